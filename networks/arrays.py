@@ -1,0 +1,20 @@
+"""Names for the array types that pass between the packages."""
+
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+Worlds: TypeAlias = NDArray[np.uint8]
+"""One row for each incident and one column for each test: the outcome that the test would have."""
+
+Array = TypeVar("Array", bound=NDArray[Any])
+
+
+def read_only(array: Array) -> Array:
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,98 @@
+"""Hot loops that numba compiles, but only once a job is large enough to repay the wait.
+
+    @kernel
+    def total(values: Floats) -> float: ...
+
+    total(values)                       # plain Python, so also on fractions and symbols
+    total.compiled(values)              # machine code
+    total.sized(len(values))(values)    # whichever is sooner for that many loop steps
+
+Kernels call each other by name in both modes. Importing one does not import numba.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, update_wrapper
+from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, overload
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+INTERPRETED_STEPS = 200_000
+"""Loop steps that take plain Python about as long as importing numba and loading its cache."""
+
+log = logging.getLogger("switchdiag.compiler")
+
+
+class Kernel(Generic[Arguments, Result]):
+    """One function, run either as it is or compiled."""
+
+    interpreted_steps: ClassVar[float] = 0
+    loading_seconds: ClassVar[float] = 0
+
+    def __init__(self, function: Callable[Arguments, Result], options: dict[str, Any]) -> None:
+        update_wrapper(self, function)
+        # numba looks for these two names when it inlines a callee.
+        self.py_func = function
+        self.targetoptions = {"nogil": True, "error_model": "numpy", **options}
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return self.py_func(*args, **kwargs)
+
+    def sized(self, steps: float) -> Callable[Arguments, Result]:
+        """The way to run a job of about `steps` loop steps. Many small jobs add up."""
+        Kernel.interpreted_steps += steps
+        return self.py_func if Kernel.interpreted_steps < INTERPRETED_STEPS else self.compiled
+
+    def compiled(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if "dispatcher" not in self.__dict__ or not self.dispatcher.overloads:
+            self._load(args)
+        return self.dispatcher(*args, **kwargs)
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        import numba
+
+        dispatcher: Any = numba.njit(**self.targetoptions)(self.py_func)
+        with suppress(RuntimeError):  # no folder can be written: compile on every run
+            dispatcher.enable_caching()
+        return dispatcher
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What lets a compiled kernel call this one."""
+        return self.dispatcher._numba_type_
+
+    def _load(self, args: tuple[object, ...]) -> None:
+        started = time.perf_counter()
+        from numba import typeof
+        from numba.core import event
+
+        class Announcer(event.Listener):
+            def on_start(self, event: object) -> None:
+                log.info("Compiling for this machine. This happens once; later runs start at once.")
+
+            def on_end(self, event: object) -> None:
+                pass
+
+        with event.install_listener("numba:compile", Announcer()):
+            self.dispatcher.compile(tuple(map(typeof, args)))
+        Kernel.loading_seconds += time.perf_counter() - started
+
+
+@overload
+def kernel(function: Callable[Arguments, Result], /) -> Kernel[Arguments, Result]: ...
+@overload
+def kernel(
+    **options: Any,
+) -> Callable[[Callable[Arguments, Result]], Kernel[Arguments, Result]]: ...
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """Mark a hot loop. `options` are numba's, such as `inline="always"`."""
+    return Kernel(function, options) if function else lambda later: Kernel(later, options)
+
+
+def clock() -> float:
+    """Seconds on a clock that stands still while kernels are compiled or loaded."""
+    return time.perf_counter() - Kernel.loading_seconds

@@ -1,0 +1,51 @@
+"""Banks's merit factors F1 to F5, and Berlekamp's SMF and PMF."""
+
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from .arrays import Floats
+from .network import Network
+
+Value = TypeVar("Value")
+
+
+class Merits(NamedTuple, Generic[Value]):
+    """The factors of one switch, or arrays of them for all."""
+
+    birnbaum: Value
+    delta_p: Value
+    delta_q: Value
+    f1: Value
+    f2: Value
+    f3: Value
+    f4: Value
+    f5: Value
+    smf: Value
+    pmf: Value
+
+
+def merits_from(p: Any, q: Any, cost: Any, birnbaum: Any, closed: Any, opened: Any) -> Merits[Any]:
+    """The definitions as the memo gives them, for arrays, fractions or symbols alike."""
+    delta_p, delta_q = q * birnbaum, p * birnbaum
+    rise, fall = p * delta_p, q * delta_q
+    return Merits(
+        birnbaum,
+        delta_p,
+        delta_q,
+        f1=(rise + fall) / cost,
+        f2=(rise / closed + fall / opened) / cost,
+        f3=(closed * rise + opened * fall) / cost,
+        f4=(rise / opened + fall / closed) / cost,
+        f5=rise / cost,
+        smf=q / cost,
+        pmf=p / cost,
+    )
+
+
+def merit_factors(network: Network) -> Merits[Floats]:
+    """Every factor of every switch. One that divides by a cost, P or Q of 0 is NaN: undefined."""
+    closed, opened, birnbaum = network.odds
+    with np.errstate(all="ignore"):
+        factors = merits_from(network.p, network.q, network.costs, birnbaum, closed, opened)
+    return Merits(*(np.where(np.isfinite(values), values, np.nan) for values in factors))

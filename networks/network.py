@@ -1,0 +1,155 @@
+"""What all switch networks share, whatever their shape."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Bools, Floats, Worlds, read_only
+from .errors import InputError
+from .formula import Formula
+from .polish import format_formula
+from .problem import Problem, State, Verdict
+
+OPEN, CLOSED = 0, 1
+"""The outcomes of testing a switch."""
+
+VERDICTS = Verdict("open"), Verdict("closed")
+"""The verdicts on a circuit, indexed by `OPEN` and `CLOSED`."""
+
+MAX_COST = 1e100
+"""Keeps sums and products of costs finite."""
+
+
+class Figures(NamedTuple):
+    """Each switch's chance of being closed, of being open, and its cost to test.
+
+    p and q are both kept, as 1 - p loses a q of 1e-17.
+    """
+
+    p: Floats
+    q: Floats
+    costs: Floats
+
+    def take(self, switches: Sequence[int]) -> "Figures":
+        chosen = np.asarray(switches, np.intp)
+        return Figures(self.p[chosen], self.q[chosen], self.costs[chosen])
+
+
+class Odds(NamedTuple):
+    """P, Q, and each switch's Birnbaum importance H: the slope of P in that switch's p."""
+
+    p_closed: float
+    p_open: float
+    birnbaum: Floats
+
+
+class Network(Problem[State]):
+    """Is the circuit closed? A test is a switch, and switches are independent."""
+
+    p: Floats
+    q: Floats
+
+    def __init__(
+        self, names: tuple[str, ...], figures: Figures, listed: Sequence[int] | None = None
+    ) -> None:
+        self.names = names
+        self.listed = range(len(names)) if listed is None else listed
+        self._set_figures(figures)
+
+    @cached_property
+    @abstractmethod
+    def formula(self) -> Formula:
+        """The network's structure, over `names`."""
+
+    @abstractmethod
+    def odds_at(self, state: State) -> Odds:
+        """The odds in `state`. A switch that no longer matters has importance 0."""
+
+    @abstractmethod
+    def is_closed(self, worlds: Worlds) -> Bools:
+        """Whether the circuit is closed in each world."""
+
+    @abstractmethod
+    def remainder(self, state: State) -> "Network":
+        """The simplified network that is left in a state with no verdict."""
+
+    @cached_property
+    def odds(self) -> Odds:
+        return self.odds_at(self.start)
+
+    @property
+    def figures(self) -> Figures:
+        return Figures(self.p, self.q, self.costs)
+
+    def outcomes(self, test: int) -> Sequence[str]:
+        return "open", "closed"
+
+    def chances(self, state: State, test: int) -> Sequence[float]:
+        return self.q[test], self.p[test]
+
+    def draw(self, rng: np.random.Generator, count: int) -> Worlds:
+        return (rng.random((count, len(self.names))) >= self.q).view(np.uint8)
+
+    def with_figures(self, figures: Figures) -> Self:
+        """The same network, with the same states, under other figures."""
+        other = copy(self)
+        with suppress(AttributeError):
+            del other.odds
+        other._set_figures(figures)
+        return other
+
+    def with_costs(self, costs: Floats) -> Self:
+        return self.with_figures(Figures(self.p, self.q, costs))
+
+    def _set_figures(self, figures: Figures) -> None:
+        self.p, self.q, self.costs = (read_only(np.array(values, float)) for values in figures)
+        for label, values, most in (
+            ("p", self.p, 1),
+            ("q", self.q, 1),
+            ("cost", self.costs, MAX_COST),
+        ):
+            if values.shape != (len(self.names),):
+                raise InputError(f"{label} needs one value for each of {len(self.names)} switches")
+            for bad in np.flatnonzero(~((values >= 0) & (values <= most)))[:1]:
+                raise InputError(
+                    f"switch {self.names[bad]}: {label} = {values[bad]:g}; "
+                    f"write a number from 0 to {most:g}"
+                )
+
+    def __str__(self) -> str:
+        return format_formula(self.formula)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {format_formula(self.formula, most=60)}>"
+
+
+PerSwitch = ArrayLike | Mapping[str, float]
+"""One number for all switches, a number for each in order, or a number for each name."""
+
+
+def figures_for(
+    names: Sequence[str], p: PerSwitch | None, q: PerSwitch | None, costs: PerSwitch
+) -> Figures:
+    """Spread the figures over `names`. Give p or q; the other follows."""
+
+    def spread(label: str, given: PerSwitch) -> Floats:
+        if isinstance(given, Mapping):
+            for name in (name for name in names if name not in given):
+                raise InputError(f"switch {name} has no {label}; add it")
+            return np.array([given[name] for name in names], float)
+        values = np.asarray(given, float)
+        return values if values.ndim else np.full(len(names), values)
+
+    if p is not None and q is None:
+        closed = spread("p", p)
+        return Figures(closed, 1 - closed, spread("cost", costs))
+    if q is not None and p is None:
+        opened = spread("q", q)
+        return Figures(1 - opened, opened, spread("cost", costs))
+    raise InputError("give either p, the chance of being closed, or q, the chance of being open")

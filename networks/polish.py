@@ -1,0 +1,122 @@
+"""Polish notation: `(AND a (OR b "line card"))`, with comments after `;` or `#`."""
+
+import re
+from itertools import islice
+
+from .errors import InputError, suggestion
+from .formula import Formula, Gate, Operator
+
+_BARE_NAME = r"""[^\s()"';#,][^\s()";#,]*"""
+_TOKEN = re.compile(rf"""[()]|{_BARE_NAME}|"(?:[^"\n]|"")*"|'[^'\n]*'|[;#].*|["']""")
+_OPERATORS = {operator.value: operator for operator in Operator}
+
+
+class _MisplacedError(Exception):
+    """A fault at a token, whose line and column are worked out only when needed."""
+
+    def __init__(self, token: int, message: str) -> None:
+        self.token, self.message = token, message
+
+
+def parse_formula(text: str) -> Formula:
+    """Read an expression of any depth. Errors give the line and the column."""
+    try:
+        return _assemble(_TOKEN.findall(text))
+    except _MisplacedError as fault:
+        match = next(islice(_TOKEN.finditer(text), fault.token, None), None)
+        offset = match.start() if match else len(text)
+        line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+        raise InputError(f"line {line}, column {column}: {fault.message}") from None
+
+
+def _assemble(tokens: list[str]) -> Formula:
+    numbers: dict[str, int] = {}
+    gates: list[Gate] = []
+    enclosing: list[tuple[int, Operator, int, list[int]]] = []
+    whole: list[int] = []
+    inputs = whole
+    words = (item for item in enumerate(tokens) if item[1][0] not in ";#")
+    for at, token in words:
+        if token == ")":
+            if not enclosing:
+                raise _MisplacedError(at, "this ')' closes nothing; remove it")
+            opened, operator, needed, outer = enclosing.pop()
+            if len(inputs) < needed or not inputs or operator is Operator.NOT:
+                _check_inputs(opened, operator, needed, len(inputs))
+            outer.append(~len(gates))
+            gates.append(Gate(operator, tuple(inputs), needed))
+            inputs = outer
+        elif whole:
+            message = f"{token!r} stands after the end; join the parts with (AND ...) or (OR ...)"
+            raise _MisplacedError(at, message)
+        elif token == "(":
+            word_at, word = next(words, (len(tokens), ""))
+            operator = _OPERATORS.get(word) or _operator(word_at, word)
+            needed = _count(*next(words, (at, ""))) if operator is Operator.ATLEAST else 0
+            enclosing.append((at, operator, needed, inputs))
+            inputs = []
+        else:
+            name = _unquoted(at, token) if token[0] in "\"'" else token
+            inputs.append(numbers.setdefault(name, len(numbers)))
+    if enclosing:
+        raise _MisplacedError(enclosing[-1][0], "this '(' is never closed; add a ')'")
+    if not whole:
+        raise _MisplacedError(len(tokens), "the expression is empty; write one like (AND a b)")
+    return Formula(tuple(numbers), tuple(gates), whole[0])
+
+
+def _operator(at: int, word: str) -> Operator:
+    if word.upper() not in _OPERATORS:
+        raise _MisplacedError(at, f"{word!r} is not an operator; {suggestion(word, _OPERATORS)}")
+    return _OPERATORS[word.upper()]
+
+
+def _count(at: int, word: str) -> int:
+    if not re.fullmatch("[0-9]{1,9}", word):
+        message = f"ATLEAST needs a whole number first, not {word!r}, as in (ATLEAST 2 a b c)"
+        raise _MisplacedError(at, message)
+    return int(word)
+
+
+def _check_inputs(at: int, operator: Operator, needed: int, count: int) -> None:
+    if operator is Operator.NOT and count != 1:
+        raise _MisplacedError(at, f"NOT takes one input, not {count}")
+    if count == 0:
+        raise _MisplacedError(at, f"this {operator.value} is empty; name its switches")
+    if count < needed:
+        raise _MisplacedError(at, f"ATLEAST {needed} has only {count} inputs; lower the number")
+
+
+def _unquoted(at: int, token: str) -> str:
+    if len(token) == 1:
+        raise _MisplacedError(at, f"this {token} is never closed on its line; add another")
+    name = token[1:-1].replace('""', '"') if token[0] == '"' else token[1:-1]
+    if not name.strip():
+        raise _MisplacedError(at, "this name is empty; write one between the quotes")
+    return name
+
+
+def quoted(name: str) -> str:
+    """A switch's name as an expression holds it."""
+    return name if re.fullmatch(_BARE_NAME, name) else '"' + name.replace('"', '""') + '"'
+
+
+def format_formula(formula: Formula, most: int | None = None) -> str:
+    """The expression on one line, cut after `most` words. Shared gates are written out again."""
+    words: list[str] = []
+    pending: list[int | None] = [formula.root]
+    while pending:
+        node = pending.pop()
+        if node is None:
+            words.append(")")
+        elif most is not None and len(words) >= most:
+            words.append(" …")
+            break
+        elif node >= 0:
+            words.append(" " + quoted(formula.names[node]))
+        else:
+            gate = formula.gates[~node]
+            count = f" {gate.needed}" if gate.operator is Operator.ATLEAST else ""
+            words.append(f" ({gate.operator.value}{count}")
+            pending += [None, *reversed(gate.inputs)]
+    return "".join(words)[1:]

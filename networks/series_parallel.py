@@ -1,0 +1,156 @@
+"""Banks's problem: a network with no bridges, in which each switch stands once."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from .arrays import Bools, Worlds
+from .errors import InputError
+from .formula import Formula, Gate
+from .network import CLOSED, VERDICTS, Figures, Network, Odds
+from .problem import Verdict
+from .tree import Tree, build_tree, children_of, depths, tree_formula
+from .tree_odds import cheapest_proofs, tree_odds
+
+Live: TypeAlias = int | Verdict
+"""A bit for each switch that still matters, which fixes all that is left; or else the verdict."""
+
+
+class SeriesParallel(Network[Live]):
+    kind = "series-parallel"
+
+    def __init__(
+        self,
+        tree: Tree,
+        names: tuple[str, ...],
+        figures: Figures,
+        listed: Sequence[int] | None = None,
+    ) -> None:
+        super().__init__(names, figures, listed)
+        self.tree = tree
+        self.start = (1 << len(names)) - 1
+
+    @classmethod
+    def from_formula(
+        cls, formula: Formula, figures: Figures, listed: Sequence[int] | None = None
+    ) -> Self:
+        """Build from a read-once formula. `figures` and `listed` use the formula's numbers."""
+        tree, switches = build_tree(formula)
+        if switches == list(range(len(switches))):
+            return cls(tree, formula.names, figures, listed)
+        renumbered = np.argsort(switches)
+        order = renumbered if listed is None else renumbered[np.asarray(listed)]
+        names = tuple(formula.names[switch] for switch in switches)
+        return cls(tree, names, figures.take(switches), order.tolist())
+
+    @cached_property
+    def formula(self) -> Formula:
+        return tree_formula(self.tree, self.names)
+
+    @cached_property
+    def depth(self) -> int:
+        """The number of levels of gates: 1 for a pure series, 2 for beads on a string."""
+        return max(depths(self.tree))
+
+    def dual(self) -> "SeriesParallel":
+        """Series and parallel swapped, and closed and open. The same plans solve it."""
+        is_gate = np.arange(len(self.tree.parent)) >= len(self.names)
+        tree = self.tree._replace(series=self.tree.series ^ is_gate)
+        return SeriesParallel(tree, self.names, Figures(self.q, self.p, self.costs), self.listed)
+
+    def live(self, state: Live) -> Bools:
+        """Which switches still matter."""
+        count = len(self.names)
+        packed = (0 if isinstance(state, Verdict) else state).to_bytes((count + 7) // 8, "little")
+        bits = np.unpackbits(np.frombuffer(packed, np.uint8), count=count, bitorder="little")
+        return bits.view(np.bool_)
+
+    def useful_tests(self, state: Live) -> Sequence[int]:
+        return np.flatnonzero(self.live(state)).tolist()
+
+    def is_useful(self, state: Live, test: int) -> bool:
+        return not isinstance(state, Verdict) and test >= 0 and bool(state >> test & 1)
+
+    def verdict(self, state: Live) -> Verdict | None:
+        return state if isinstance(state, Verdict) else None
+
+    def after(self, state: Live, test: int, outcome: int) -> Live:
+        if isinstance(state, Verdict) or not state >> test & 1:
+            return state
+        state ^= 1 << test
+        series, first, end = self._spans
+        node = test
+        # The outcome settles `node`. It settles the next gate that has other live switches too,
+        # if it is open in a series or closed in a parallel gate.
+        while state:
+            node = self._gate_with_other_live(state, node)
+            if series[node] == (outcome == CLOSED):
+                return state
+            state &= ~((1 << end[node]) - (1 << first[node]))
+        return VERDICTS[outcome]
+
+    def _gate_with_other_live(self, state: int, node: int) -> int:
+        """The lowest gate above a dead `node` that has a live switch, in O(log depth) hops."""
+        _, first, end = self._spans
+        parent, far = self._ancestors
+        left = (state & ((1 << first[node]) - 1)).bit_length() - 1
+        beyond = state >> end[node]
+        right = end[node] + (beyond & -beyond).bit_length() - 1 if beyond else len(self.names)
+        while left < first[node] and end[node] <= right:
+            above = far[node]
+            node = above if left < first[above] and end[above] <= right else parent[node]
+        return node
+
+    @cached_property
+    def _spans(self) -> tuple[list[bool], list[int], list[int]]:
+        return self.tree.series.tolist(), self.tree.first.tolist(), self.tree.end.tolist()
+
+    @cached_property
+    def _ancestors(self) -> tuple[list[int], list[int]]:
+        """Each node's parent, and a farther ancestor at a skew-binary distance."""
+        parent, depth = self.tree.parent.tolist(), depths(self.tree)
+        far = [len(parent) - 1] * len(parent)
+        for node in range(len(parent) - 2, -1, -1):
+            up = parent[node]
+            even = depth[up] - depth[far[up]] == depth[far[up]] - depth[far[far[up]]]
+            far[node] = far[far[up]] if even else up
+        return parent, far
+
+    def odds_at(self, state: Live) -> Odds:
+        count = len(self.names)
+        if isinstance(state, Verdict):
+            closed = state == VERDICTS[CLOSED]
+            return Odds(float(closed), float(not closed), np.zeros(count))
+        run = tree_odds.sized(6 * count)
+        closed, opened, slope = run(self.tree, self.p, self.q, self.live(state))
+        return Odds(float(closed[-1]), float(opened[-1]), slope[:count])
+
+    def cost_floor(self) -> float:
+        path, cut = cheapest_proofs.sized(4 * len(self.names))(self.tree, self.costs)
+        return float(self.odds.p_closed * path + self.odds.p_open * cut)
+
+    def is_closed(self, worlds: Worlds) -> Bools:
+        count = len(self.names)
+        closed = np.empty((len(self.tree.parent), len(worlds)), np.bool_)
+        closed[:count] = worlds.T
+        for gate in range(count, len(closed)):
+            inputs = closed[children_of(self.tree, gate)]
+            closed[gate] = inputs.all(axis=0) if self.tree.series[gate] else inputs.any(axis=0)
+        return closed[-1].copy()
+
+    def remainder(self, state: Live) -> "SeriesParallel":
+        kept = self.useful_tests(state)
+        if not kept:
+            raise InputError(f"the circuit is known to be {state}: no network is left")
+        survivor = {switch: number for number, switch in enumerate(kept)}
+        gates: list[Gate] = []
+        for index, gate in enumerate(self.formula.gates):
+            if inputs := tuple(survivor[node] for node in gate.inputs if node in survivor):
+                survivor[~index] = ~len(gates)
+                gates.append(Gate(gate.operator, inputs))
+        names = tuple(self.names[switch] for switch in kept)
+        formula = Formula(names, tuple(gates), survivor[self.formula.root])
+        listed = [survivor[switch] for switch in self.listed if switch in survivor]
+        return SeriesParallel.from_formula(formula, self.figures.take(kept), listed)
