@@ -1,0 +1,60 @@
+"""A user's own strategy: loading it, and catching its mistakes where they are made."""
+
+import runpy
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from ..networks.errors import InputError, located, suggestion
+from ..networks.problem import Problem
+from .policy import Policy, Solution, Strategy
+
+
+def load_function(file: str, name: str) -> Strategy:
+    """Run the Python file that the user named, and take one function from it."""
+    if not Path(file).is_file():
+        raise InputError(f"{file}: no such file; check the path of the strategy")
+    members = _guarded(file, runpy.run_path, file)
+    functions = [key for key, value in members.items() if callable(value)]
+    if name not in functions:
+        raise InputError(f"{file}: there is no function {name!r}; {suggestion(name, functions)}")
+    return members[name]
+
+
+def checked(strategy: Strategy, name: str) -> Strategy:
+    """`strategy`, refusing any choice that is not a useful test. It may answer with a name."""
+    place = f"strategy {name}"
+
+    def solve(problem: Problem) -> Policy:
+        policy = _guarded(place, strategy, problem)
+        if not callable(policy):
+            raise InputError(f"{place}: it must return a function from a state to a test")
+
+        def choose(state: Any) -> int:
+            choice = _guarded(place, policy, state)
+            if isinstance(choice, str):
+                with located(place):
+                    choice = problem.test_named(choice)
+            if not isinstance(choice, Integral) or not problem.is_useful(state, int(choice)):
+                raise InputError(
+                    f"{place}: it chose {choice!r}; choose one of problem.useful_tests(state)"
+                )
+            return int(choice)
+
+        return replace(policy, policy=choose) if isinstance(policy, Solution) else choose
+
+    return solve
+
+
+def _guarded(place: str, function: Callable[[Any], Any], argument: object) -> Any:
+    try:
+        return function(argument)
+    except InputError:
+        raise
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{Path(frame.filename).name}, line {frame.lineno}"
+        raise InputError(f"{place}: {type(error).__name__}: {error} ({where})") from error

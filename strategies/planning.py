@@ -1,0 +1,110 @@
+"""A strategy applied to a problem: the procedure, its cost, and how far from optimal it can be."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from ..networks.arrays import Worlds
+from ..networks.kernels import clock
+from ..networks.problem import Problem
+from .budget import Budget, Stop
+from .diagram import Diagram, unfold
+from .evaluate import estimate, expected_cost, sample_costs
+from .paths import Paths
+from .policy import Policy, Solution, Strategy, follow
+from .registry import find_strategy, name_of
+from .ties import TOLERANCE
+
+DIAGRAM_WORK = 4e6
+"""Counted microseconds that unfolding may take before the cost is sampled instead."""
+
+SAMPLING_WORK = 2e6
+FEWEST_SAMPLES, MOST_SAMPLES = 30, 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    problem: Problem
+    strategy: str
+    policy: Solution
+    diagram: Diagram | None
+    """None if it would be too large. The cost is then sampled."""
+    expected_cost: float
+    ci95: tuple[float, float] | None
+    lower_bound: float
+    """No plan for this problem is expected to cost less."""
+    proven_optimal: bool
+    seconds: float
+    """Spent on finding the plan: not on reading, compiling or scoring."""
+
+    @property
+    def exact(self) -> bool:
+        return self.ci95 is None
+
+    @property
+    def stopped_by(self) -> Stop | None:
+        return self.policy.stopped_by
+
+    @property
+    def gap(self) -> float:
+        """The largest share of the expected cost that a better plan could save."""
+        return max(0.0, 1 - self.lower_bound / self.expected_cost) if self.expected_cost else 0.0
+
+    @property
+    def first_test(self) -> str | None:
+        """None if the verdict needs no test."""
+        if self.diagram is None:
+            return self.problem.names[self.policy(self.problem.start)]
+        return self.problem.names[self.diagram.tests[0]] if len(self.diagram) else None
+
+    def walk(self, worlds: Worlds) -> Paths:
+        """The tests made in each world, by the fastest way at hand."""
+        if self.diagram is not None:
+            return self.diagram.walk(worlds)
+        if self.policy.walk is not None:
+            return self.policy.walk(worlds)
+        return follow(self.problem, self.policy.policy, worlds)
+
+    def __repr__(self) -> str:
+        claim = "proven optimal" if self.proven_optimal else "exact" if self.exact else "sampled"
+        return f"<Plan {self.strategy}: expected cost {self.expected_cost:.6g}, {claim}>"
+
+
+def plan(problem: Problem, strategy: str | Strategy = "auto", budget: Budget | None = None) -> Plan:
+    """Apply a strategy, given by name or as a function, and work out what it costs."""
+    solve = find_strategy(strategy, problem, budget)
+    started = clock()
+    return score(problem, solve(problem), name_of(strategy), started)
+
+
+def score(problem: Problem, policy: Policy, name: str, started: float | None = None) -> Plan:
+    """The plan that follows `policy`. `started` is when the search for it began."""
+    started = clock() if started is None else started
+    solution = policy if isinstance(policy, Solution) else Solution(policy)
+    step_work = problem.step_work + solution.work
+    diagram = solution.diagram
+    if diagram is None:
+        diagram = unfold(problem, solution.policy, DIAGRAM_WORK / step_work)
+    seconds = clock() - started
+
+    floor = max(problem.cost_floor(), solution.lower_bound or 0.0)
+    if diagram is not None:
+        cost, ci95 = expected_cost(diagram, problem), None
+        proven = solution.proven_optimal or cost <= floor * (1 + TOLERANCE / 1000)
+        floor = cost if proven else floor
+    elif solution.proven_optimal and solution.lower_bound is not None:
+        cost, ci95, proven = solution.lower_bound, None, True
+    else:
+        cost, ci95 = _sample(problem, solution, step_work)
+        proven = solution.proven_optimal
+    return Plan(problem, name, solution, diagram, cost, ci95, floor, proven, seconds)
+
+
+def _sample(
+    problem: Problem, solution: Solution, step_work: float
+) -> tuple[float, tuple[float, float]]:
+    """Size the sample by counted work, so that it is the same on every machine."""
+    walk = solution.walk or partial(follow, problem, solution.policy)
+    steps = sample_costs(problem.with_costs(problem.costs * 0 + 1), walk, 3).mean()
+    work = len(problem.names) / 100 + steps * (1 if solution.walk else step_work)
+    count = min(max(int(SAMPLING_WORK / work), FEWEST_SAMPLES), MOST_SAMPLES)
+    return estimate(sample_costs(problem, walk, count))

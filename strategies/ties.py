@@ -1,0 +1,23 @@
+"""The one tie rule: scores within a relative 1e-9 are equal, and the first test wins.
+
+The first test is the leftmost switch of the expression, or the leftmost column of the D-matrix.
+"""
+
+import numpy as np
+
+from ..networks.arrays import Floats
+
+TOLERANCE = 1e-9
+
+
+def first_best(scores: Floats) -> int:
+    """The first index whose score ties with the largest."""
+    best = scores.max()
+    slack = abs(best) * TOLERANCE if np.isfinite(best) else 0
+    return int(np.argmax(scores >= best - slack))
+
+
+def per_cost(gains: Floats, costs: Floats) -> Floats:
+    """Gain per unit cost. A free test never does harm, so it ranks above all others."""
+    with np.errstate(over="ignore"):
+        return np.divide(gains, costs, out=np.full(len(gains), np.inf), where=costs > 0)
