@@ -1,0 +1,2 @@
+def draw() -> None:
+    raise NotImplementedError

@@ -1,0 +1,73 @@
+"""The `switchdiag` program: its commands, and how it ends."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from . import compare, diagnose, draw, examples, explain, inspect, plan, sweep
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    compare.compare,
+    plan.plan,
+    inspect.inspect,
+    diagnose.diagnose,
+    sweep.sweep,
+    draw.draw,
+    examples.examples,
+):
+    app.command()(command)
+app.add_typer(explain.app, name="explain")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("switchdiag", version("switchdiag"))
+        raise typer.Exit
+
+
+@app.callback()
+def switchdiag(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the cheapest way to diagnose a switch network, and simulate what it really costs.
+
+    Start with: switchdiag compare exchange
+    """
+
+
+class _SayOnce(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self.said:
+            self.said.add(message)
+            print(message, file=sys.stderr)
+
+
+def run() -> None:
+    log = logging.getLogger("switchdiag")
+    log.setLevel(logging.INFO)
+    log.handlers = [_SayOnce()]
+    try:
+        app(prog_name="switchdiag")
+    except (ValueError, OSError, MemoryError) as error:
+        from ..networks.errors import InputError
+
+        if isinstance(error, ValueError) and not isinstance(error, InputError):
+            raise
+        print(f"switchdiag: {str(error) or 'out of memory'}", file=sys.stderr)
+        sys.exit(2)

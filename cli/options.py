@@ -1,0 +1,52 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Input = Annotated[
+    str,
+    typer.Argument(
+        metavar="INPUT",
+        help="An example's name, a Polish expression in quotes, or a file: a scenario (.toml), "
+        "a D-matrix (.csv, .xlsx), a fault tree (.xml, .dft) or a saved plan (.json).",
+    ),
+]
+Switches = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A table with the columns name, p and cost.")
+]
+MissionTime = Annotated[
+    float | None, typer.Option(metavar="T", help="Turns a fault tree's rates into probabilities.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+StrategyName = Annotated[
+    str, typer.Option(metavar="NAME", help="A strategy's name, or file.py:function for your own.")
+]
+Given = Annotated[
+    str, typer.Option(metavar="T1=open,T4=closed", help="Outcomes that are already known.")
+]
+TimeLimit = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="Search for this long by the clock.")
+]
+Effort = Annotated[
+    float | None,
+    typer.Option(metavar="UNITS", help="Counted work for a search; a unit is about a second."),
+]
+MemoryLimit = Annotated[float, typer.Option(metavar="GB", help="The most memory for a search.")]
+
+
+def known_outcomes(given: str) -> dict[str, str]:
+    """Read the value of `--given`. A pair that holds a comma goes in double quotes."""
+    import csv
+
+    from ..networks.errors import InputError
+
+    known: dict[str, str] = {}
+    for pair in filter(str.strip, next(csv.reader([given], skipinitialspace=True), [])):
+        name, equals, outcome = (part.strip() for part in pair.rpartition("="))
+        if not equals or not name:
+            raise InputError(f"--given: {pair!r} has no outcome; write it like T1=open")
+        if known.setdefault(name, outcome).casefold() != outcome.casefold():
+            raise InputError(f"--given: {name} has two outcomes; keep one")
+    return known

@@ -1,0 +1,58 @@
+"""Results go to standard output; notes and progress bars go to standard error."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from math import isfinite
+
+from ..strategies.budget import GIGABYTE, Budget, Progress
+
+
+def print_json(data: Mapping[str, object]) -> None:
+    print(json.dumps(data, allow_nan=False))
+
+
+def show(result: object) -> None:
+    """Print text or a rich table. Square brackets in users' names are not markup."""
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() else 1000
+    Console(markup=False, emoji=False, highlight=False, width=width).print(result)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float, str], None]]:
+    """A function that takes the fraction done and a remark. It draws only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda fraction, remark: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn()
+    remarks = progress.TextColumn("{task.description}", markup=False)
+    console = Console(stderr=True, markup=False)
+    with progress.Progress(label, *columns, remarks, console=console, transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda fraction, remark: bar.update(task, completed=fraction, description=remark)
+
+
+@contextmanager
+def search_budget(
+    effort: float | None, time_limit: float | None, gigabytes: float
+) -> Iterator[Budget]:
+    """The budget that the options ask for, with a progress bar while it is spent."""
+    with progress_bar("Searching") as update:
+
+        def report(progress: Progress) -> None:
+            figures = ("best", progress.best_cost), ("bound", progress.lower_bound)
+            update(progress.fraction, ", ".join(f"{k} {v:.6g}" for k, v in figures if v))
+
+        memory = int(gigabytes * GIGABYTE) if isfinite(gigabytes) else -1
+        yield Budget(effort, time_limit, memory, report)

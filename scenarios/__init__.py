@@ -1,0 +1,17 @@
+"""Reading a user's files into a problem and an experiment; examples; generators."""
+
+from .examples import example_summaries, example_text
+from .generators import random_network
+from .loading import load
+from .saved_plan import load_plan, save_plan
+from .scenario import Scenario
+
+__all__ = [
+    "Scenario",
+    "example_summaries",
+    "example_text",
+    "load",
+    "load_plan",
+    "random_network",
+    "save_plan",
+]

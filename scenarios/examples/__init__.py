@@ -1,0 +1,21 @@
+"""The bundled examples. Each is a file here whose first line says what it is."""
+
+from pathlib import Path
+
+from ...networks.errors import InputError, suggestion
+
+
+def example_paths() -> dict[str, Path]:
+    files = sorted(Path(__file__).parent.iterdir(), key=lambda path: path.stem)
+    return {path.stem: path for path in files if path.suffix in (".toml", ".csv")}
+
+
+def example_text(name: str) -> str:
+    paths = example_paths()
+    if name not in paths:
+        raise InputError(f"there is no example {name!r}; {suggestion(name, paths)}")
+    return paths[name].read_text(encoding="utf-8")
+
+
+def example_summaries() -> dict[str, str]:
+    return {name: example_text(name).partition("\n")[0].strip('#", ') for name in example_paths()}

@@ -1,0 +1,34 @@
+import json
+import sys
+from io import StringIO
+from typing import NamedTuple
+
+import pytest
+
+from switchdiag.cli.main import run
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out, parse_constant=pytest.fail)
+
+
+@pytest.fixture
+def switchdiag(monkeypatch, capsys, tmp_path):
+    """Run the program in an empty folder: `switchdiag("plan", "banks", "--json").json`."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["switchdiag", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", StringIO(stdin))
+        with pytest.raises(SystemExit) as ended:
+            run()
+        return Ran(ended.value.code or 0, *capsys.readouterr())
+
+    return call
