@@ -20,8 +20,8 @@ from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, overload
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-INTERPRETED_STEPS = 200_000
-"""Loop steps that take plain Python about as long as importing numba and loading its cache."""
+STEPS_TO_IMPORT, STEPS_TO_LOAD = 250_000, 50_000
+"""Loop steps, of about a microsecond, that are worth importing numba, and one more kernel."""
 
 log = logging.getLogger("switchdiag.compiler")
 
@@ -29,7 +29,6 @@ log = logging.getLogger("switchdiag.compiler")
 class Kernel(Generic[Arguments, Result]):
     """One function, run either as it is or compiled."""
 
-    interpreted_steps: ClassVar[float] = 0
     loading_seconds: ClassVar[float] = 0
 
     def __init__(self, function: Callable[Arguments, Result], options: dict[str, Any]) -> None:
@@ -37,17 +36,20 @@ class Kernel(Generic[Arguments, Result]):
         # numba looks for these two names when it inlines a callee.
         self.py_func = function
         self.targetoptions = {"nogil": True, "error_model": "numpy", **options}
+        self._steps = 0.0
+        self._loaded = False
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return self.py_func(*args, **kwargs)
 
     def sized(self, steps: float) -> Callable[Arguments, Result]:
         """The way to run a job of about `steps` loop steps. Many small jobs add up."""
-        Kernel.interpreted_steps += steps
-        return self.py_func if Kernel.interpreted_steps < INTERPRETED_STEPS else self.compiled
+        self._steps += steps
+        worth = STEPS_TO_LOAD if Kernel.loading_seconds else STEPS_TO_IMPORT
+        return self.compiled if self._loaded or self._steps >= worth else self.py_func
 
     def compiled(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        if "dispatcher" not in self.__dict__ or not self.dispatcher.overloads:
+        if not self._loaded:
             self._load(args)
         return self.dispatcher(*args, **kwargs)
 
@@ -79,6 +81,7 @@ class Kernel(Generic[Arguments, Result]):
 
         with event.install_listener("numba:compile", Announcer()):
             self.dispatcher.compile(tuple(map(typeof, args)))
+        self._loaded = True
         Kernel.loading_seconds += time.perf_counter() - started
 
 

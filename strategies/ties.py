@@ -3,9 +3,12 @@
 The first test is the leftmost switch of the expression, or the leftmost column of the D-matrix.
 """
 
+from math import floor, inf, log
+
 import numpy as np
 
 from ..networks.arrays import Floats
+from ..networks.kernels import kernel
 
 TOLERANCE = 1e-9
 
@@ -21,3 +24,11 @@ def per_cost(gains: Floats, costs: Floats) -> Floats:
     """Gain per unit cost. A free test never does harm, so it ranks above all others."""
     with np.errstate(over="ignore"):
         return np.divide(gains, costs, out=np.full(len(gains), np.inf), where=costs > 0)
+
+
+@kernel
+def rank_per_cost(gain: float, cost: float) -> float:
+    """A key that sorts as gain per unit cost does, rounded so that ties are equal."""
+    if cost == 0 or gain == 0:
+        return inf if cost == 0 else -inf
+    return float(floor((log(gain) - log(cost)) / TOLERANCE + 0.5))
