@@ -1,0 +1,118 @@
+"""A problem's figures by name, and as the fractions that the user meant."""
+
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import InputError, UnfitError, suggestion
+from .matrix.dmatrix import DMatrix
+from .network import Figures, Network
+from .problem import Problem
+
+Objects: TypeAlias = NDArray[np.object_]
+
+
+class ExactFigures(NamedTuple):
+    """Figures in any arithmetic. For a D-matrix, p is each fault's prior."""
+
+    p: Objects
+    q: Objects
+    costs: Objects
+
+
+def figure_names(problem: Problem) -> dict[str, tuple[str, int]]:
+    """Each figure, such as p_T1, q_T1 or C_T1, with its field and place in `ExactFigures`."""
+    if isinstance(problem, Network):
+        chances = [("p", "p", problem.names), ("q", "q", problem.names)]
+    elif isinstance(problem, DMatrix):
+        chances = [("p", "p", problem.faults)]
+    else:
+        raise UnfitError("formulas need a network or a D-matrix, and the check job")
+    return {
+        f"{letter}_{name}": (field, place)
+        for letter, field, names in (*chances, ("C", "costs", problem.names))
+        for place, name in enumerate(names)
+    }
+
+
+def places_of(problem: Problem, names: Iterable[str]) -> list[tuple[str, int]]:
+    """The field and place of each named figure. Refuses a name that is none."""
+    known = figure_names(problem)
+    try:
+        return [known[name] for name in names]
+    except KeyError as unknown:
+        name = unknown.args[0]
+        raise InputError(f"there is no figure {name!r}; {suggestion(name, known)}") from None
+
+
+def exact_figures(
+    problem: Problem,
+    values: Mapping[str, Any] | None = None,
+    number: Callable[[Fraction], Any] = Fraction,
+) -> ExactFigures:
+    """The figures as `number`s, but with `values` in place of the named ones.
+
+    A switch's q follows its p, and its p its q. Other faults share, in their present proportions,
+    what the named priors leave over.
+    """
+    values = values or {}
+    given = dict(zip(places_of(problem, values), values.values(), strict=True))
+    if isinstance(problem, DMatrix):
+        named = {place: value for (field, place), value in given.items() if field == "p"}
+        p = _priors(
+            [fraction_of(weight) for weight in problem.to_record()["priors"]], named, number
+        )
+    else:
+        assert isinstance(problem, Network)
+        p = [number(_chance(*pair)) for pair in zip(problem.p, problem.q, strict=True)]
+        p = [1 - given["q", at] if ("q", at) in given else usual for at, usual in enumerate(p)]
+        p = [given.get(("p", at), usual) for at, usual in enumerate(p)]
+    q = [given.get(("q", at), 1 - closed) for at, closed in enumerate(p)]
+    costs = [given.get(("costs", at), number(fraction_of(c))) for at, c in enumerate(problem.costs)]
+    return ExactFigures(*(np.fromiter(column, object) for column in (p, q, costs)))
+
+
+def present_value(problem: Problem, figure: str) -> Fraction:
+    [(field, place)] = places_of(problem, [figure])
+    return getattr(exact_figures(problem), field)[place]
+
+
+def with_figure(problem: Problem, figure: str, value: Fraction) -> Problem:
+    """The same problem with one figure changed."""
+    p, q, costs = (column.astype(float) for column in exact_figures(problem, {figure: value}))
+    if isinstance(problem, Network):
+        return problem.with_figures(Figures(p, q, costs))
+    assert isinstance(problem, DMatrix)
+    outcomes = [problem.outcomes(test) for test in range(len(costs))]
+    return DMatrix(problem.faults, problem.names, problem.cells, p, costs, problem.units, outcomes)
+
+
+def fraction_of(value: float) -> Fraction:
+    """The plainest fraction that rounds to `value`: 1/10 for 0.1, and 1/251 for 8 / 2008."""
+    decimal = Fraction(repr(float(value)))
+    simple = decimal.limit_denominator(10**6)
+    return simple if float(simple) == value else decimal
+
+
+def _chance(p: float, q: float) -> Fraction:
+    """The smaller of p and q has more digits, unless it is a mere 1 - x of the other."""
+    from_p, from_q = fraction_of(p), 1 - fraction_of(q)
+    smaller, larger = (from_p, from_q) if p < q else (from_q, from_p)
+    is_derived = min(p, q) == 1 - max(p, q) and larger.denominator < smaller.denominator
+    return larger if is_derived else smaller
+
+
+def _priors(
+    weights: list[Fraction], named: Mapping[int, Any], number: Callable[[Fraction], Any]
+) -> list[Any]:
+    total = sum(weight for fault, weight in enumerate(weights) if fault not in named)
+    if not total and len(named) < len(weights):
+        raise InputError("no other fault has a prior above 0, so this one cannot vary; add one")
+    left_over = 1 - sum(named.values())
+    return [
+        named[fault] if fault in named else number(weight / total) * left_over
+        for fault, weight in enumerate(weights)
+    ]

@@ -1,0 +1,86 @@
+"""P, Q and every merit factor of a network, as nested sympy formulas."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import sympy
+
+from .errors import UnfitError
+from .exact import ExactFigures
+from .merit import Merits, merits_from
+from .network import Network
+from .problem import Problem
+from .series_parallel import SeriesParallel
+from .symbols import Keep, check_nesting, symbolic_figures, too_large
+from .tree import children_of
+
+MAX_SWITCHES = 300
+"""Each switch's factors hold nearly every other switch, so the whole grows as the square."""
+
+MAX_GENERAL_NODES = 400
+
+_LETTERS = sympy.symbols("p q C H P Q")
+
+
+class SymbolicOdds(NamedTuple):
+    figures: ExactFigures
+    p_closed: sympy.Expr
+    p_open: sympy.Expr
+    birnbaum: list[sympy.Expr]
+
+    def merits(self, switch: int) -> Merits[sympy.Expr | None]:
+        """The factors of one switch. One that divides by a cost, P or Q of 0 is None."""
+        p, q, cost = (column[switch] for column in self.figures)
+        values = p, q, cost, self.birnbaum[switch], self.p_closed, self.p_open
+        in_place = dict(zip(_LETTERS, values, strict=True))
+        merits = Merits(*(factor.xreplace(in_place) for factor in _factored_merits()))
+        if cost == 0:
+            return merits._replace(**dict.fromkeys(("f1", "f2", "f3", "f4", "f5", "smf", "pmf")))
+        return merits._replace(f2=None, f4=None) if 0 in (self.p_closed, self.p_open) else merits
+
+
+def symbolic_odds(network: Problem, keep: Keep = None, with_q: bool = False) -> SymbolicOdds:
+    """P, Q and each switch's Birnbaum importance, with the figures outside `keep` filled in.
+
+    >>> from switchdiag.networks import parse
+    >>> symbolic_odds(parse("(AND a (OR b c))", p=0.5, costs=1), keep={"p_b"}).p_closed
+    p_b/4 + 1/4
+    """
+    if not isinstance(network, Network):
+        raise UnfitError("P and the merit factors belong to networks; give a network")
+    if len(network.names) > MAX_SWITCHES:
+        raise too_large(f"hold over {MAX_SWITCHES} switches", "take a part of the network")
+    figures = symbolic_figures(network, keep, with_q)
+    if isinstance(network, SeriesParallel):
+        check_nesting(network.depth, network, keep)
+        return _up_and_down(network, figures)
+    return _by_cofactors(network, figures)
+
+
+@cache
+def _factored_merits() -> list[Any]:
+    """The definitions as single products, in which a long H, P or Q stands only once."""
+    *_, closed, opened = _LETTERS
+    return [sympy.factor(merit).subs(closed + opened, 1) for merit in merits_from(*_LETTERS)]
+
+
+def _up_and_down(network: SeriesParallel, figures: ExactFigures) -> SymbolicOdds:
+    """A series is closed, and a parallel gate open, as the product of its branches is."""
+    tree, count = network.tree, len(network.names)
+    closed, opened = list(figures.p), list(figures.q)
+    gates = range(count, len(tree.parent))
+    for gate in gates:
+        passes, decides = (closed, opened) if tree.series[gate] else (opened, closed)
+        passes.append(sympy.Mul(*(passes[child] for child in children_of(tree, gate))))
+        decides.append(1 - passes[gate])
+
+    slope: list[Any] = [sympy.S.One] * len(closed)
+    for gate in reversed(gates):
+        passes, children = closed if tree.series[gate] else opened, children_of(tree, gate)
+        for child in children:
+            slope[child] = sympy.Mul(slope[gate], *(passes[c] for c in children if c != child))
+    return SymbolicOdds(figures, closed[-1], opened[-1], slope[:count])
+
+
+def _by_cofactors(network: Network, figures: ExactFigures) -> SymbolicOdds:
+    raise UnfitError("formulas need a series-parallel network")
