@@ -1,0 +1,7 @@
+"""Garey and Graham's problem: which fault is it, given each test's outcome under each fault?"""
+
+from .coverage import Coverage, coverage
+from .dmatrix import DMatrix
+from .rows import UNKNOWN
+
+__all__ = ["UNKNOWN", "Coverage", "DMatrix", "coverage"]

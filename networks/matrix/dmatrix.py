@@ -1,0 +1,234 @@
+"""A D-matrix as a problem: exactly one of its rows is the truth, and tests rule the others out."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from functools import cached_property
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, Ints, Worlds, read_only
+from ..errors import InputError, some_of
+from ..problem import Problem, Verdict
+from .checks import checked_cells, checked_figures, checked_names, checked_outcomes
+from .floors import huffman_floor
+from .outcomes import SIDES, TWO_WAY
+from .record import MatrixRecord
+from .rows import UNKNOWN, bits_of, indices_of, lookalikes, merge_rows
+
+
+class DMatrix(Problem[int]):
+    """`cells[fault][test]` is the number of the outcome that the test has under that fault.
+
+    Priors are weights. Without them faults are equally likely, and without costs each test costs 1.
+    With `units`, one for each fault, testing stops once no test can change which unit is to blame.
+    An `UNKNOWN` cell is any of its test's outcomes, each as likely, independently of other cells;
+    making the test again would give the same outcome.
+
+    A state is a bit set: first the `rows` that are still possible, and after them the tests that
+    were made and that are unknown under one of those rows.
+    """
+
+    kind = "matrix"
+
+    def __init__(
+        self,
+        faults: Sequence[str],
+        tests: Sequence[str],
+        cells: ArrayLike,
+        priors: ArrayLike | None = None,
+        costs: ArrayLike | None = None,
+        units: Sequence[str] | None = None,
+        outcomes: Sequence[Sequence[str]] | None = None,
+    ) -> None:
+        self.faults = checked_names(faults, "fault")
+        self.names = checked_names(tests, "test")
+        self.listed = range(len(tests))
+        self.cells = checked_cells(cells, len(faults), len(tests))
+        self._outcomes = checked_outcomes(outcomes, self.cells, self.names)
+        self._set_costs(costs)
+        self._weights = checked_figures(priors, self.faults, "prior")
+        if not self._weights.any():
+            raise InputError("every prior is 0; give at least one fault a prior above 0")
+        self.priors = read_only(self._weights / self._weights.sum())
+        if units is not None and len(units) != len(faults):
+            raise InputError(f"there are {len(units)} units; give one for each fault")
+        self.units = None if units is None else tuple(units)
+
+        widths = np.array([len(words) for words in self._outcomes], np.int64)
+        self.rows, self.row_faults = merge_rows(self.cells, widths, self.priors, units or faults)
+        self.has_unknowns = bool((self.cells == UNKNOWN).any())
+        self.start = (1 << len(self.row_faults)) - 1
+        self._rows_by_cell: dict[tuple[int, int], int] = {}
+
+    def __repr__(self) -> str:
+        return f"<DMatrix of {len(self.faults)} faults by {len(self.names)} tests>"
+
+    def outcomes(self, test: int) -> Sequence[str]:
+        return self._outcomes[test]
+
+    def outcome_named(self, test: int, word: str) -> int:
+        """A two-way test also takes the other words for its outcomes, such as "fail" for 1."""
+        if self._outcomes[test] in TWO_WAY and (typed := word.strip().casefold()) in SIDES:
+            return SIDES[typed]
+        return super().outcome_named(test, word)
+
+    def suspects(self, state: int) -> tuple[Ints, Floats]:
+        """The rows that are still possible, and the chance of each together with what was seen."""
+        members = indices_of(state & self.start)
+        weights = self.rows.weights[members]
+        for test in self.tests_made(state):
+            weights[self.rows.columns[test, members] == UNKNOWN] /= self.rows.widths[test]
+        return members, weights
+
+    def tests_made(self, state: int) -> list[int]:
+        """Those that `state` remembers: the others no longer split the suspects."""
+        return indices_of(state >> len(self.row_faults)).tolist() if state > self.start else []
+
+    def tests_left(self, state: int) -> Ints:
+        """All but `tests_made`, cheapest first."""
+        made = self.tests_made(state)
+        return self._by_cost[~np.isin(self._by_cost, made)] if made else self._by_cost
+
+    def useful_tests(self, state: int) -> Sequence[int]:
+        if self._has_one_answer(state):
+            return []
+        block = self.cells[self._first_faults[indices_of(state & self.start)]]
+        useful = block.min(axis=0) != block.max(axis=0)
+        useful[self.tests_made(state)] = False
+        return np.flatnonzero(useful).tolist()
+
+    def is_useful(self, state: int, test: int) -> bool:
+        if not 0 <= test < len(self.names) or self._has_one_answer(state):
+            return False
+        live = state & self.start
+        alike = self._rows_with(test, int(self.rows.columns[test, live.bit_length() - 1]))
+        return live & alike != live and not state & self._made_bit(test)
+
+    def chances(self, state: int, test: int) -> Sequence[float]:
+        members, weights = self.suspects(state)
+        width = len(self._outcomes[test])
+        cells = self.rows.columns[test, members]
+        masses = np.bincount(cells, weights if weights.any() else None, UNKNOWN + 1)
+        return ((masses[:width] + masses[UNKNOWN] / width) / masses.sum()).tolist()
+
+    def after(self, state: int, test: int, outcome: int) -> int | None:
+        live = state & self._rows_with(test, outcome)
+        if not self.has_unknowns:
+            return live or None
+        live |= state & self._rows_with(test, UNKNOWN)
+        made = {test, *self.tests_made(state)}
+        kept = sum(self._made_bit(t) for t in made if live & self._rows_with(t, UNKNOWN))
+        return live | kept or None
+
+    def verdict(self, state: int) -> Verdict | None:
+        if not self._has_one_answer(state) and (not self.has_unknowns or self.useful_tests(state)):
+            return None
+        faults = self._faults_of(state)
+        blamed = dict.fromkeys((self.units or self.faults)[fault] for fault in faults)
+        label = " or ".join(blamed) if len(blamed) <= 6 else f"one of {some_of(blamed)}"
+        return Verdict(label, tuple(self.faults[fault] for fault in faults))
+
+    def remainder(self, state: int) -> "DMatrix":
+        faults, tests = self._faults_of(state), list(self.useful_tests(state))
+        cells, weights = self.cells[faults], self._weights[faults]
+        for test in self.tests_made(state):
+            weights[cells[:, test] == UNKNOWN] /= self.rows.widths[test]
+        return DMatrix(
+            [self.faults[fault] for fault in faults],
+            [self.names[test] for test in tests],
+            cells[:, tests],
+            weights if weights.any() else None,
+            self.costs[tests],
+            self.units and [self.units[fault] for fault in faults],
+            [self._outcomes[test] for test in tests],
+        )
+
+    def with_costs(self, costs: Floats) -> Self:
+        repriced = copy(self)
+        repriced._set_costs(costs)
+        return repriced
+
+    def draw(self, rng: np.random.Generator, count: int) -> Worlds:
+        worlds = self.cells[rng.choice(len(self.faults), count, p=self.priors)]
+        if self.has_unknowns:
+            incidents, tests = np.nonzero(worlds == UNKNOWN)
+            worlds[incidents, tests] = rng.integers(self.rows.widths[tests])
+        return worlds
+
+    def cost_floor(self) -> float:
+        """Huffman's length at the price of the cheapest tests."""
+        members, weights = self.suspects(self.start)
+        tests = self._by_cost
+        width = int(self.rows.widths.max(initial=2))
+        run = huffman_floor.sized(10 * len(members))
+        return float(run(self.rows, members, weights, tests, self.costs, width, weights.copy()))
+
+    @property
+    def step_work(self) -> float:
+        return 40 + (len(self.names) if self.has_unknowns else 0) / 4
+
+    @cached_property
+    def ambiguity_groups(self) -> list[list[str]]:
+        """Faults that no test surely parts, in the order of the file.
+
+        With unknown cells, a group holds every fault that could be taken for another one in it.
+        """
+        groups = [faults for faults in self.row_faults if len(faults) > 1]
+        if self.has_unknowns:
+            linked: list[int] = []
+            for row, alike in enumerate(lookalikes(self.rows.columns)):
+                if alike.bit_count() > 1 or len(self.row_faults[row]) > 1:
+                    joined = alike | sum(group for group in linked if group & alike)
+                    linked = [group for group in linked if not group & alike] + [joined]
+            groups = [self._faults_of(group) for group in linked]
+        return [[self.faults[fault] for fault in group] for group in sorted(groups)]
+
+    def to_record(self) -> dict[str, Any]:
+        record = MatrixRecord(
+            list(self.faults),
+            list(self.names),
+            [row.tobytes().hex() for row in self.cells],
+            [list(words) for words in self._outcomes],
+            self._weights.tolist(),
+            self.costs.tolist(),
+            None if self.units is None else list(self.units),
+        )
+        return msgspec.to_builtins(record)
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        try:
+            saved = msgspec.convert(record, MatrixRecord)
+            cells = np.array([np.frombuffer(bytes.fromhex(row), np.uint8) for row in saved.cells])
+        except ValueError as error:
+            raise InputError(f"the saved D-matrix is damaged ({error}); plan it again") from None
+        return cls(
+            saved.faults, saved.tests, cells, saved.priors, saved.costs, saved.units, saved.outcomes
+        )
+
+    def _set_costs(self, costs: ArrayLike | None) -> None:
+        self.costs = checked_figures(costs, self.names, "cost")
+        self._by_cost = np.argsort(self.costs, kind="stable")
+
+    @cached_property
+    def _first_faults(self) -> Ints:
+        return np.array([faults[0] for faults in self.row_faults])
+
+    def _faults_of(self, state: int) -> list[int]:
+        rows = indices_of(state & self.start).tolist()
+        return sorted(fault for row in rows for fault in self.row_faults[row])
+
+    def _has_one_answer(self, state: int) -> bool:
+        live, answers = state & self.start, self.rows.answers
+        return bool(answers[(live & -live).bit_length() - 1] == answers[live.bit_length() - 1])
+
+    def _rows_with(self, test: int, cell: int) -> int:
+        if (rows := self._rows_by_cell.get((test, cell))) is None:
+            rows = self._rows_by_cell[test, cell] = bits_of(self.rows.columns[test] == cell)
+        return rows
+
+    def _made_bit(self, test: int) -> int:
+        return 1 << (len(self.row_faults) + int(test))

@@ -1,0 +1,8 @@
+"""The words that people write for the two outcomes of a test."""
+
+PASS_FAIL = ("pass", "fail")
+
+TWO_WAY: tuple[tuple[str, str], ...] = (("0", "1"), PASS_FAIL, ("no", "yes"), ("false", "true"))
+"""Outcome 0, where the test notices nothing, and outcome 1."""
+
+SIDES = {word: side for pair in TWO_WAY for side, word in enumerate(pair)}

@@ -1,0 +1,96 @@
+"""A D-matrix boiled down to what a search needs: its distinct rows, as arrays and as bit sets."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Bools, Floats, Ints
+
+Cells: TypeAlias = NDArray[np.uint8]
+
+UNKNOWN = 255
+"""The cell of a fault under which a test may have any of its outcomes, each as likely."""
+
+
+class Rows(NamedTuple):
+    """The distinct rows. Those with one answer are neighbours, and light answers come first."""
+
+    columns: Cells
+    """Indexed by test, then by row."""
+    widths: Ints
+    """How many outcomes each test has."""
+    weights: Floats
+    answers: Ints
+    """Rows share a number if they point to the same units: no plan need part them."""
+    distinct: Bools
+    """Marks rows of which any two with different answers are surely parted by some test.
+
+    Every plan ends differently for those, so lower bounds count them alone.
+    """
+
+
+def bits_of(flags: Bools) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def indices_of(bits: int) -> Ints:
+    packed = np.frombuffer(bits.to_bytes((bits.bit_length() + 7) // 8, "little"), np.uint8)
+    return np.flatnonzero(np.unpackbits(packed, bitorder="little").view(np.bool_))
+
+
+def surely_differ(cells: Cells, others: Cells) -> Bools:
+    return (cells != others) & (cells != UNKNOWN) & (others != UNKNOWN)
+
+
+def merge_rows(
+    cells: Cells, widths: Ints, priors: Floats, units: Sequence[str]
+) -> tuple[Rows, list[list[int]]]:
+    """The distinct rows of `cells`, and the faults that share each."""
+    sharing: dict[bytes, list[int]] = defaultdict(list)
+    for fault, row in enumerate(cells):
+        sharing[row.tobytes()].append(fault)
+    groups = list(sharing.values())
+    numbers: dict[frozenset[str], int] = {}
+    answers = np.array(
+        [numbers.setdefault(frozenset(units[f] for f in group), len(numbers)) for group in groups]
+    )
+    chances = priors.tolist()
+    weights = np.array([sum(chances[fault] for fault in group) for group in groups])
+
+    order = np.lexsort((answers, np.bincount(answers, weights)[answers]))
+    groups, answers = [groups[row] for row in order], answers[order]
+    columns = np.ascontiguousarray(cells[[group[0] for group in groups]].T)
+    return Rows(columns, widths, weights[order], answers, _distinct(columns, answers)), groups
+
+
+def lookalikes(columns: Cells) -> Iterator[int]:
+    """For each row, the bit set of rows that no test surely parts from it, itself included."""
+
+    @cache
+    def allowing(test: int, outcome: int) -> int:
+        return bits_of((columns[test] == outcome) | (columns[test] == UNKNOWN))
+
+    count = columns.shape[1]
+    for row in range(count):
+        alike, alone = (1 << count) - 1, 1 << row
+        for test, outcome in enumerate(columns[:, row].tolist()):
+            if alike == alone:
+                break
+            if outcome != UNKNOWN:
+                alike &= allowing(test, outcome)
+        yield alike
+
+
+def _distinct(columns: Cells, answers: Ints) -> Bools:
+    """Keep the heaviest rows, and leave out any that could be taken for one that is kept."""
+    distinct = np.ones(len(answers), np.bool_)
+    if (columns == UNKNOWN).any():
+        for row, alike in reversed(list(enumerate(lookalikes(columns)))):
+            if distinct[row] and alike.bit_count() > 1:
+                others = indices_of(alike)
+                distinct[others[answers[others] != answers[row]]] = False
+    return distinct

@@ -1,0 +1,95 @@
+"""The outcomes in one column of a D-matrix, however they are spelled."""
+
+import re
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from functools import lru_cache
+
+from ..networks.errors import InputError
+from ..networks.matrix.checks import MOST_OUTCOMES
+from ..networks.matrix.outcomes import PASS_FAIL, SIDES, TWO_WAY
+from ..networks.matrix.rows import UNKNOWN
+
+_UNKNOWN_WORDS = {"u", "?", "unknown"}
+_NO_VALUE = re.compile(r"n/?a|n\.a\.?|nan|null|tbd|\?\?+|#.+[!?a]")
+_SPELLINGS = {"passed": "pass", "failed": "fail", "×": "x", "✗": "x", "–": "-", "—": "-"}
+_INITIALS = ({"p": "pass", "f": "fail"}, {"n": "no", "y": "yes"}, {"f": "false", "t": "true"})
+_MARKS = {"": 0, "-": 0, "x": 1}
+_WHOLE = re.compile(r"'?(\d+)([.,]0{1,2})?")
+
+
+class CellError(InputError):
+    """What is wrong with the cell of the fault numbered `fault`."""
+
+    def __init__(self, fault: int, message: str) -> None:
+        super().__init__(message)
+        self.fault = fault
+
+
+@lru_cache(maxsize=4096)
+def word_of(cell: str) -> str:
+    """`cell` without what does not matter: case, spacing, and the ".0" of a whole number."""
+    word = " ".join(cell.casefold().split())
+    return whole[1] if (whole := _WHOLE.fullmatch(word)) else _SPELLINGS.get(word, word)
+
+
+def is_two_way(cells: Collection[str]) -> bool:
+    return all(word in SIDES or word in _MARKS or word == "?" for word in _words(cells).values())
+
+
+def read_column(cells: Sequence[str], blank_is_pass: bool) -> tuple[bytes, tuple[str, ...]]:
+    """The number of each cell's outcome, and the names of the outcomes.
+
+    `blank_is_pass` says that the table as a whole only marks failures. A column of x always does.
+    """
+    words = _words(cells)
+    known = {cell: word for cell, word in words.items() if word != "?"}
+    for cell, word in known.items():
+        if cause := _doubt(word, set(known.values()), blank_is_pass):
+            raise CellError(cells.index(cell), f"{repr(cell) if cell else 'the cell'} {cause}")
+
+    if is_two_way(words):
+        sides = SIDES | _MARKS
+        names = next((pair for pair in TWO_WAY if set(pair) & set(known.values())), PASS_FAIL)
+    else:
+        spelled = {
+            word: word if word in SIDES or word.isdigit() else c for c, word in known.items()
+        }
+        order = sorted(spelled, key=lambda word: (len(word) * word.isdigit(), word))
+        if len(order) > MOST_OUTCOMES:
+            raise CellError(0, f"a test has at most {MOST_OUTCOMES} outcomes; group its readings")
+        sides = {word: side for side, word in enumerate(order)}
+        names = tuple(spelled[word] for word in order)
+        if len(names) == 1:
+            names += (f"not {names[0]}",)
+    numbers = {cell: sides[known[cell]] if cell in known else UNKNOWN for cell in words}
+    return bytes(map(numbers.__getitem__, cells)), names
+
+
+def _words(cells: Collection[str]) -> dict[str, str]:
+    """What each different cell says, with "?" for an unknown outcome and initials spelled out."""
+    words = {cell: word_of(cell) for cell in dict.fromkeys(cells)}
+    words = {cell: "?" if word in _UNKNOWN_WORDS else word for cell, word in words.items()}
+    for initials in _INITIALS:
+        if set(words.values()) <= {*initials, *initials.values(), "?", ""}:
+            return {cell: initials.get(word, word) for cell, word in words.items()}
+    return words
+
+
+def _doubt(word: str, column: set[str], blank_is_pass: bool) -> str | None:
+    """Why `word` cannot be trusted among the other words of its column, if it cannot."""
+    sides = {SIDES[other] for other in column if other in SIDES}
+    marks_only = 0 not in sides and all(other in SIDES or other in _MARKS for other in column)
+    if word == "" and not (marks_only and (blank_is_pass or "x" in column)):
+        return "is empty; write the outcome, or ? if it is not known"
+    if (word == "-" and 0 in sides) or (word == "x" and len(sides) == 2):
+        return "could be an outcome or a gap; write the outcome, or ? if it is not known"
+    if _NO_VALUE.fullmatch(word):
+        return "is no outcome; write the outcome, or ? if it is not known"
+    if word in SIDES and word not in PASS_FAIL and column & set(PASS_FAIL):
+        return "could mean pass or fail; use one pair of words in a column"
+    if sides and word not in SIDES:
+        meant = {"o": ["0"], "l": ["1"]}.get(word) or get_close_matches(word, SIDES, 1, 0.75)
+        if meant and any(meant[0] in pair and column & set(pair) for pair in TWO_WAY):
+            return f"is no outcome; did you mean {meant[0]!r}?"
+    return None

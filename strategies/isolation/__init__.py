@@ -1,0 +1,1 @@
+"""Strategies for D-matrices: which fault is it?"""
