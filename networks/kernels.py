@@ -55,17 +55,24 @@ class Kernel(Generic[Arguments, Result]):
 
     @cached_property
     def dispatcher(self) -> Any:
-        import numba
-
-        dispatcher: Any = numba.njit(**self.targetoptions)(self.py_func)
+        dispatcher = self._jit()
         with suppress(RuntimeError):  # no folder can be written: compile on every run
             dispatcher.enable_caching()
         return dispatcher
 
+    @cached_property
+    def _callee(self) -> Any:
+        return self._jit(no_cpython_wrapper=True)  # much quicker to compile
+
     @property
     def _numba_type_(self) -> Any:
         """What lets a compiled kernel call this one."""
-        return self.dispatcher._numba_type_
+        return self._callee._numba_type_
+
+    def _jit(self, **options: Any) -> Any:
+        import numba
+
+        return numba.njit(no_cfunc_wrapper=True, **self.targetoptions, **options)(self.py_func)
 
     def _load(self, args: tuple[object, ...]) -> None:
         started = time.perf_counter()

@@ -48,8 +48,10 @@ def _cost_if_first(store: Store, root: Root, level: int) -> float:
     bead, used = store.beads[store.path[level]], store.used[0]
     cost = bead["cost"]
     for decided in True, False:
-        if (head := after(store, root, level, decided).head) != NONE:
-            cost += (bead["decides"] if decided else bead["passes"]) * store.beads[head]["list_cost"]
+        chance = bead["decides"] if decided else bead["passes"]
+        head = after(store, root, level, decided).head
+        if head != NONE:
+            cost += chance * store.beads[head]["list_cost"]
         store.used[0] = used
     return cost
 
@@ -64,7 +66,7 @@ def _choose(store: Store, root: Root, reach: int) -> tuple[Root, int, int]:
     level = follow_heads(store, 0, root.head)
     if reach:
         level = _best_detour(store, root, level, reach)
-    return root, level, int(store.beads[store.path[level]]["switch"])
+    return root, level, store.beads[store.path[level]]["switch"]
 
 
 @kernel
@@ -74,7 +76,7 @@ def _best_detour(store: Store, root: Root, level: int, reach: int) -> int:
     best_path, least = path[: level + 1].copy(), _cost_if_first(store, root, level)
     skipped_at, skipped = np.empty(reach, np.int64), 0
     while level >= 0:
-        following = int(beads[path[level]]["next"])
+        following = beads[path[level]]["next"]
         if following == NONE or skipped == reach:
             while skipped and skipped_at[skipped - 1] == level:
                 skipped -= 1
@@ -83,7 +85,8 @@ def _best_detour(store: Store, root: Root, level: int, reach: int) -> int:
         skipped_at[skipped] = level
         skipped += 1
         level = follow_heads(store, level, following)
-        if (cost := _cost_if_first(store, root, level)) < least * (1 - TOLERANCE):
+        cost = _cost_if_first(store, root, level)
+        if cost < least * (1 - TOLERANCE):
             best_path, least = path[: level + 1].copy(), cost
     for level in range(len(best_path)):
         path[level] = best_path[level]

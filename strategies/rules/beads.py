@@ -10,7 +10,7 @@ Once built they never change: an outcome copies the few beads on its way to the 
 rest. That makes it cheap both to follow an outcome and to try one out.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -19,12 +19,12 @@ from ...networks.kernels import kernel
 from ...networks.tree import Tree
 from ..ties import rank_per_cost
 
-NONE = -1
+NONE = cast(int, np.int64(-1))  # numba would compile each callee again for a plain literal
 
 BEAD = np.dtype(
     [(name, np.float64) for name in ("rank", "decides", "passes", "cost")]
     + [(name, np.float64) for name in ("list_decides", "list_passes", "list_cost")]
-    + [(name, np.int32) for name in ("switch", "inner", "next")],
+    + [(name, np.int64) for name in ("switch", "inner", "next")],
     align=True,
 )
 """`switch` is the part's first test, and `inner` its own list if it is a gate."""
@@ -85,10 +85,10 @@ def _lift(store: Store, head: int) -> int:
     """A list, as parts of the gate above. A gate of one part dissolves."""
     bead = store.beads[head]
     if bead["next"] == NONE and bead["inner"] != NONE:
-        return int(bead["inner"])
+        return bead["inner"]
     inner = NONE if bead["next"] == NONE else head
     decides, passes = bead["list_passes"], bead["list_decides"]
-    return _new(store, int(bead["switch"]), inner, decides, passes, bead["list_cost"])
+    return _new(store, bead["switch"], inner, decides, passes, bead["list_cost"])
 
 
 @kernel(_nrt=False)
@@ -103,7 +103,7 @@ def _merge(store: Store, one: int, other: int, dropped: int, copy: bool) -> int:
         else:
             store.trail[taken] = one
             taken += 1
-        one = int(beads[one]["next"])
+        one = beads[one]["next"]
     tail = max(one, other)
     for at in range(taken - 1, -1, -1):
         index = store.trail[at]
@@ -126,7 +126,7 @@ def _precedes(beads: Records, one: int, other: int) -> bool:
 @kernel(_nrt=False)
 def _rooted(beads: Records, head: int, series: bool) -> Root:
     if head != NONE and beads[head]["next"] == NONE and beads[head]["inner"] != NONE:
-        return Root(int(beads[head]["inner"]), not series)
+        return Root(beads[head]["inner"], not series)
     return Root(head, series)
 
 
@@ -161,9 +161,9 @@ def string_beads(store: Store, tree: Tree, p: Floats, q: Floats, costs: Floats, 
 def follow_heads(store: Store, level: int, bead: int) -> int:
     """Put `bead` on the path at `level`, and go on to its first switch. Returns that level."""
     store.path[level] = bead
-    while (bead := int(store.beads[bead]["inner"])) != NONE:
+    while store.beads[store.path[level]]["inner"] != NONE:
+        store.path[level + 1] = store.beads[store.path[level]]["inner"]
         level += 1
-        store.path[level] = bead
     return level
 
 
@@ -177,7 +177,7 @@ def after(store: Store, root: Root, level: int, decided: bool) -> Root:
         level -= 1
     head = parts = NONE
     for at in range(level, -1, -1):
-        siblings = int(store.beads[store.path[at - 1]]["inner"]) if at else root.head
+        siblings = store.beads[store.path[at - 1]]["inner"] if at else root.head
         head = _merge(store, siblings, parts, store.path[at], True)
         parts = _lift(store, head) if at else NONE
     return _rooted(store.beads, head, root.series)

@@ -55,11 +55,12 @@ def _walk(tree: Tree, order: Ints, worlds: Worlds) -> tuple[Ints, Ints]:
             tests[steps] = node = test
             steps += 1
             closed = worlds[incident, test] == CLOSED
-            while (gate := tree.parent[node]) >= 0:
+            gate = tree.parent[node]
+            while gate >= 0:
                 unsettled[gate] -= 1
                 if unsettled[gate] and tree.series[gate] == closed:
                     break
-                node = gate
+                node, gate = gate, tree.parent[gate]
             if gate < 0:
                 break
             switch = tree.first[node]

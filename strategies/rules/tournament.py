@@ -31,7 +31,7 @@ class Law(NamedTuple):
 
 _MATCH = np.dtype(
     [(name, np.float64) for name in ("closed", "opened", "best", "left_factor", "right_factor")]
-    + [(name, np.int32) for name in ("left", "right", "parent")]
+    + [(name, np.int64) for name in ("left", "right", "parent")]
     + [("series", np.bool_), ("alive", np.bool_)],
     align=True,
 )
@@ -142,9 +142,9 @@ def _winner(matches: Records) -> int:
         left_score = _scaled(left["best"], above + match["left_factor"])
         right_score = _scaled(right["best"], above + match["right_factor"])
         if left["alive"] and (not right["alive"] or left_score >= min(enough, right_score)):
-            index, above = int(match["left"]), above + match["left_factor"]
+            index, above = match["left"], above + match["left_factor"]
         else:
-            index, above = int(match["right"]), above + match["right_factor"]
+            index, above = match["right"], above + match["right_factor"]
     return index
 
 
