@@ -1,0 +1,13 @@
+"""The default for D-matrices."""
+
+from ...networks.matrix import DMatrix
+from ..budget import Budget
+from ..policy import Solution
+from .optimal import optimal
+
+DEFAULT_EFFORT = 8.0
+
+
+def auto(problem: DMatrix, budget: Budget) -> Solution:
+    """`optimal`, with a default budget of a few seconds."""
+    return optimal(problem, budget, DEFAULT_EFFORT)
