@@ -1,3 +1,199 @@
+"""`switchdiag explain`: why a plan is what it is, in symbols."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
-app = typer.Typer(rich_markup_mode=None)
+from .options import Effort, Input, Json, MemoryLimit, MissionTime, Switches, TimeLimit
+from .symbol_options import Keep, Latex, kept_figures
+
+if TYPE_CHECKING:
+    from ..networks import Problem
+
+app = typer.Typer(
+    rich_markup_mode=None,
+    no_args_is_help=True,
+    help="Show why: break-even points, formulas, and the papers' theorems.",
+)
+
+Vary = Annotated[
+    str, typer.Option(metavar="FIGURE", help="One cost or chance, such as C_s3, p_s1 or q_s1.")
+]
+
+
+@app.command("break-even")
+def break_even(
+    source: Input,
+    vary: Vary,
+    switches: Switches = None,
+    mission_time: MissionTime = None,
+    searches: Annotated[
+        int, typer.Option(metavar="N", min=0, help="The most searches each way from the present.")
+    ] = 200,
+    effort: Effort = None,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = 4,
+    json: Json = False,
+) -> None:
+    """Over what range of one figure does the plan stay optimal, and which takes over?"""
+    from ..reports.what_if import break_even_json, break_even_text
+    from ..strategies.insight.break_even import break_even
+    from .output import print_json, search_budget, show
+
+    problem = _problem(source, switches, mission_time)
+    with search_budget(effort, time_limit, memory_limit) as budget:
+        found = break_even(problem, vary, budget, searches)
+    if json:
+        print_json(break_even_json(found))
+    else:
+        show(break_even_text(found))
+
+
+@app.command()
+def difference(
+    source: Input,
+    first: Annotated[str, typer.Argument(metavar="STRATEGY")],
+    second: Annotated[str, typer.Argument(metavar="OTHER")],
+    switches: Switches = None,
+    mission_time: MissionTime = None,
+    keep: Keep = None,
+    latex: Latex = False,
+    effort: Effort = None,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = 4,
+    json: Json = False,
+) -> None:
+    """How much more does one strategy's plan cost than another's, as a formula?"""
+    from ..reports.what_if import difference_json, difference_text
+    from ..strategies import plan
+    from .output import print_json, search_budget
+
+    problem, kept = _problem(source, switches, mission_time), kept_figures(keep)
+    with search_budget(effort, time_limit, memory_limit) as budget:
+        one, other = plan(problem, first, budget), plan(problem, second, budget)
+    if json:
+        print_json(difference_json(one, other, kept))
+    else:
+        print(difference_text(one, other, kept, latex))
+
+
+@app.command()
+def curve(
+    source: Input,
+    vary: Vary,
+    factor: Annotated[
+        str, typer.Option(metavar="NAME", help="f1 to f5, smf, pmf, delta_p, delta_q or birnbaum.")
+    ] = "f5",
+    low: Annotated[float | None, typer.Option(metavar="X", help="Where the plot starts.")] = None,
+    high: Annotated[float | None, typer.Option(metavar="X", help="Where the plot ends.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw it as .png, .svg or .pdf.")
+    ] = None,
+    switches: Switches = None,
+    mission_time: MissionTime = None,
+) -> None:
+    """How does a merit factor change with one figure?"""
+    from ..reports.what_if import merit_curve_text
+    from ..strategies.insight.merit_curve import merit_curve
+    from .output import show
+
+    found = merit_curve(_problem(source, switches, mission_time, plot), vary, factor, low, high)
+    if plot is None:
+        show(merit_curve_text(found))
+        return
+    from ..reports.drawings.merit_curve import plot_merit_curve
+    from ..reports.drawings.style import save_figure
+
+    save_figure(plot_merit_curve(found), plot)
+
+
+@app.command()
+def identities(source: Input, mission_time: MissionTime = None) -> None:
+    """Derive Banks's Lemma I and Theorem I for a network. It needs no figures."""
+    from ..reports.theorems import identities_text
+    from ..scenarios import load
+    from ..strategies.insight.identities import verify_identities
+    from .output import show
+
+    network = load(source, None, mission_time, shape_only=True).problem
+    found = verify_identities(network)
+    show(identities_text(found))
+    raise typer.Exit(0 if found.hold else 1)
+
+
+@app.command()
+def enumeration(
+    trees: Annotated[bool, typer.Option("--trees", help="List each candidate too.")] = False,
+) -> None:
+    """Count the trees that Banks's prunings leave on four and five switches."""
+    from ..reports.theorems import enumeration_text
+    from ..strategies.insight.enumeration import census, deep_networks
+    from .output import show
+
+    show(enumeration_text([census(n) for size in (4, 5) for n in deep_networks(size)], trees))
+
+
+@app.command()
+def consecutive(
+    source: Input,
+    switches: Switches = None,
+    mission_time: MissionTime = None,
+    effort: Effort = None,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = 4,
+) -> None:
+    """What is lost by testing two switches together, beside Berlekamp's Theorem IV?"""
+    from ..reports.theorems import consecutive_text
+    from ..strategies.insight.consecutive import consecutive_losses
+    from .output import search_budget, show
+
+    problem = _problem(source, switches, mission_time)
+    with search_budget(effort, time_limit, memory_limit) as budget:
+        pairings = consecutive_losses(problem, budget)
+    show(consecutive_text(pairings))
+
+
+@app.command()
+def splitting(
+    source: Input,
+    effort: Effort = None,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = 4,
+) -> None:
+    """How far from optimal is splitting on a D-matrix, beside Garey and Graham's bounds?"""
+    from ..reports.theorems import splitting_text
+    from ..strategies.insight.splitting_gap import splitting_gap
+    from .output import search_budget, show
+
+    problem = _problem(source)
+    with search_budget(effort, time_limit, memory_limit) as budget:
+        gap = splitting_gap(problem, budget)
+    show(splitting_text(gap))
+
+
+@app.command("hard-family")
+def hard_family(
+    m: Annotated[int, typer.Argument(metavar="M", min=1)],
+    n: Annotated[int, typer.Argument(metavar="N", min=2, max=1000)],
+) -> None:
+    """Garey and Graham's P(M, N), on which splitting does badly: K_A, K_B and Theorem 1."""
+    from ..reports.theorems import hard_family_text
+
+    print(hard_family_text(m, n))
+
+
+def _problem(
+    source: str,
+    switches: Path | None = None,
+    mission_time: float | None = None,
+    output: Path | None = None,
+) -> "Problem":
+    from ..scenarios import load
+    from ..scenarios.files import check_outputs
+    from .output import print_notes
+
+    scenario = load(source, switches, mission_time)
+    check_outputs([output], scenario.sources)
+    print_notes(scenario.notes)
+    return scenario.problem

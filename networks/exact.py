@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from .network import Figures, Network
 from .problem import Problem
 
 Objects: TypeAlias = NDArray[np.object_]
+Varied = TypeVar("Varied", bound=Problem)
 
 
 class ExactFigures(NamedTuple):
@@ -21,6 +22,12 @@ class ExactFigures(NamedTuple):
     p: Objects
     q: Objects
     costs: Objects
+
+
+def network_only(problem: Problem) -> Network:
+    if not isinstance(problem, Network):
+        raise UnfitError("P and the merit factors belong to networks; give a network")
+    return problem
 
 
 def figure_names(problem: Problem) -> dict[str, tuple[str, int]]:
@@ -80,14 +87,20 @@ def present_value(problem: Problem, figure: str) -> Fraction:
     return getattr(exact_figures(problem), field)[place]
 
 
-def with_figure(problem: Problem, figure: str, value: Fraction) -> Problem:
+def with_figure(problem: Varied, figure: str, value: Fraction | float) -> Varied:
     """The same problem with one figure changed."""
-    p, q, costs = (column.astype(float) for column in exact_figures(problem, {figure: value}))
+    [(field, place)] = places_of(problem, [figure])
+    if field == "costs":
+        costs = problem.costs.copy()
+        costs[place] = value
+        return problem.with_costs(costs)
     if isinstance(problem, Network):
-        return problem.with_figures(Figures(p, q, costs))
+        p, q = problem.p.copy(), problem.q.copy()
+        p[place], q[place] = (value, 1 - value) if field == "p" else (1 - value, value)
+        return problem.with_figures(Figures(p, q, problem.costs))
     assert isinstance(problem, DMatrix)
-    outcomes = [problem.outcomes(test) for test in range(len(costs))]
-    return DMatrix(problem.faults, problem.names, problem.cells, p, costs, problem.units, outcomes)
+    priors = exact_figures(problem, {figure: value}).p.astype(float).tolist()
+    return problem.from_record(problem.to_record() | {"priors": priors})
 
 
 def fraction_of(value: float) -> Fraction:

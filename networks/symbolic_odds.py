@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from .errors import UnfitError
-from .exact import ExactFigures
+from .exact import ExactFigures, network_only
 from .merit import Merits, merits_from
 from .network import Network
 from .problem import Problem
@@ -46,8 +46,7 @@ def symbolic_odds(network: Problem, keep: Keep = None, with_q: bool = False) -> 
     >>> symbolic_odds(parse("(AND a (OR b c))", p=0.5, costs=1), keep={"p_b"}).p_closed
     p_b/4 + 1/4
     """
-    if not isinstance(network, Network):
-        raise UnfitError("P and the merit factors belong to networks; give a network")
+    network = network_only(network)
     if len(network.names) > MAX_SWITCHES:
         raise too_large(f"hold over {MAX_SWITCHES} switches", "take a part of the network")
     figures = symbolic_figures(network, keep, with_q)

@@ -1,0 +1,88 @@
+import random
+from fractions import Fraction
+from itertools import pairwise
+from math import inf
+
+import numpy as np
+import pytest
+
+from oracles import circuits
+from switchdiag.networks import LimitError, parse
+from switchdiag.networks.exact import with_figure
+from switchdiag.networks.matrix import DMatrix
+from switchdiag.scenarios import load, random_network
+from switchdiag.scenarios.matrix_generators import random_matrix
+from switchdiag.strategies import Budget, plan
+from switchdiag.strategies.insight.break_even import break_even
+
+
+def test_the_failure_theorem_turns_at_two():
+    found = break_even(load("failure-theorem").problem, "C_s3")
+    pieces = [(piece.low, piece.high, found.first_test(piece)) for piece in found.pieces]
+    assert pieces == [(0, 1, "s3"), (1, 2, "s2"), (2, inf, "s1")]
+    assert found.present_piece.line.at(Fraction("1.99")) == Fraction("4.995")
+    assert found.pieces[2].line.at(Fraction("2.01")) == Fraction("5.0025")
+
+
+def check_envelope(circuit, p, costs, figure):
+    found = break_even(parse(circuits.polish(circuit), p=p, costs=costs), figure)
+    letter, name = figure.split("_")
+    assert (found.pieces[0].low, found.pieces[-1].high) == (0, inf if letter == "C" else 1)
+    assert not found.unproven_below
+    assert not found.unproven_above
+    for one, other in pairwise(found.pieces):
+        assert one.high == other.low
+        assert one.line.slope > other.line.slope
+        assert len(set(found.change(one, other)[1:])) == 2
+    for piece in found.pieces:
+        for x in piece.low, min(piece.high, piece.low + 10**6):
+            changed = {"C": (p, costs | {name: x}), "p": (p | {name: x}, costs)}
+            figures = changed.get(letter, (p | {name: 1 - x}, costs))
+            assert piece.line.at(x) == circuits.optimum(circuit, *figures)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_piece_equals_the_brute_force_optimum_at_both_ends(seed):
+    rng = random.Random(seed)
+    circuit, p, costs = circuits.random_case(rng, rng.randint(1, 6), extremes=seed % 2)
+    check_envelope(circuit, p, costs, f"{rng.choice('CCpq')}_{rng.choice(sorted(p))}")
+
+
+def test_too_few_searches_claim_only_what_they_proved():
+    network = random_network("binary", 7, 3)
+    whole = break_even(network, "C_s2")
+    for most in range(4):
+        part = break_even(network, "C_s2", most_searches=most)
+        assert part.searches <= 1 + 2 * most
+        assert part.unproven_above == (part.pieces[-1].high != inf)
+        assert part.unproven_above or most
+        for piece in part.pieces:
+            for x in {piece.low, piece.high} - {inf}:
+                assert piece.line.at(x) == min(true.line.at(x) for true in whole.pieces)
+
+
+def test_without_a_proof_nothing_is_claimed():
+    with pytest.raises(LimitError, match="no plan was proven optimal"):
+        break_even(random_network("binary", 40, 0), "C_s0", Budget(effort=0))
+
+
+def test_a_prior_moves_the_first_test():
+    """Two faults share what `a` leaves, and each test picks out one fault."""
+    matrix = DMatrix("abc", "xyz", np.eye(3, dtype=int), [1, 1, 2])
+    found = break_even(matrix, "p_a")
+    assert [(piece.high, found.first_test(piece)) for piece in found.pieces] == [
+        (Fraction(2, 5), "z"),
+        (1, "x"),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("figure", ["C_T1", "p_F1"])
+def test_a_matrix_envelope_is_the_optimum_inside_every_piece(seed, figure):
+    matrix = random_matrix(7, 6, seed, unknown=0.1 * (seed % 2))
+    found = break_even(matrix, figure)
+    assert not found.unproven_above
+    for piece in found.pieces:
+        x = (piece.low + min(piece.high, piece.low + 1000)) / 2
+        best = plan(with_figure(matrix, figure, x), "exhaustive").expected_cost
+        assert float(piece.line.at(x)) == pytest.approx(best)
