@@ -1,2 +1,84 @@
-def diagnose() -> None:
-    raise NotImplementedError
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from .options import Effort, Given, Input, MissionTime, Switches, known_outcomes
+
+Strategy = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="A strategy's name, or file.py:function.  [default: auto, or a saved plan's steps]",
+    ),
+]
+Down = Annotated[
+    bool | None,
+    typer.Option(
+        "--down/--no-down",
+        help="The circuit is known to be open: find the switches to blame. "
+        "[default: only for a restore scenario]",
+        show_default=False,
+    ),
+]
+
+
+def diagnose(
+    source: Input,
+    strategy: Strategy = None,
+    given: Given = "",
+    down: Down = None,
+    effort: Effort = None,
+    switches: Switches = None,
+    mission_time: MissionTime = None,
+) -> None:
+    """At the rack: be told what to test next, one test at a time.
+
+    Answer each test with its outcome, or with undo, skip, help or quit. Answers may come from a
+    pipe. The last line is the verdict.
+    """
+    from ..networks import InputError
+    from ..reports.dialogue import converse
+    from ..scenarios import load
+    from ..strategies import Budget
+    from ..strategies.session import QUICK, Session
+    from .output import print_notes
+
+    scenario = load(source, switches, mission_time)
+    print_notes(scenario.notes)
+    session = Session(
+        scenario.problem if strategy else scenario.saved_plan or scenario.problem,
+        strategy or "auto",
+        given=known_outcomes(given),
+        down=scenario.settings.job == "restore" if down is None else down,
+        budget=QUICK if effort is None else Budget(effort),
+    )
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  (gives `input` its arrow keys)
+        with suppress(EOFError):
+            converse(session, scenario.title, _ask_person)
+        return
+    try:
+        converse(session, scenario.title, _ask_pipe)
+    except EOFError:
+        raise InputError(f"the answers ended at {session.next_test}; add a line for it") from None
+
+
+def _ask_person(question: str) -> str:
+    try:
+        return input(question)
+    except (EOFError, KeyboardInterrupt):
+        print()
+        raise
+
+
+def _ask_pipe(question: str) -> str:
+    """The question is a whole line, so that a program at the other end can read it."""
+    from ..reports.wording import one_line
+
+    print(question.rstrip(), flush=True)
+    answer = input()
+    print(f"> {one_line(answer.strip())}")
+    return answer

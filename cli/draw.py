@@ -1,2 +1,70 @@
-def draw() -> None:
-    raise NotImplementedError
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .options import Effort, Given, Input, MissionTime, Switches, known_outcomes
+
+
+class Picture(StrEnum):
+    CIRCUIT = "circuit"
+    TREE = "tree"
+    DIAGRAM = "diagram"
+    P_COST = "p-cost"
+
+
+def draw(
+    source: Input,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="A .png, .svg or .pdf file.")
+    ],
+    kind: Annotated[
+        Picture | None,
+        typer.Option(help="What to draw.  [default: circuit; diagram for a D-matrix or a plan]"),
+    ] = None,
+    strategy: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Whose plan to draw.  [default: auto, or a saved plan]"),
+    ] = None,
+    most: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=2, max=200, help="The most switches or steps to draw."),
+    ] = None,
+    given: Given = "",
+    effort: Effort = None,
+    switches: Switches = None,
+    mission_time: MissionTime = None,
+) -> None:
+    """Draw the circuit, its problem tree, a plan's decision diagram, or P against cost spent."""
+    from ..networks import InputError, Network
+    from ..reports import drawings
+    from ..scenarios import load
+    from ..scenarios.files import check_outputs
+    from ..strategies import plan
+    from .output import print_notes, search_budget
+
+    drawings.check_figure_path(output)
+    scenario = load(source, switches, mission_time)
+    check_outputs([output], scenario.sources)
+    print_notes(scenario.notes)
+    problem = scenario.problem.given(known_outcomes(given))
+    saved = None if given or strategy else scenario.saved_plan
+    if kind is None:
+        is_circuit = isinstance(problem, Network) and not saved and not strategy
+        kind = Picture.CIRCUIT if is_circuit else Picture.DIAGRAM
+    if kind is not Picture.DIAGRAM and not isinstance(problem, Network):
+        raise InputError(f"{source}: --kind {kind} needs a switch network; use --kind diagram")
+
+    title, limit = scenario.title, {} if most is None else {"most": most}
+    if isinstance(problem, Network) and kind in (Picture.CIRCUIT, Picture.TREE):
+        drawing = drawings.draw_circuit if kind is Picture.CIRCUIT else drawings.draw_problem_tree
+        ax = drawing(problem, None, title=title, **limit)
+    else:
+        with search_budget(effort, None, 4) as budget:
+            chosen = saved or plan(problem, strategy or "auto", budget)
+        if kind is Picture.DIAGRAM:
+            ax = drawings.draw_decision_diagram(chosen, None, title=title, **limit)
+        else:
+            ax = drawings.draw_p_against_cost(chosen, title=title)
+    drawings.save_figure(ax, output)

@@ -1,46 +1,54 @@
 """A plan as a numbered test card, for a technician to follow on paper."""
 
-from typing import NamedTuple
-
-from ..networks import Verdict
+from ..networks import Network, Problem, Verdict
 from ..strategies import Plan
-from .wording import one_line
-
-
-class Step(NamedTuple):
-    number: int
-    test: str
-    cost: float
-    branches: list[tuple[str, int | Verdict]]
-    """Each outcome, with the number of the next step or the verdict. 0 is a step left out."""
-
-
-def card_steps(plan: Plan, most: int | None = None) -> list[Step]:
-    """The steps of the card, or its first `most`. Every step leads on to a later one."""
-    problem, diagram = plan.problem, plan.diagram
-    if diagram is None:
-        return []
-    return [
-        Step(
-            node + 1,
-            problem.names[test],
-            problem.costs[test],
-            [
-                (problem.outcomes(test)[outcome], child + 1 if isinstance(child, int) else child)
-                for outcome, child in diagram.branches(node)
-            ],
-        )
-        for node, test in enumerate(diagram.tests[:most].tolist())
-    ]
+from .steps import Branch, plan_steps
+from .wording import amount, one_line
 
 
 def card_lines(plan: Plan, most: int | None = None) -> list[str]:
-    """A line a step, such as "3. Test marker: closed, go to 5; open, go to 4"."""
-    return [
-        f"{step.number}. Test {one_line(step.test)}: "
-        + "; ".join(
-            f"{outcome}, " + (f"go to {to}" if isinstance(to, int) else one_line(to.label))
-            for outcome, to in step.branches
-        )
-        for step in card_steps(plan, most)
+    """A line a step, such as "3. Test marker: closed, go to 5; open, go to 4".
+
+    With `most`, only that many of the likeliest steps, and a last line on what is left out.
+    """
+    steps = plan_steps(plan, most)
+    width = len(str(steps[-1].number)) if steps else 0
+    lines = [
+        f"{step.number:{width}}. Test {step.test}: "
+        + "; ".join(f"{way.outcome}, {action(plan.problem, way)}" for way in step.branches)
+        for step in steps
     ]
+    return [one_line(line) for line in (*lines, card_note(plan, len(steps))) if line]
+
+
+def action(problem: Problem, branch: Branch) -> str:
+    """What to do after an outcome."""
+    if isinstance(branch.to, Verdict):
+        return conclusion(problem, branch.to)
+    return "go on with diagnose" if branch.to is None else f"go to {branch.to}"
+
+
+def conclusion(problem: Problem, verdict: Verdict) -> str:
+    """A verdict as a clause."""
+    return f"the circuit is {verdict}" if isinstance(problem, Network) else f"verdict: {verdict}"
+
+
+def card_note(plan: Plan, shown: int) -> str:
+    """What a reader must know of a card with `shown` steps. Empty if they are the whole plan."""
+    if plan.diagram is None:
+        return (
+            "These are the first steps of a plan too large to write out; diagnose follows it all."
+        )
+    if not len(plan.diagram):
+        return f"No test is needed; {conclusion(plan.problem, plan.diagram.verdicts[0])}."
+    if shown < len(plan.diagram):
+        return f"Shown: {shown:,} of its {len(plan.diagram):,} steps, along the likeliest paths."
+    return ""
+
+
+def cost_claim(plan: Plan) -> str:
+    """The plan's expected cost, and what is known of how good that is."""
+    claim = f"expected cost {amount(plan.expected_cost)}"
+    if plan.ci95 is not None:
+        claim += f" (sampled; 95% interval {amount(plan.ci95[0])} to {amount(plan.ci95[1])})"
+    return f"{claim}, proven optimal" if plan.proven_optimal else claim

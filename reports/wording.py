@@ -30,8 +30,13 @@ def amount(value: float | None, digits: int = 4) -> str:
 
 
 def percent(chance: float, complement: float | None = None) -> str:
-    """A chance that is never rounded to 0% or 100%. `complement` keeps the digits near 100%."""
+    """A chance, never rounded to 0% or 100%. `complement` keeps the digits near 100%.
+
+    Under one in a million it is written as a plain probability, such as 1e-12.
+    """
     rest = 1 - chance if complement is None else complement
+    if 0 < chance < 1e-6:
+        return amount(chance, 2)
     if 0 < rest < 1e-8:
         return ">99.999999%"
     if 0 < rest < 0.01:

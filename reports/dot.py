@@ -1,0 +1,37 @@
+"""A plan in Graphviz's DOT language."""
+
+from ..networks import Verdict
+from ..strategies import Plan
+from .card import card_note, cost_claim
+from .steps import plan_steps
+from .wording import amount, one_line, percent
+
+
+def plan_dot(plan: Plan) -> str:
+    """A box for each step, numbered as on the test card, and an oval for each verdict."""
+    steps = plan_steps(plan)
+    title = _quoted(f"{plan.strategy}: {cost_claim(plan)}", card_note(plan, len(steps)))
+    lines = [
+        f'graph [label={title}, labelloc=t, fontname="Helvetica"]',
+        'node [shape=box, style=rounded, fontname="Helvetica"]',
+        'edge [fontname="Helvetica", fontsize=10]',
+    ]
+    ends: dict[Verdict | None, str] = {}
+    for step in steps:
+        label = _quoted(f"{step.number}. {step.test}", f"cost {amount(step.cost)}")
+        lines.append(f"step{step.number} [label={label}]")
+        for outcome, chance, to in step.branches:
+            head = f"step{to}" if isinstance(to, int) else ends.setdefault(to, f"end{len(ends)}")
+            dashes = ", style=dashed" if outcome == "open" else ""
+            label = _quoted(outcome, percent(chance))
+            lines.append(f"step{step.number} -> {head} [label={label}{dashes}]")
+    for verdict, node in ends.items():
+        label = _quoted("…" if verdict is None else verdict.label)
+        lines.append(f'{node} [label={label}, shape=oval, style=filled, fillcolor="#e1e6ea"]')
+    return "digraph plan {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+def _quoted(*lines: str) -> str:
+    """Graphviz reads backslash codes and HTML entities inside a quoted label."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    return '"' + "\\n".join(one_line(line).translate(escapes) for line in lines if line) + '"'

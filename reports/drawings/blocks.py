@@ -1,0 +1,73 @@
+"""The box that stands for a switch in a circuit or a problem tree, shaded by its merit."""
+
+from math import inf, log10
+
+from matplotlib.colors import LinearSegmentedColormap
+
+from ...networks import Network
+from ..wording import amount, counted, percent
+from .outline import Block
+from .sheet import LINE_HEIGHT, NAME_SIZE, SMALL_SIZE, Box, Sheet, name_lines, text_width
+from .style import INK, MUTED
+
+KEY_WIDTH, KEY_HEIGHT = 270.0, 26.0
+
+# One hue, from light to dark, reads the same with any colour vision and in grey print.
+_SHADES = LinearSegmentedColormap.from_list("merit", ["#ffffff", "#d5e8f5", "#8fc1e3", "#004f80"])
+_DECADES = 3
+
+
+def block_size(block: Block) -> tuple[float, float]:
+    lines = name_lines(block.name)
+    widths = [text_width(line, NAME_SIZE) for line in lines]
+    width = max(*widths, text_width(block.detail, SMALL_SIZE))
+    return width + 12, len(lines) * NAME_SIZE * LINE_HEIGHT + (16 if block.detail else 4)
+
+
+def block_notes(network: Network, root: Block) -> list[str]:
+    closed, opened, _ = network.odds
+    leaves = root.leaves()
+    names = [leaf.name for leaf in leaves if not leaf.folded]
+    return [
+        f"{counted(len(network.names), 'switch')}; "
+        f"closed {percent(closed, opened)}, open {percent(opened, closed)}",
+        "Each dashed box stands for several switches." if len(names) < len(leaves) else "",
+        "Boxes of one name are one switch." if len(set(names)) < len(names) else "",
+    ]
+
+
+class Shading:
+    """A logarithmic scale over the merits in an outline, as they often span decades."""
+
+    def __init__(self, root: Block) -> None:
+        merits = [leaf.merit for leaf in root.leaves() if 0 < leaf.merit < inf] or [1.0]
+        self.high = max(merits)
+        self.decades = min(max(log10(self.high) - log10(min(merits)), 0.5), _DECADES)
+
+    def level(self, merit: float) -> float:
+        if merit <= 0:
+            return 0.0
+        return min(max(1 + (log10(merit) - log10(self.high)) / self.decades, 0.0), 1.0)
+
+    def draw_block(self, sheet: Sheet, block: Block, box: Box) -> None:
+        level = self.level(block.merit)
+        dashes = (0, (3, 2)) if block.folded else "solid"
+        sheet.box(box, _SHADES(level), INK if block.folded else MUTED, linestyle=dashes)
+        ink = "white" if level > 0.85 else "black" if level > 0.7 else INK
+        x, y = box.centre
+        lines = name_lines(block.name)
+        if block.detail:
+            sheet.text((x, box.bottom - 8), block.detail, SMALL_SIZE, ink)
+            y -= SMALL_SIZE * LINE_HEIGHT / 2
+        sheet.lines((x, y), lines, NAME_SIZE, ink)
+
+    def draw_key(self, sheet: Sheet, bottom: float) -> None:
+        left, y, cells, cell = sheet.area.left + 10, bottom - 5, 12, 8.0
+        low = f"Merit pΔP/C:   ≤ {amount(self.high / 10**self.decades, 2)}"
+        sheet.text((left, y), low, 8, MUTED, ha="left")
+        left += text_width(low, 8) + 6
+        for index in range(cells):
+            shade = _SHADES(index / (cells - 1))
+            sheet.box(Box(left + index * cell, y - 4, cell, 8), shade, shade, 0)
+        sheet.box(Box(left, y - 4, cells * cell, 8), "none", MUTED, 0, linewidth=0.5)
+        sheet.text((left + cells * cell + 5, y), amount(self.high, 2), 8, MUTED, ha="left")

@@ -1,0 +1,163 @@
+"""A plan as a flow chart, with equal states merged."""
+
+from itertools import accumulate
+from math import sqrt, tanh
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.path import Path
+
+from ...networks import Network, Verdict
+from ...strategies import Plan
+from ..card import card_note, cost_claim
+from ..steps import Branch, Step, plan_steps
+from ..wording import amount, one_line, percent, shortened
+from .layers import layered
+from .sheet import LINE_HEIGHT, NAME_SIZE, SMALL_SIZE, Box, Point, Sheet, name_lines, text_width
+from .style import BLUE, INK, MUTED, SLATE, VERMILION
+
+MOST_STEPS = 24
+
+_MOST_EXITS = 6
+_EXIT_HEIGHT, _STALK, _LAYER_GAP = 13.0, 3.0, 20.0
+_COLOURS = {"closed": BLUE, "open": VERMILION}
+_VERDICT_FILLS = {"closed": BLUE, "open": "#b34f00"}
+
+
+class _Exit(NamedTuple):
+    """An outcome: a cell at the foot of a step, with an arrow or an ending under it."""
+
+    branch: Branch
+    label: str
+    ending: list[str]
+    """The verdict, or the step that is not drawn. Empty for an arrow."""
+
+    @property
+    def width(self) -> float:
+        widths = [text_width(line, SMALL_SIZE, True) + 12 for line in self.ending]
+        return max([text_width(self.label, SMALL_SIZE) + 8, *widths])
+
+    @property
+    def drop(self) -> float:
+        return _STALK + 4 + len(self.ending) * SMALL_SIZE * LINE_HEIGHT if self.ending else 0
+
+
+class _Node:
+    def __init__(self, step: Step, drawn: set[int], subject: str) -> None:
+        self.step = step
+        self.name = name_lines(step.test)
+        self.exits = _exits(step, drawn, subject)
+        self.corner = f"step {step.number} · cost {amount(step.cost, 3)}"
+        widths = [text_width(line, NAME_SIZE, True) + 12 for line in self.name]
+        widths.append(text_width(self.corner, SMALL_SIZE) + 12)
+        self.width = max(*widths, sum(way.width for way in self.exits))
+        self.head = (len(self.name) * NAME_SIZE + SMALL_SIZE) * LINE_HEIGHT + 6
+        self.height = self.head + _EXIT_HEIGHT + max(way.drop for way in self.exits)
+
+
+def draw_decision_diagram(
+    plan: Plan, ax: Axes | None = None, *, title: str = "Decision diagram", most: int = MOST_STEPS
+) -> Axes:
+    """Draw the `most` likeliest steps, numbered as on the test card."""
+    steps = plan_steps(plan, most, deepest=1 + 0.4 * most)  # a long chain would not fit a page
+    notes = [f"{plan.strategy}: {cost_claim(plan)}", card_note(plan, len(steps))]
+    if not steps:
+        return Sheet(ax, 0, 0, title, notes).ax
+    notes[0] += ". Thicker arrows are taken more often."
+    place = {step.number: index for index, step in enumerate(steps)}
+    is_network = isinstance(plan.problem, Network)
+    nodes = [_Node(step, set(place), "circuit " if is_network else "") for step in steps]
+    arrows = [(i, way) for i, node in enumerate(nodes) for way in node.exits if not way.ending]
+    edges = [(i, place[to]) for i, way in arrows if isinstance(to := way.branch.to, int)]
+    layer, x, routes = layered([node.width for node in nodes], edges)
+
+    heights = [0.0] * (max(layer) + 1)
+    for node, depth in zip(nodes, layer, strict=False):
+        heights[depth] = max(heights[depth], node.height)
+    tops = [0.0, *accumulate(height + _LAYER_GAP for height in heights)]
+    width = max(*x, *(x[i] + node.width / 2 for i, node in enumerate(nodes)))
+    sheet = Sheet(ax, width, tops[-1] - _LAYER_GAP, title, notes)
+
+    route_of = {(i, id(way)): route for (i, way), route in zip(arrows, routes, strict=True)}
+    for i, node in enumerate(nodes):
+        # Each exit faces the way that its arrow goes, so that the arrows of a step never cross.
+        heading = {id(way): x[route_of.get((i, id(way)), [i, i])[1]] for way in node.exits}
+        node.exits.sort(key=lambda way: round((heading[id(way)] - x[i]) / 30))
+        box = Box(x[i] - node.width / 2, tops[layer[i]], node.width, node.head + _EXIT_HEIGHT)
+        for way, foot in zip(node.exits, _draw_step(sheet, node, box), strict=True):
+            if way.ending:
+                _draw_ending(sheet, way, foot, is_network)
+                continue
+            *passed, head = route_of[i, id(way)][1:]
+            points = [foot, (foot[0], box.top + heights[layer[i]])]
+            for stop in passed:
+                points += [(x[stop], tops[layer[stop] + k] - k * _LAYER_GAP) for k in (0, 1)]
+            slack, aside = 0.4 * nodes[head].width, points[-1][0] - x[head]
+            landing = x[head] + (aside if abs(aside) < 0.8 * slack else slack * tanh(aside / 100))
+            _draw_arrow(sheet, [*points, (landing, tops[layer[head]])], way.branch, node.step.reach)
+    return sheet.ax
+
+
+def _exits(step: Step, drawn: set[int], subject: str) -> list[_Exit]:
+    exits = []
+    for branch in step.branches:
+        if isinstance(branch.to, Verdict):
+            ending = name_lines(subject + branch.to.label, 16)
+        else:
+            ending = [] if branch.to in drawn else [f"step {branch.to}" if branch.to else "…"]
+        label = f"{shortened(one_line(branch.outcome), 14)} {percent(branch.chance)}"
+        exits.append(_Exit(branch, label, ending))
+    endings = sorted((way for way in exits if way.ending), key=lambda way: -way.branch.chance)
+    hidden = endings[max(_MOST_EXITS - 1 - len(exits) + len(endings), 0) :]
+    if len(hidden) < 2:
+        return exits
+    chance = min(sum(way.branch.chance for way in hidden), 1)
+    rest = _Exit(Branch("", chance, None), f"{len(hidden)} others {percent(chance)}", ["…"])
+    return [*(way for way in exits if way not in hidden), rest]
+
+
+def _draw_step(sheet: Sheet, node: _Node, box: Box) -> list[Point]:
+    """Returns the foot of each exit."""
+    sheet.box(box, "#f6f8fa", SLATE)
+    x, rule = box.centre[0], box.top + node.head
+    sheet.text((x, box.top + 8), node.corner, SMALL_SIZE, MUTED)
+    for row, line in enumerate(node.name):
+        sheet.text(
+            (x, box.top + 18 + row * NAME_SIZE * LINE_HEIGHT), line, NAME_SIZE, weight="bold"
+        )
+    spare = (box.width - sum(way.width for way in node.exits)) / len(node.exits)
+    left, feet = box.left, []
+    for way in node.exits:
+        cell = Box(left, rule, way.width + spare, _EXIT_HEIGHT)
+        corners = [(cell.left, cell.bottom)] * bool(feet) + [cell[:2], (cell.right, rule)]
+        sheet.stroke(Path(corners), "#c3ccd4", 0.6, zorder=3.5)
+        sheet.text(cell.centre, way.label, SMALL_SIZE)
+        feet.append((cell.centre[0], cell.bottom))
+        left = cell.right
+    return feet
+
+
+def _draw_ending(sheet: Sheet, way: _Exit, foot: Point, is_network: bool) -> None:
+    box = Box(foot[0] - way.width / 2 + 2, foot[1] + _STALK, way.width - 4, way.drop - _STALK)
+    sheet.wire(foot, (foot[0], box.top))
+    if isinstance(verdict := way.branch.to, Verdict):
+        sheet.box(box, _VERDICT_FILLS[verdict.label] if is_network else INK, "none", 6)
+        sheet.lines(box.centre, way.ending, SMALL_SIZE, "white", weight="bold")
+    else:
+        sheet.box(box, "white", MUTED, 6, linestyle=(0, (2, 2)), linewidth=0.6)
+        sheet.lines(box.centre, way.ending, SMALL_SIZE, MUTED)
+
+
+def _draw_arrow(sheet: Sheet, points: list[Point], branch: Branch, reach: float) -> None:
+    """`points` go straight down through each layer, and curve in the gaps between layers."""
+    colour, width = _COLOURS.get(branch.outcome, SLATE), 0.6 + 2.2 * sqrt(reach * branch.chance)
+    tip_x, tip_y = points[-1]
+    barb = 2 + 0.7 * width
+    points = [*points[:-1], (tip_x, tip_y - 1.6 * barb)]
+    vertices, codes = [points[0]], [Path.MOVETO]
+    for (x0, y0), (x1, y1) in zip(points[1::2], points[2::2], strict=True):
+        vertices += [(x0, y0), (x0, y0 + 0.6 * (y1 - y0)), (x1, y1 - 0.6 * (y1 - y0)), (x1, y1)]
+        codes += [Path.LINETO, *[Path.CURVE4] * 3]
+    sheet.stroke(Path(vertices, codes), colour, width)
+    head = [(tip_x - barb, points[-1][1]), (tip_x + barb, points[-1][1]), (tip_x, tip_y)]
+    sheet.stroke(Path([*head, head[0]], closed=True), colour, 0.3, fill=True)

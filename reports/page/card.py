@@ -1,0 +1,48 @@
+"""The test card as a page to print."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ...strategies import Plan
+from ..card import action, card_note, cost_claim
+from ..steps import Step, plan_steps
+from .rendering import write_page
+
+
+class Way(NamedTuple):
+    outcome: str
+    action: str
+    link: int | None
+    """The next step, if it is on the card."""
+    is_verdict: bool
+
+
+class Card(NamedTuple):
+    claim: str
+    rows: list[tuple[Step, list[Way]]]
+    note: str
+
+
+def card_of(plan: Plan, most: int | None = None) -> Card:
+    steps = plan_steps(plan, most)
+    shown = {step.number: step.number for step in steps}
+    rows = [
+        (
+            step,
+            [
+                Way(
+                    branch.outcome,
+                    action(plan.problem, branch),
+                    shown.get(branch.to) if isinstance(branch.to, int) else None,
+                    not isinstance(branch.to, int | None),
+                )
+                for branch in step.branches
+            ],
+        )
+        for step in steps
+    ]
+    return Card(f"{plan.strategy}: {cost_claim(plan)}", rows, card_note(plan, len(steps)))
+
+
+def write_card(plan: Plan, path: Path | str, title: str = "Test card") -> None:
+    write_page(path, "card.html", title=title, card=card_of(plan))

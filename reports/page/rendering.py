@@ -1,0 +1,34 @@
+"""From a template to one self-contained HTML file."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ...scenarios.files import write_text
+from ..wording import amount, counted, one_line, percent
+
+
+def _printable(value: object) -> object:
+    """Markup is a subclass of `str`, and passes as it is."""
+    return one_line(value) if type(value) is str else value
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_printable,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(amount=amount, percent=percent, counted=counted)
+
+
+def rendered(template: str, **context: Any) -> str:
+    return _TEMPLATES.get_template(template).render(version=version("switchdiag"), **context)
+
+
+def write_page(path: Path | str, template: str, **context: Any) -> None:
+    write_text(path, rendered(template, **context))

@@ -1,0 +1,181 @@
+"""A guided session in words."""
+
+from collections.abc import Sequence
+
+from ..networks import Network
+from ..networks.errors import some_of
+from ..strategies.session import Advice, Belief, Fact, Prospect, Session
+from .card import conclusion
+from .wording import amount, counted, one_line, percent
+
+HELP = """\
+  OUTCOME       what the test showed; c and o will do for closed and open
+  NAME=OUTCOME  the outcome of another test that you made instead
+  skip          this test cannot be made now: plan around it
+  undo          take back the last answer or skip
+  quit          stop, and print how to go on later
+  Put / before a command if a test has an outcome of that name."""
+
+_MOST_SUSPECTS, _MOST_OUTCOMES = 3, 8
+
+
+def opening_lines(session: Session, title: str) -> list[str]:
+    problem = session.problem
+    if not isinstance(problem, Network):
+        question = f"which fault is it? {counted(len(problem.names), 'test')}"
+    else:
+        question = "why is the circuit down?" if session.down else "is the circuit closed?"
+        question += f" {counted(len(problem.names), 'switch')}"
+    lines = [
+        f"{title}: {question}.",
+        "Answer each test with its outcome, or undo, skip, help, quit.",
+    ]
+    if given := [_pair(fact) for fact in session.news if not fact.deduced]:
+        lines.append(f"Given: {some_of(given, 8)}.")
+    return _safe([*lines, *deduction_lines(session)])
+
+
+def advice_lines(session: Session, advice: Advice) -> list[str]:
+    """The next test, why it is next, the present odds and the cost to go."""
+    rows = [("Odds now", _odds(session, session.odds))]
+    prospects = advice.prospects
+    if len(prospects) > _MOST_OUTCOMES:
+        prospects = sorted(prospects, key=lambda prospect: -prospect.chance)[:_MOST_OUTCOMES]
+    rows += [(f"If {way.outcome}", _prospect(session, way)) for way in prospects]
+    rows += [("Why", _reason(session, advice)), ("To go", _cost_to_go(advice))]
+    width = max(len(label) for label, _ in rows)
+    head = f"{session.moves + 1}. Test {advice.test} (cost {amount(advice.cost)})"
+    return _safe([head, *(f"   {label:{width}}  {text}" for label, text in rows)])
+
+
+def question(advice: Advice) -> str:
+    *others, last = [prospect.outcome for prospect in advice.prospects]
+    if [*others, last] == ["open", "closed"]:
+        others, last = ["closed"], "open"
+    return one_line(f"{advice.test}: {', '.join(others)} or {last}?")
+
+
+def deduction_lines(session: Session) -> list[str]:
+    """What the last answer proved of switches that were not tested."""
+    facts = [fact for fact in session.news if fact.deduced]
+    return _safe([f"By elimination, with no test: {_states(facts)}."] if facts else [])
+
+
+def narrowing_line(session: Session) -> str:
+    return one_line(
+        f"No verdict is within reach without {some_of(session.skipped)}. "
+        "The other tests can still narrow it down."
+    )
+
+
+def closing_lines(session: Session) -> list[str]:
+    """The last line is the verdict, or says why there is none."""
+    lines = [f"Spent on tests: {amount(session.spent)}."]
+    if (verdict := session.verdict) is None:
+        lines.append(f"Odds now: {_odds(session, session.odds)}.")
+        if given := given_option(session):
+            lines.append(f"To go on later, add: {given}")
+        if session.verdict_within_reach:
+            return _safe([*lines, "No verdict: stopped before the end."])
+        skipped = some_of(session.skipped)
+        return _safe([*lines, f"No verdict is within reach without testing {skipped}."])
+    if session.down:
+        causes = session.causes
+        opened = (fact for fact in session.facts if fact.outcome == "open")
+        if others := [fact.test for fact in opened if fact not in set(causes)]:
+            lines.append(f"Also found open: {some_of(others, 12)}.")
+        because = f" because {_states(causes)}" if causes else " whatever its switches do"
+        return _safe([*lines, f"Verdict: the circuit is open{because}."])
+    subject = "the circuit is " if isinstance(session.problem, Network) else ""
+    if verdict.faults and verdict.label not in verdict.faults:
+        lines.append(f"Faults that fit the outcomes: {some_of(verdict.faults, 20)}.")
+    return _safe([*lines, f"Verdict: {subject}{verdict}."])
+
+
+def given_option(session: Session) -> str:
+    """The option that starts a new session where this one stands, quoted for a shell."""
+    from shlex import quote
+
+    pairs = [_pair(fact) for fact in session.facts if not fact.deduced]
+    cells = ('"' + p.replace('"', '""') + '"' if {",", '"'} & set(p) else p for p in pairs)
+    return f"--given {quote(','.join(cells))}" if pairs else ""
+
+
+def _pair(fact: Fact) -> str:
+    return f"{fact.test}={fact.outcome}"
+
+
+def _states(facts: Sequence[Fact]) -> str:
+    """Such as "a and b are open, and c is closed"."""
+    clauses = []
+    for outcome in "open", "closed":
+        if names := [fact.test for fact in facts if fact.outcome == outcome]:
+            few = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+            subject = few if len(names) <= 20 else some_of(names, 20)
+            clauses.append(f"{subject} {'is' if len(names) == 1 else 'are'} {outcome}")
+    return ", and ".join(clauses)
+
+
+def _odds(session: Session, odds: Sequence[Belief], most: int = _MOST_SUSPECTS) -> str:
+    if _is_check(session):
+        closed, opened = (belief.chance for belief in odds)
+        return f"circuit closed {percent(closed, opened)}, open {percent(opened, closed)}"
+    if not odds[0].chance >= 0:
+        return "unknown, as the figures give this outage next to no chance"
+    named = ", ".join(f"{label} {percent(chance)}" for label, chance in odds[:most])
+    rest = f", and {len(odds) - most:,} more" if len(odds) > most else ""
+    return f"{'likeliest to be open: ' if session.down else ''}{named}{rest}"
+
+
+def _is_check(session: Session) -> bool:
+    return isinstance(session.problem, Network) and not session.down
+
+
+def _prospect(session: Session, prospect: Prospect) -> str:
+    odds = prospect.odds
+    if prospect.verdict is not None:
+        then = (
+            "the cause is found" if session.down else conclusion(session.problem, prospect.verdict)
+        )
+    elif _is_check(session):
+        then = f"the circuit is {percent(odds[0].chance, odds[1].chance)} likely to be closed"
+    else:
+        then = f"{counted(len(odds), 'suspect')} left"
+        if odds[0].chance >= 0:
+            then += f", led by {odds[0].label} at {percent(odds[0].chance)}"
+    return f"({percent(prospect.chance)}) {then}"
+
+
+def _reason(session: Session, advice: Advice) -> str:
+    name = advice.strategy.partition(":")[0].casefold()
+    if advice.proven_optimal:
+        reason = "it starts the cheapest plan from here (proven)"
+    else:
+        reason = _REASONS.get(name, f"the strategy {advice.strategy} chooses it")
+    if advice.aim is not None:
+        return f"{reason} to show the circuit {advice.aim}"
+    return reason + (", given that the circuit is down" if session.down else "")
+
+
+_REASONS = {
+    **dict.fromkeys(("auto", "optimal", "exhaustive", "rollout"), "it starts the best plan found"),
+    "merit": "it moves the odds most for its cost (pΔP/C)",
+    "splitting": "it gives the most information for its cost",
+    "berlekamp": "it leads Berlekamp's order: q/C in series, p/C in parallel",
+    "cheapest": "it is the cheapest test that still matters",
+    "listed": "it is the next on the list that still matters",
+}
+
+
+def _cost_to_go(advice: Advice) -> str:
+    if (to_go := advice.cost_to_go) is None:
+        return "expected cost not worked out: too many tests are left"
+    text = f"expected cost {amount(to_go.mean)}"
+    if to_go.ci95 is not None:
+        low, high = (amount(max(end, advice.cost), 3) for end in to_go.ci95)
+        text = f"expected cost about {amount(to_go.mean, 3)} (sampled; 95%: {low} to {high})"
+    return text if advice.aim is None else f"{text}, and more if that attempt fails"
+
+
+def _safe(lines: list[str]) -> list[str]:
+    return [one_line(line) for line in lines]

@@ -1,0 +1,100 @@
+"""A circuit that is known to be open: which switches are to blame?
+
+Every chance is conditional on that fact, and a switch whose state follows from it is not tested.
+Testing ends when the switches that are known are enough to open the circuit.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ...networks import CLOSED, OPEN, Network, Verdict
+from ...networks.arrays import Floats
+from ...networks.network import VERDICTS
+from ..ties import first_best, per_cost
+from .task import NO_VERDICT
+
+_NEARLY_SURE = 1 - 1e-6
+_MOST_TO_THIN = 100
+
+
+class Outage:
+    """Its states are the network's, with all that follows by elimination already put in."""
+
+    def __init__(self, network: Network, skipped: frozenset[int] = frozenset()) -> None:
+        self.network, self.skipped = network, skipped
+        self.names, self.costs, self.listed = network.names, network.costs, network.listed
+        self.step_work = 100 + 2 * network.step_work
+        remembered = lru_cache(max(100_000 // len(self.names), 8))
+        self._odds = remembered(network.odds_at)
+        self.chances_open = remembered(self._chances_open)
+        self.settled = remembered(self._settled)
+        self.useful_tests = remembered(self._useful_tests)
+
+    def _useful_tests(self, state: Any) -> Sequence[int]:
+        return [test for test in self.network.useful_tests(state) if test not in self.skipped]
+
+    def _chances_open(self, state: Any) -> Floats:
+        """By Bayes's rule, q(Q + pH)/Q. NaN where the figures give the outage no chance."""
+        _, opened, birnbaum = self._odds(state)
+        p, q = self.network.p, self.network.q
+        with np.errstate(all="ignore"):
+            return np.clip(q + p * q * birnbaum / (opened or np.nan), 0, 1)
+
+    def chances(self, state: Any, test: int) -> Sequence[float]:
+        opened = float(self.chances_open(state)[test])
+        return (opened, 1 - opened) if opened >= 0 else self.network.chances(state, test)
+
+    def after(self, state: Any, test: int, outcome: int) -> Any:
+        state = self.network.after(state, test, outcome)
+        return None if self._is_closed(state) else self.settled(state)[0]
+
+    def verdict(self, state: Any) -> Verdict | None:
+        verdict = self.network.verdict(state)
+        is_stuck = verdict is None and self.skipped and not self.useful_tests(state)
+        return NO_VERDICT if is_stuck else verdict
+
+    def _settled(self, state: Any) -> tuple[Any, dict[int, int]]:
+        """`state` with the outcomes that need no test, as the other one would close the circuit."""
+        deduced: dict[int, int] = {}
+        if self.network.verdict(state) is not None:
+            return state, deduced
+        # The odds only shortlist. The structure decides, as a chance of 1 is not a proof.
+        maybe_sure = ~(self.chances_open(state) < _NEARLY_SURE) | (self._odds(state).birnbaum < 0)
+        for switch in np.flatnonzero(maybe_sure).tolist():
+            for outcome, other in (OPEN, CLOSED), (CLOSED, OPEN):
+                if self._is_closed(self.network.after(state, switch, other)):
+                    deduced[switch] = outcome
+        return _given(self.network, state, deduced), deduced
+
+    def _is_closed(self, state: Any) -> bool:
+        return self.network.verdict(state) == VERDICTS[CLOSED]
+
+    def most_telling(self, state: Any) -> int:
+        """The test that raises the chance of being to blame the most, per unit cost."""
+        tests = np.array(self.useful_tests(state))
+        p, q, costs = (values[tests] for values in self.network.figures)
+        gains = p * q * np.abs(self._odds(state).birnbaum[tests])
+        return int(tests[first_best(per_cost(gains if gains.any() else q, costs))])
+
+
+def causes(network: Network, known: Mapping[int, int]) -> dict[int, int]:
+    """Known outcomes that open the circuit by themselves; none to spare, unless they are many."""
+
+    def opens(outcomes: Mapping[int, int]) -> bool:
+        return network.verdict(_given(network, network.start, outcomes)) == VERDICTS[OPEN]
+
+    opened = {switch: outcome for switch, outcome in known.items() if outcome == OPEN}
+    kept = opened if opens(opened) else dict(known)
+    for switch in list(kept) if len(kept) <= _MOST_TO_THIN else ():
+        if opens(others := {other: kept[other] for other in kept if other != switch}):
+            kept = others
+    return kept
+
+
+def _given(network: Network, state: Any, outcomes: Mapping[int, int]) -> Any:
+    for switch, outcome in outcomes.items():
+        state = network.after(state, switch, outcome)
+    return state
