@@ -2,10 +2,32 @@
 
 from collections.abc import Sequence
 
-from ..errors import InputError
-from ..formula import Formula
-from ..network import Figures, Network
+from ..formula import Formula, Operator
+from ..network import VERDICTS, Figures, Network
+from .assembly import assemble
+from .bdd import FIRST_NODE
+from .bdd_network import BddNetwork, network_of
+from .general_network import GeneralNetwork
+from .k_out_of_n import KOutOfN
+from .logic import logic_of
+from .modules import modular
+
+__all__ = ["BddNetwork", "GeneralNetwork", "KOutOfN", "build_general"]
 
 
 def build_general(formula: Formula, figures: Figures, listed: Sequence[int] | None) -> Network:
-    raise InputError("only AND and OR, with each switch in one place, are supported")
+    """The network of any formula. A series-parallel one drops the switches that never matter."""
+    logic = modular(logic_of(formula))
+    top = logic.root >> 1
+    voters = [signal // 2 - 1 for signal in logic.inputs[top] if signal % 2 == 0]
+    if (
+        logic.gates() == [top]
+        and logic.root % 2 == 0
+        and logic.operator(top) is Operator.ATLEAST
+        and len(set(voters)) == len(logic.inputs[top])
+    ):
+        return KOutOfN(formula, figures, listed, voters, logic.needed[top])
+    nodes, root, levels = assemble(logic)
+    if root < FIRST_NODE:
+        return BddNetwork(formula, figures, listed, VERDICTS[root], levels)
+    return network_of(nodes, levels, formula, figures, listed)

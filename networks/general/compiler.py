@@ -1,0 +1,124 @@
+"""From the gates of one module to its binary decision diagram, which OxiDD builds."""
+
+import heapq
+import os
+import threading
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from oxidd.bdd import BDDFunction, BDDManager
+
+from ..arrays import Ints
+from ..errors import LimitError
+from .logic import Logic
+from .ordering import by_force, fewest_new_first, last_written_first
+
+MOST_NODES = 4_000_000
+ORDERS = fewest_new_first, by_force, last_written_first
+HEAD_START = 5_000
+"""Nodes that the first order may make before the others are even worked out."""
+
+MOST_LEVELS_ON_OWN_STACK = 1_000
+"""OxiDD recurses once a level, so a deeper diagram gets a thread with a stack to match."""
+
+
+class ModuleDiagram(NamedTuple):
+    order: list[int]
+    """The module's switches, as nodes of its logic, from the top level down."""
+    rows: Ints
+    """Level, next row if open, and next row if closed. Rows 0 and 1 are the two verdicts."""
+    root: int
+
+
+def too_large() -> LimitError:
+    return LimitError(
+        f"the network's decision diagram passes the limit of {MOST_NODES:,} nodes; "
+        "split the model into parts that share no switch"
+    )
+
+
+class Compiler:
+    """Races the orders against each other: the one that has made the fewest nodes moves next."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / "module.dddmp"
+        self._managers: dict[int, BDDManager] = {}
+
+    def diagram(self, logic: Logic) -> ModuleDiagram:
+        if logic.first_gate < MOST_LEVELS_ON_OWN_STACK:
+            return self._race(logic)
+        usual = threading.stack_size((16 + logic.first_gate // 1000) << 20)
+        try:
+            with ThreadPoolExecutor(1) as thread:
+                return thread.submit(self._race, logic).result()
+        finally:
+            threading.stack_size(usual)
+
+    def _race(self, logic: Logic) -> ModuleDiagram:
+        runners = [self._runner(logic, lane) for lane in range(len(ORDERS))]
+        lead = HEAD_START + 4 * sum(map(len, logic.inputs))
+        queue = [(0 if lane else -lead, lane) for lane in range(len(ORDERS))]
+        while queue:
+            made, lane = heapq.heappop(queue)
+            try:
+                made += next(runners[lane])
+            except StopIteration as finished:
+                return finished.value
+            except MemoryError:
+                continue
+            if made <= MOST_NODES:
+                heapq.heappush(queue, (made, lane))
+        raise too_large()
+
+    def _runner(self, logic: Logic, lane: int) -> Generator[int, None, ModuleDiagram]:
+        """Yields the number of new nodes after each operation."""
+        order = ORDERS[lane](logic)
+        if lane not in self._managers:
+            # OxiDD's idle worker would reserve a gigabyte, which fails under a memory cap.
+            os.environ.setdefault("OXIDD_STACK_SIZE", str(16 << 20))
+            self._managers[lane] = BDDManager(MOST_NODES * 9 // 8, 1 << 20, 1)
+        manager = self._managers[lane]
+        if manager.approx_num_inner_nodes() > HEAD_START:
+            manager.gc()
+        manager.add_vars(max(0, len(order) - manager.num_vars()))
+        built = {node: manager.var(level) for level, node in enumerate(order)}
+        count = manager.approx_num_inner_nodes()
+        for gate in logic.gates():
+            inputs = [~built[s >> 1] if s & 1 else built[s >> 1] for s in logic.inputs[gate]]
+            for built[gate] in _counted(manager, logic.needed[gate], inputs):
+                before, count = count, manager.approx_num_inner_nodes()
+                yield max(count - before, 0)
+        return ModuleDiagram(order, *self._exported(built[logic.root >> 1]))
+
+    def _exported(self, function: BDDFunction) -> tuple[Ints, int]:
+        """Through a file, as that is many times as fast as asking for each node."""
+        if function.node_level() is None:
+            return np.zeros((2, 3), np.int32), int(function.valid())
+        function.manager.export_dddmp(self._file, [function], ascii=True)
+        header, _, body = self._file.read_bytes().partition(b".nodes\n")
+        levels = np.array(header.partition(b"\n.ids ")[2].partition(b"\n")[0].split(), np.int32)
+        first, second, inner = body.removesuffix(b".end\n").split(b"\n", 2)
+        table = np.fromstring(inner, np.int32, sep=" ").reshape(-1, 4)
+        row_of = np.arange(-1, len(table) + 2, dtype=np.int32)
+        row_of[1:3] = b"T" in first, b"T" in second
+        rows = np.zeros((len(table) + 2, 3), np.int32)
+        rows[2:] = np.column_stack((levels[table[:, 1]], row_of[table[:, 3]], row_of[table[:, 2]]))
+        return rows, len(rows) - 1
+
+
+def _counted(
+    manager: BDDManager, needed: int, inputs: list[BDDFunction]
+) -> Generator[BDDFunction, None, None]:
+    """Each step towards "at least `needed` of `inputs`". The last is the whole."""
+    if needed * (len(inputs) - needed + 1) > MOST_NODES:
+        raise too_large()
+    # From the lowest level up, so that each step adds to the top of what stands.
+    inputs.sort(key=lambda function: function.node_level() or 0, reverse=True)
+    at_least = [manager.true()] + [manager.false()] * needed
+    for taken, function in enumerate(inputs, 1):
+        for count in range(min(taken, needed), max(needed - len(inputs) + taken, 1) - 1, -1):
+            at_least[count] = function.ite(at_least[count - 1], at_least[count])
+            yield at_least[count]
