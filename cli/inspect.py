@@ -1,2 +1,38 @@
-def inspect() -> None:
-    raise NotImplementedError
+from typing import Annotated
+
+import typer
+
+from .options import All, Given, Input, Json, MissionTime, Switches, known_outcomes
+from .symbol_options import Keep, Latex, kept_figures
+
+MOST_SWITCHES = 50
+
+
+def inspect(
+    source: Input,
+    symbolic: Annotated[
+        bool, typer.Option("--symbolic", help="Give formulas. No figures are needed.")
+    ] = False,
+    given: Given = "",
+    switches: Switches = None,
+    mission_time: MissionTime = None,
+    keep: Keep = None,
+    latex: Latex = False,
+    everything: All = False,
+    json: Json = False,
+) -> None:
+    """Show P, ΔP and the merit factors, or a D-matrix's coverage."""
+    from ..reports.inspection import Symbols, inspection_json, inspection_text
+    from ..scenarios import load
+    from .output import print_json, print_notes, show
+
+    symbols = Symbols(kept_figures(keep), latex) if symbolic or latex or keep is not None else None
+    scenario = load(source, switches, mission_time, shape_only=bool(symbols) and keep is None)
+    known = known_outcomes(given)
+    print_notes(scenario.notes)
+    if json:
+        print_json({**inspection_json(scenario.problem, known, symbols), "notes": scenario.notes})
+    else:
+        show(
+            inspection_text(scenario.problem, known, symbols, None if everything else MOST_SWITCHES)
+        )

@@ -20,6 +20,7 @@ MissionTime = Annotated[
     float | None, typer.Option(metavar="T", help="Turns a fault tree's rates into probabilities.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+All = Annotated[bool, typer.Option("--all", help="Print every line, however many.")]
 StrategyName = Annotated[
     str, typer.Option(metavar="NAME", help="A strategy's name, or file.py:function for your own.")
 ]

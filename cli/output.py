@@ -15,6 +15,9 @@ def print_json(data: Mapping[str, object]) -> None:
 
 def show(result: object) -> None:
     """Print text or a rich table. Square brackets in users' names are not markup."""
+    if isinstance(result, str):
+        print(result)
+        return
     from rich.console import Console
 
     width = None if sys.stdout.isatty() else 1000

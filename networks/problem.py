@@ -34,6 +34,9 @@ class Problem(ABC, Generic[State]):
     kind: ClassVar[str]
     """Which of a strategy's implementations applies: see the registry of strategies."""
 
+    fixed_outcomes: ClassVar[bool] = True
+    """Whether a world alone fixes each outcome, whatever was done before: see `observe`."""
+
     names: tuple[str, ...]
     """The name of each test."""
 
@@ -82,6 +85,10 @@ class Problem(ABC, Generic[State]):
     def cost_floor(self) -> float:
         """A quick lower bound on the expected cost of any plan."""
 
+    def observe(self, state: State, test: int, world: Worlds) -> int:
+        """The outcome of `test` in one world."""
+        return int(world[test])
+
     def is_useful(self, state: State, test: int) -> bool:
         return test in self.useful_tests(state)
 
@@ -115,3 +122,12 @@ class Problem(ABC, Generic[State]):
             if state is None:
                 raise InputError(f"nothing explains {name}={word} together with what comes before")
         return state
+
+    def given(self, known: Mapping[str, str]) -> "Problem":
+        """What is left to find out after the named outcomes."""
+        if not known:
+            return self
+        state = self.state_given(known)
+        if (verdict := self.verdict(state)) is not None:
+            raise InputError(f"the given outcomes leave nothing to test: the verdict is {verdict}")
+        return self.remainder(state)

@@ -60,6 +60,10 @@ class SeriesParallel(Network[Live]):
         tree = self.tree._replace(series=self.tree.series ^ is_gate)
         return SeriesParallel(tree, self.names, Figures(self.q, self.p, self.costs), self.listed)
 
+    @property
+    def step_work(self) -> float:
+        return 10 + len(self.names) / 200
+
     def live(self, state: Live) -> Bools:
         """Which switches still matter."""
         count = len(self.names)

@@ -10,6 +10,7 @@ from ..simulator.parts import Part
 from ..simulator.settings import Settings
 from .examples import example_paths
 from .records import validated
+from .saved_plan import load_plan
 from .scenario import Scenario, network_scenario
 from .scenario_file import read_scenario_file
 from .switch_table import SwitchTable, read_switch_table
@@ -103,9 +104,8 @@ def _read_model(path: Path, table_path: Path | None, mission_time: float | None)
             raise InputError("it holds its own figures; leave out the switch table")
         _refuse_mission_time(mission_time)
     if suffix == ".json":
-        from .saved_plan import load_plan
-
-        return Scenario(path.stem, load_plan(path).problem, sources=(path,))
+        saved = load_plan(path)
+        return Scenario(path.stem, saved.problem, sources=(path,), saved_plan=saved)
     from .matrix_file import read_matrix
 
     return replace(read_matrix(path), sources=(path,))

@@ -12,6 +12,7 @@ from ..networks import Figures, Formula, InputError, Problem, build_network
 from ..networks.errors import some_of, suggestion
 from ..simulator.parts import Part
 from ..simulator.settings import Settings
+from ..strategies import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,8 @@ class Scenario:
     """What was assumed or left aside in reading it. Every output passes these on."""
     sources: tuple[Path, ...] = ()
     """The files that it was read from."""
+    saved_plan: Plan | None = None
+    """The plan itself, if the input was a saved plan."""
 
 
 def network_scenario(title: str, formula: Formula, table: Mapping[str, Part]) -> Scenario:

@@ -69,6 +69,11 @@ class Meter:
             return "budget"
         return "time limit" if clock() - self._started >= self.seconds else None
 
+    @property
+    def left(self) -> float:
+        """The effort that remains, with a second on the clock counted as one unit."""
+        return max(min(self.effort - self.spent, self.seconds - (clock() - self._started)), 0)
+
     def share(self, fraction: float) -> Budget:
         """A budget for one stage of the work: that fraction of what is left."""
         effort = max(self.effort - self.spent, 0) * fraction

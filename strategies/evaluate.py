@@ -1,6 +1,6 @@
-"""The expected cost of a plan: exact from its diagram, or sampled where no diagram fits."""
+"""The exact expected cost of a diagram, in one pass from its verdicts back to its start."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +10,6 @@ from ..networks.kernels import kernel
 from ..networks.network import Network
 from ..networks.problem import Problem
 from .diagram import Diagram
-from .paths import Walk
-
-
-class Estimate(NamedTuple):
-    mean: float
-    ci95: tuple[float, float]
 
 
 def costs_to_go(diagram: Diagram, costs: NDArray[Any], chances: NDArray[Any]) -> NDArray[Any]:
@@ -53,24 +47,3 @@ def expected_cost(diagram: Diagram, problem: Problem) -> float:
     if not len(diagram):
         return 0.0
     return float(costs_to_go(diagram, problem.costs, branch_chances(diagram, problem))[0])
-
-
-def sample_costs(problem: Problem, walk: Walk, count: int, seed: int = 0) -> Floats:
-    """The costs of `count` incidents. Every plan meets the same ones under the same seed."""
-    rng = np.random.default_rng(seed)
-    batch = max(1, 2_000_000 // len(problem.names))
-    return np.concatenate(
-        [
-            walk(problem.draw(rng, min(batch, count - done))).total(problem.costs)
-            for done in range(0, count, batch)
-        ]
-    )
-
-
-def estimate(samples: Floats) -> Estimate:
-    """The mean of independent samples, with Student's 95% interval."""
-    from scipy.special import stdtrit
-
-    mean = float(samples.mean())
-    half = float(stdtrit(len(samples) - 1, 0.975) * samples.std(ddof=1) / np.sqrt(len(samples)))
-    return Estimate(mean, (mean - half, mean + half))

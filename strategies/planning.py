@@ -1,24 +1,22 @@
 """A strategy applied to a problem: the procedure, its cost, and how far from optimal it can be."""
 
 from dataclasses import dataclass
-from functools import partial
 
 from ..networks.arrays import Worlds
 from ..networks.kernels import clock
 from ..networks.problem import Problem
+from ..networks.series_parallel import SeriesParallel
 from .budget import Budget, Stop
 from .diagram import Diagram, unfold
-from .evaluate import estimate, expected_cost, sample_costs
+from .evaluate import expected_cost
 from .paths import Paths
 from .policy import Policy, Solution, Strategy, follow
 from .registry import find_strategy, name_of
+from .sampling import sampled_cost
 from .ties import TOLERANCE
 
-DIAGRAM_WORK = 4e6
+DIAGRAM_WORK = 3e6
 """Counted microseconds that unfolding may take before the cost is sampled instead."""
-
-SAMPLING_WORK = 2e6
-FEWEST_SAMPLES, MOST_SAMPLES = 30, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +56,7 @@ class Plan:
 
     def walk(self, worlds: Worlds) -> Paths:
         """The tests made in each world, by the fastest way at hand."""
-        if self.diagram is not None:
+        if self.diagram is not None and self.problem.fixed_outcomes:
             return self.diagram.walk(worlds)
         if self.policy.walk is not None:
             return self.policy.walk(worlds)
@@ -80,10 +78,7 @@ def score(problem: Problem, policy: Policy, name: str, started: float | None = N
     """The plan that follows `policy`. `started` is when the search for it began."""
     started = clock() if started is None else started
     solution = policy if isinstance(policy, Solution) else Solution(policy)
-    step_work = problem.step_work + solution.work
-    diagram = solution.diagram
-    if diagram is None:
-        diagram = unfold(problem, solution.policy, DIAGRAM_WORK / step_work)
+    diagram = _diagram(problem, solution) if solution.diagram is None else solution.diagram
     seconds = clock() - started
 
     floor = max(problem.cost_floor(), solution.lower_bound or 0.0)
@@ -94,17 +89,14 @@ def score(problem: Problem, policy: Policy, name: str, started: float | None = N
     elif solution.proven_optimal and solution.lower_bound is not None:
         cost, ci95, proven = solution.lower_bound, None, True
     else:
-        cost, ci95 = _sample(problem, solution, step_work)
+        cost, ci95 = sampled_cost(problem, solution, name)
         proven = solution.proven_optimal
     return Plan(problem, name, solution, diagram, cost, ci95, floor, proven, seconds)
 
 
-def _sample(
-    problem: Problem, solution: Solution, step_work: float
-) -> tuple[float, tuple[float, float]]:
-    """Size the sample by counted work, so that it is the same on every machine."""
-    walk = solution.walk or partial(follow, problem, solution.policy)
-    steps = sample_costs(problem.with_costs(problem.costs * 0 + 1), walk, 3).mean()
-    work = len(problem.names) / 100 + steps * (1 if solution.walk else step_work)
-    count = min(max(int(SAMPLING_WORK / work), FEWEST_SAMPLES), MOST_SAMPLES)
-    return estimate(sample_costs(problem, walk, count))
+def _diagram(problem: Problem, solution: Solution) -> Diagram | None:
+    # Where sampling is fast, a diagram is worth less of a wait.
+    most_nodes = DIAGRAM_WORK / (problem.step_work + solution.work) / (3 if solution.walk else 1)
+    if isinstance(problem, SeriesParallel) and most_nodes < len(problem.names):
+        return None  # Theorem II: some path tests every switch
+    return unfold(problem, solution.policy, most_nodes)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..networks.arrays import Worlds
+from ..networks.arrays import Floats, Worlds
 from ..networks.problem import Problem
 from .budget import Stop
 from .diagram import Diagram
@@ -21,6 +21,9 @@ elsewhere, apply the strategy to `problem.remainder(state)`.
 """
 
 Strategy: TypeAlias = Callable[[Problem], Policy]
+
+Gauge: TypeAlias = Callable[[Worlds], Floats]
+"""A number for each world, whose expectation is a plan's expected cost."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Solution:
     """A fast way to follow the policy where no diagram fits."""
     work: float = 0
     """Rough microseconds for one choice, where that is far more than a step of the problem."""
+    walk_work: float = 1
+    """Rough microseconds for one test of `walk`."""
+    gauge: Gauge | None = None
+    """Estimates the cost more precisely than adding up the tests of `walk`."""
 
     def __call__(self, state: Any) -> int:
         return self.policy(state)
@@ -61,6 +68,6 @@ def follow(problem: Problem, policy: Policy, worlds: Worlds) -> Paths:
         state = problem.start
         while problem.verdict(state) is None:
             tests.append(policy(state))
-            state = problem.after(state, tests[-1], int(world[tests[-1]]))
+            state = problem.after(state, tests[-1], problem.observe(state, tests[-1], world))
         starts.append(len(tests))
     return Paths(np.array(tests, np.int32), np.array(starts, np.int64))

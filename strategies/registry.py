@@ -54,6 +54,9 @@ STRATEGIES: dict[str, dict[str, str]] = {
     "splitting": {MATRIX: "isolation.splitting:splitting"},
     "huffman": {MATRIX: "isolation.huffman:huffman"},
     "suspect": {RESTORE: "restore.suspect:suspect"},
+    # The same rule, on the rates that the simulator has learnt so far, or on the true ones.
+    "learning": {RESTORE: "restore.suspect:suspect"},
+    "informed": {RESTORE: "restore.suspect:suspect"},
     "cheapest": dict.fromkeys(KINDS, "rules.fixed_order:cheapest"),
     "listed": dict.fromkeys(KINDS, "rules.fixed_order:listed"),
 }

@@ -7,7 +7,7 @@ from math import floor, inf, log
 
 import numpy as np
 
-from ..networks.arrays import Floats
+from ..networks.arrays import Floats, Ints
 from ..networks.kernels import kernel
 
 TOLERANCE = 1e-9
@@ -18,6 +18,12 @@ def first_best(scores: Floats) -> int:
     best = scores.max()
     slack = abs(best) * TOLERANCE if np.isfinite(best) else 0
     return int(np.argmax(scores >= best - slack))
+
+
+def best_first(scores: Floats) -> Ints:
+    """The indices from the largest score down, for scores of 0 or more."""
+    with np.errstate(divide="ignore"):
+        return np.argsort(-np.round(np.log(scores) / TOLERANCE), kind="stable")
 
 
 def per_cost(gains: Floats, costs: Floats) -> Floats:

@@ -14,8 +14,9 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...networks.arrays import Bools, Floats, Ints, Records
+from ...networks.arrays import Bools, Ints, Records
 from ...networks.kernels import kernel
+from ...networks.network import Figures
 from ...networks.tree import Tree
 from ..ties import rank_per_cost
 
@@ -33,7 +34,7 @@ BEAD = np.dtype(
 class Store(NamedTuple):
     beads: Records
     used: Ints
-    """One number: how many beads are taken."""
+    """How many beads are taken; then how many were ever linked, as a count of work."""
     trail: Ints
     """Scratch space for merging."""
     path: Ints
@@ -46,10 +47,10 @@ class Root(NamedTuple):
 
 
 def new_store(tree: Tree) -> Store:
-    """Room for the whole network and as much garbage. One outcome takes at most `room_for_step`."""
+    """Room for the whole network, some garbage, and the copies that any one outcome makes."""
     nodes = len(tree.parent)
     scratch = np.empty(nodes, np.int64), np.empty(nodes, np.int64)
-    return Store(np.empty(6 * nodes + 256, BEAD), np.zeros(1, np.int64), *scratch)
+    return Store(np.empty(6 * nodes + 256, BEAD), np.zeros(2, np.int64), *scratch)
 
 
 @kernel(_nrt=False)
@@ -61,7 +62,11 @@ def room_for_step(store: Store) -> bool:
 def _link(beads: Records, index: int, tail: int) -> None:
     bead = beads[index]
     bead["next"], passes = tail, bead["passes"]
-    bead["list_decides"], bead["list_passes"], bead["list_cost"] = bead["decides"], passes, bead["cost"]
+    bead["list_decides"], bead["list_passes"], bead["list_cost"] = (
+        bead["decides"],
+        passes,
+        bead["cost"],
+    )
     if tail != NONE:
         rest = beads[tail]
         bead["list_decides"] += passes * rest["list_decides"]
@@ -105,6 +110,7 @@ def _merge(store: Store, one: int, other: int, dropped: int, copy: bool) -> int:
             taken += 1
         one = beads[one]["next"]
     tail = max(one, other)
+    store.used[1] += taken + 1
     for at in range(taken - 1, -1, -1):
         index = store.trail[at]
         if copy:
@@ -131,8 +137,9 @@ def _rooted(beads: Records, head: int, series: bool) -> Root:
 
 
 @kernel
-def string_beads(store: Store, tree: Tree, p: Floats, q: Floats, costs: Floats, live: Bools) -> Root:
+def string_beads(store: Store, tree: Tree, figures: Figures, live: Bools) -> Root:
     """Empty the store, and build the lists of the live switches in O(n log n)."""
+    p, q, costs = figures
     store.used[0] = 0
     if len(p) == 1:
         return Root(_new(store, 0, NONE, q[0], p[0], costs[0]), True)

@@ -2,7 +2,7 @@
 
 from ...networks.series_parallel import SeriesParallel
 from ..policy import Solution
-from .bead_choice import BeadChoice
+from .bead_choice import BeadChoice, Detours
 from .depth_first import depth_first
 
 
@@ -10,5 +10,4 @@ def berlekamp(network: SeriesParallel) -> Solution:
     """Replace each gate by one switch; go down by q/C in a series and by p/C in parallel."""
     if network.depth <= 2:  # a bead's merit only rises as it is tested, so the order never changes
         return depth_first(network)
-    choice = BeadChoice(network, reach=0)
-    return Solution(choice, walk=choice.walk)
+    return BeadChoice(network, Detours()).solution()

@@ -13,7 +13,7 @@ from .fixed_order import in_order
 def depth_first(network: SeriesParallel) -> Solution:
     """One node for each switch, at any size. Optimal at a depth of two or less."""
     store, live = new_store(network.tree), network.live(network.start)
-    root = string_beads.sized(20 * len(live))(store, network.tree, *network.figures, live)
+    root = string_beads.sized(20 * len(live))(store, network.tree, network.figures, live)
     beads = store.beads[: store.used[0]]
     switch, inner, following = (beads[field].tolist() for field in ("switch", "inner", "next"))
 
@@ -36,4 +36,6 @@ def depth_first(network: SeriesParallel) -> Solution:
     node_of, goals = np.argsort(order), np.array(targets)
     children = np.where(goals < 0, goals, node_of[goals.clip(0)])
     diagram = Diagram(np.array(order), children, VERDICTS)
-    return Solution(in_order(network, order), proven_optimal=network.depth <= 2, diagram=diagram)
+    return Solution(
+        in_order(network, order).policy, proven_optimal=network.depth <= 2, diagram=diagram
+    )

@@ -28,7 +28,8 @@ def cheapest(problem: Problem) -> Solution:
 def in_order(problem: Problem, order: Sequence[int] | Ints) -> Solution:
     policy = partial(_earliest, problem, np.argsort(order).tolist())
     if isinstance(problem, SeriesParallel):
-        return Solution(policy, walk=partial(_walk_tree, problem.tree, np.array(order, np.int64)))
+        walk = partial(_walk_tree, problem.tree, np.array(order, np.int64))
+        return Solution(policy, walk=walk, work=len(order) / 20, walk_work=0.1)
     return Solution(policy)
 
 

@@ -11,5 +11,4 @@ def merit(network: SeriesParallel) -> Solution:
     """F5 = p·q·H/C. By Theorem I, F1 to F4 choose the same test."""
     with np.errstate(divide="ignore"):
         closed, opened = np.log(network.p), np.log(network.q)
-    tournament = Tournament(network, Law(electrical=False), closed, opened, closed + opened)
-    return Solution(tournament, walk=tournament.walk)
+    return Tournament(network, Law(electrical=False), closed, opened, closed + opened).solution()

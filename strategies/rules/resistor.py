@@ -21,8 +21,7 @@ def resistor(network: SeriesParallel, variant: str = "power") -> Solution:
     if variant not in LAWS:
         raise InputError(f"resistor has no variant {variant!r}; {suggestion(variant, LAWS)}")
     ohms = np.log(resistances(network.p, network.q))
-    tournament = Tournament(network, LAWS[variant], -ohms, ohms, np.zeros(len(ohms)))
-    return Solution(tournament, walk=tournament.walk)
+    return Tournament(network, LAWS[variant], -ohms, ohms, np.zeros(len(ohms))).solution()
 
 
 def resistances(p: Floats, q: Floats) -> Floats:

@@ -105,7 +105,11 @@ def _play(matches: Records, law: Law, index: int) -> None:
     match["alive"] = left["alive"] or right["alive"]
     if not (left["alive"] and right["alive"]):
         only = left if left["alive"] else right
-        match["closed"], match["opened"], match["best"] = only["closed"], only["opened"], only["best"]
+        match["closed"], match["opened"], match["best"] = (
+            only["closed"],
+            only["opened"],
+            only["best"],
+        )
         match["left_factor"] = match["right_factor"] = 0.0
         return
     left_passes, left_decides = _facing(left["closed"], left["opened"], series)

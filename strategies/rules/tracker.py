@@ -6,17 +6,21 @@ from ...networks.arrays import Bools, Worlds
 from ...networks.network import CLOSED, OPEN
 from ...networks.series_parallel import Live, SeriesParallel
 from ..paths import Paths
+from ..policy import Solution
 
 NO_TEST = -1
 
 
 class Tracker(ABC):
-    """A policy that keeps its last calculation. That makes it faster, and never changes a choice."""
+    """A policy that keeps its last calculation. That saves time, and never changes a choice."""
 
     def __init__(self, network: SeriesParallel) -> None:
         self.network = network
         self._state: Live | None = None
         self._test = NO_TEST
+
+    def solution(self) -> Solution:
+        return Solution(self, walk=self.walk, work=10 + len(self.network.names) / 20)
 
     @abstractmethod
     def restart(self, live: Bools) -> int:

@@ -1,0 +1,72 @@
+"""What `inspect` says of a network: P, Q and the merit factors."""
+
+from math import isnan
+
+import numpy as np
+from rich.console import Group, RenderableType
+from rich.table import Table
+
+from ..networks import Merits, Network, SeriesParallel, Verdict, format_formula, merit_factors
+from ..networks.network import CLOSED, VERDICTS
+from ..strategies.ties import best_first, per_cost
+from .wording import amount, counted, one_line
+
+HEADINGS = Merits("H", "ΔP", "ΔQ", "F1", "F2", "F3", "F4", "F5", "SMF", "PMF")
+
+KEY = (
+    "H is the Birnbaum importance. F5 = pΔP/C, and F1 to F4 rank the switches as it does.\n"
+    "SMF = q/C orders a series, and PMF = p/C a parallel group."
+)
+
+
+def network_json(network: Network) -> dict[str, object]:
+    columns = (
+        [None if isnan(value) else value for value in values.tolist()]
+        for values in (*network.figures, *merit_factors(network))
+    )
+    keys = "name", "p", "q", "cost", *Merits._fields
+    rows = zip(network.names, *columns, strict=True)
+    return {
+        "p_closed": network.odds.p_closed,
+        "p_open": network.odds.p_open,
+        "switches": [dict(zip(keys, row, strict=True)) for row in rows],
+    }
+
+
+def decided_json(verdict: Verdict, symbolic: bool = False) -> dict[str, object]:
+    """What stands in for a network's figures once its verdict is known."""
+    closed, write = int(verdict == VERDICTS[CLOSED]), str if symbolic else float
+    return {"p_closed": write(closed), "p_open": write(1 - closed), "switches": []}
+
+
+def network_text(network: Network, most: int | None = None) -> RenderableType:
+    """The switches from the best merit down: all of them, or the first `most`."""
+    closed, opened, birnbaum = network.odds
+    factors = merit_factors(network)
+    ranked = best_first(per_cost(network.p * network.q * np.abs(birnbaum), network.costs))
+
+    table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
+    table.add_column("switch", overflow="fold")
+    for heading in "p", "cost", *HEADINGS:
+        table.add_column(heading, justify="right", overflow="fold")
+    for switch in ranked[:most]:
+        cells = ("undefined" if isnan(row[switch]) else amount(row[switch], 3) for row in factors)
+        figures = _chance(network.p[switch], network.q[switch], 4), amount(network.costs[switch])
+        table.add_row(one_line(network.names[switch]), *figures, *cells)
+
+    shape = f"depth {network.depth}" if isinstance(network, SeriesParallel) else "general network"
+    hidden = len(ranked) - table.row_count
+    return Group(
+        one_line(format_formula(network.formula, most=80)),
+        f"{counted(len(network.names), 'switch')}, {shape}",
+        f"P (closed) = {_chance(closed, opened, 6)}    Q (open) = {_chance(opened, closed, 6)}\n",
+        table,
+        f"… and {hidden:,} more; --all or --json gives every switch.\n" if hidden else "",
+        KEY,
+    )
+
+
+def _chance(value: float, complement: float, digits: int) -> str:
+    """A chance that is not 1 is never printed as 1."""
+    rounded = amount(value, digits)
+    return f"1-{amount(complement, 2)}" if rounded == "1" and complement else rounded

@@ -1,0 +1,46 @@
+"""What `plan` says of a plan."""
+
+from ..networks.matrix import DMatrix
+from ..strategies import Plan
+from .card import card_lines
+from .wording import amount, one_line, percent
+
+_STOPS = {
+    "budget": "The search spent its budget; --effort or --time-limit gives it more.",
+    "time limit": "The search reached its time limit.",
+    "memory limit": "The search reached its memory limit; --memory-limit gives it more.",
+    "interrupt": "The search was interrupted. This is the best plan that it had found.",
+}
+
+
+def plan_json(plan: Plan) -> dict[str, object]:
+    result: dict[str, object] = {
+        "strategy": plan.strategy,
+        "expected_cost": plan.expected_cost,
+        "exact": plan.exact,
+        **({} if plan.ci95 is None else {"ci95": list(plan.ci95)}),
+        "lower_bound": plan.lower_bound,
+        "gap": plan.gap,
+        "proven_optimal": plan.proven_optimal,
+        "stopped_by": plan.stopped_by,
+        "first_test": plan.first_test,
+        "steps": None if plan.diagram is None else len(plan.diagram),
+        "seconds": plan.seconds,
+    }
+    if isinstance(plan.problem, DMatrix):
+        result["ambiguity_groups"] = [list(group) for group in plan.problem.ambiguity_groups]
+    return result
+
+
+def plan_text(plan: Plan, most: int | None = None) -> str:
+    """The cost, how good it is, and the procedure: every step, or the `most` likeliest."""
+    cost = f"Expected cost of {one_line(plan.strategy)}: {amount(plan.expected_cost, 6)}"
+    if plan.ci95 is not None:
+        cost += " (sampled; 95% interval {} to {})".format(*(amount(end) for end in plan.ci95))
+    if plan.proven_optimal:
+        lines = [f"{cost}, proven optimal."]
+    else:
+        bound = f"No plan can cost less than {amount(plan.lower_bound, 6)}"
+        lines = [f"{cost}.", f"{bound}, so at most {percent(plan.gap)} is left to save."]
+        lines += [_STOPS[plan.stopped_by]] if plan.stopped_by else []
+    return "\n".join([*lines, "", *card_lines(plan, most)])
