@@ -1,10 +1,21 @@
 """What the user says about one switch: a row of the switch table."""
 
-from math import isfinite
+from math import inf
 
 import msgspec
 
 from ..networks.errors import InputError
+
+LARGEST = 1e100
+"""Keeps sums and squares of figures finite."""
+
+_RANGES = {
+    **dict.fromkeys(("mttr", "cost", "duration", "part_cost"), (0, LARGEST)),
+    **dict.fromkeys(("life_shape", "repair_shape"), (0.2, 50)),
+    "life_sigma": (0.01, 3),
+    "repair_sigma": (0, 3),
+}
+_CLOCK_KEYS = "true_mtbf", "final_mtbf", "life_shape", "life_sigma", "repair_shape", "repair_sigma"
 
 
 class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -17,20 +28,43 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     cost: float | None = None
     duration: float | None = None
     """How long its test takes. The cost, if left out."""
+    part_cost: float | None = None
+    """The price of repairing it, in the restore job."""
+    life_shape: float | None = None
+    """Makes its life Weibull: above 1 it wears out. The mean stays `mtbf`."""
+    life_sigma: float | None = None
+    """Makes its life lognormal, with this standard deviation of the logarithm."""
+    repair_shape: float | None = None
+    repair_sigma: float | None = None
+    """As for lives. At 0 every repair takes exactly `mttr`."""
+    true_mtbf: float | None = None
+    """What the simulation uses, while strategies go on believing `mtbf`."""
+    true_q: float | None = None
+    """The same, for a switch that has p or q."""
+    final_mtbf: float | None = None
+    """The true mtbf at the horizon of the restore job. The rate drifts there evenly."""
 
     def __post_init__(self) -> None:
-        for key, value in ("p", self.p), ("q", self.q):
+        for key, value in ("p", self.p), ("q", self.q), ("true_q", self.true_q):
             if value is not None and not 0 <= value <= 1:
                 raise InputError(f"{key} = {value:g} is not a probability; write one from 0 to 1")
-        for key in "mtbf", "mttr", "cost", "duration":
-            value = getattr(self, key)
-            if value is not None and not (isfinite(value) and value >= 0):
-                raise InputError(f"{key} = {value:g}; write a finite number of 0 or more")
-        if self.mtbf == 0:
-            raise InputError("mtbf = 0; write the mean time between failures, which is above 0")
+        for key, (least, most) in _RANGES.items():
+            if (value := getattr(self, key)) is not None:
+                check_range(key, value, least, most)
+        for key in "mtbf", "true_mtbf", "final_mtbf":
+            if (value := getattr(self, key)) is not None:
+                check_positive(key, value)
+        for law in "life", "repair":
+            if None not in (getattr(self, f"{law}_shape"), getattr(self, f"{law}_sigma")):
+                raise InputError(f"it has both {law}_shape and {law}_sigma; keep one")
+        if self.mtbf is None:
+            for key in (key for key in _CLOCK_KEYS if getattr(self, key) is not None):
+                raise InputError(f"{key} needs mtbf and mttr; add them, or leave it out")
+        elif self.true_q is not None:
+            raise InputError("true_q goes with p or q; with mtbf, write true_mtbf")
 
     def chances(self) -> tuple[float, float]:
-        """The long-run chances of being closed and of being open."""
+        """The long-run chances of being closed and of being open, as strategies believe them."""
         given = [key for key in ("p", "q", "mtbf") if getattr(self, key) is not None]
         if len(given) > 1:
             raise InputError(f"it has both {given[0]} and {given[1]}; keep one")
@@ -43,3 +77,28 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         if self.mttr is None:
             raise InputError("it has mtbf but no mttr; add the mean time to repair")
         return self.mtbf / (self.mtbf + self.mttr), self.mttr / (self.mtbf + self.mttr)
+
+    @property
+    def is_misjudged(self) -> bool:
+        """Whether the truth may differ from what strategies believe."""
+        return (self.true_mtbf, self.true_q, self.final_mtbf) != (None, None, None)
+
+    def in_truth(self) -> "Part":
+        """The part with its true figures in place of the believed ones."""
+        if self.true_q is not None:
+            return msgspec.structs.replace(self, p=None, q=self.true_q)
+        return msgspec.structs.replace(self, mtbf=self.true_mtbf) if self.true_mtbf else self
+
+
+def check_range(key: str, value: float, least: float = 0, most: float = LARGEST) -> None:
+    if not least <= value <= most:
+        wanted = f"a number from {least:g} to {most:g}"
+        if most == LARGEST and not most < value < inf:
+            wanted = f"a finite number of {least:g} or more"
+        raise InputError(f"{key} = {value:g}; write {wanted}")
+
+
+def check_positive(key: str, value: float) -> None:
+    if not 0 < value < inf:
+        raise InputError(f"{key} = {value:g}; write a finite number above 0")
+    check_range(key, value, 1 / LARGEST, LARGEST)

@@ -4,10 +4,99 @@ from typing import Literal
 
 import msgspec
 
+from ..networks.errors import InputError
+from .parts import check_positive, check_range
+
+MOST_REPLICATIONS = 20_000
+
+
+class CommonCause(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A shock, such as a power surge, that opens several switches at once in every circuit."""
+
+    switches: tuple[str, ...]
+    mtbf: float
+    mttr: float | None = None
+    """How long they stay open in the check job. In the restore job a crew repairs each."""
+
+    def __post_init__(self) -> None:
+        if not self.switches:
+            raise InputError("it names no switches; list those that it opens")
+        check_positive("mtbf", self.mtbf)
+        check_range("mttr", self.mttr or 0)
+
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     job: Literal["check", "restore"] = "check"
-    horizon: float = 8760
-    check_every: float = 24
+    horizon: float | None = None
+    """The length of one history. If left out, it is fitted to the size of the problem."""
+    warm_up: float = 0
+    """Simulated before the horizon starts, and not counted."""
     replications: int = 30
-    crews: int = 1
+    precision: float | None = None
+    """Add replications until every interval is within this share of its mean."""
+
+    check_every: float | None = None
+    """The time between the checks of one circuit: 24 if left out."""
+    arrivals: Literal["periodic", "random"] = "periodic"
+
+    circuits: int = 1
+    """Copies of the circuit that share the crews."""
+    crews: int | None = None
+    """One, if left out."""
+    travel: float = 0
+    working_hours: tuple[float, float] | None = None
+    """The hours of the day in which a crew sets out. It finishes the job that it has begun."""
+    working_days: int = 7
+    common_causes: tuple[CommonCause, ...] = ()
+
+    call_out: float = 0
+    """The price of each visit."""
+    downtime_cost: float = 0
+    """For each unit of time that a circuit is open."""
+    inspect_every: float | None = None
+    memory: float | None = None
+    """The time over which `learning` forgets what it saw. If left out, it never does."""
+    year: float = 8760
+    """The length of a year in the scenario's time unit."""
+
+    def __post_init__(self) -> None:
+        for key in "horizon", "check_every", "inspect_every", "memory", "year":
+            if (value := getattr(self, key)) is not None:
+                check_positive(key, value)
+        for key in "warm_up", "travel", "call_out", "downtime_cost":
+            check_range(key, getattr(self, key))
+        limits = {"replications": MOST_REPLICATIONS, "circuits": 10_000, "crews": 10_000}
+        for key, most in (limits | {"working_days": 7}).items():
+            if (value := getattr(self, key)) is not None and not 1 <= value <= most:
+                raise InputError(f"{key} = {value}; write a whole number from 1 to {most}")
+        if self.precision is not None and not 0 < self.precision < 1:
+            raise InputError(f"precision = {self.precision:g}; write a share, such as 0.01 for 1%")
+        if self.working_hours is not None:
+            first, last = self.working_hours
+            if not (0 <= first < 24 and 0 <= last <= 24 and first != last):
+                raise InputError("working_hours needs two different hours of the day, as [8, 17]")
+
+    @property
+    def has_crews(self) -> bool:
+        """Whether anything is said about when checks come or who makes them."""
+        stated = self.horizon, self.check_every, self.crews, self.working_hours
+        usual = (self.arrivals, self.circuits, self.travel, self.working_days)
+        return stated != (None,) * 4 or usual != ("periodic", 1, 0, 7)
+
+    def unused_keys(self) -> list[str]:
+        """The stated keys that belong to the other job."""
+        restore_keys = "call_out", "downtime_cost", "inspect_every", "memory", "year"
+        others = restore_keys if self.job == "check" else ("check_every", "arrivals")
+        return [key for key in others if getattr(self, key) != getattr(Settings(), key)]
+
+    def next_working_time(self, time: float) -> float:
+        """The first moment from `time` on at which a crew sets out. Time 0 is Monday, 00:00."""
+        if self.working_hours is None and self.working_days == 7:
+            return time
+        first, last = self.working_hours or (0, 24)
+        length = last - first if last > first else last - first + 24
+        day, into_shift = divmod(time - first, 24)
+        if into_shift < length and day % 7 < self.working_days:
+            return time
+        day += 1
+        return (day if day % 7 < self.working_days else day + 7 - day % 7) * 24 + first

@@ -1,0 +1,209 @@
+"""A comparison in plain words, as a table and as JSON."""
+
+from collections.abc import Callable
+from math import floor, log10
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ..simulator.results import Comparison, Measure, StrategyResult, Upkeep
+from .wording import amount, counted, one_line, percent
+
+if TYPE_CHECKING:
+    from rich.console import Group
+
+Column = tuple[str, Callable[[StrategyResult], str]]
+Rows = tuple[list[str], list[list[str]]]
+
+
+def headline(comparison: Comparison) -> list[str]:
+    """The answer: which strategy, what it saves over today's order, and how sure that is."""
+    best = comparison.best
+    if best.score is None or not any(result.checks for result in comparison.strategies):
+        return [f"There was no {comparison.unit} to compare the strategies on."]
+    per = "a year" if best.upkeep else "a check"
+    verb = "is cheapest, at" if len(comparison.strategies) > 1 else "costs"
+    sentences = [f"{one_line(best.name)} {verb} {_with_interval(best.score, per)}."]
+    if best.saving and best.saving.differs_from_zero:
+        share = percent(best.saving.value / (best.saving.value + best.score.value))
+        sentences.append(
+            f"It saves {_with_interval(best.saving, per)} over the listed order, or {share}."
+        )
+    if close := [one_line(r.name) for r in comparison.ranked if r.too_close_to_call]:
+        sentences.append(f"Too close to call against {', '.join(close)}.")
+    elif len(comparison.strategies) > 1:
+        sentences.append("Paired histories tell it apart from every other strategy.")
+    return sentences
+
+
+def comparison_rows(comparison: Comparison) -> Rows:
+    """The header and rows of the main table, the best strategy first."""
+    yearly: list[Column] = [("a year", lambda r: plus_minus(r.score))]
+    return _rows(
+        comparison,
+        [
+            *(yearly if comparison.best.upkeep else []),
+            ("above best", _excess),
+            ("expected", lambda r: amount(r.expected_cost)),
+            (f"mean {comparison.unit}", lambda r: plus_minus(r.mean_cost)),
+            ("95th pct", lambda r: amount(r.costs.quantile(0.95))),
+            ("worst", lambda r: amount(r.costs.worst)),
+            ("tests", lambda r: _value(r.tests)),
+        ],
+    )
+
+
+def service_rows(comparison: Comparison) -> Rows:
+    """What happened in time. It has no figures if the scenario has no clocks and no crews."""
+    upkeep: list[Column] = [
+        ("outage min/yr", _of_upkeep(lambda u: plus_minus(u.outage_minutes))),
+        ("restore 95th", _of_upkeep(lambda u: _value(u.restoration_p95))),
+        ("worst", _of_upkeep(lambda u: amount(u.restoration_times.worst, 3))),
+    ]
+    unfinished = any(result.unfinished for result in comparison.strategies)
+    crews: list[Column] = [
+        ("mean wait", lambda r: _value(r.waiting)),
+        ("crew load", lambda r: percent(r.crew_load.value) if r.crew_load else "–"),
+        ("unfinished", lambda r: f"{r.unfinished:,}" if unfinished else "–"),
+    ]
+    availability = "availability", lambda r: percent(a.value) if (a := r.availability) else "–"
+    return _rows(comparison, [availability, *upkeep, *crews])
+
+
+def breakdown_rows(comparison: Comparison) -> Rows:
+    """Where the money of the restore job goes."""
+
+    def share(key: str) -> Column:
+        used = any(r.upkeep and r.upkeep.breakdown[key] for r in comparison.strategies)
+        return key.replace("_", "-"), _of_upkeep(
+            lambda u: amount(u.breakdown[key] if used else None)
+        )
+
+    inspected = comparison.settings.inspect_every is not None
+    return _rows(
+        comparison,
+        [
+            *map(share, ("tests", "parts", "call_out", "downtime")),
+            ("incidents/yr", _of_upkeep(lambda u: _value(u.yearly_incidents))),
+            (
+                "inspections/yr",
+                _of_upkeep(lambda u: amount(u.yearly_inspection_cost.value if inspected else None)),
+            ),
+        ],
+    )
+
+
+def comparison_text(comparison: Comparison, title: str) -> "Group":
+    """The answer and its tables, for a terminal."""
+    from rich.console import Group
+
+    settings, best = comparison.settings, comparison.best
+    histories = (
+        "1 history" if settings.replications == 1 else f"{settings.replications:,} histories"
+    )
+    length = f" of length {amount(settings.horizon)}" if comparison.axis == "time" else ""
+    run = f"{counted(best.checks, comparison.unit)} in {histories}{length}, seed {comparison.seed}"
+    blocks: list[Any] = [one_line(title), run, "", *headline(comparison)]
+    tables = {
+        "Costs (± spans the 95% interval)": comparison_rows(comparison),
+        "The cost of an incident, and of inspections": breakdown_rows(comparison),
+        "Service": service_rows(comparison),
+    }
+    for caption, (header, rows) in tables.items():
+        if len(header) > 1:
+            blocks += "", caption, text_table(header, rows)
+    return Group(*blocks)
+
+
+def text_table(header: list[str], rows: list[list[str]]) -> Any:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for at, heading in enumerate(header):
+        table.add_column(heading, justify="right" if at else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    return table
+
+
+def comparison_json(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "seed": comparison.seed,
+        "job": comparison.settings.job,
+        "best": comparison.best.name,
+        "settings": msgspec.to_builtins(comparison.settings),
+        "notes": list(comparison.notes),
+        "strategies": [_result_json(result) for result in comparison.strategies],
+    }
+
+
+def measure_json(key: str, measure: Measure | None, interval_key: str = "") -> dict[str, Any]:
+    value, ci95 = measure or (None, None)
+    return {key: value, interval_key or f"{key}_ci95": list(ci95) if ci95 else None}
+
+
+def plus_minus(measure: Measure | None) -> str:
+    """A value and the longer arm of its interval, to the digits that the interval supports."""
+    if measure is None or measure.ci95 is None:
+        return amount(measure.value if measure else None)
+    value, (low, high) = measure.value, measure.ci95
+    if not 1e-5 < (arm := max(high - value, value - low)) < 1e12:
+        return f"{amount(value)} ± {amount(arm, 2)}"
+    decimals = max(1 - floor(log10(arm)), 0)
+    return f"{value:,.{decimals}f} ± {arm:,.{decimals}f}"
+
+
+def _result_json(result: StrategyResult) -> dict[str, Any]:
+    data = {
+        "name": result.name,
+        "expected_cost": result.expected_cost,
+        **measure_json("mean_cost", result.mean_cost, "ci95"),
+        "checks": result.checks,
+        "p95_cost": result.costs.quantile(0.95),
+        "worst_cost": result.costs.worst,
+        "too_close_to_call": result.too_close_to_call,
+        "unfinished": result.unfinished,
+    }
+    for key in "tests", "excess", "saving", "availability", "waiting", "crew_load":
+        data |= measure_json(key, getattr(result, key))
+    if upkeep := result.upkeep:
+        data |= {"breakdown": upkeep.breakdown, "worst_restoration": upkeep.restoration_times.worst}
+        for key, value in vars(upkeep).items():
+            if isinstance(value, Measure | None) and key != "regret":
+                data |= measure_json(key, value)
+    return data
+
+
+def _rows(comparison: Comparison, columns: list[Column]) -> Rows:
+    """Columns with nothing in them are left out."""
+    ranked = comparison.ranked
+    filled = [["strategy", *(one_line(result.name) for result in ranked)]]
+    for heading, cell in columns:
+        if set(cells := [cell(result) for result in ranked]) != {"–"}:
+            filled.append([heading, *cells])
+    header, *rows = map(list, zip(*filled, strict=True))
+    return header, rows
+
+
+def _of_upkeep(cell: Callable[[Upkeep], str]) -> Callable[[StrategyResult], str]:
+    return lambda result: cell(result.upkeep) if result.upkeep else "–"
+
+
+def _excess(result: StrategyResult) -> str:
+    if result.excess is None:
+        return "–"
+    if result.excess.ci95 == (0, 0):
+        return "same"
+    return "too close" if result.too_close_to_call else plus_minus(result.excess)
+
+
+def _value(measure: Measure | None) -> str:
+    return amount(measure.value if measure else None, 3)
+
+
+def _with_interval(measure: Measure, per: str) -> str:
+    if measure.ci95 is None:
+        return f"{amount(measure.value)} {per}"
+    low, high = map(amount, measure.ci95)
+    return f"{amount(measure.value)} {per} (95% interval {low} to {high})"

@@ -1,0 +1,61 @@
+"""The event log as a CSV file that is safe to open in a spreadsheet."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from ..networks.errors import InputError, located
+from ..scenarios.files import written
+from ..simulator.events import Event, Log
+
+FORMAT_VERSION = 1
+
+_COLUMNS = *Event._fields, "format"
+_FORMULA_STARTS = "=", "+", "-", "@", "'"
+
+
+@contextmanager
+def event_log(path: Path | str) -> Iterator[Log]:
+    """A function to pass as `log`. Rows go to disk as they come; the file appears once whole."""
+    with written(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(_COLUMNS)
+
+        @cache
+        def inert(text: str) -> str:
+            """A spreadsheet takes a cell that starts with an apostrophe as text."""
+            return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+        def write(event: Event) -> None:
+            cells = (inert(cell) if isinstance(cell, str) else cell for cell in event)
+            rows.writerow((*cells, FORMAT_VERSION))
+
+        yield write
+
+
+def read_event_log(path: Path | str) -> Iterator[Event]:
+    """The events that `event_log` wrote, for `scenarios.experiment.replay`."""
+    with located(path):
+        try:
+            with open(path, encoding="utf-8-sig", newline="") as file:
+                rows = csv.reader(file)
+                if tuple(next(rows, ())) != _COLUMNS:
+                    raise InputError("it is not an event log; give a file that --log wrote")
+                for row in filter(None, rows):
+                    yield _event(row, rows.line_num)
+        except (OSError, UnicodeError, csv.Error) as error:
+            raise InputError(f"cannot read it ({error}); give a file that --log wrote") from None
+
+
+def _event(row: list[str], line: int) -> Event:
+    try:
+        cells = (cell.removeprefix("'") for cell in row)
+        strategy, replication, circuit, job, time, event, switch, outcome, cost, version = cells
+        place = int(replication), int(circuit), int(job) if job else None, float(time)
+        if int(version) == FORMAT_VERSION:
+            return Event(strategy, *place, event, switch, outcome, float(cost))
+    except ValueError:
+        raise InputError(f"line {line} is not an event; give the file as --log wrote it") from None
+    raise InputError(f"format {version} is not known here; upgrade switchdiag")

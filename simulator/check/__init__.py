@@ -1,0 +1,1 @@
+"""The check job: is the circuit closed, or which fault is it?"""

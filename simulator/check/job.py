@@ -1,0 +1,105 @@
+"""The check job, sized by counted work so that a default run ends in seconds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import floor, log10
+
+from ...networks.errors import LimitError
+from ...strategies.evaluate import expected_cost
+from ..events import Log
+from ..experiment import MOST_WORK, Axis, Entrant, Experiment, Model
+from ..tally import Tally
+from .arrivals import mean_gap
+from .replication import queued_checks, run_checks
+from .scene import Plant
+
+USUAL_HORIZON, USUAL_CHECKS = 8760.0, 100_000
+
+DEFAULT_WORK = 4e6
+"""Counted microseconds for a run whose length is not stated."""
+
+MOST_CHANGES = 5e6
+"""Of switches between one check and the next, which must fit in memory together."""
+
+_QUEUE_WORK, _CHANGE_WORK, _REPLICATION_WORK = 3.0, 0.3, 200.0
+
+
+@dataclass(frozen=True, eq=False)
+class CheckJob(Experiment):
+    plant: Plant
+
+    def replicate(self, replication: int, log: Log | None = None) -> list[Tally]:
+        return run_checks(self, self.plant, replication, log)
+
+    def theory(self, entrant: Entrant) -> float | None:
+        plan = entrant.plan
+        if self.model.struck:
+            return None
+        if not self.model.is_misjudged:
+            return plan.expected_cost if plan.exact else None
+        return None if plan.diagram is None else expected_cost(plan.diagram, self.model.truth)
+
+    @property
+    def axis(self) -> Axis:
+        if self.plant.has_clocks or self.model.settings.has_crews:
+            return Axis("time", self.horizon)
+        return Axis("checks", self.horizon / mean_gap(self.model.settings))
+
+    @property
+    def has_availability(self) -> bool:
+        return self.plant.has_clocks
+
+
+def check_job(model: Model, entrants: Sequence[Entrant], checks: int | None, seed: int) -> CheckJob:
+    settings, plant, gap = model.settings, Plant(model), mean_gap(model.settings)
+    changes = plant.changes_per_time * gap * settings.circuits
+    if changes > MOST_CHANGES:
+        raise LimitError(
+            f"switches change {changes:.3g} times between two checks, and the limit is "
+            f"{MOST_CHANGES:g}; write mtbf, mttr and check_every in one time unit"
+        )
+    tests = len(model.problem.names)
+    work = tests / 100 + changes * (_CHANGE_WORK + min(tests, 2000) / 200)
+    work += sum(map(_walk_work, entrants))
+    queue_work = _QUEUE_WORK * len(entrants) * settings.has_crews
+
+    notes: list[str] = []
+    if checks is None and settings.horizon is None:
+        timed = plant.has_clocks or settings.has_crews
+        usual = settings.replications * max(USUAL_HORIZON / gap, 100) if timed else USUAL_CHECKS
+        affordable = max(DEFAULT_WORK / (work + queue_work), settings.replications)
+        checks = max(round(usual), settings.replications)
+        if affordable < usual:
+            checks = max(_round_down(affordable), settings.replications)
+            notes.append(f"Checks are slow here, so {checks:,} were made; --checks sets more.")
+    replications = min(settings.replications, checks or settings.replications)
+    horizon = gap * checks / replications if checks else settings.horizon or USUAL_HORIZON
+    each = (horizon + settings.warm_up) / gap
+    queued = queued_checks(plant, replications)
+    if 0 < queued < horizon / gap:
+        notes.append(f"Waiting and crew load are from the first {queued:,} checks of each history.")
+    work = each * work + min(each, queued) * queue_work + _REPLICATION_WORK * len(entrants)
+    if work * replications > MOST_WORK:
+        raise LimitError(
+            f"{each * replications:.3g} checks would take days; ask for fewer, or shorten the "
+            "horizon and the warm_up"
+        )
+    arguments = model, tuple(entrants), seed, horizon, replications, checks, work, tuple(notes)
+    return CheckJob(*arguments, plant)
+
+
+def _walk_work(entrant: Entrant) -> float:
+    """Rough microseconds to follow a plan through one check."""
+    plan, problem = entrant.plan, entrant.problem
+    mean_price = float(problem.costs.mean()) if len(problem.names) else 0
+    steps = min(plan.expected_cost / mean_price + 1, len(problem.names)) if mean_price else 1
+    if plan.diagram is not None:
+        return 0.02 + steps / 100
+    if plan.policy.walk is not None:
+        return steps + len(problem.names) / 50
+    return steps * (problem.step_work + plan.policy.work)
+
+
+def _round_down(count: float) -> int:
+    unit = 10 ** floor(log10(count))
+    return int(count // unit * unit)

@@ -1,0 +1,146 @@
+"""Running strategies against the same histories, for as many replications as it takes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import ceil
+from typing import TypeAlias
+
+import msgspec
+
+from ..networks.errors import InputError, some_of
+from ..strategies.policy import Strategy
+from .events import Log
+from .executors import Executor, Serial, executor_for
+from .experiment import Experiment, Model
+from .lineup import lineup
+from .results import Comparison, StrategyResult
+from .settings import MOST_REPLICATIONS
+from .spread import Spread
+from .summary import Sums, summarise
+from .tally import Tally
+
+OnProgress: TypeAlias = Callable[[float, str], None]
+"""Told the fraction that is done, and of what."""
+
+_TASK_WORK = 2e5
+"""Counted microseconds that make a task worth sending to another process."""
+
+
+def simulate(
+    model: Model,
+    strategies: Sequence[str | Strategy] | None = None,
+    *,
+    checks: int | None = None,
+    seed: int = 0,
+    executor: Executor | None = None,
+    log: Log | None = None,
+    on_progress: OnProgress | None = None,
+) -> Comparison:
+    """Simulate the model's job under each strategy. See `scenarios.compare` for the arguments."""
+    report = on_progress or (lambda fraction, remark: None)
+    experiment = prepare(model, strategies, checks, seed, report)
+    tallies: list[list[Tally]] = []
+    wanted, notes = experiment.replications, list(experiment.notes)
+    while wanted > len(tallies):
+        numbers = range(len(tallies), wanted)
+        chosen = Serial() if log else executor or executor_for(experiment.work * len(numbers))
+        tallies += _replicate(experiment, numbers, chosen, log, report)
+        wanted = min(needed := _replications_needed(experiment, tallies), MOST_REPLICATIONS)
+        if needed > wanted == len(tallies):
+            notes.append(f"The precision was not reached in {wanted:,} replications.")
+    results = summarise(experiment, tallies)
+    settings = msgspec.structs.replace(
+        model.settings, horizon=experiment.horizon, replications=len(tallies)
+    )
+    if unused := model.settings.unused_keys():
+        notes.append(f"The {settings.job} job does not use {some_of(unused)}.")
+    notes += _warnings(results)
+    return Comparison(tuple(results), seed, settings, experiment.axis.label, tuple(notes))
+
+
+def prepare(
+    model: Model,
+    strategies: Sequence[str | Strategy] | None,
+    checks: int | None,
+    seed: int,
+    report: OnProgress,
+) -> Experiment:
+    """Check the request, make the plans and size the run."""
+    if checks is not None and checks < 1:
+        raise InputError(f"checks = {checks}; ask for 1 or more")
+    if seed < 0:
+        raise InputError(f"seed = {seed}; give a whole number of 0 or more")
+    if model.settings.job == "restore":
+        from .restore.job import restore_job
+
+        return restore_job(model, strategies, checks, seed)
+    from .check.job import check_job
+
+    entrants = lineup(model.problem, strategies)
+    for entrant in entrants:
+        entrant.check_fit()
+    for done, entrant in enumerate(entrants):
+        report(done / len(entrants), f"planning {entrant.name}")
+        _ = entrant.plan
+    return check_job(model, entrants, checks, seed)
+
+
+def _replicate(
+    experiment: Experiment, numbers: range, executor: Executor, log: Log | None, report: OnProgress
+) -> list[list[Tally]]:
+    size = ceil(_TASK_WORK / experiment.work)
+    batches = [numbers[first : first + size] for first in range(0, len(numbers), size)]
+    finished: dict[int, list[list[Tally]]] = {}
+    for number, rows in executor.run([partial(_batch, experiment, each, log) for each in batches]):
+        finished[number] = rows
+        report(len(finished) / len(batches), f"{numbers.stop:,} histories")
+    return [row for number in sorted(finished) for row in finished[number]]
+
+
+def _batch(experiment: Experiment, numbers: range, log: Log | None) -> list[list[Tally]]:
+    """Some replications. Spreads of cost are only ever pooled, so the first holds them all."""
+    rows = [experiment.replicate(number, log) for number in numbers]
+    for first, *others in zip(*rows, strict=True):
+        first.costs = Spread.pooled([first.costs, *(tally.costs for tally in others)])
+        for tally in others:
+            tally.costs = Spread()
+    return rows
+
+
+def _replications_needed(experiment: Experiment, tallies: list[list[Tally]]) -> int:
+    """Intervals shrink with the root of the count. A round at most quadruples it."""
+    precision, growth = experiment.model.settings.precision, 0.0
+    if precision is None:
+        return len(tallies)
+    for column in zip(*tallies, strict=True):
+        score = Sums(experiment, column).score
+        value, ci95 = score.measure() if score else (0, None)
+        if ci95 is None or not any(tally.jobs for tally in column):
+            growth = 4
+        elif value:
+            growth = max(growth, (max(ci95[1] - value, value - ci95[0]) / value / precision) ** 2)
+    return len(tallies) if growth <= 1 else ceil(len(tallies) * min(growth * 1.1, 4))
+
+
+def _warnings(results: list[StrategyResult]) -> list[str]:
+    notes: list[str] = []
+    if not any(result.checks for result in results):
+        notes.append("Nothing happened within the horizon; lengthen it.")
+    if swamped := [r.name for r in results if r.crew_load and r.crew_load.value > 0.95]:
+        notes.append(
+            f"The crews cannot keep up under {some_of(swamped)}, so waits grow with the horizon. "
+            "A test takes as long as its cost unless it has a duration."
+        )
+    if astray := [result.name for result in results if _is_astray(result)]:
+        notes.append(
+            f"The mean cost of {some_of(astray)} is far from its expectation: the run met too few "
+            "of the rare, dear cases, or waiting changed what the crews found."
+        )
+    return notes
+
+
+def _is_astray(result: StrategyResult) -> bool:
+    if result.expected_cost is None or result.mean_cost is None or not result.mean_cost.ci95:
+        return False
+    value, (low, high) = result.mean_cost.value, result.mean_cost.ci95
+    return abs(result.expected_cost - value) > 1.5 * (high - low) + 1e-9 * value

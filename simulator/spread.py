@@ -1,0 +1,54 @@
+"""The distribution of any number of values, in bounded memory."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from ..networks.arrays import Floats, Ints
+
+_DROPPED_BITS = 42
+"""Of a float's 52. Values that agree in the rest are within 0.1% of each other."""
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """`values[i]` occurred `counts[i]` times. Values within 0.1% are kept as their largest."""
+
+    values: Floats = field(default_factory=lambda: np.empty(0))
+    """Ascending, and never negative."""
+    counts: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+
+    @classmethod
+    def of(cls, values: Floats, counts: Ints | None = None) -> Self:
+        if not len(values):
+            return cls()
+        if counts is None:
+            values, counts = np.sort(values), np.ones(len(values), np.int64)
+        else:
+            order = values.argsort()
+            values, counts = values[order], counts[order]
+        bins = values.view(np.int64) >> _DROPPED_BITS
+        starts = np.concatenate(([True], bins[1:] != bins[:-1])).nonzero()[0]
+        return cls(np.maximum.reduceat(values, starts), np.add.reduceat(counts, starts))
+
+    @classmethod
+    def pooled(cls, spreads: "list[Spread]") -> "Spread":
+        if len(spreads := [spread for spread in spreads if len(spread.values)]) < 2:
+            return spreads[0] if spreads else cls()
+        values, counts = zip(*((spread.values, spread.counts) for spread in spreads), strict=True)
+        return cls.of(np.concatenate(values), np.concatenate(counts))
+
+    def quantile(self, share: float) -> float | None:
+        """The least value that at least this share of all values do not exceed."""
+        if not len(self.values):
+            return None
+        so_far = self.counts.cumsum()
+        return float(self.values[so_far.searchsorted(share * so_far[-1])])
+
+    @property
+    def worst(self) -> float | None:
+        return self.quantile(1)
+
+    def count_above(self, value: float) -> int:
+        return int(self.counts[self.values > value].sum())
