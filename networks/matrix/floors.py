@@ -34,6 +34,14 @@ def total_of(weights: Floats) -> float:
 
 
 @kernel(_nrt=False)
+def largest_of(weights: Floats) -> float:
+    largest = 0.0
+    for i in range(len(weights)):
+        largest = max(largest, weights[i])
+    return largest
+
+
+@kernel(_nrt=False)
 def entropy(weights: Floats) -> float:
     """Bits, times the total weight."""
     total, bits = total_of(weights), 0.0

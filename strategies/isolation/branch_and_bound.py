@@ -11,8 +11,9 @@ import numpy as np
 
 from ...networks.kernels import kernel
 from ...networks.matrix.floors import total_of
+from .bounds import bound_by_pairs, bound_options, refine
 from .memo import ABSENT, UNSOLVED, Memo, find, insert
-from .options import bound_options, inherit_tests, list_options, refine
+from .options import inherit_tests, list_options
 from .pair_bound import Ledger
 from .stack import CLOSED, NONE, ROUGH, Model, Stack, load_branch
 
@@ -65,12 +66,12 @@ def advance(
                 frame.option = choice
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, inline="always")
 def _enter(model: Model, stack: Stack, memo: Memo, ledger: Ledger, run: Any) -> None:
     depth, run.entering = run.depth, False
     frame, parent = stack.frames[depth], stack.frames[depth - 1]
     frame.options, frame.option, frame.best_test, frame.lowest = 0, NONE, NONE, np.inf
-    frame.use_pairs = parent.use_pairs
+    frame.use_pairs, frame.price_bits = parent.use_pairs, parent.price_bits
     # The cost after one level of choice is not the cost of `splitting`, which the memo then holds.
     frame.entry = ABSENT
     if depth > 1 or run.free_levels != 1:
@@ -89,13 +90,17 @@ def _enter(model: Model, stack: Stack, memo: Memo, ledger: Ledger, run: Any) -> 
         entry.test = NO_TEST
         _leave(stack, memo, run, 0.0)
     elif every_test and run.bounded:
-        if frame.use_pairs and frame.suspects <= len(ledger.purses):
-            run.steps += frame.suspects * (
-                frame.suspects * (frame.tests / 4 + 10) + 8 * frame.tests
-            )
-        floor = bound_options(model, stack, ledger, depth)
+        floor = 0.0
+        if frame.use_pairs and frame.suspects <= len(ledger.purses) and frame.weight > 0:
+            floor = bound_by_pairs(model, stack, ledger, depth)
+            per_suspect = frame.suspects * (frame.tests / 4 + 10) + 8 * frame.tests
+            run.steps += frame.suspects * per_suspect
+        if floor < frame.ceiling * BELOW:
+            floor = max(floor, bound_options(model, stack, depth))
         if frame.entry != ABSENT:
             entry.cost = max(entry.cost, floor)
+        if floor >= frame.ceiling * BELOW:
+            _leave(stack, memo, run, floor)
 
 
 @kernel(_nrt=False)

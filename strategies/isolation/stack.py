@@ -11,6 +11,8 @@ from ...networks.matrix import UNKNOWN, DMatrix
 from ...networks.matrix.rows import Rows
 
 NONE = -1
+SLOTS = 4094
+UNDECIDED, YES, NO = range(3)
 ROUGH, REFINED, CLOSED = range(3)
 """An option's bound is from its parent's figures, or from its own branches; or it is done with."""
 
@@ -31,6 +33,8 @@ FRAME = _record(
     lowest="f8",  # the least bound of the options that are closed
     option="i8",  # the option being searched, and the branch of it that is in the next frame
     branch="i8",
+    price_bits="i8",  # whether the pair bound is the stronger for putting a price on bits
+    bit_price="f8",  # in the pair bound
     use_pairs="?",  # whether the pair bound has been worth its time so far
 )
 OPTION = _record(test="i8", bound="f8", stage="i8")
@@ -60,7 +64,9 @@ class Stack(NamedTuple):
     """Exact where `solved`, and otherwise lower bounds."""
     solved: Bools
     scratch: Floats
-    signatures: Ints
+    slots: Ints
+    twins: Ints
+    """For each of `SLOTS` hash values, the latest kept test that has it."""
     scores: Floats
 
 
@@ -96,6 +102,7 @@ def new_stack(problem: DMatrix, memory: float) -> Stack:
         np.empty((depth, branches), np.bool_),
         np.empty(max(rows, UNKNOWN)),
         np.empty(tests, np.int64),
+        np.zeros(SLOTS, np.int64),
         np.empty(tests),
     )
 
