@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from ..networks import Network
 from ..networks.errors import some_of
 from ..strategies.session import Advice, Belief, Fact, Prospect, Session
+from ..strategies.session.replanning import SEARCHES
 from .card import conclusion
-from .wording import amount, counted, one_line, percent
+from .wording import amount, counted, describe_strategy, one_line, percent
 
 HELP = """\
   OUTCOME       what the test showed; c and o will do for closed and open
@@ -147,24 +148,16 @@ def _prospect(session: Session, prospect: Prospect) -> str:
 
 
 def _reason(session: Session, advice: Advice) -> str:
-    name = advice.strategy.partition(":")[0].casefold()
     if advice.proven_optimal:
         reason = "it starts the cheapest plan from here (proven)"
+    elif advice.strategy in SEARCHES:
+        reason = "it starts the best plan that a quick search finds"
     else:
-        reason = _REASONS.get(name, f"the strategy {advice.strategy} chooses it")
+        description = describe_strategy(advice.strategy) or "your own strategy chooses it"
+        reason = f"{advice.strategy}: {description}"
     if advice.aim is not None:
-        return f"{reason} to show the circuit {advice.aim}"
+        return f"{reason}, to show that the circuit is {advice.aim}"
     return reason + (", given that the circuit is down" if session.down else "")
-
-
-_REASONS = {
-    **dict.fromkeys(("auto", "optimal", "exhaustive", "rollout"), "it starts the best plan found"),
-    "merit": "it moves the odds most for its cost (pΔP/C)",
-    "splitting": "it gives the most information for its cost",
-    "berlekamp": "it leads Berlekamp's order: q/C in series, p/C in parallel",
-    "cheapest": "it is the cheapest test that still matters",
-    "listed": "it is the next on the list that still matters",
-}
 
 
 def _cost_to_go(advice: Advice) -> str:

@@ -34,7 +34,7 @@ class Step(NamedTuple):
 def plan_steps(plan: Plan, most: int | None = None, deepest: float = inf) -> list[Step]:
     """The steps of `plan` in order, or the `most` that testing is likeliest to come to.
 
-    If steps are left out, so are all that come after more than `deepest` tests.
+    If steps are left out, so are those that come after much more than `deepest` tests.
     """
     if plan.diagram is None:
         affordable = _OPENING_WORK / (plan.problem.step_work + plan.policy.work)
@@ -87,7 +87,11 @@ def _likeliest(diagram: Diagram, reach: list[float], most: int, deepest: float) 
             for child in diagram.children[node].tolist():
                 if child >= 0:
                     heappush(frontier, (-reach[child], child, depth + 1))
-    return sorted(chosen)
+    depths = {0: 1}  # by the longest way, which is the one that sets the height of a picture
+    for node in sorted(chosen):
+        for child in diagram.children[node].tolist():
+            depths[child] = max(depths.get(child, 0), depths[node] + 1)
+    return [node for node in sorted(chosen) if depths[node] <= deepest + 2]
 
 
 def _opening(plan: Plan, most: float, deepest: float) -> list[Step]:

@@ -48,3 +48,28 @@ def counted(count: int, noun: str) -> str:
     """Such as "1 switch" or "1,200 switches"."""
     ending = "" if count == 1 else "es" if noun.endswith(("ch", "x")) else "s"
     return f"{count:,} {noun}{ending}"
+
+
+_STRATEGIES = {
+    "auto": "the cheapest plan where a search can prove it, or else the best that it finds",
+    "optimal": "an exact search for the cheapest plan",
+    "exhaustive": "an exact search with Banks's prunings alone",
+    "rollout": "tries each test, finishes with a fast rule, and keeps the cheapest",
+    "berlekamp": "Berlekamp's order (q/C in series, p/C in parallel), afresh after each test",
+    "depth-first": "Berlekamp's order (q/C in series, p/C in parallel), fixed once",
+    "test-at-a-time": "looks a few tests ahead on the merit factor pΔP/C",
+    "merit": "the test that moves the odds most for its cost (pΔP/C)",
+    "resistor": "Banks's electrical analogy: the most current, voltage or power for the cost",
+    "splitting": "the test that gives the most information for its cost",
+    "huffman": "Huffman's tree, which is the cheapest for a complete set of equal tests",
+    "suspect": "the switch likeliest to be at fault for its cost, given the alarm",
+    "learning": "as suspect, with failure rates that it learns from its own tests",
+    "informed": "as suspect, with the true failure rates: a yardstick only",
+    "cheapest": "the cheapest test that still matters",
+    "listed": "today's order: the next test on the list that still matters",
+}
+
+
+def describe_strategy(name: str) -> str:
+    """What a built-in strategy does, in a line. Empty for a user's own."""
+    return _STRATEGIES.get(name.partition(":")[0].strip().casefold(), "")

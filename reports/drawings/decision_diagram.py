@@ -1,7 +1,8 @@
 """A plan as a flow chart, with equal states merged."""
 
+from collections import defaultdict
 from itertools import accumulate
-from math import sqrt, tanh
+from math import sqrt
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -12,13 +13,14 @@ from ...strategies import Plan
 from ..card import card_note, cost_claim
 from ..steps import Branch, Step, plan_steps
 from ..wording import amount, one_line, percent, shortened
-from .layers import layered
+from .layers import layered, spaced
 from .sheet import LINE_HEIGHT, NAME_SIZE, SMALL_SIZE, Box, Point, Sheet, name_lines, text_width
 from .style import BLUE, INK, MUTED, SLATE, VERMILION
 
 MOST_STEPS = 24
 
 _MOST_EXITS = 6
+_BARB_ROOM = 2.0
 _EXIT_HEIGHT, _STALK, _LAYER_GAP = 13.0, 3.0, 20.0
 _COLOURS = {"closed": BLUE, "open": VERMILION}
 _VERDICT_FILLS = {"closed": BLUE, "open": "#b34f00"}
@@ -40,6 +42,13 @@ class _Exit(NamedTuple):
     @property
     def drop(self) -> float:
         return _STALK + 4 + len(self.ending) * SMALL_SIZE * LINE_HEIGHT if self.ending else 0
+
+
+class _Arrow(NamedTuple):
+    points: list[Point]
+    """Straight down through each layer; it curves in the gaps between layers."""
+    branch: Branch
+    reach: float
 
 
 class _Node:
@@ -79,6 +88,7 @@ def draw_decision_diagram(
     sheet = Sheet(ax, width, tops[-1] - _LAYER_GAP, title, notes)
 
     route_of = {(i, id(way)): route for (i, way), route in zip(arrows, routes, strict=True)}
+    arrivals: dict[int, list[_Arrow]] = defaultdict(list)
     for i, node in enumerate(nodes):
         # Each exit faces the way that its arrow goes, so that the arrows of a step never cross.
         heading = {id(way): x[route_of.get((i, id(way)), [i, i])[1]] for way in node.exits}
@@ -92,9 +102,9 @@ def draw_decision_diagram(
             points = [foot, (foot[0], box.top + heights[layer[i]])]
             for stop in passed:
                 points += [(x[stop], tops[layer[stop] + k] - k * _LAYER_GAP) for k in (0, 1)]
-            slack, aside = 0.4 * nodes[head].width, points[-1][0] - x[head]
-            landing = x[head] + (aside if abs(aside) < 0.8 * slack else slack * tanh(aside / 100))
-            _draw_arrow(sheet, [*points, (landing, tops[layer[head]])], way.branch, node.step.reach)
+            arrivals[head].append(_Arrow(points, way.branch, node.step.reach))
+    for head, arriving in arrivals.items():
+        _draw_arrivals(sheet, arriving, (x[head], tops[layer[head]]), nodes[head].width)
     return sheet.ax
 
 
@@ -148,12 +158,23 @@ def _draw_ending(sheet: Sheet, way: _Exit, foot: Point, is_network: bool) -> Non
         sheet.lines(box.centre, way.ending, SMALL_SIZE, MUTED)
 
 
-def _draw_arrow(sheet: Sheet, points: list[Point], branch: Branch, reach: float) -> None:
-    """`points` go straight down through each layer, and curve in the gaps between layers."""
+def _draw_arrivals(sheet: Sheet, arrows: list[_Arrow], top: Point, width: float) -> None:
+    """Land side by side on a step, each arrow as straight as it can."""
+    arrows = sorted(arrows, key=lambda arrow: arrow.points[-1][0])
+    slack = 0.36 * width
+    wanted = [min(max(arrow.points[-1][0] - top[0], -slack), slack) for arrow in arrows]
+    asides = spaced(wanted, [_BARB_ROOM] * len(arrows))
+    squeeze = slack / max(slack, *map(abs, asides))
+    for arrow, aside in zip(arrows, asides, strict=True):
+        _draw_arrow(sheet, arrow, (top[0] + aside * squeeze, top[1]))
+
+
+def _draw_arrow(sheet: Sheet, arrow: _Arrow, tip: Point) -> None:
+    points, branch, reach = arrow
     colour, width = _COLOURS.get(branch.outcome, SLATE), 0.6 + 2.2 * sqrt(reach * branch.chance)
-    tip_x, tip_y = points[-1]
+    tip_x, tip_y = tip
     barb = 2 + 0.7 * width
-    points = [*points[:-1], (tip_x, tip_y - 1.6 * barb)]
+    points = [*points, (tip_x, tip_y - 1.6 * barb)]
     vertices, codes = [points[0]], [Path.MOVETO]
     for (x0, y0), (x1, y1) in zip(points[1::2], points[2::2], strict=True):
         vertices += [(x0, y0), (x0, y0 + 0.6 * (y1 - y0)), (x1, y1 - 0.6 * (y1 - y0)), (x1, y1)]

@@ -40,7 +40,7 @@ def layered(widths: list[float], edges: list[tuple[int, int]]) -> Layout:
         for row in rows[:: -1 if sweep % 2 else 1]:
             pulls = [above[node] + below[node] * (sweep > 0) for node in row]
             wanted = [fmean(x[other] for other in pull) if pull else 0.0 for pull in pulls]
-            places = _spaced(wanted, [widths[node] for node in row])
+            places = spaced(wanted, [widths[node] for node in row])
             for node, place in zip(row, places, strict=True):
                 x[node] = place
     left = min(centre - width / 2 for centre, width in zip(x, widths, strict=True))
@@ -70,7 +70,7 @@ def _crossings(row: list[int], below: list[list[int]], rank: dict[int, float]) -
     return sum(earlier > head for i, head in enumerate(heads) for earlier in heads[:i])
 
 
-def _spaced(wanted: list[float], widths: list[float]) -> list[float]:
+def spaced(wanted: list[float], widths: list[float]) -> list[float]:
     """The places nearest to `wanted`, in order and with room between: pool adjacent violators."""
     offsets = [0.0]
     for one, other in pairwise(widths):

@@ -82,7 +82,8 @@ class Sheet(Artist):
         title, notes = shortened(one_line(title), 100), [one_line(n) for n in notes if n]
         captions = [text_width(title, TITLE_SIZE, True), *(text_width(n, 8) for n in notes)]
         spare = max(max(captions) - width, 0) / 2
-        head = 2.2 * TITLE_SIZE + 11 * len(notes)
+        title_height = 14 if title else 0
+        head = title_height + 11 * len(notes) + 10
         self.area = area = Box(
             -spare - MARGIN,
             -head - MARGIN,
@@ -100,7 +101,7 @@ class Sheet(Artist):
         self._strokes: list[tuple[Patch, float]] = []
         self.text((-spare, 5 - head), title, TITLE_SIZE, ha="left", weight="bold")
         for row, note in enumerate(notes):
-            self.text((-spare, 19 - head + 11 * row), note, 8, MUTED, ha="left")
+            self.text((-spare, title_height + 5 - head + 11 * row), note, 8, MUTED, ha="left")
 
     def text(self, at: Point, text: str, size: float, color: Any = INK, **style: Any) -> None:
         """One line, centred on `at` unless `ha` says otherwise. It is never read as mathematics."""

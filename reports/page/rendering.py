@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ...networks.errors import some_of
 from ...scenarios.files import write_text
 from ..wording import amount, counted, one_line, percent
 
@@ -23,7 +24,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(amount=amount, percent=percent, counted=counted)
+_TEMPLATES.filters.update(amount=amount, percent=percent, counted=counted, some_of=some_of)
 
 
 def rendered(template: str, **context: Any) -> str:

@@ -17,7 +17,7 @@ from .task import Task, tabulate
 SMALL = 10
 """With at most this many tests left, an outage or a detour is solved exactly."""
 
-_SEARCHES = "auto", "optimal", "exhaustive"
+SEARCHES = "auto", "optimal", "exhaustive"
 _OUTAGE_RULES = "merit", "cheapest", "listed"
 _MOST_STATES = 3000
 
@@ -34,7 +34,7 @@ class Planner:
             kind = KINDS[self.problem.kind]
             raise UnfitError(f"only a circuit can be down, and this is {kind}; leave out --down")
         find_strategy(self.strategy, self.problem)
-        if self.down and self._name not in (*_SEARCHES, *_OUTAGE_RULES):
+        if self.down and self._name not in (*SEARCHES, *_OUTAGE_RULES):
             raise UnfitError(
                 f"the strategy {name_of(self.strategy)} cannot use the fact that the circuit is "
                 f"down; use auto, {', '.join(_OUTAGE_RULES)}"
@@ -70,7 +70,7 @@ class Planner:
 
     def can_improve(self, course: Course) -> bool:
         """Whether an outage has just become small enough to solve exactly."""
-        is_rough = self.down and self._name in _SEARCHES and not course.solution.proven_optimal
+        is_rough = self.down and self._name in SEARCHES and not course.solution.proven_optimal
         return is_rough and len(course.task.useful_tests(course.state)) <= SMALL
 
     def _planned(self, problem: Problem) -> Course | None:
@@ -86,7 +86,7 @@ class Planner:
             return Course.of(problem, "auto", find_strategy("auto", problem, self.budget)(problem))
 
     def _exact(self, task: Task, state: Any) -> Course | None:
-        if self._name not in _SEARCHES or len(task.useful_tests(state)) > SMALL:
+        if self._name not in SEARCHES or len(task.useful_tests(state)) > SMALL:
             return None
         if (table := tabulate(task, state, task.useful_tests, _MOST_STATES)) is None:
             return None

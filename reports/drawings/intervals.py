@@ -1,0 +1,61 @@
+"""Each strategy's mean cost, with its 95% interval."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+
+from ...simulator.results import Comparison, Measure, StrategyResult
+from ..wording import amount, shortened
+from .style import BLUE, INK, SLATE, new_axes, plain
+
+
+def draw_intervals(
+    comparison: Comparison, ax: Axes | None = None, *, marked: str | None = None
+) -> Axes:
+    """A bar for what each strategy costs. The `marked` one, or else the best, stands out."""
+    results = comparison.ranked
+    ax = strategy_axes(results, ax)
+    marked_row = results.index(comparison[marked]) if marked else 0
+    _bars(ax, [result.score for result in results], marked_row)
+    period = "year" if comparison.best.upkeep else comparison.unit
+    ax.set_xlabel(f"Mean cost per {period}, with its 95% interval")
+    return ax
+
+
+def strategy_axes(results: Sequence[StrategyResult], ax: Axes | None, headroom: float = 0) -> Axes:
+    """Axes with a row for each strategy, from the top down."""
+    ax = new_axes(ax, 7.2, 0.75 + headroom + 0.34 * len(results))
+    ax.set_yticks(range(len(results)), [plain(shortened(result.name, 28)) for result in results])
+    ax.set_ylim(len(results) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.grid(False, axis="y")
+    return ax
+
+
+def _bars(ax: Axes, measures: list[Measure | None], marked_row: int) -> None:
+    farthest = 0.0
+    for row, measure in enumerate(measures):
+        if measure is None:
+            continue
+        low, high = measure.ci95 or (measure.value, measure.value)
+        ax.barh(row, measure.value, 0.62, color="#c3ccd4" if row != marked_row else "#8fc1e3")
+        ax.plot(
+            [low, high],
+            [row, row],
+            color=SLATE if row != marked_row else BLUE,
+            marker="|",
+            ms=8,
+            lw=1.4,
+        )
+        ax.annotate(
+            amount(measure.value),
+            (high, row),
+            (6, -0.5),
+            textcoords="offset points",
+            va="center",
+            size=9,
+            color=INK,
+            weight="normal" if row != marked_row else "bold",
+        )
+        farthest = max(farthest, high)
+    ax.set_xlim(0, 1.14 * farthest or 1)

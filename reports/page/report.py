@@ -1,0 +1,80 @@
+"""A comparison as one page that works offline and prints well."""
+
+from pathlib import Path
+from typing import Any
+
+from ...networks import Network
+from ...networks.matrix import DMatrix
+from ...scenarios import Scenario
+from ...simulator.results import Comparison, StrategyResult
+from ..comparison import breakdown_rows, comparison_rows, service_rows
+from ..drawings import draw_circuit, draw_decision_diagram, draw_intervals, draw_spread
+from ..drawings.cost_over_time import plot_cost_over_time
+from ..drawings.regret import plot_regret
+from ..wording import describe_strategy
+from .answer import answer, key_figures, recommended
+from .card import card_of
+from .pieces import Grid, picture
+from .provenance import run_facts, sources
+from .rendering import write_page
+from .subject import information_grid, matrix_grid, merit_grid
+
+_MOST_DRAWN_STEPS, _WHOLE_CARD, _CARD_EXCERPT = 20, 80, 25
+
+
+def write_report(
+    scenario: Scenario, comparison: Comparison, path: Path | str, command: str | None = None
+) -> None:
+    """Write the report of `comparison`. `command` is quoted as the way to run it again."""
+    choice = recommended(comparison)
+    write_page(
+        path,
+        "report.html",
+        title=scenario.title,
+        unit=comparison.unit,
+        choice=choice.name,
+        answer=answer(comparison),
+        key_figures=key_figures(comparison),
+        notes=list(dict.fromkeys(scenario.notes + comparison.notes)),
+        subject=_subject(scenario),
+        results=_results(comparison, choice),
+        procedure=_procedure(choice),
+        facts=run_facts(scenario, comparison),
+        sources=sources(scenario),
+        command=command,
+    )
+
+
+def _subject(scenario: Scenario) -> dict[str, Any]:
+    problem = scenario.problem
+    if isinstance(problem, Network):
+        circuit = picture(draw_circuit(problem, title=""), "The circuit, shaded by merit")
+        return {"circuit": circuit, "merits": merit_grid(problem)}
+    assert isinstance(problem, DMatrix)
+    return {"matrix": problem, "cells": matrix_grid(problem), "merits": information_grid(problem)}
+
+
+def _results(comparison: Comparison, choice: StrategyResult) -> dict[str, Any]:
+    tables = {"costs": comparison_rows, "breakdown": breakdown_rows, "service": service_rows}
+    grids = {name: Grid(*rows(comparison), marked=choice.name) for name, rows in tables.items()}
+    results: dict[str, Any] = {name: grid for name, grid in grids.items() if len(grid.header) > 1}
+    described = ((result.name, describe_strategy(result.name)) for result in comparison.ranked)
+    results["glossary"] = {name: description for name, description in described if description}
+    if choice.checks:
+        results |= {
+            "intervals": picture(draw_intervals(comparison, marked=choice.name), "Mean costs"),
+            "over_time": picture(plot_cost_over_time(comparison), "Running mean costs"),
+            "spread": picture(draw_spread(comparison), "The spread of single costs"),
+        }
+        if choice.upkeep and choice.upkeep.regret:
+            results["regret"] = picture(plot_regret(comparison), "Regret over time")
+    return results
+
+
+def _procedure(choice: StrategyResult) -> dict[str, Any]:
+    if (plan := choice.plan) is None:
+        return {}
+    diagram = draw_decision_diagram(plan, title="", most=_MOST_DRAWN_STEPS)
+    is_short = plan.diagram is not None and len(plan.diagram) <= _WHOLE_CARD
+    card = card_of(plan, None if is_short else _CARD_EXCERPT)
+    return {"diagram": picture(diagram, "The plan's decision diagram"), "card": card}

@@ -1,0 +1,84 @@
+"""The problem as a report shows it: its D-matrix, and the merit of each test."""
+
+import numpy as np
+
+from ...networks import Network, merit_factors
+from ...networks.matrix import UNKNOWN, DMatrix
+from ...strategies.isolation.information import most_informative
+from ...strategies.ties import best_first, per_cost
+from ..wording import amount, percent, shortened
+from .pieces import Grid
+
+MOST_ROWS, _SUMMARY_ROWS = 32, 15
+_MOST_COLUMNS = 14
+
+
+def merit_grid(network: Network) -> Grid:
+    factors = merit_factors(network)
+    gains = network.p * network.q * np.abs(factors.birnbaum)
+    ranked, note = _cut(
+        best_first(per_cost(gains, network.costs)).tolist(), "switches of most merit"
+    )
+    columns = (
+        factors.birnbaum,
+        factors.delta_p,
+        factors.delta_q,
+        factors.f5,
+        factors.smf,
+        factors.pmf,
+    )
+    rows = [
+        [
+            network.names[switch],
+            percent(network.p[switch], network.q[switch]),
+            amount(network.costs[switch]),
+            *(amount(column[switch], 3) for column in columns),
+        ]
+        for switch in ranked
+    ]
+    return Grid(["switch", "closed", "cost", "H", "ΔP", "ΔQ", "pΔP/C", "SMF", "PMF"], rows, note)
+
+
+def information_grid(matrix: DMatrix) -> Grid:
+    tests, scores = np.arange(len(matrix.names)), np.empty(len(matrix.names))
+    score_all = most_informative.sized(matrix.cells.size)
+    score_all(
+        matrix.rows, *matrix.suspects(matrix.start), tests, matrix.costs, scores, np.empty(UNKNOWN)
+    )
+    scores = scores.clip(0)  # a useless test scores below 0
+    ranked, note = _cut(best_first(scores).tolist(), "tests of most merit")
+    rows = []
+    for test in ranked:
+        chances = matrix.chances(matrix.start, test)
+        usual = int(np.argmax(chances))
+        outcome = f"{shortened(matrix.outcomes(test)[usual], 24)} ({percent(chances[usual])})"
+        rows.append(
+            [matrix.names[test], amount(matrix.costs[test]), outcome, amount(scores[test], 3)]
+        )
+    return Grid(["test", "cost", "likeliest outcome", "bits per unit cost"], rows, note)
+
+
+def matrix_grid(matrix: DMatrix) -> Grid:
+    """The whole matrix if it fits a page, or else its likeliest faults."""
+    faults, note = list(range(len(matrix.faults))), ""
+    if len(faults) > MOST_ROWS:
+        faults, note = _cut(best_first(matrix.priors).tolist(), "likeliest faults")
+    tests = range(len(matrix.names) if len(matrix.names) <= _MOST_COLUMNS else 0)
+    rows = [
+        [
+            matrix.faults[fault],
+            percent(matrix.priors[fault]),
+            *(
+                "?" if cell == UNKNOWN else shortened(matrix.outcomes(test)[cell], 12)
+                for test, cell in zip(tests, matrix.cells[fault].tolist(), strict=False)
+            ),
+        ]
+        for fault in faults
+    ]
+    return Grid(["fault", "prior", *(shortened(matrix.names[t], 30) for t in tests)], rows, note)
+
+
+def _cut(ranked: list[int], what: str) -> tuple[list[int], str]:
+    if len(ranked) <= MOST_ROWS:
+        return ranked, ""
+    return ranked[:_SUMMARY_ROWS], f"These are the {_SUMMARY_ROWS} {what}, of {len(ranked):,}."
