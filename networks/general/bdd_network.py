@@ -30,6 +30,15 @@ class Residual:
     def nodes(self) -> Ints:
         return np.frombuffer(bytearray(self.packed), np.int32).reshape(-1, 3)
 
+    @property
+    def node_count(self) -> int:
+        return len(self.packed) // 12
+
+    @property
+    def step_work(self) -> float:
+        """Rough microseconds to choose a test here and to follow both of its outcomes."""
+        return 25 + self.node_count / 10
+
 
 class BddNetwork(GeneralNetwork[Residual]):
     def __init__(
@@ -45,11 +54,11 @@ class BddNetwork(GeneralNetwork[Residual]):
 
     @property
     def node_count(self) -> int:
-        return len(self.start.packed) // 12 if isinstance(self.start, Residual) else 0
+        return self.start.node_count if isinstance(self.start, Residual) else 0
 
     @property
     def step_work(self) -> float:
-        return 15 + self.node_count / 10
+        return self.start.step_work if isinstance(self.start, Residual) else 1
 
     def useful_tests(self, state: Residual | Verdict) -> Sequence[int]:
         if isinstance(state, Verdict):

@@ -17,7 +17,7 @@ def circuit_formula(edges: Iterable[Edge], terminals: tuple[Hashable, Hashable])
     """The formula that is closed when closed switches join the terminals.
 
     Junctions are removed one by one, those with the fewest neighbours first, and each two of their
-    neighbours are joined instead. On a series-parallel circuit that leaves each switch in one place.
+    neighbours are joined instead. In a series-parallel circuit each switch stays in one place.
     """
     edges = list(edges)
     distance = _distances(edges, terminals)

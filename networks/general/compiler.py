@@ -88,7 +88,8 @@ class Compiler:
         count = manager.approx_num_inner_nodes()
         for gate in logic.gates():
             inputs = [~built[s >> 1] if s & 1 else built[s >> 1] for s in logic.inputs[gate]]
-            for built[gate] in _counted(manager, logic.needed[gate], inputs):
+            for step in _counted(manager, logic.needed[gate], inputs):
+                built[gate] = step
                 before, count = count, manager.approx_num_inner_nodes()
                 yield max(count - before, 0)
         return ModuleDiagram(order, *self._exported(built[logic.root >> 1]))

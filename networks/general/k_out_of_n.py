@@ -112,7 +112,7 @@ def deciding_chances(p: Floats, q: Floats, needed: int) -> Floats:
 def _tie_chances(p: Floats, q: Floats, needed: int) -> Floats:
     """For each switch, the chance that just `needed - 1` of the others are closed.
 
-    Blocks of switches are paired up to one; `inside[block, j]` is the chance of j closed in a block.
+    Blocks of switches are paired up to one; `inside[block, j]` is the chance of j closed in it.
     On the way back, `outside[block, j]` is the chance of `needed - 1 - j` closed in all others.
     """
     inside = np.zeros((len(p) + len(p) % 2, 2))

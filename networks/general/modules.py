@@ -47,7 +47,7 @@ def modular(logic: Logic) -> Logic:
 
 
 def split(logic: Logic) -> Iterator[tuple[int, list[int], Logic]]:
-    """Each module after those in it: its node, the nodes that act as its switches, and its gates."""
+    """Each module after those in it: its node, the nodes that act as its switches, its gates."""
     is_module, leftmost = find_modules(logic), list(range(len(logic.inputs)))
     for module in logic.gates():
         leftmost[module] = min(leftmost[signal >> 1] for signal in logic.inputs[module])

@@ -1,0 +1,1 @@
+"""Strategies for networks beyond the series-parallel."""

@@ -1,0 +1,50 @@
+"""XML elements that know their line. No entity is expanded and no other file is opened."""
+
+from dataclasses import dataclass, field
+from xml.parsers import expat
+
+from ..networks.errors import InputError
+
+
+@dataclass(eq=False, slots=True)
+class Element:
+    tag: str
+    attributes: dict[str, str]
+    line: int
+    children: list["Element"] = field(default_factory=list)
+
+    def error(self, message: str) -> InputError:
+        name = f' name="{self.attributes["name"]}"' if "name" in self.attributes else ""
+        return InputError(f"line {self.line}: <{self.tag}{name}>: {message}")
+
+    def required(self, key: str) -> str:
+        if not (value := self.attributes.get(key, "").strip()):
+            raise self.error(f'it has no {key}; add {key}="..."')
+        return value
+
+
+def parse_xml(data: bytes) -> Element:
+    parser = expat.ParserCreate()
+    path = [Element("", {}, 0)]
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        element = Element(tag.rpartition(":")[2], attributes, parser.CurrentLineNumber)
+        path[-1].children.append(element)
+        path.append(element)
+
+    def refuse_entity(name: str, *_: object) -> None:
+        raise InputError(
+            f"line {parser.CurrentLineNumber}: the entity {name!r} is not supported; "
+            "write its content in its place"
+        )
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = lambda _: path.pop()
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+    try:
+        parser.Parse(data, True)
+    except InputError:
+        raise
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise InputError(f"it is not valid XML ({error}); mend it there") from None
+    return path[0].children[0]

@@ -1,0 +1,114 @@
+"""The fast rules on a decision diagram, and following one through many incidents at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...networks.arrays import Bools, Floats, Ints, Worlds
+from ...networks.general.bdd import ASKS, FIRST_NODE, HIGH, LOW, cofactor, node_chances
+from ...networks.general.importance import node_gaps, node_slopes
+from ...networks.kernels import kernel
+from ..ties import TOLERANCE
+
+BY_RANK, BY_MERIT, BY_PROOF = range(3)
+
+
+class Guide(NamedTuple):
+    """A rule, and the figures of each switch that it goes by."""
+
+    rule: int
+    p: Floats
+    q: Floats
+    costs: Floats
+    ranks: Ints
+    """Among switches that the rule scores alike, the lowest rank goes first."""
+
+
+@kernel
+def choose(nodes: Ints, guide: Guide) -> int:
+    scores = np.zeros(len(nodes)) if guide.rule == BY_RANK else _scores(nodes, guide)
+    best = 0.0
+    for node in range(FIRST_NODE, len(nodes)):
+        if nodes[node, ASKS] < 0:
+            best = max(best, scores[node])
+    chosen = -1
+    for node in range(FIRST_NODE, len(nodes)):
+        switch = ~int(nodes[node, ASKS])
+        tied = switch >= 0 and scores[node] >= best * (1 - TOLERANCE)
+        if tied and (chosen < 0 or guide.ranks[switch] < guide.ranks[chosen]):
+            chosen = switch
+    return chosen
+
+
+@kernel
+def _scores(nodes: Ints, guide: Guide) -> Floats:
+    """pq|H|/C at each leaf that the rule allows. A free test comes before all others."""
+    closed, opened = node_chances(nodes, guide.p, guide.q)
+    scores = node_slopes(nodes, closed, opened, node_gaps(nodes, closed, opened))
+    if guide.rule == BY_PROOF:
+        allowed = _best_proof(nodes, guide, 1 if closed[-1] >= opened[-1] else 0)
+    else:
+        allowed = np.ones(len(nodes), np.bool_)
+    for node in range(FIRST_NODE, len(nodes)):
+        if nodes[node, ASKS] < 0:
+            gain = closed[node] * opened[node] * abs(scores[node]) if allowed[node] else 0.0
+            cost = guide.costs[~nodes[node, ASKS]]
+            scores[node] = gain / cost if cost > gain * 1e-300 else np.inf
+    return scores
+
+
+@kernel
+def _best_proof(nodes: Ints, guide: Guide, verdict: int) -> Bools:
+    """The nodes of a proof of `verdict` with a low cost for its chance to succeed.
+
+    Each node either relies on what it asks to agree with the verdict, or does without it.
+    """
+    relies, without = LOW + verdict, HIGH - verdict
+    cost, chance = np.zeros(len(nodes)), np.zeros(len(nodes))
+    needs = np.ones(len(nodes), np.bool_)
+    chance[verdict] = 1.0
+    for node in range(FIRST_NODE, len(nodes)):
+        asks, onward, other = nodes[node, ASKS], nodes[node, relies], nodes[node, without]
+        if asks < 0:
+            cost[node] = guide.costs[~asks]
+            chance[node] = guide.p[~asks] if verdict else guide.q[~asks]
+            continue
+        cost[node] = cost[asks] + cost[onward]
+        chance[node] = chance[asks] * chance[onward]
+        if chance[other] > 0 and cost[other] * chance[node] <= cost[node] * chance[other]:
+            needs[node], cost[node], chance[node] = False, cost[other], chance[other]
+    used = np.zeros(len(nodes), np.bool_)
+    used[-1] = True
+    for node in range(len(nodes) - 1, FIRST_NODE - 1, -1):
+        if used[node] and nodes[node, ASKS] >= 0:
+            used[nodes[node, ASKS]] |= needs[node]
+            used[nodes[node, relies if needs[node] else without]] = True
+    return used
+
+
+@kernel
+def walk(nodes: Ints, guide: Guide, worlds: Worlds) -> tuple[Ints, Ints]:
+    """The tests of each incident, a row each, and their number.
+
+    Incidents that have had the same outcomes lie side by side in `order` and share each choice.
+    """
+    made, lengths = np.empty(worlds.shape, np.int32), np.zeros(len(worlds), np.int64)
+    order = np.arange(len(worlds))
+    pending = [(nodes, 0, len(worlds))]
+    while pending:
+        nodes, first, end = pending.pop()
+        test, middle = choose(nodes, guide), first
+        for at in range(first, end):
+            incident = order[at]
+            made[incident, lengths[incident]] = test
+            lengths[incident] += 1
+            if not worlds[incident, test]:
+                order[at], order[middle] = order[middle], incident
+                middle += 1
+        for outcome in range(2):
+            low, high = (middle, end) if outcome else (first, middle)
+            if low < high:
+                left, root = cofactor(nodes, test, outcome)
+                if root >= FIRST_NODE:
+                    pending.append((left, low, high))
+    return made, lengths

@@ -1,0 +1,29 @@
+"""Banks's merit rule beyond series-parallel networks.
+
+Under a NOT, closing a switch can harm, and H is negative. Its news is worth as much, so the rule
+goes by the size of H.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...networks.general import BddNetwork, GeneralNetwork
+from ..policy import Solution
+from ..ties import first_best, per_cost
+from .choice import BY_MERIT
+from .rules import by_rule
+
+
+def merit(network: GeneralNetwork) -> Solution:
+    """The largest pq|H|/C, worked out again after each test."""
+    if isinstance(network, BddNetwork):
+        return by_rule(network, BY_MERIT)
+    return Solution(partial(_largest_merit, network))
+
+
+def _largest_merit(network: GeneralNetwork, state: Any) -> int:
+    useful = np.array(network.useful_tests(state))
+    gains = network.p * network.q * network.odds_at(state).birnbaum
+    return int(useful[first_best(per_cost(gains[useful], network.costs[useful]))])

@@ -1,0 +1,222 @@
+from math import exp
+
+import pytest
+
+from oracles import circuits
+from switchdiag.networks import InputError, LimitError
+from switchdiag.scenarios import fault_tree, load
+
+Q = {"a": 0.1, "b": 0.2, "c": 0.3}
+EVENTS = "".join(
+    f'<define-basic-event name="{name}"><float value="{q}"/></define-basic-event>'
+    for name, q in Q.items()
+)
+A, B, C = (f'<basic-event name="{name}"/>' for name in Q)
+TIME = "<system-mission-time/>"
+
+
+def model(top, more="", events=EVENTS):
+    return (
+        f'<opsa-mef>\n<define-fault-tree name="T">\n<define-gate name="top">{top}</define-gate>\n'
+        f"{more}</define-fault-tree>\n<model-data>{events}</model-data></opsa-mef>"
+    )
+
+
+def one_event(expression, more=""):
+    return model(A, more, f'<define-basic-event name="a">{expression}</define-basic-event>')
+
+
+def floats(*values):
+    return "".join(f'<float value="{value}"/>' for value in values)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def reader(text, table=None, time=None):
+        path = tmp_path / ("tree.xml" if text.startswith("<") else "tree.dft")
+        path.write_text(text, encoding="utf-8")
+        if table:
+            (tmp_path / "table.csv").write_text(table)
+        return load(path, table and tmp_path / "table.csv", time)
+
+    return reader
+
+
+@pytest.mark.parametrize(
+    ("gate", "occurs"),
+    [
+        (f"<and>{A}{B}{C}</and>", lambda a, b, c: a and b and c),
+        (f"<or>{A}<and>{B}{C}</and></or>", lambda a, b, c: a or (b and c)),
+        (f'<atleast min="2">{A}{B}{C}</atleast>', lambda *failed: sum(failed) >= 2),
+        (f"<and><not>{A}</not>{B}</and>", lambda a, b, c: not a and b),
+        (f"<xor>{A}{B}{C}</xor>", lambda a, b, c: a ^ b ^ c),
+        (f"<iff>{A}{B}</iff>", lambda a, b, c: a == b),
+        (f"<iff>{A}{B}{C}</iff>", lambda a, b, c: (a == b) == c),
+        (f"<nand>{A}{B}</nand>", lambda a, b, c: not (a and b)),
+        (f"<nor>{A}{B}</nor>", lambda a, b, c: not (a or b)),
+        (f"<imply>{A}{B}</imply>", lambda a, b, c: not a or b),
+        (f'<cardinality min="1" max="2">{A}{B}{C}</cardinality>', lambda *f: 1 <= sum(f) <= 2),
+        (f'<or>{A}<constant value="false"/></or>', lambda a, b, c: a),
+    ],
+)
+def test_each_connective_has_its_meaning(read, gate, occurs):
+    expected = sum(circuits.chance(w, Q) for w in circuits.worlds(list(Q)) if occurs(*w.values()))
+    assert read(model(gate)).problem.odds.p_open == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("value", "q", "names"),
+    [('<constant value="true"/>', 0.28, ("a", "b")), ("", 0.1, ("a",))],
+)
+def test_a_house_event_is_a_constant_and_is_never_tested(read, value, q, names):
+    house = f'<define-house-event name="h">{value}</define-house-event>'
+    network = read(model(f'<or>{A}<and><house-event name="h"/>{B}</and></or>', house)).problem
+    assert network.odds.p_open == pytest.approx(q)
+    assert network.names == names
+
+
+@pytest.mark.parametrize("command", ["plan", "inspect", "compare"])
+@pytest.mark.parametrize("beside", ["", A])
+def test_a_tree_that_a_house_event_decides_gives_a_result(switchdiag, tmp_path, command, beside):
+    house = '<define-house-event name="h"><constant value="true"/></define-house-event>'
+    (tmp_path / "t.xml").write_text(model(f'<or>{beside}<event name="h"/></or>', house))
+    result = switchdiag(command, "t.xml", "--json").json
+    if command == "inspect":
+        assert (result["p_closed"], result["p_open"]) == (0, 1)
+    else:
+        assert result.get("strategies", [result])[0]["expected_cost"] == 0
+
+
+@pytest.mark.parametrize(
+    ("expression", "q"),
+    [
+        (f"<exponential>{floats(0.002)}{TIME}</exponential>", 1 - exp(-0.2)),
+        (f"<exponential>{floats(1e-22)}{TIME}</exponential>", 1e-20),
+        (f"<GLM>{floats(0.1, 0.01, 0.03)}{TIME}</GLM>", 0.25 - 0.15 * exp(-4)),
+        (f"<Weibull>{floats(160, 2, 20)}{TIME}</Weibull>", 1 - exp(-0.25)),
+        (f"<lognormal-deviate>{floats(0.01, 3, 0.95)}</lognormal-deviate>", 0.01),
+        (f"<beta-deviate>{floats(1, 3)}</beta-deviate>", 0.25),
+        (f'<div><parameter name="x"/>{floats(2, 4)}</div>', 0.125),
+    ],
+)
+def test_expressions_give_their_probability(read, expression, q):
+    parameter = '<define-parameter name="x"><int value="1"/></define-parameter>'
+    network = read(one_event(expression, parameter), time=100).problem
+    assert network.odds.p_open == pytest.approx(q, 1e-12, 0)
+
+
+def test_a_private_name_hides_a_public_one_inside_its_component_alone(read):
+    component = (
+        f'<define-component name="C" role="private"><define-gate name="g"><or>{A}{B}</or>'
+        f'</define-gate><define-basic-event name="a">{floats(0.5)}</define-basic-event>'
+        "</define-component>"
+    )
+    network = read(model(f'<and>{A}<gate name="C.g"/></and>', component)).problem
+    assert network.names == ("a", "T.C.a", "b")
+    assert network.odds.p_open == pytest.approx(0.1 * 0.6)
+
+
+def test_a_tree_of_any_depth_is_read(read):
+    depth = 5000
+    assert read(model("<not>" * depth + A + "</not>" * depth)).problem.odds.p_open == 0.1
+
+
+GALILEO = """// A pump station
+toplevel "No flow";
+"No flow" OR pumps power;  /* either will do */
+pumps 2of3 p1 p2 p3;
+p1 prob=0.1; p2 prob = 0.1 dorm=0.5; p3 prob=1e-1 cov=1;
+power lambda=0.001;
+spare prob=0.5;
+"""
+
+
+@pytest.mark.parametrize("vote", ["2of3", "vot2"])
+def test_galileo_gives_its_probability_and_says_what_it_assumed(read, vote):
+    scenario = read(GALILEO.replace("2of3", vote), time=10)
+    assert scenario.problem.odds.p_closed == pytest.approx(0.972 * exp(-0.01))
+    assert "spare" in scenario.notes[0]
+    assert "every test costs 1" in scenario.notes[1]
+
+
+def test_a_table_gives_costs_and_order_and_may_hold_unused_events(read):
+    table = "name,cost,q\nPower,9,0.5\np3,3,\np2,2,\np1,1,\nspare,7,\n"
+    network = read(GALILEO, table).problem
+    assert network.costs[list(network.listed)].tolist() == [9, 3, 2, 1]
+    assert network.odds.p_closed == pytest.approx(0.972 * 0.5)
+    with pytest.raises(InputError, match=r"table\.csv: it has no cost for p1"):
+        read(GALILEO, table.replace("p1,1,\n", ""))
+
+
+LOOP = f'<define-gate name="g"><or>{A}<gate name="top"/></or></define-gate>'
+BOMB = '<!DOCTYPE opsa-mef [<!ENTITY x "xx"><!ENTITY y "&x;&x;">]>'
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (model('<gate name="g"/>', LOOP), "cycle: top → g → top"),
+        (
+            one_event(
+                x := '<parameter name="x"/>', f'<define-parameter name="x">{x}</define-parameter>'
+            ),
+            "cycle: x → x",
+        ),
+        (model(f"<pand>{A}{B}</pand>"), "line 3: <pand>: it is not supported"),
+        (model(A, '<define-CCF-group name="g"/>'), "line 4: <define-CCF-group"),
+        (one_event(f"<periodic-test>{floats(1)}</periodic-test>"), "<periodic-test>: it is not"),
+        (model('<gate name="tpo"/>'), "not defined; did you mean 'top'"),
+        (model('<gate name="a"/>'), "has it as <define-basic-event>"),
+        (model('<basic-event name="z"/>'), "'z' has no probability"),
+        (model(A, f'<define-gate name="g">{B}</define-gate>'), "2 top events, top, g"),
+        (model(A, EVENTS), "defined on line 4 too"),
+        (model(f'<atleast min="3">{A}{B}</atleast>'), 'min="3" does not fit'),
+        (one_event(floats(1.5)), "1.5 is not a probability"),
+        (one_event(floats("nan")), "nan is not a probability"),
+        (one_event(f"<div>{floats(1, 0)}</div>"), "<div>: it has no value"),
+        (one_event(f"<exponential>{floats(1)}{TIME}</exponential>"), "--mission-time"),
+        (
+            one_event(x, f'<define-parameter name="x" unit="fit">{floats(1)}</define-parameter>'),
+            "unit fit",
+        ),
+        (model(A, '<include file="other.xml"/>'), "other files are never read"),
+        (BOMB + model(A), "entity 'x' is not supported"),
+        ('<!DOCTYPE a [<!ENTITY x SYSTEM "other.xml">]>' + model(A + "&x;"), "entity 'x'"),
+        ('<!DOCTYPE a SYSTEM "other.dtd">' + model(A + "&x;"), "entity 'x'"),
+        ("<opsa-mef><and></opsa-mef>", "not valid XML.*line 1"),
+        ("<html/>", "not an Open-PSA model"),
+        ("toplevel A; A or B; B and A A;", "cycle: A → B → A"),
+        ("toplevel A;\nA wsp B B;", "line 2: A: the dynamic gate 'wsp'"),
+        ("toplevel A; A prob=0.1; F fdep A A;", "dynamic gate 'fdep'"),
+        ("toplevel A; A prob=0.1; F pdep=0.2 A A;", "dynamic gate 'pdep'"),
+        ("toplevel A; A lambda=1 repair=2;", "repair=2 is not supported"),
+        ("toplevel A; A lambda=1;", "--mission-time"),
+        ("toplevel A; A 2of3 B B; B prob=0.1;", "2of3 has 2 inputs"),
+        ("toplevel A; A or pmup; pump prob=0.1;", "did you mean 'pump'"),
+        ("toplevel A; A prob=2;", "prob=2 is not a probability"),
+        ('toplevel A;\n\n"A prob=1;', 'line 3: this " is never closed'),
+        ("A prob=0.1;", "no top event"),
+    ],
+)
+def test_a_fault_in_the_file_is_named(read, text, words):
+    with pytest.raises(InputError, match=rf"tree\.(xml|dft): .*{words}"):
+        read(text)
+
+
+def test_an_outside_document_type_is_not_opened(read, tmp_path):
+    (tmp_path / "other.dtd").write_text('<!ATTLIST float value CDATA "0.5">')
+    with pytest.raises(InputError, match="it has no value"):
+        read(f'<!DOCTYPE opsa-mef SYSTEM "{tmp_path}/other.dtd">' + one_event("<float/>"))
+
+
+def test_a_file_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(fault_tree, "MAX_TREE_BYTES", 10)
+    with pytest.raises(LimitError, match="over the limit"):
+        read(GALILEO)
+
+
+def test_the_bridge_example_is_a_bridge():
+    network = load("bridge").problem
+    tied = (1 - 0.15 * 0.2) * (1 - 0.1 * 0.3)
+    apart = 1 - (1 - 0.85 * 0.9) * (1 - 0.8 * 0.7)
+    assert network.odds.p_closed == pytest.approx(0.95 * tied + 0.05 * apart)
