@@ -14,13 +14,19 @@ def build_network(
     """The network of `formula`: series-parallel wherever it can be written so.
 
     `figures` and `listed` use the formula's numbers. The network may number its switches otherwise,
-    and may drop those that never matter.
+    and may set aside as `idle` those that never matter.
     """
     if formula.is_read_once:
         return SeriesParallel.from_formula(formula, figures, listed)
     from .general import build_general
 
-    return build_general(formula, figures, listed)
+    network = build_general(formula, figures, listed)
+    kept = set(network.names)
+    rows = zip(
+        formula.names, zip(*(values.tolist() for values in figures), strict=True), strict=True
+    )
+    network.idle = {name: row for name, row in rows if name not in kept}
+    return network
 
 
 def parse(

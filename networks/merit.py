@@ -5,7 +5,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from .arrays import Floats
-from .network import Network
+from .network import Figures, Network, Odds
 
 Value = TypeVar("Value")
 
@@ -45,7 +45,10 @@ def merits_from(p: Any, q: Any, cost: Any, birnbaum: Any, closed: Any, opened: A
 
 def merit_factors(network: Network) -> Merits[Floats]:
     """Every factor of every switch. One that divides by a cost, P or Q of 0 is NaN: undefined."""
-    closed, opened, birnbaum = network.odds
+    return merits_at(network.figures, network.odds)
+
+
+def merits_at(figures: Figures, odds: Odds) -> Merits[Floats]:
     with np.errstate(all="ignore"):
-        factors = merits_from(network.p, network.q, network.costs, birnbaum, closed, opened)
+        factors = merits_from(*figures, odds.birnbaum, odds.p_closed, odds.p_open)
     return Merits(*(np.where(np.isfinite(values), values, np.nan) for values in factors))

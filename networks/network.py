@@ -17,6 +17,7 @@ from .polish import format_formula
 from .problem import Problem, State, Verdict
 
 OPEN, CLOSED = 0, 1
+OUTCOMES = "open", "closed"
 """The outcomes of testing a switch."""
 
 VERDICTS = Verdict("open"), Verdict("closed")
@@ -55,6 +56,9 @@ class Network(Problem[State]):
     p: Floats
     q: Floats
 
+    idle: Mapping[str, tuple[float, float, float]] = {}
+    """p, q and cost of the switches that were written but dropped, because they never matter."""
+
     def __init__(
         self, names: tuple[str, ...], figures: Figures, listed: Sequence[int] | None = None
     ) -> None:
@@ -88,10 +92,18 @@ class Network(Problem[State]):
         return Figures(self.p, self.q, self.costs)
 
     def outcomes(self, test: int) -> Sequence[str]:
-        return "open", "closed"
+        return OUTCOMES
 
     def chances(self, state: State, test: int) -> Sequence[float]:
         return self.q[test], self.p[test]
+
+    def state_given(self, known: Mapping[str, str]) -> State:
+        for name in known.keys() & self.idle.keys():
+            if known[name].strip().casefold() not in OUTCOMES:
+                raise InputError(
+                    f"{known[name]!r} is not an outcome of {name}; write open or closed"
+                )
+        return super().state_given({name: known[name] for name in known if name not in self.idle})
 
     def draw(self, rng: np.random.Generator, count: int) -> Worlds:
         return (rng.random((count, len(self.names))) >= self.q).view(np.uint8)

@@ -9,6 +9,7 @@ from typing import ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from .arrays import Floats, Worlds
+from .display import Displayed
 from .errors import InputError, suggestion
 
 State = TypeVar("State", bound=Hashable)
@@ -25,7 +26,7 @@ class Verdict:
         return self.label
 
 
-class Problem(ABC, Generic[State]):
+class Problem(Displayed, ABC, Generic[State]):
     """Something to find out by tests. Tests and their outcomes are numbered from 0.
 
     A state is all that is known so far. It is hashable, and equal states have equal futures.

@@ -7,7 +7,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from ..networks import Merits, Network, SeriesParallel, Verdict, format_formula, merit_factors
-from ..networks.network import CLOSED, VERDICTS
+from ..networks.merit import merits_at
+from ..networks.network import CLOSED, VERDICTS, Figures
 from ..strategies.ties import best_first, per_cost
 from .wording import amount, counted, one_line
 
@@ -20,12 +21,15 @@ KEY = (
 
 
 def network_json(network: Network) -> dict[str, object]:
+    idle = np.array(list(network.idle.values())).reshape(-1, 3).T
+    figures = Figures(*np.concatenate((network.figures, idle), axis=1))
+    odds = network.odds._replace(birnbaum=np.pad(network.odds.birnbaum, (0, len(network.idle))))
     columns = (
         [None if isnan(value) else value for value in values.tolist()]
-        for values in (*network.figures, *merit_factors(network))
+        for values in (*figures, *merits_at(figures, odds))
     )
     keys = "name", "p", "q", "cost", *Merits._fields
-    rows = zip(network.names, *columns, strict=True)
+    rows = zip((*network.names, *network.idle), *columns, strict=True)
     return {
         "p_closed": network.odds.p_closed,
         "p_open": network.odds.p_open,

@@ -64,7 +64,8 @@ def _is_expression(text: str, table_path: Path | None) -> bool:
 
 def _joined(title: str, formula: Formula, table: SwitchTable, shape_only: bool) -> Scenario:
     parts = dict.fromkeys(formula.names, Part(p=0.5, cost=1)) if shape_only else table.parts
-    return replace(network_scenario(title, formula, parts), notes=table.notes)
+    scenario = network_scenario(title, formula, parts)
+    return replace(scenario, notes=table.notes + scenario.notes)
 
 
 def _read_scenario(

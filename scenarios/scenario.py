@@ -47,7 +47,12 @@ def network_scenario(title: str, formula: Formula, table: Mapping[str, Part]) ->
     number = {name: switch for switch, name in enumerate(formula.names)}
     figures = Figures(*np.array(rows).reshape(-1, 3).T)
     network = build_network(formula, figures, [number[name] for name in parts])
-    return Scenario(title, network, tuple(parts[name] for name in network.names))
+    useful = {network.names[switch] for switch in network.useful_tests(network.start)}
+    idle = [name for name in formula.names if name not in useful]
+    notes = (
+        (f"These switches never matter, and are never tested: {some_of(idle)}.",) if idle else ()
+    )
+    return Scenario(title, network, tuple(parts[name] for name in network.names), notes=notes)
 
 
 def matched(names: tuple[str, ...], table: Mapping[str, Part]) -> dict[str, Part]:

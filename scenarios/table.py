@@ -134,7 +134,8 @@ def _sheets(path: Path) -> Iterator[tuple[str | None, str, Iterable[Sequence[str
                 raise LimitError("it unpacks to over the limit of 1 GB; save the table as CSV")
         data.seek(0)
         workbook = CalamineWorkbook.from_filelike(data)
-        sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+        names = workbook.sheet_names
+        sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"it is not a workbook ({error}); save it again as .xlsx") from None
     for sheet in sheets:

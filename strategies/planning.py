@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..networks.arrays import Worlds
+from ..networks.display import Displayed
 from ..networks.kernels import clock
 from ..networks.problem import Problem
 from ..networks.series_parallel import SeriesParallel
@@ -18,9 +19,11 @@ from .ties import TOLERANCE
 DIAGRAM_WORK = 3e6
 """Counted microseconds that unfolding may take before the cost is sampled instead."""
 
+FEW_TESTS = 40
+
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Plan(Displayed):
     problem: Problem
     strategy: str
     policy: Solution
@@ -95,8 +98,9 @@ def score(problem: Problem, policy: Policy, name: str, started: float | None = N
 
 
 def _diagram(problem: Problem, solution: Solution) -> Diagram | None:
-    # Where sampling is fast, a diagram is worth less of a wait.
-    most_nodes = DIAGRAM_WORK / (problem.step_work + solution.work) / (3 if solution.walk else 1)
+    # A diagram is worth a longer wait where it is likely to fit, and less where sampling is fast.
+    patience = 10 if len(problem.names) <= FEW_TESTS else 1 / 3 if solution.walk else 1
+    most_nodes = patience * DIAGRAM_WORK / (problem.step_work + solution.work)
     if isinstance(problem, SeriesParallel) and most_nodes < len(problem.names):
         return None  # Theorem II: some path tests every switch
     return unfold(problem, solution.policy, most_nodes)

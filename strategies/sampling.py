@@ -42,7 +42,7 @@ def sample(problem: Problem, gauge: Gauge, size: int, seed: int = 0) -> Floats:
 def sampled_cost(problem: Problem, solution: Solution, name: str) -> Estimate:
     """The sample is sized by counted work, so that it is the same on every machine."""
     test_work = solution.walk_work if solution.walk else problem.step_work + solution.work
-    choices = count()
+    choices = count(1)
 
     def rationed(state: Any) -> int:
         if next(choices) * test_work * FEWEST > MOST_WORK * PILOT:

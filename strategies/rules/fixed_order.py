@@ -7,13 +7,17 @@ from typing import Any
 import numpy as np
 
 from ...networks.arrays import Ints, Worlds
+from ...networks.general import BddNetwork
 from ...networks.kernels import kernel
 from ...networks.network import CLOSED
 from ...networks.problem import Problem
 from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import Tree
+from ..general.choice import BY_RANK
+from ..general.rules import by_rule
 from ..paths import Paths
 from ..policy import Solution
+from ..ties import best_first, per_cost
 
 
 def listed(problem: Problem) -> Solution:
@@ -22,10 +26,12 @@ def listed(problem: Problem) -> Solution:
 
 
 def cheapest(problem: Problem) -> Solution:
-    return in_order(problem, np.argsort(problem.costs, kind="stable"))
+    return in_order(problem, best_first(per_cost(np.ones(len(problem.names)), problem.costs)))
 
 
 def in_order(problem: Problem, order: Sequence[int] | Ints) -> Solution:
+    if isinstance(problem, BddNetwork):
+        return by_rule(problem, BY_RANK, np.argsort(order))
     policy = partial(_earliest, problem, np.argsort(order).tolist())
     if isinstance(problem, SeriesParallel):
         walk = partial(_walk_tree, problem.tree, np.array(order, np.int64))

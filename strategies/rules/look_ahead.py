@@ -11,7 +11,7 @@ from ...networks.network import Network
 from ..policy import Solution
 from ..ties import best_first, first_best, per_cost
 
-USUAL_DEPTH, MOST_DEPTH = 2, 5
+USUAL_DEPTH, MOST_DEPTH = 2, 4
 
 WIDTH, SHARE_OF_BEST = 3, 0.4
 """How many tests are tried in a state, and the least merit, against the best, that earns a try."""
@@ -28,7 +28,9 @@ def look_ahead(network: Network, variant: str = str(USUAL_DEPTH)) -> Solution:
         raise InputError(f"test-at-a-time looks 1 to {MOST_DEPTH} tests ahead, not {variant!r}")
     depth = int(variant)
 
-    @lru_cache(maxsize=512)  # one choice meets much the same states as the last
+    @lru_cache(
+        maxsize=(2 * WIDTH) ** depth * 2
+    )  # one choice meets much the same states as the last
     def evaluated(state: Hashable) -> Evaluation:
         return evaluate(network, state)
 
@@ -50,8 +52,8 @@ def look_ahead(network: Network, variant: str = str(USUAL_DEPTH)) -> Solution:
             return tests[0]
         return tests[first_best(-np.array([cost_if_first(state, test, depth) for test in tests]))]
 
-    evaluation_work = 40 + len(network.names) / 10 + network.step_work
-    return Solution(choose, work=3**depth * evaluation_work)
+    evaluation_work = 40 + len(network.names) / 5 + network.step_work
+    return Solution(choose, work=5**depth * evaluation_work)
 
 
 def evaluate(network: Network, state: Hashable) -> Evaluation:
