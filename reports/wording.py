@@ -24,7 +24,7 @@ def amount(value: float | None, digits: int = 4) -> str:
     """A figure to `digits` significant digits, with whole numbers in full. Undefined is a dash."""
     if value is None or not isfinite(value):
         return "–"
-    if 10 ** (digits - 1) <= abs(value) < 1e12:
+    if 10 ** (digits - 1) - 0.05 <= abs(value) < 1e12:
         return f"{value:,.0f}"
     return f"{value:.{digits}g}".replace("e-0", "e-")
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ...networks.errors import some_of
 from ...simulator.lineup import BASELINE, INFORMED
 from ...simulator.results import Comparison, Measure, StrategyResult
+from ...strategies.ties import TOLERANCE
 from ..wording import amount, counted, percent
 
 
@@ -22,9 +23,10 @@ def recommended(comparison: Comparison) -> StrategyResult:
     plans = {result: result.plan for result in tied if result.plan and result.plan.exact}
     if len(plans) < len(tied):
         return first
-    return min(
-        plans, key=lambda r: (float(f"{plans[r].expected_cost:.9g}"), not plans[r].proven_optimal)
-    )
+    least = min(plan.expected_cost for plan in plans.values()) * (1 + TOLERANCE)
+    equals = [result for result, plan in plans.items() if plan.expected_cost <= least]
+    # No change beats a change that gains nothing, and a proof beats none.
+    return max(equals, key=lambda result: (result.name == BASELINE, plans[result].proven_optimal))
 
 
 def answer(comparison: Comparison) -> list[str]:

@@ -1,0 +1,148 @@
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from hashlib import sha256
+
+import pytest
+
+from oracles import odd_names
+from switchdiag.reports.notebook import html_of
+from switchdiag.reports.page import write_report
+from switchdiag.reports.page.answer import answer, recommended
+from switchdiag.scenarios import Scenario, load, random_network
+from switchdiag.scenarios.experiment import compare
+from switchdiag.strategies import plan
+
+SECTIONS = ["answer", "subject", "comparison", "over-time", "spread", "merit", "plan", "reproduce"]
+
+MEASURE = """<body><iframe width=1200></iframe><iframe width=360></iframe><pre></pre><script>
+const frames = [...document.querySelectorAll("iframe")];
+for (const frame of frames) frame.srcdoc = PAGE;
+onload = () => document.querySelector("pre").textContent = JSON.stringify(frames.map(frame => {
+  const page = frame.contentDocument, root = page.documentElement;
+  return {
+    overflow: root.scrollWidth - root.clientWidth,
+    pictures: [...page.images].map(image => image.naturalWidth),
+    fetched: frame.contentWindow.performance.getEntriesByType("resource").length,
+    injected: page.querySelectorAll("b, i, script").length,
+    title: page.title,
+    names: [...page.querySelectorAll("#merit tbody th")].map(cell => cell.innerText),
+  };
+}));
+</script>"""
+
+
+def report(folder, scenario, strategies, **options):
+    comparison = compare(scenario, strategies, **options)
+    write_report(scenario, comparison, folder / "report.html")
+    return (folder / "report.html").read_text(encoding="utf-8"), comparison
+
+
+@pytest.fixture(scope="module")
+def odd(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("odd")
+    (folder / "odd.toml").write_text(odd_names.scenario_text())
+    page, _ = report(folder, load(folder / "odd.toml"), ["merit", "listed"], checks=3000, seed=41)
+    return folder, page
+
+
+def chromium(folder, *arguments):
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync"
+    flags += " --disable-background-networking --disable-component-update"
+    flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = ["chromium", *flags.split(), f"--user-data-dir={folder / 'profile'}", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
+
+
+def test_the_page_has_its_sections_in_order_and_what_reproduces_it(odd):
+    folder, page = odd
+    assert re.findall(r' id="([a-z-]+)"', page) == SECTIONS
+    assert "<dt>Seed</dt><dd>41</dd>" in page
+    assert sha256((folder / "odd.toml").read_bytes()).hexdigest() in page
+    assert odd_names.scenario_text() in html.unescape(page)
+    assert str(folder) not in page
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_a_browser_shows_it_offline_wide_and_narrow_with_names_as_text(odd):
+    folder, page = odd
+    harness = MEASURE.replace("PAGE", json.dumps(page).replace("<", "\\u003c"))
+    (folder / "measure.html").write_text(harness)
+    dom = chromium(folder, "--dump-dom", (folder / "measure.html").as_uri())
+    wide, narrow = json.loads(html.unescape(re.search(r"</iframe><pre>(.*?)</pre>", dom)[1]))
+    for seen in wide, narrow:
+        assert (seen["overflow"], seen["fetched"], seen["injected"]) == (0, 0, 0)
+        assert len(seen["pictures"]) == 5
+        assert all(seen["pictures"])
+        assert seen["title"] == odd_names.TITLE
+        assert sorted(seen["names"]) == sorted(odd_names.NAMES)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_it_prints_on_a_few_pages(odd):
+    folder, _ = odd
+    chromium(folder, f"--print-to-pdf={folder / 'out.pdf'}", (folder / "report.html").as_uri())
+    assert 2 <= len(re.findall(rb"/Type /Page\b", (folder / "out.pdf").read_bytes())) <= 6
+
+
+def test_the_answer_states_the_saving_and_the_proof():
+    comparison = compare(load("banks"), ["optimal", "listed"], checks=60_000)
+    best, today = (comparison[name].mean_cost.value for name in ("optimal", "listed"))
+    lead, figures, certainty = answer(comparison)
+    saving = f"{100 * (1 - best / today):.3g}%"
+    assert lead == f"Use the strategy “optimal”: it saves {saving} over today's order."
+    assert f"That saves {today - best:.4g} per check (95% interval " in figures
+    assert "beat every other strategy" in certainty
+    assert "proven" in certainty
+
+
+def test_no_saving_is_claimed_where_there_is_none():
+    scenario = load("banks")
+    assert "over today's" not in answer(compare(scenario, ["merit", "cheapest"], checks=300))[0]
+    same = compare(scenario, [lambda problem: plan(problem, "listed").policy, "listed"], checks=300)
+    assert answer(same)[0].startswith("Keep today's order")
+
+
+def test_theory_decides_among_strategies_that_are_too_close_to_call():
+    scenario = load("exchange")
+    runs = (
+        compare(scenario, ["berlekamp", "optimal"], checks=600, seed=seed) for seed in range(20)
+    )
+    upset = next(run for run in runs if run.best.name == "berlekamp")
+    assert upset["optimal"].too_close_to_call
+    assert recommended(upset).name == "optimal"
+
+
+def test_a_matrix_has_its_table_in_place_of_a_circuit(tmp_path):
+    page, _ = report(tmp_path, load("line-card"), ["splitting", "listed"], checks=600)
+    assert re.findall(r' id="([a-z-]+)"', page) == SECTIONS
+    assert "bits per unit cost" in page
+    assert all(html.escape(fault) in page for fault in load("line-card").problem.faults)
+
+
+def test_a_large_network_is_summarised(tmp_path):
+    scenario = Scenario("large", random_network("mixed", 2000, 1))
+    page, _ = report(tmp_path, scenario, ["depth-first", "listed"], checks=300)
+    assert "These are the 15 switches of most merit, of 2,000." in page
+    assert page.count("<tr") < 60
+    assert len(page) < 500_000
+
+
+def test_notes_on_the_input_are_passed_on(tmp_path):
+    scenario = replace(load("banks"), notes=("Every test costs 1.",))
+    page, _ = report(tmp_path, scenario, ["listed"], checks=1)
+    assert page.count("Note: Every test costs 1.") == 1
+
+
+def test_notebooks_show_networks_matrices_plans_and_comparisons(odd):
+    scenario = load(odd[0] / "odd.toml")
+    comparison = compare(scenario, ["merit", "listed"], checks=300)
+    for subject in scenario.problem, comparison.best.plan, comparison:
+        assert "data:image/svg+xml" in html_of(subject)
+        assert "<b>" not in html_of(subject)
+        assert subject._repr_html_() == html_of(subject)
+    assert "<table>" in load("four-objects").problem._repr_html_()
