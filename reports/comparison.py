@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from ..simulator.lineup import INFORMED
 from ..simulator.results import Comparison, Measure, StrategyResult, Upkeep
 from .wording import amount, counted, one_line, percent
 
@@ -29,23 +30,27 @@ def headline(comparison: Comparison) -> list[str]:
         sentences.append(
             f"It saves {_with_interval(best.saving, per)} over the listed order, or {share}."
         )
-    if close := [one_line(r.name) for r in comparison.ranked if r.too_close_to_call]:
-        sentences.append(f"Too close to call against {', '.join(close)}.")
-    elif len(comparison.strategies) > 1:
+    rivals = [result for result in comparison.ranked[1:] if result.name != INFORMED]
+    close = [result for result in rivals if result.too_close_to_call]
+    if same := [one_line(result.name) for result in close if _is_same(result)]:
+        sentences.append(f"{', '.join(same)} cost the very same in this run.")
+    if unsure := [one_line(result.name) for result in close if not _is_same(result)]:
+        sentences.append(f"It is too close to call against {', '.join(unsure)}.")
+    if rivals and not close:
         sentences.append("Paired histories tell it apart from every other strategy.")
     return sentences
 
 
 def comparison_rows(comparison: Comparison) -> Rows:
     """The header and rows of the main table, the best strategy first."""
-    yearly: list[Column] = [("a year", lambda r: plus_minus(r.score))]
+    restoring, excess = comparison.best.upkeep is not None, ("above best", _excess)
     return _rows(
         comparison,
         [
-            *(yearly if comparison.best.upkeep else []),
-            ("above best", _excess),
+            *([("a year", lambda r: plus_minus(r.score)), excess] if restoring else []),
             ("expected", lambda r: amount(r.expected_cost)),
-            (f"mean {comparison.unit}", lambda r: plus_minus(r.mean_cost)),
+            ("an incident" if restoring else "realised", lambda r: plus_minus(r.mean_cost)),
+            *([] if restoring else [excess]),
             ("95th pct", lambda r: amount(r.costs.quantile(0.95))),
             ("worst", lambda r: amount(r.costs.worst)),
             ("tests", lambda r: _value(r.tests)),
@@ -56,8 +61,8 @@ def comparison_rows(comparison: Comparison) -> Rows:
 def service_rows(comparison: Comparison) -> Rows:
     """What happened in time. It has no figures if the scenario has no clocks and no crews."""
     upkeep: list[Column] = [
-        ("outage min/yr", _of_upkeep(lambda u: plus_minus(u.outage_minutes))),
-        ("restore 95th", _of_upkeep(lambda u: _value(u.restoration_p95))),
+        ("min down/yr", _of_upkeep(lambda u: plus_minus(u.outage_minutes))),
+        ("95th pct", _of_upkeep(lambda u: _value(u.restoration_p95))),
         ("worst", _of_upkeep(lambda u: amount(u.restoration_times.worst, 3))),
     ]
     unfinished = any(result.unfinished for result in comparison.strategies)
@@ -107,7 +112,7 @@ def comparison_text(comparison: Comparison, title: str) -> "Group":
     tables = {
         "Costs (± spans the 95% interval)": comparison_rows(comparison),
         "The cost of an incident, and of inspections": breakdown_rows(comparison),
-        "Service": service_rows(comparison),
+        "Service" + ", and the time to restore" * bool(best.upkeep): service_rows(comparison),
     }
     for caption, (header, rows) in tables.items():
         if len(header) > 1:
@@ -193,9 +198,13 @@ def _of_upkeep(cell: Callable[[Upkeep], str]) -> Callable[[StrategyResult], str]
 def _excess(result: StrategyResult) -> str:
     if result.excess is None:
         return "–"
-    if result.excess.ci95 == (0, 0):
+    if _is_same(result):
         return "same"
     return "too close" if result.too_close_to_call else plus_minus(result.excess)
+
+
+def _is_same(result: StrategyResult) -> bool:
+    return result.excess is not None and result.excess.ci95 == (0, 0)
 
 
 def _value(measure: Measure | None) -> str:

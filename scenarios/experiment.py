@@ -1,17 +1,27 @@
 """Simulating a scenario: the library calls behind `compare` and `sweep`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import product
+from math import prod
+from pathlib import Path
 
 import msgspec
 
-from ..simulator.comparing import OnProgress, simulate
-from ..simulator.events import Log
+from ..networks import InputError, LimitError, Problem
+from ..simulator.comparing import OnProgress, prepare, simulate, unwatched
+from ..simulator.events import Event, Log
 from ..simulator.executors import Executor
 from ..simulator.experiment import Model
+from ..simulator.replay import replayed
 from ..simulator.results import Comparison
+from ..simulator.settings import Settings
+from ..simulator.sweeping import Outcome, Sweep, run_points
 from ..strategies.policy import Strategy
+from .records import validated
 from .scenario import Scenario
+from .variation import MOST_POINTS, read_variation, varied
 
 
 def compare(
@@ -23,7 +33,7 @@ def compare(
     precision: float | None = None,
     executor: Executor | None = None,
     log: Log | None = None,
-    on_progress: OnProgress | None = None,
+    on_progress: OnProgress = unwatched,
 ) -> Comparison:
     """What each strategy really costs over time, on the same failure histories.
 
@@ -32,21 +42,80 @@ def compare(
     replications until every interval is within that share of its mean. `log` is given each
     `Event`, and keeps the run in this process. No `executor` changes the result.
     """
-    model = _model(scenario, precision)
-    found = simulate(
-        model,
-        strategies,
-        checks=checks,
-        seed=seed,
-        executor=executor,
-        log=log,
-        on_progress=on_progress,
-    )
+    experiment = prepare(_model(scenario, precision), strategies, checks, seed, on_progress)
+    found = simulate(experiment, executor, log, on_progress)
     return replace(found, notes=scenario.notes + found.notes)
+
+
+def sweep(
+    scenario: Scenario,
+    vary: Mapping[str, str | Sequence[float | str]],
+    strategies: Sequence[str | Strategy] | None = None,
+    *,
+    checks: int | None = None,
+    seed: int = 0,
+    precision: float | None = None,
+    executor: Executor | None = None,
+    checkpoint: Path | str | None = None,
+    on_progress: OnProgress = unwatched,
+) -> Sweep:
+    """`compare` at every combination of some figures, as in `{"crews": [1, 2], "mttr": "x1,x2"}`.
+
+    Each finished point is saved to the file `checkpoint`, and is not run again.
+    """
+    from .checkpoint import Checkpoint, digest
+
+    model = _model(scenario, precision)
+    variations = [read_variation(key, values) for key, values in vary.items()]
+    if not variations:
+        raise InputError("nothing is varied; name a figure, as in rates=0.5,1,2")
+    if prod(len(variation.values) for variation in variations) > MOST_POINTS:
+        raise LimitError(f"a sweep takes at most {MOST_POINTS:,} points; ask for fewer")
+    grid = list(product(*(variation.values for variation in variations)))
+    saved = None if checkpoint is None else Checkpoint(checkpoint)
+    strategies = strategies.split(",") if isinstance(strategies, str) else strategies
+    keys: dict[tuple[float, ...], str] = {}
+    outcomes: dict[tuple[float, ...], Outcome] = {}
+    for point in grid:
+        there = varied(model, variations, point)  # a bad value is refused before any work
+        keys[point] = digest(there, strategies, checks, seed) if saved else ""
+        if saved and keys[point] in saved.points:
+            outcomes[point] = saved.points[keys[point]]
+    pending = [point for point in grid if point not in outcomes]
+
+    def finished(number: int, outcome: Outcome) -> None:
+        outcomes[pending[number]] = outcome
+        if saved:
+            saved.add(keys[pending[number]], outcome)
+        on_progress(len(outcomes) / len(grid), f"{len(outcomes)} of {len(grid)} points")
+
+    models = [partial(varied, model, variations, point) for point in pending]
+    run_points(models, strategies, checks, seed, executor, finished)
+    points = {point: outcomes[point] for point in grid}
+    notes = dict.fromkeys(note for outcome in points.values() for note in outcome.notes)
+    labels = tuple(variation.label for variation in variations)
+    return Sweep(labels, points, model.settings.job, seed, (*scenario.notes, *notes))
+
+
+def replay(scenario: Scenario, events: Iterable[Event]) -> dict[str, float]:
+    """Each strategy's mean cost, worked out again from a log, at the scenario's prices.
+
+    Every outcome, alarm and verdict is checked against the circuit on the way.
+    """
+    return replayed(_model(scenario), events)
+
+
+def problem_of(scenario: Scenario) -> Problem:
+    """What the scenario's job must solve: its own problem, or the incident at a typical alarm."""
+    if scenario.settings.job == "check":
+        return scenario.problem
+    from ..simulator.restore.incident import restore_problem
+
+    return restore_problem(_model(scenario))
 
 
 def _model(scenario: Scenario, precision: float | None = None) -> Model:
     settings = scenario.settings
     if precision is not None:
-        settings = msgspec.structs.replace(settings, precision=precision)
+        settings = validated(msgspec.to_builtins(settings) | {"precision": precision}, Settings)
     return Model(scenario.problem, scenario.parts, settings)

@@ -22,40 +22,12 @@ from .tally import Tally
 OnProgress: TypeAlias = Callable[[float, str], None]
 """Told the fraction that is done, and of what."""
 
-_TASK_WORK = 2e5
-"""Counted microseconds that make a task worth sending to another process."""
+_STEP_WORK, _TASK_WORK, _MOST_TASKS = 2e5, 2e6, 64
+"""Counted microseconds between reports of progress, and for a task in another process."""
 
 
-def simulate(
-    model: Model,
-    strategies: Sequence[str | Strategy] | None = None,
-    *,
-    checks: int | None = None,
-    seed: int = 0,
-    executor: Executor | None = None,
-    log: Log | None = None,
-    on_progress: OnProgress | None = None,
-) -> Comparison:
-    """Simulate the model's job under each strategy. See `scenarios.compare` for the arguments."""
-    report = on_progress or (lambda fraction, remark: None)
-    experiment = prepare(model, strategies, checks, seed, report)
-    tallies: list[list[Tally]] = []
-    wanted, notes = experiment.replications, list(experiment.notes)
-    while wanted > len(tallies):
-        numbers = range(len(tallies), wanted)
-        chosen = Serial() if log else executor or executor_for(experiment.work * len(numbers))
-        tallies += _replicate(experiment, numbers, chosen, log, report)
-        wanted = min(needed := _replications_needed(experiment, tallies), MOST_REPLICATIONS)
-        if needed > wanted == len(tallies):
-            notes.append(f"The precision was not reached in {wanted:,} replications.")
-    results = summarise(experiment, tallies)
-    settings = msgspec.structs.replace(
-        model.settings, horizon=experiment.horizon, replications=len(tallies)
-    )
-    if unused := model.settings.unused_keys():
-        notes.append(f"The {settings.job} job does not use {some_of(unused)}.")
-    notes += _warnings(results)
-    return Comparison(tuple(results), seed, settings, experiment.axis.label, tuple(notes))
+def unwatched(fraction: float, remark: str) -> None:
+    """For a run whose progress nobody follows."""
 
 
 def prepare(
@@ -63,7 +35,7 @@ def prepare(
     strategies: Sequence[str | Strategy] | None,
     checks: int | None,
     seed: int,
-    report: OnProgress,
+    report: OnProgress = unwatched,
 ) -> Experiment:
     """Check the request, make the plans and size the run."""
     if checks is not None and checks < 1:
@@ -85,10 +57,45 @@ def prepare(
     return check_job(model, entrants, checks, seed)
 
 
+def simulate(
+    experiment: Experiment,
+    executor: Executor | None = None,
+    log: Log | None = None,
+    report: OnProgress = unwatched,
+) -> Comparison:
+    tallies: list[list[Tally]] = []
+    wanted, notes = experiment.replications, list(experiment.notes)
+    while wanted > len(tallies):
+        numbers = range(len(tallies), wanted)
+        chosen = Serial() if log else executor or _executor(experiment, len(numbers))
+        tallies += _replicate(experiment, numbers, chosen, log, report)
+        wanted = min(needed := _replications_needed(experiment, tallies), MOST_REPLICATIONS)
+        if needed > wanted == len(tallies):
+            notes.append(f"The precision was not reached in {wanted:,} replications.")
+    results, settings = summarise(experiment, tallies), experiment.model.settings
+    if unused := settings.unused_keys():
+        notes.append(f"The {settings.job} job does not use {some_of(unused)}.")
+    notes += _warnings(results)
+    as_run = msgspec.structs.replace(
+        settings, horizon=experiment.horizon, replications=len(tallies)
+    )
+    return Comparison(tuple(results), experiment.seed, as_run, experiment.axis.label, tuple(notes))
+
+
+def _executor(experiment: Experiment, replications: int) -> Executor:
+    """A function from the caller's own program may not survive the journey, so it stays here."""
+    if not all(isinstance(entrant.strategy, str) for entrant in experiment.entrants):
+        return Serial()
+    return executor_for(experiment.work * replications - 4 * experiment.setup_work)
+
+
 def _replicate(
     experiment: Experiment, numbers: range, executor: Executor, log: Log | None, report: OnProgress
 ) -> list[list[Tally]]:
-    size = ceil(_TASK_WORK / experiment.work)
+    size = ceil(_STEP_WORK / experiment.work)
+    if not isinstance(executor, Serial):
+        tasks = experiment.work * len(numbers) // (_TASK_WORK + 4 * experiment.setup_work)
+        size = ceil(len(numbers) / min(max(tasks, 4), _MOST_TASKS))
     batches = [numbers[first : first + size] for first in range(0, len(numbers), size)]
     finished: dict[int, list[list[Tally]]] = {}
     for number, rows in executor.run([partial(_batch, experiment, each, log) for each in batches]):

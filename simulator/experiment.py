@@ -140,6 +140,11 @@ class Experiment(ABC):
     @abstractmethod
     def has_availability(self) -> bool: ...
 
+    @property
+    def setup_work(self) -> float:
+        """Rough microseconds that each task spends in another process before it can start."""
+        return 0
+
     def quota(self, replication: int) -> int | None:
         if self.jobs is None:
             return None

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..networks.arrays import Floats
+from ..networks.display import Displayed
 from ..networks.errors import InputError, suggestion
 from ..strategies.planning import Plan
 from .settings import Settings
@@ -94,7 +95,7 @@ class StrategyResult:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Displayed):
     strategies: tuple[StrategyResult, ...]
     """In the order asked for. `comparison["merit"]` finds one by name."""
     seed: int

@@ -19,7 +19,7 @@ class Batch(NamedTuple):
 
 def batch_of(worlds: Worlds, walks_are_slow: bool) -> Batch:
     checks, tests = worlds.shape
-    if tests <= _MOST_CODED and checks > 1 << tests and worlds.max() <= 1:
+    if tests <= _MOST_CODED and checks > 1 << tests and worlds.max(initial=0) <= 1:
         return _by_code(worlds)
     if walks_are_slow:
         rows = np.ascontiguousarray(worlds).view(f"V{tests}").ravel()

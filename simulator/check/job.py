@@ -49,6 +49,11 @@ class CheckJob(Experiment):
     def has_availability(self) -> bool:
         return self.plant.has_clocks
 
+    @property
+    def setup_work(self) -> float:
+        """A plan with no diagram cannot travel, and is made again."""
+        return 3e6 * sum(entrant.diagram is None for entrant in self.entrants)
+
 
 def check_job(model: Model, entrants: Sequence[Entrant], checks: int | None, seed: int) -> CheckJob:
     settings, plant, gap = model.settings, Plant(model), mean_gap(model.settings)
@@ -96,7 +101,7 @@ def _walk_work(entrant: Entrant) -> float:
     if plan.diagram is not None:
         return 0.02 + steps / 100
     if plan.policy.walk is not None:
-        return steps + len(problem.names) / 50
+        return steps * plan.policy.walk_work + len(problem.names) / 50
     return steps * (problem.step_work + plan.policy.work)
 
 

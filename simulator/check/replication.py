@@ -38,7 +38,7 @@ def run_checks(
     slow = any(entrant.diagram is None for entrant in experiment.entrants)
     to_queue = queued_checks(plant, experiment.replications)
     changes_per_check = max(plant.changes_per_time * mean_gap(model.settings), 1e-9)
-    cells_per_check = len(model.problem.names) * max(changes_per_check, 1)
+    cells_per_check = max(len(model.problem.names), 1) * max(changes_per_check, 1)
     fitting = min(_WINDOW_CHECKS, _WINDOW_CHANGES / changes_per_check, CELLS / cells_per_check)
 
     def most() -> int:

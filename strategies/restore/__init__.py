@@ -1,0 +1,6 @@
+"""The circuit has just opened: what should a crew test and replace until it closes again?"""
+
+from .alarm import Alarm, Suspicion
+from .problem import RESTORED, RestoreProblem
+
+__all__ = ["RESTORED", "Alarm", "RestoreProblem", "Suspicion"]

@@ -1,0 +1,143 @@
+"""What is really so in one circuit: when each switch fails, and when that opens the circuit.
+
+Each switch has random numbers of its own. One with a constant rate is struck at the same moments
+under every strategy, and each fault takes the same time to repair, so comparisons are paired.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from math import inf, sqrt, ulp
+from typing import NamedTuple
+
+import numpy as np
+
+from ...networks.network import OPEN, Network
+from ..experiment import Model
+from ..laws import Laws
+
+_BLOCK = 32
+
+_MOST_SKIPPED = 100
+"""Mean lives. Moments that an open switch misses beyond that are not drawn one by one."""
+
+
+class Drift(NamedTuple):
+    """A switch ages at speed 1 until time 0, then ever nearer `final`, reached at `horizon`."""
+
+    final: float
+    horizon: float
+
+    def speed(self, time: float) -> float:
+        return 1 + (self.final - 1) * min(max(time / self.horizon, 0), 1)
+
+    def age_at(self, time: float) -> float:
+        within = min(max(time, 0), self.horizon)
+        ramp = within * (1 + self.speed(within)) / 2
+        return min(time, 0) + ramp + self.final * max(time - self.horizon, 0)
+
+    def time_at(self, age: float) -> float:
+        ramp = self.horizon * (1 + self.final) / 2
+        if not 0 < age < ramp:
+            return age if age <= 0 else self.horizon + (age - ramp) / self.final
+        return 2 * age / (1 + sqrt(max(1 + 2 * (self.final - 1) * age / self.horizon, 0)))
+
+
+class Hardware:
+    """The true laws, which all circuits and replications share."""
+
+    def __init__(self, model: Model, network: Network, horizon: float) -> None:
+        parts = [part.in_truth() for part in model.parts]
+        self.network, self.causes = network, model.settings.common_causes
+        self.lives, self.repairs = Laws.of_lives(parts), Laws.of_repairs(parts)
+        self.memoryless: list[bool] = self.lives.memoryless.tolist()
+        self.drifts = {
+            switch: Drift((part.mtbf or 0) / part.final_mtbf, horizon)
+            for switch, part in enumerate(parts)
+            if part.final_mtbf
+        }
+        self.causes_of: list[list[int]] = [[] for _ in parts]
+        for cause, struck in enumerate(model.struck):
+            for switch in struck:
+                self.causes_of[switch].append(cause)
+
+    @property
+    def failure_rate(self) -> float:
+        """Of all switches together, if every fault were mended at once."""
+        shocks = sum(len(cause.switches) / cause.mtbf for cause in self.causes)
+        drifts = sum((d.final - 1) / 2 / self.lives.means[s] for s, d in self.drifts.items())
+        return float((1 / self.lives.means).sum() + shocks + drifts)
+
+
+class Equipment:
+    """One circuit. It starts new, and a switch that fails stays open until it is replaced."""
+
+    def __init__(
+        self,
+        hardware: Hardware,
+        rng: Callable[..., np.random.Generator],
+        circuit: int,
+        start: float,
+    ) -> None:
+        self.hardware, size = hardware, len(hardware.memoryless)
+        self._draws = [self._lives(partial(rng, 1, circuit, at), at) for at in range(size)]
+        self._spares = [self._lives(partial(rng, 2, circuit, at), at) for at in range(size)]
+        """For the time to replace a switch that did not fail of itself."""
+        self._shock_rngs = [rng(0, cause) for cause in range(len(hardware.causes))]
+        self._shocks = [start] * len(hardware.causes)
+        self._worn_out = [start] * size
+        """The age, on its own drifting clock, at which each switch fails of itself."""
+        self._repair_times = [0.0] * size
+        self.fails_at = [inf] * size
+        """In the past for an open switch."""
+        for switch in range(size):
+            self._renew(switch, start)
+        self.opens_at = self._first_cut()
+
+    def replace(self, switch: int, now: float) -> float:
+        """Start to replace a switch. Returns the time at which the new one is in service."""
+        drift = self.hardware.drifts.get(switch)
+        worn_out = self._worn_out[switch] <= (drift.age_at(now) if drift else now)
+        done = now + (self._repair_times[switch] if worn_out else next(self._spares[switch])[1])
+        self._renew(switch, done)
+        self.opens_at = self._first_cut()
+        return done
+
+    def _renew(self, switch: int, now: float) -> None:
+        hardware, drift = self.hardware, self.hardware.drifts.get(switch)
+        age, end = drift.age_at(now) if drift else now, self._worn_out[switch]
+        missed = (age - end) / hardware.lives.means[switch]
+        if not hardware.memoryless[switch] or missed > _MOST_SKIPPED:
+            end = age
+        while end <= age:
+            life, self._repair_times[switch] = next(self._draws[switch])
+            end += max(life, ulp(end))
+        self._worn_out[switch] = end
+        fails_at = drift.time_at(end) if drift else end
+        for cause in hardware.causes_of[switch]:
+            mtbf = hardware.causes[cause].mtbf
+            while self._shocks[cause] <= now:
+                last = self._shocks[cause] if now - self._shocks[cause] < 1e4 * mtbf else now
+                self._shocks[cause] = last + max(
+                    self._shock_rngs[cause].exponential(mtbf), ulp(last)
+                )
+            fails_at = min(fails_at, self._shocks[cause])
+        self.fails_at[switch] = fails_at
+
+    def _first_cut(self) -> float:
+        """When the circuit opens, or opened, if nothing more is replaced."""
+        network, fails_at = self.hardware.network, self.fails_at
+        state = network.start
+        for switch in sorted(range(len(fails_at)), key=fails_at.__getitem__):
+            state = network.after(state, switch, OPEN)
+            if network.verdict(state) is not None:
+                return fails_at[switch]
+        return inf
+
+    def _lives(
+        self, new_rng: Callable[[], np.random.Generator], switch: int
+    ) -> Iterator[tuple[float, float]]:
+        """Lives, each with the time to repair the fault that ends it."""
+        rng, same = new_rng(), np.full(_BLOCK, switch)
+        while True:
+            lives = self.hardware.lives.draw(rng, same).tolist()
+            yield from zip(lives, self.hardware.repairs.draw(rng, same).tolist(), strict=True)
