@@ -36,7 +36,7 @@ def break_even(
     memory_limit: MemoryLimit = 4,
     json: Json = False,
 ) -> None:
-    """Over what range of one figure does the plan stay optimal, and which takes over?"""
+    """Find where one figure makes another plan the best."""
     from ..reports.what_if import break_even_json, break_even_text
     from ..strategies.insight.break_even import break_even
     from .output import print_json, search_budget, show
@@ -64,7 +64,7 @@ def difference(
     memory_limit: MemoryLimit = 4,
     json: Json = False,
 ) -> None:
-    """How much more does one strategy's plan cost than another's, as a formula?"""
+    """Write the gap between two strategies as a formula."""
     from ..reports.what_if import difference_json, difference_text
     from ..strategies import plan
     from .output import print_json, search_budget
@@ -93,7 +93,7 @@ def curve(
     switches: Switches = None,
     mission_time: MissionTime = None,
 ) -> None:
-    """How does a merit factor change with one figure?"""
+    """Write or plot a merit factor against one figure."""
     from ..reports.what_if import merit_curve_text
     from ..strategies.insight.merit_curve import merit_curve
     from .output import show
@@ -126,7 +126,7 @@ def identities(source: Input, mission_time: MissionTime = None) -> None:
 def enumeration(
     trees: Annotated[bool, typer.Option("--trees", help="List each candidate too.")] = False,
 ) -> None:
-    """Count the trees that Banks's prunings leave on four and five switches."""
+    """Count the trees that Banks's prunings leave."""
     from ..reports.theorems import enumeration_text
     from ..strategies.insight.enumeration import census, deep_networks
     from .output import show
@@ -143,7 +143,7 @@ def consecutive(
     time_limit: TimeLimit = None,
     memory_limit: MemoryLimit = 4,
 ) -> None:
-    """What is lost by testing two switches together, beside Berlekamp's Theorem IV?"""
+    """Check Berlekamp's Theorem IV on each pair of switches."""
     from ..reports.theorems import consecutive_text
     from ..strategies.insight.consecutive import consecutive_losses
     from .output import search_budget, show
@@ -161,7 +161,7 @@ def splitting(
     time_limit: TimeLimit = None,
     memory_limit: MemoryLimit = 4,
 ) -> None:
-    """How far from optimal is splitting on a D-matrix, beside Garey and Graham's bounds?"""
+    """Set splitting beside the optimum and its bounds."""
     from ..reports.theorems import splitting_text
     from ..strategies.insight.splitting_gap import splitting_gap
     from .output import search_budget, show
@@ -177,7 +177,7 @@ def hard_family(
     m: Annotated[int, typer.Argument(metavar="M", min=1)],
     n: Annotated[int, typer.Argument(metavar="N", min=2, max=1000)],
 ) -> None:
-    """Garey and Graham's P(M, N), on which splitting does badly: K_A, K_B and Theorem 1."""
+    """Work out K_A and K_B for Garey and Graham's P(M, N)."""
     from ..reports.theorems import hard_family_text
 
     print(hard_family_text(m, n))

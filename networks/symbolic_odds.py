@@ -5,19 +5,23 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from .errors import UnfitError
 from .exact import ExactFigures, network_only
+from .general import GeneralNetwork
 from .merit import Merits, merits_from
-from .network import Network
+from .network import CLOSED, OPEN
+from .polynomials import MAX_GATHERED, Polynomials
 from .problem import Problem
 from .series_parallel import SeriesParallel
-from .symbols import Keep, check_nesting, symbolic_figures, too_large
+from .symbols import Keep, check_nesting, fold, kept_chances, symbolic_figures, too_large
 from .tree import children_of
 
 MAX_SWITCHES = 300
 """Each switch's factors hold nearly every other switch, so the whole grows as the square."""
 
-MAX_GENERAL_NODES = 400
+MAX_GENERAL_WORK = 40_000
+"""For other networks: the switches times the nodes of the decision diagram."""
+
+MAX_GENERAL_SYMBOLS = 5000
 
 _LETTERS = sympy.symbols("p q C H P Q")
 
@@ -53,7 +57,18 @@ def symbolic_odds(network: Problem, keep: Keep = None, with_q: bool = False) -> 
     if isinstance(network, SeriesParallel):
         check_nesting(network.depth, network, keep)
         return _up_and_down(network, figures)
-    return _by_cofactors(network, figures)
+    assert isinstance(network, GeneralNetwork)
+    check_nesting(len(network.names), network, keep)
+    if len(chances := kept_chances(network, keep, with_q)) > MAX_GATHERED:
+        return _by_cofactors(network, figures)
+    # With few chances, what the two cofactors share can be cancelled.
+    polynomials = Polynomials(chances)
+    odds = _by_cofactors(network, symbolic_figures(network, keep))
+    closed, opened, *slopes = (
+        polynomials.gathered(polynomials(formula), chances)
+        for formula in (odds.p_closed, odds.p_open, *odds.birnbaum)
+    )
+    return SymbolicOdds(figures, closed, opened, slopes)
 
 
 @cache
@@ -81,5 +96,18 @@ def _up_and_down(network: SeriesParallel, figures: ExactFigures) -> SymbolicOdds
     return SymbolicOdds(figures, closed[-1], opened[-1], slope[:count])
 
 
-def _by_cofactors(network: Network, figures: ExactFigures) -> SymbolicOdds:
-    raise UnfitError("formulas need a series-parallel network")
+def _by_cofactors(network: GeneralNetwork, figures: ExactFigures) -> SymbolicOdds:
+    """H is P with the switch closed, less P with it open."""
+    if network.node_count * len(network.names) > MAX_GENERAL_WORK:
+        raise too_large(f"have {network.node_count:,} parts", "take a part of the network")
+    closed = sympy.S.Zero + network.closed_under(figures.p, figures.q)
+    if fold(closed, lambda _, sizes: sum(sizes) or 1) > MAX_GENERAL_SYMBOLS:
+        raise too_large(f"hold over {MAX_GENERAL_SYMBOLS:,} symbols")
+
+    def closed_given(switch: int, outcome: int) -> Any:
+        p, q = figures.p.copy(), figures.q.copy()
+        p[switch], q[switch] = sympy.Integer(outcome), sympy.Integer(1 - outcome)
+        return sympy.S.Zero + network.closed_under(p, q)
+
+    slopes = [closed_given(s, CLOSED) - closed_given(s, OPEN) for s in range(len(network.names))]
+    return SymbolicOdds(figures, closed, 1 - closed, slopes)

@@ -7,6 +7,7 @@ import sympy
 
 from .errors import LimitError
 from .exact import ExactFigures, exact_figures, figure_names
+from .network import Network
 from .problem import Problem
 
 Keep: TypeAlias = Collection[str] | None
@@ -21,8 +22,17 @@ MAX_NESTING = 150
 def kept_names(problem: Problem, keep: Keep, with_q: bool = False) -> list[str]:
     """`keep` spelled out. Only `with_q` does "all" include a q_NAME in place of 1 - p_NAME."""
     if keep is not None:
-        return [keep] if isinstance(keep, str) else sorted(set(keep))
+        return sorted(set(keep))
     return [name for name in figure_names(problem) if with_q or name[0] != "q"]
+
+
+def kept_chances(problem: Problem, keep: Keep, with_q: bool = False) -> dict[Any, Any]:
+    """The symbol of each switch's chance in `keep`, and how 1 less that chance is written."""
+    names = kept_names(problem, keep) if isinstance(problem, Network) else []
+    chances = (sympy.Symbol(name) for name in names if name[0] != "C")
+    return {
+        p: sympy.Symbol("q" + p.name[1:]) if with_q and keep is None else 1 - p for p in chances
+    }
 
 
 def symbolic_figures(problem: Problem, keep: Keep = None, with_q: bool = False) -> ExactFigures:
@@ -33,8 +43,7 @@ def symbolic_figures(problem: Problem, keep: Keep = None, with_q: bool = False) 
 
 def check_nesting(depth: int, problem: Problem, keep: Keep) -> None:
     """Refuse a formula `depth` brackets deep. Numbers multiply out, so only symbols nest."""
-    chances = sum(name[0] != "C" for name in kept_names(problem, keep))
-    if min(depth, chances) > MAX_NESTING:
+    if depth > MAX_NESTING and len(kept_chances(problem, keep)) > MAX_NESTING:
         raise too_large(f"nest over {MAX_NESTING} brackets deep")
 
 

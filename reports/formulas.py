@@ -78,6 +78,11 @@ def cost_formula_text(plan: Plan, keep: Keep = None, latex: bool = False) -> str
     return (Latex() if latex else Text())(cost_formula(plan, keep, with_q=True))
 
 
+def cost_formula_json(plan: Plan, keep: Keep = None) -> str:
+    """The plan's expected cost as a string that `sympy.sympify` reads, in p_NAME and C_NAME."""
+    return Notation()(cost_formula(plan, keep))
+
+
 def with_decimals(formula: Any, write: Notation | None = None) -> str:
     """A formula as text, followed by its decimal form if it is short and holds fractions."""
     if formula is None:

@@ -1,100 +1,60 @@
-"""The expected cost of a plan as a formula, or in any other arithmetic."""
+"""The expected cost of a plan as a formula."""
 
-from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
+import sympy
 
-from ..networks.arrays import Ints
-from ..networks.errors import LimitError
-from ..networks.exact import ExactFigures
-from ..networks.matrix.dmatrix import DMatrix
-from ..networks.matrix.rows import UNKNOWN
-from ..networks.problem import Problem
-from .diagram import RULED_OUT, Diagram
-from .evaluate import costs_to_go
+from ..networks.exact import exact_figures
+from ..networks.polynomials import Polynomials
+from ..networks.symbols import (
+    Keep,
+    check_nesting,
+    kept_chances,
+    kept_names,
+    symbolic_figures,
+    too_large,
+)
+from .exact_cost import cost_under, diagram_of, longest_path
 from .planning import Plan
 
-if TYPE_CHECKING:
-    import sympy
+FEW_CHANCES = 2
+"""With numbers for all other chances, a formula is shortest as a plain sum."""
 
-    from ..networks.symbols import Keep
-
-MAX_STEPS = 10_000
-MULTIPLIED_OUT = 2
-"""A formula in this few symbols is shortest as a plain sum."""
+MAX_MULTIPLIED_SYMBOLS = 200
+MAX_MULTIPLIED_TERMS, MAX_NESTED_TERMS = 2_000_000, 50_000
+"""The most terms that may be formed over all steps of a plan."""
 
 
-def cost_formula(plan: Plan, keep: "Keep" = None, with_q: bool = False) -> "sympy.Expr":
+def cost_formula(plan: Plan, keep: Keep = None, with_q: bool = False) -> sympy.Expr:
     """The plan's expected cost, with the figures outside `keep` filled in as exact rationals.
 
     For a network it nests as in Banks's memo, C + p(...) + q(...); `with_q` writes q_NAME for
     1 - p_NAME. For a D-matrix it is Garey and Graham's sum over the faults.
     """
-    import sympy
-
-    from ..networks.symbols import check_nesting, kept_names, symbolic_figures
-
     diagram, problem = diagram_of(plan), plan.problem
-    if not isinstance(problem, DMatrix):
-        check_nesting(longest_path(diagram), problem, keep)
-    formula: Any = sympy.S.Zero + cost_under(
-        diagram, problem, symbolic_figures(problem, keep, with_q)
-    )
-    return formula.expand() if len(kept_names(problem, keep)) <= MULTIPLIED_OUT else formula
+    if keep is not None:
+        if found := multiplied_out([plan], keep, FEW_CHANCES):
+            polynomials, [cost] = found
+            return polynomials.gathered(cost, {})
+        # sympy multiplies a number into a sum, so each step may hold every kept cost.
+        if len(diagram) * sum(name[0] == "C" for name in keep) > MAX_NESTED_TERMS:
+            raise too_large(f"have over {MAX_NESTED_TERMS:,} terms")
+    check_nesting(longest_path(diagram), problem, keep)
+    return sympy.S.Zero + cost_under(diagram, problem, symbolic_figures(problem, keep, with_q))
 
 
-def diagram_of(plan: Plan) -> Diagram:
-    """The plan's diagram, if it is small enough for exact arithmetic."""
-    if plan.diagram is None or len(plan.diagram) > MAX_STEPS:
-        raise LimitError(
-            f"the {plan.strategy} plan has too many steps for a formula (the limit is "
-            f"{MAX_STEPS:,}); take a smaller problem, or a strategy with a shorter plan"
-        )
-    return plan.diagram
-
-
-def longest_path(diagram: Diagram) -> int:
-    """The most tests that the plan ever makes."""
-    tests_to_go = [0] * (len(diagram) + 1)
-    for node, children in reversed(list(enumerate(diagram.children.tolist()))):
-        tests_to_go[node] = 1 + max((tests_to_go[c] for c in children if c >= 0), default=0)
-    return tests_to_go[0]
-
-
-def cost_under(diagram: Diagram, problem: Problem, figures: ExactFigures) -> Any:
-    """The expected cost under `figures`, which may be fractions, polynomials or symbols."""
-    if not len(diagram):
-        return 0
-    if not isinstance(problem, DMatrix):
-        chances = np.column_stack((figures.q, figures.p))[diagram.tests]
-        return costs_to_go(diagram, figures.costs, chances)[0]
-    terms = [
-        prior * _cost_of_fault(diagram, problem, cells, figures)
-        for prior, cells in zip(figures.p, problem.cells, strict=True)
-    ]
-    while len(terms) > 1:  # in pairs, as sympy sorts a sum each time that it grows
-        terms = [sum(terms[at : at + 2]) for at in range(0, len(terms), 2)]
-    return terms[0]
-
-
-def _cost_of_fault(diagram: Diagram, matrix: DMatrix, cells: Ints, figures: ExactFigures) -> Any:
-    """The cost of the part of the plan that one fault can reach: a path, but for unknown cells."""
-    outcomes_at: dict[int, range] = {}
-    pending = [0]
-    while pending:
-        if (node := pending.pop()) >= 0 and node not in outcomes_at:
-            test = int(diagram.tests[node])
-            cell, width = int(cells[test]), len(matrix.outcomes(test))
-            outcomes_at[node] = range(width) if cell == UNKNOWN else range(cell, cell + 1)
-            pending += diagram.children[node, outcomes_at[node]].tolist()
-
-    row_of = {node: row for row, node in enumerate(sorted(outcomes_at))}
-    children = np.full((len(row_of), diagram.children.shape[1]), RULED_OUT)
-    chances = np.ones(children.shape, object)
-    for node, row in row_of.items():
-        for outcome in outcomes_at[node]:
-            children[row, outcome] = row_of.get(diagram.children[node, outcome], RULED_OUT)
-        chances[row] = Fraction(1, len(outcomes_at[node]))
-    part = Diagram(diagram.tests[list(row_of)], children, ())
-    return costs_to_go(part, figures.costs, chances)[0]
+def multiplied_out(
+    plans: Sequence[Plan], keep: Keep, most_chances: int
+) -> tuple[Polynomials, list[Any]] | None:
+    """The costs of plans for one problem as polynomials. None if they would be too large."""
+    problem, diagrams = plans[0].problem, [diagram_of(plan) for plan in plans]
+    names, chances = kept_names(problem, keep), len(kept_chances(problem, keep))
+    if chances > most_chances or len(names) > MAX_MULTIPLIED_SYMBOLS:
+        return None
+    if max(map(len, diagrams)) * (1 + len(names) - chances) * 2**chances > MAX_MULTIPLIED_TERMS:
+        return None
+    polynomials = Polynomials([sympy.Symbol(name) for name in names])
+    letters = {name: polynomials(sympy.Symbol(name)) for name in names}
+    figures, zero = exact_figures(problem, letters, polynomials.number), polynomials.number(0)
+    return polynomials, [zero + cost_under(diagram, problem, figures) for diagram in diagrams]

@@ -7,8 +7,9 @@ them, and one exact search where two lines cross either proves the corner or fin
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
 from math import inf
@@ -19,8 +20,8 @@ from ...networks.exact import exact_figures, places_of, present_value, with_figu
 from ...networks.network import MAX_COST
 from ...networks.problem import Problem
 from ..budget import Budget
-from ..cost_formula import cost_under, diagram_of
 from ..diagram import Diagram
+from ..exact_cost import cost_under, diagram_of
 from ..planning import Plan, plan, score
 from ..rules.fixed_order import in_order
 from ..ties import TOLERANCE
@@ -29,6 +30,10 @@ Value: TypeAlias = Fraction | float
 """A fraction, or infinity."""
 
 MOST_SEARCHES = 200
+MOST_FAILURES = 4
+"""Searches each way that may end unproven. Their plans still show where to look next."""
+
+DEFAULT_EFFORT = 3
 
 _CLEARLY_LESS = 1 - Fraction(str(TOLERANCE))
 
@@ -94,8 +99,54 @@ class BreakEven:
                     pending.append((*pair, (*after, (names[test], word))))
 
 
-class _UnprovenError(Exception):
-    """A search ended without a proof, or none is left to make."""
+class _Searcher:
+    """Finds the best plan at a value of the figure, and keeps count."""
+
+    def __init__(self, problem: Problem, figure: str, budget: Budget) -> None:
+        self.problem, self.figure, self.meter = problem, figure, budget.start(DEFAULT_EFFORT)
+        self._at_zero, self._at_one = (exact_figures(problem, {figure: x}) for x in (0, 1))
+        self.searches = self.failures = 0
+
+    def best_at(self, value: Value) -> tuple[Line, bool]:
+        """The best line found, and whether it is proven."""
+        if value == inf:  # no plan makes the test more seldom than one that leaves it till last
+            [(_, test)] = places_of(self.problem, [self.figure])
+            order = sorted(range(len(self.problem.names)), key=lambda other: other == test)
+            return self._line(score(self.problem, in_order(self.problem, order), "last")), True
+        budget = replace(self.meter.share(0.5), effort=self.meter.effort)
+        found = plan(with_figure(self.problem, self.figure, value), "optimal", budget)
+        self.searches += 1
+        self.failures += not found.proven_optimal
+        return self._line(found), found.proven_optimal
+
+    def _line(self, found: Plan) -> Line:
+        diagram = diagram_of(found)
+        base = Fraction(cost_under(diagram, self.problem, self._at_zero))
+        return Line(diagram, base, cost_under(diagram, self.problem, self._at_one) - base)
+
+    def outwards(self, near: Line, start: Value, end: Value, most: int) -> Iterator[Piece]:
+        """The pieces from `start` towards `end`. Throughout, `near` is proven up to `reached`."""
+        reached, searches, failures = start, self.searches + most, self.failures + MOST_FAILURES
+        with suppress(LimitError):  # a plan too large for exact arithmetic ends the walk
+            ahead = [(end, *self.best_at(end))] if most and end != start else []
+            while ahead:
+                until, far, far_is_proven = ahead[-1]
+                if not far.at(until) < near.at(until) * _CLEARLY_LESS:
+                    reached = until if far_is_proven else reached
+                    ahead.pop()
+                    continue
+                corner = _crossing(near, far, reached, until)
+                if self.searches >= searches or self.failures >= failures or corner > MAX_COST:
+                    break
+                best, is_proven = self.best_at(corner)
+                if best.at(corner) < min(near.at(corner), far.at(corner)) * _CLEARLY_LESS:
+                    ahead.append((corner, best, is_proven))
+                elif is_proven:
+                    yield Piece(min(start, corner), max(start, corner), near)
+                    near, start, reached = far, corner, corner
+                else:
+                    break
+        yield Piece(min(start, reached), max(start, reached), near)
 
 
 def break_even(
@@ -106,71 +157,28 @@ def break_even(
 ) -> BreakEven:
     """The optimal plans over the whole range of `figure`, such as "C_s3" or "p_s1".
 
-    It works outwards from the present value, with at most `most_searches` searches each way and
-    `budget` for each, and stops where a search proves nothing.
+    It works outwards from the present value, with at most `most_searches` searches each way, and
+    stops where they prove nothing. The budget's effort is for each search, and its time for all.
     """
-    present = present_value(problem, figure)
-    [(field, test)] = places_of(problem, [figure])
-    at_zero, at_one = (exact_figures(problem, {figure: Fraction(x)}) for x in (0, 1))
-    searches = allowed = 0
-
-    def line_of(found: Plan) -> Line:
-        diagram = diagram_of(found)
-        base = Fraction(cost_under(diagram, problem, at_zero))
-        return Line(diagram, base, cost_under(diagram, problem, at_one) - base)
-
-    def best_at(value: Value) -> Line:
-        nonlocal searches
-        if value == inf:  # no plan makes the test more seldom than one that leaves it till last
-            order = sorted(range(len(problem.names)), key=lambda other: other == test)
-            return line_of(score(problem, in_order(problem, order), "last"))
-        if searches >= allowed or value > MAX_COST:
-            raise _UnprovenError
-        searches += 1
-        found = plan(with_figure(problem, figure, Fraction(value)), "optimal", budget)
-        if not found.proven_optimal:
-            raise _UnprovenError
-        return line_of(found)
-
-    try:
-        allowed = 1
-        now = best_at(present)
-    except _UnprovenError:
-        raise LimitError(
-            "no plan was proven optimal at the present figures; allow the search more effort"
-        ) from None
-    ends, sides = (Fraction(0), inf if field == "costs" else Fraction(1)), list[list[Piece]]()
-    for end in ends:
-        allowed = searches + most_searches
-        sides.append(list(_outwards(now, present, end, best_at)))
-    pieces = _joined([*reversed(sides[0]), *sides[1]])
+    present, searcher = (
+        present_value(problem, figure),
+        _Searcher(problem, figure, budget or Budget()),
+    )
+    now, is_proven = searcher.best_at(present)
+    if not is_proven:
+        raise LimitError("no plan was proven optimal at the present figures; allow more effort")
+    ends = Fraction(0), inf if figure[0] == "C" else Fraction(1)
+    below, above = (list(searcher.outwards(now, present, end, most_searches)) for end in ends)
+    pieces = _joined([*reversed(below), *above])
     unproven = pieces[0].low != ends[0], pieces[-1].high != ends[1]
-    return BreakEven(problem, figure, present, pieces, *unproven, searches)
+    return BreakEven(problem, figure, present, pieces, *unproven, searcher.searches)
 
 
-def _outwards(
-    near: Line, start: Value, end: Value, best_at: Callable[[Value], Line]
-) -> Iterator[Piece]:
-    """The pieces from `start` towards `end`. Throughout, `near` is proven as far as `reached`."""
-    reached = start
-    try:
-        ahead = [(end, best_at(end))] if end != start else []
-        while ahead:
-            until, far = ahead[-1]
-            if far.at(until) < near.at(until) * _CLEARLY_LESS:
-                low, high = sorted((reached, until))
-                gain = near.slope - far.slope
-                corner = min(max((far.base - near.base) / gain, low), high) if gain else reached
-                best = best_at(corner)
-                if best.at(corner) < min(near.at(corner), far.at(corner)) * _CLEARLY_LESS:
-                    ahead.append((corner, best))
-                    continue
-                yield Piece(min(start, corner), max(start, corner), near)
-                near, start = far, corner
-            reached = ahead.pop()[0]
-    except (_UnprovenError, LimitError):
-        pass
-    yield Piece(min(start, reached), max(start, reached), near)
+def _crossing(near: Line, far: Line, reached: Value, until: Value) -> Value:
+    """Where two lines cross, which only the tie tolerance can put outside the two values."""
+    if near.slope == far.slope:
+        return reached
+    return sorted((reached, (far.base - near.base) / (near.slope - far.slope), until))[1]
 
 
 def _joined(pieces: list[Piece]) -> tuple[Piece, ...]:

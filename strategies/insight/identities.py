@@ -8,11 +8,11 @@ import sympy
 from ...networks.exact import network_only
 from ...networks.merit import merits_from
 from ...networks.network import Network
+from ...networks.polynomials import Polynomials
 from ...networks.problem import Problem
 from ...networks.series_parallel import SeriesParallel
 from ...networks.symbolic_odds import SymbolicOdds, symbolic_odds
 from ...networks.symbols import fold
-from .polynomials import Polynomials
 
 
 class SwitchIdentities(NamedTuple):

@@ -9,7 +9,7 @@ from ...networks.errors import UnfitError
 from ...networks.matrix.dmatrix import DMatrix
 from ...networks.problem import Problem
 from ..budget import Budget
-from ..cost_formula import longest_path
+from ..exact_cost import longest_path
 from ..isolation.theorems import lemma_bound, theorem_2_bound
 from ..planning import Plan, plan
 

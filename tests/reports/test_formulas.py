@@ -1,13 +1,19 @@
 import random
 from fractions import Fraction
+from math import comb
 
 import pytest
 import sympy
 
 from oracles import circuits
-from switchdiag.networks import LimitError, merit_factors, parse
+from switchdiag.networks import LimitError, merit_factors, parse, parse_formula
 from switchdiag.networks.polish import quoted
-from switchdiag.reports.formulas import cost_formula_text, symbolic_json, symbolic_text
+from switchdiag.reports.formulas import (
+    cost_formula_json,
+    cost_formula_text,
+    symbolic_json,
+    symbolic_text,
+)
 from switchdiag.reports.notation import Latex, Notation
 from switchdiag.scenarios import load, random_network
 from switchdiag.strategies import plan
@@ -91,6 +97,12 @@ def test_any_name_survives_sympify(name):
     assert sympy.sympify(result["switches"][0]["pmf"]) == p / cost
 
 
+def test_sympify_reads_a_cost_formula():
+    found = plan(parse('(OR "line card" z)', p=0.5, costs=1), "listed")
+    figures = {"p_line card": 0.25, "C_line card": 2, "C_z": 4}
+    assert value(cost_formula_json(found), figures) == pytest.approx(5)
+
+
 def test_names_stay_text():
     network = parse('(AND a-b "$x_1$%\\end")', p=0.5, costs=1)
     assert symbolic_text(network).startswith('P = p_"$x_1$%\\\\end"*p_"a-b"\n')
@@ -148,3 +160,34 @@ def test_a_number_too_long_to_print_is_refused():
     network = parse(f"(OR {' '.join(f's{i}' for i in range(20))})", q=Fraction(1e-300), costs=1)
     with pytest.raises(LimitError, match="digits"):
         symbolic_json(network, keep=())
+
+
+BRIDGE = "OR", ("AND", "a", "b"), ("AND", "c", "d"), ("AND", "a", "e", "d"), ("AND", "c", "e", "b")
+GENERAL = [
+    BRIDGE,
+    ("ATLEAST", 2, "a", "b", "c", "d"),
+    ("OR", ("AND", "a", ("NOT", "b")), ("AND", "b", ("NOT", "a"))),
+    ("AND", BRIDGE, ("ATLEAST", 2, "f", "g", ("OR", "h", "i"))),
+]
+
+
+@pytest.mark.parametrize("circuit", GENERAL)
+@pytest.mark.parametrize("keep", [None, (), ("p_a", "C_b")])
+def test_general_networks_equal_the_truth_table(circuit, keep):
+    names = parse_formula(circuits.polish(circuit)).names
+    p = {name: Fraction(number + 1, 11) for number, name in enumerate(names)}
+    check_against_truth_table(circuit, p, dict.fromkeys(names, Fraction(3)), keep)
+
+
+def test_a_bridges_importance_is_cancelled():
+    text = symbolic_text(parse(circuits.polish(BRIDGE), p=0.5, costs=1))
+    birnbaum = sympy.sympify(text.split("\ne\n  H   = ")[1].splitlines()[0])
+    assert birnbaum.expand() == sympy.sympify("p_a*q_b*q_c*p_d + q_a*p_b*p_c*q_d")
+
+
+def test_a_large_vote_is_refused_in_symbols_but_not_in_one():
+    network = parse(f"(ATLEAST 15 {' '.join(f's{i}' for i in range(30))})", p=0.5, costs=1)
+    with pytest.raises(LimitError, match="keep fewer figures"):
+        symbolic_json(network)
+    closed = value(symbolic_json(network, {"p_s0"})["p_closed"], {"p_s0": 1})
+    assert closed == Fraction(sum(comb(29, k) for k in range(14, 30)), 2**29)

@@ -9,7 +9,8 @@ from switchdiag.networks import parse
 from switchdiag.networks.matrix.dmatrix import DMatrix
 from switchdiag.networks.matrix.rows import UNKNOWN
 from switchdiag.strategies import plan
-from switchdiag.strategies.cost_formula import cost_formula, longest_path
+from switchdiag.strategies.cost_formula import cost_formula
+from switchdiag.strategies.exact_cost import longest_path
 
 
 @pytest.mark.parametrize("seed", range(15))

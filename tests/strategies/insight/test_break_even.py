@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 from math import inf
@@ -51,7 +52,7 @@ def test_every_piece_equals_the_brute_force_optimum_at_both_ends(seed):
 def test_too_few_searches_claim_only_what_they_proved():
     network = random_network("binary", 7, 3)
     whole = break_even(network, "C_s2")
-    for most in range(4):
+    for most in range(6):
         part = break_even(network, "C_s2", most_searches=most)
         assert part.searches <= 1 + 2 * most
         assert part.unproven_above == (part.pieces[-1].high != inf)
@@ -86,3 +87,22 @@ def test_a_matrix_envelope_is_the_optimum_inside_every_piece(seed, figure):
         x = (piece.low + min(piece.high, piece.low + 1000)) / 2
         best = plan(with_figure(matrix, figure, x), "exhaustive").expected_cost
         assert float(piece.line.at(x)) == pytest.approx(best)
+
+
+def test_an_unproven_search_far_out_leaves_the_near_corner_exact(monkeypatch):
+    def proving_little(problem, *arguments):
+        found = plan(problem, *arguments)
+        return replace(found, proven_optimal=0.5 < problem.costs[2] < 2.5)
+
+    monkeypatch.setattr("switchdiag.strategies.insight.break_even.plan", proving_little)
+    found = break_even(load("failure-theorem").problem, "C_s3")
+    assert [(piece.low, piece.high) for piece in found.pieces] == [(1, 2), (2, inf)]
+    assert (found.unproven_below, found.unproven_above) == (True, False)
+
+
+@pytest.mark.parametrize("figure", ["C_a", "C_e", "p_e", "q_b"])
+def test_a_bridge_has_an_exact_envelope(figure):
+    paths = "ab", "cd", "aed", "ceb"
+    p = {name: Fraction(number + 3, 10) for number, name in enumerate("abcde")}
+    costs = dict(zip("abcde", (3, 1, 4, 2, 5), strict=True))
+    check_envelope(("OR", *(("AND", *path) for path in paths)), p, costs, figure)

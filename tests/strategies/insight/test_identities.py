@@ -54,3 +54,16 @@ def test_a_factor_that_ranks_otherwise_breaks_theorem_one(monkeypatch):
 
     monkeypatch.setattr(identities, "merits_from", without_weights)
     assert not verify_identities(NETWORK).equivalent
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "(OR (AND a b) (AND c d) (AND a e d) (AND c e b))",
+        "(ATLEAST 3 a b c d e f g h i)",
+        "(AND (NOT a) (OR b (AND a c)) d)",
+        "(OR a (NOT a))",
+    ],
+)
+def test_the_identities_hold_with_bridges_votes_and_inverters(expression):
+    assert verify_identities(parse(expression, p=0.5, costs=1)).hold

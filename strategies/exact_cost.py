@@ -1,0 +1,74 @@
+"""The expected cost of a plan in exact arithmetic: fractions, polynomials or symbols."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ..networks.arrays import Ints
+from ..networks.errors import LimitError
+from ..networks.exact import ExactFigures
+from ..networks.matrix.dmatrix import DMatrix
+from ..networks.matrix.rows import UNKNOWN
+from ..networks.problem import Problem
+from .diagram import RULED_OUT, Diagram
+from .evaluate import costs_to_go
+from .planning import Plan
+
+MAX_STEPS = 10_000
+
+
+def diagram_of(plan: Plan) -> Diagram:
+    """The plan's diagram, if it is small enough for exact arithmetic."""
+    if plan.diagram is None or len(plan.diagram) > MAX_STEPS:
+        raise LimitError(
+            f"the {plan.strategy} plan has too many steps for a formula (the limit is "
+            f"{MAX_STEPS:,}); take a smaller problem, or a strategy with a shorter plan"
+        )
+    return plan.diagram
+
+
+def longest_path(diagram: Diagram) -> int:
+    """The most tests that the plan ever makes."""
+    tests_to_go = [0] * (len(diagram) + 1)
+    for node, children in reversed(list(enumerate(diagram.children.tolist()))):
+        tests_to_go[node] = 1 + max((tests_to_go[c] for c in children if c >= 0), default=0)
+    return tests_to_go[0]
+
+
+def cost_under(diagram: Diagram, problem: Problem, figures: ExactFigures) -> Any:
+    """The expected cost under `figures`, which may be fractions, polynomials or symbols."""
+    if not len(diagram):
+        return 0
+    if not isinstance(problem, DMatrix):
+        chances = np.column_stack((figures.q, figures.p))[diagram.tests]
+        return costs_to_go(diagram, figures.costs, chances)[0]
+    terms = [
+        prior * _cost_of_fault(diagram, problem, cells, figures)
+        for prior, cells in zip(figures.p, problem.cells, strict=True)
+    ]
+    while len(terms) > 1:  # in pairs, as sympy sorts a sum each time that it grows
+        terms = [sum(terms[at : at + 2]) for at in range(0, len(terms), 2)]
+    return terms[0]
+
+
+def _cost_of_fault(diagram: Diagram, matrix: DMatrix, cells: Ints, figures: ExactFigures) -> Any:
+    """The cost of the part of the plan that one fault can reach: a path, but for unknown cells."""
+    outcomes_at: dict[int, range] = {}
+    pending = [0]
+    while pending:
+        if (node := pending.pop()) >= 0 and node not in outcomes_at:
+            test = int(diagram.tests[node])
+            cell, width = int(cells[test]), len(matrix.outcomes(test))
+            outcomes_at[node] = range(width) if cell == UNKNOWN else range(cell, cell + 1)
+            pending += diagram.children[node, outcomes_at[node]].tolist()
+
+    row_of = {node: row for row, node in enumerate(sorted(outcomes_at))}
+    children = np.full((len(row_of), diagram.children.shape[1]), RULED_OUT)
+    chances = np.ones(children.shape, object)
+    for node, row in row_of.items():
+        for outcome in outcomes_at[node]:
+            children[row, outcome] = row_of.get(diagram.children[node, outcome], RULED_OUT)
+        chances[row] = Fraction(1, len(outcomes_at[node]))
+    part = Diagram(diagram.tests[list(row_of)], children, ())
+    return costs_to_go(part, figures.costs, chances)[0]
