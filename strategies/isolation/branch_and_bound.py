@@ -61,7 +61,7 @@ def advance(
             elif stack.options[run.depth, choice].stage == ROUGH:
                 refine(model, stack, memo, run.depth, choice, run.bounded)
                 width = model.rows.widths[stack.options[run.depth, choice].test]
-                run.steps += width * (60 + 6 * frame.suspects)
+                run.steps += width * (60 + (6 + model.unknown_bits.shape[1]) * frame.suspects)
             else:
                 frame.option = choice
 

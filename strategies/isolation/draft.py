@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from math import inf
 
 from ...networks.matrix import DMatrix
@@ -21,7 +22,7 @@ VISIT_EFFORT = 2e-4
 
 
 class Draft:
-    """Makes the optimal test where that is known, else an improved one, else that of `splitting`."""
+    """Makes the optimal test where it is known, else an improved one, else what splits best."""
 
     def __init__(self, problem: DMatrix, meter: Meter, bounded: bool = True) -> None:
         self.problem, self.meter = problem, meter
@@ -31,7 +32,7 @@ class Draft:
         self._floor = problem.cost_floor()
         self._optima = Tables(problem, meter.budget.memory, bounded)
         self._improved: dict[int, int] = {}
-        self._splitting = splitting(problem)
+        self._splitting = lru_cache(1 << 17)(splitting(problem))
 
     def __call__(self, state: int) -> int:
         test = self._optima.recall(state)[1]
@@ -73,7 +74,7 @@ class Draft:
                 return
             stage.spent += effort
             self.meter.spend(effort, self.cost if self.cost < inf else None, self.lower_bound)
-        self.stopped_by = self.meter.stop
+        self.stopped_by = self.meter.stop or stage.stop
 
     def solve(self) -> Work:
         """Search for the optimum from the start."""
@@ -124,7 +125,7 @@ class Draft:
                 yield VISIT_EFFORT
 
     def raise_bound(self) -> Work:
-        """Show that no plan is below one ceiling after another, each taking about twice the work."""
+        """Show that no plan is below one ceiling after another, each about twice as hard."""
         search, stride, before = Search(self._optima), self.lower_bound / 500 or inf, 0.0
         while True:
             spent = VISIT_EFFORT

@@ -55,7 +55,7 @@ def most_informative(
     scores: Floats,
     scratch: Floats,
 ) -> int:
-    """Score each of `tests` by information per unit cost. Returns the best, or -1 if none is useful.
+    """Score `tests` by information per unit cost. Returns the best, or -1 if none is useful.
 
     Where no single test tells anything, as when only faults of prior 0 are left to rule out, the
     cheapest scores best. `scratch` has room for any test's outcomes.

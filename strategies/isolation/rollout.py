@@ -1,17 +1,23 @@
 """Try each test, finish with `splitting`, and keep the cheapest."""
 
+from dataclasses import replace
+
 from ...networks.matrix import DMatrix
 from ..budget import Budget
 from ..policy import Solution
 from .draft import Draft
 
 DEFAULT_EFFORT = 10.0
-BOUND_EFFORT = 0.05
+BOUND_SHARE = 0.1
+"""The effort for the lower bound, next to that for the plan."""
 
 
 def rollout(problem: DMatrix, budget: Budget) -> Solution:
     """Never dearer than `splitting`, which takes over wherever the budget did not reach."""
-    draft = Draft(problem, budget.start(DEFAULT_EFFORT))
+    meter = budget.start(DEFAULT_EFFORT)
+    draft, bound = Draft(problem, meter), Draft(problem, meter)  # apart, to keep the plan rollout's
     with draft.stoppable():
-        draft.work_on(draft.roll_out())
-    return draft.solution()
+        draft.work_on(draft.roll_out(), share=1 - BOUND_SHARE)
+        bound.cost = draft.cost
+        bound.work_on(bound.raise_bound(), most_effort=BOUND_SHARE * meter.spent)
+    return replace(draft.solution(), lower_bound=bound.lower_bound)

@@ -11,7 +11,7 @@ from .memo import UNSOLVED, doubled, find, key_of, new_memo, size_in_bytes
 from .pair_bound import new_ledger
 from .stack import NONE, key_words, model_of, new_stack
 
-STEPS_PER_EFFORT = 7e8
+STEPS_PER_EFFORT = 5e8
 FIRST_SLICE, LONGEST_SLICE = 2e3, 2e7
 """Loop steps. The first slices are short, so that a small matrix is done before compiling pays."""
 
@@ -58,7 +58,7 @@ class Search:
         self._size = 0.0
 
     def run(self, state: int, ceiling: float, free_levels: int = ALL_LEVELS) -> Work:
-        """The first `free_levels` of the plan may make any test, and the rest follow `splitting`."""
+        """The plan's first `free_levels` may make any test, and the rest follow `splitting`."""
         self._begin(state, ceiling, free_levels)
         while self._runs[0].depth:
             yield self._slice()
