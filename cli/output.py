@@ -1,16 +1,21 @@
 """Results go to standard output; notes and progress bars go to standard error."""
 
-import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from math import isfinite
 
+import msgspec
+
 from ..strategies.budget import GIGABYTE, Budget, Progress
 
 
 def print_json(data: Mapping[str, object]) -> None:
-    print(json.dumps(data, allow_nan=False))
+    """Strict JSON in UTF-8: a value that is not finite becomes null."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(
+        msgspec.json.encode(data, enc_hook=lambda array: array.tolist()) + b"\n"
+    )
 
 
 def show(result: object) -> None:

@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Bools, Ints
 
 
 class Operator(Enum):
@@ -21,6 +27,15 @@ class Gate(NamedTuple):
     """How many inputs an ATLEAST gate needs closed."""
 
 
+class Wiring(NamedTuple):
+    """The gates as arrays. Gate `g` has the inputs `inputs[starts[g] : starts[g + 1]]`."""
+
+    is_and: Bools
+    is_or: Bools
+    starts: Ints
+    inputs: Ints
+
+
 @dataclass(frozen=True)
 class Formula:
     """Gates in a flat list, so that no work on them recurses.
@@ -33,12 +48,19 @@ class Formula:
     gates: tuple[Gate, ...]
     root: int
 
+    @cached_property
+    def wiring(self) -> Wiring:
+        operators, inputs, _ = zip(*self.gates, strict=True) if self.gates else ((), (), ())
+        starts = np.zeros(len(inputs) + 1, np.int64)
+        np.cumsum(np.fromiter(map(len, inputs), np.int64), out=starts[1:])
+        kinds = np.fromiter(operators, object)
+        flat = np.fromiter(chain.from_iterable(inputs), np.int64, starts[-1])
+        return Wiring(kinds == Operator.AND, kinds == Operator.OR, starts, flat)
+
     @property
     def is_read_once(self) -> bool:
         """Whether this is Banks's case as written: AND and OR alone, and nothing used twice."""
-        used = [self.root]
-        for gate in self.gates:
-            if not gate.inputs or gate.operator not in (Operator.AND, Operator.OR):
-                return False
-            used += gate.inputs
-        return len(used) == len(set(used)) == len(self.names) + len(self.gates)
+        is_and, is_or, starts, inputs = self.wiring
+        nodes = np.append(inputs, self.root) + len(self.gates)
+        uses = np.bincount(nodes, minlength=len(self.gates) + len(self.names))
+        return bool((is_and | is_or).all() and np.diff(starts).all() and (uses == 1).all())

@@ -86,7 +86,8 @@ class Kernel(Generic[Arguments, Result]):
             def on_end(self, event: object) -> None:
                 pass
 
-        with event.install_listener("numba:compile", Announcer()):
+        # On a full disk the code is compiled, but cannot be kept.
+        with event.install_listener("numba:compile", Announcer()), suppress(OSError):
             self.dispatcher.compile(tuple(map(typeof, args)))
         self._loaded = True
         Kernel.loading_seconds += time.perf_counter() - started

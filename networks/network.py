@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, Worlds, read_only
+from .arrays import Bools, Floats, Ints, Worlds, read_only
 from .errors import InputError
 from .formula import Formula
 from .polish import format_formula
@@ -37,7 +37,7 @@ class Figures(NamedTuple):
     q: Floats
     costs: Floats
 
-    def take(self, switches: Sequence[int]) -> "Figures":
+    def take(self, switches: Sequence[int] | Ints) -> "Figures":
         chosen = np.asarray(switches, np.intp)
         return Figures(self.p[chosen], self.q[chosen], self.costs[chosen])
 

@@ -1,21 +1,27 @@
 """Polish notation: `(AND a (OR b "line card"))`, with comments after `;` or `#`."""
 
 import re
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from .errors import InputError, suggestion
 from .formula import Formula, Gate, Operator
 
 _BARE_NAME = r"""[^\s()"';#,][^\s()";#,]*"""
-_TOKEN = re.compile(rf"""[()]|{_BARE_NAME}|"(?:[^"\n]|"")*"|'[^'\n]*'|[;#].*|["']""")
-_OPERATORS = {operator.value: operator for operator in Operator}
+_TOKEN = re.compile(rf"""\s?(\)|\(?{_BARE_NAME}|\(|"(?:[^"\n]|"")*"|'[^'\n]*'|[;#].*|["'])""")
+
+# Short cuts for the parser's inner loop, in which they halve the time.
+_OPENINGS = {"(AND": (Operator.AND, 0), "(OR": (Operator.OR, 0)}
+_NOT = Operator.NOT
+_gate = partial(tuple.__new__, Gate)
 
 
 class _MisplacedError(Exception):
     """A fault at a token, whose line and column are worked out only when needed."""
 
-    def __init__(self, token: int, message: str) -> None:
-        self.token, self.message = token, message
+    def __init__(self, token: int, message: str, skip: int = 0) -> None:
+        self.token, self.message, self.skip = token, message, skip
 
 
 def parse_formula(text: str) -> Formula:
@@ -24,7 +30,7 @@ def parse_formula(text: str) -> Formula:
         return _assemble(_TOKEN.findall(text))
     except _MisplacedError as fault:
         match = next(islice(_TOKEN.finditer(text), fault.token, None), None)
-        offset = match.start() if match else len(text)
+        offset = match.start(1) + fault.skip if match else len(text)
         line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
         raise InputError(f"line {line}, column {column}: {fault.message}") from None
 
@@ -32,43 +38,48 @@ def parse_formula(text: str) -> Formula:
 def _assemble(tokens: list[str]) -> Formula:
     numbers: dict[str, int] = {}
     gates: list[Gate] = []
-    enclosing: list[tuple[int, Operator, int, list[int]]] = []
-    whole: list[int] = []
-    inputs = whole
-    words = (item for item in enumerate(tokens) if item[1][0] not in ";#")
+    enclosing: list[tuple[int, Operator, int, int]] = []
+    nodes: list[int] = []  # the inputs so far of every gate that is still open
+    words = enumerate(tokens)
     for at, token in words:
         if token == ")":
             if not enclosing:
                 raise _MisplacedError(at, "this ')' closes nothing; remove it")
-            opened, operator, needed, outer = enclosing.pop()
-            if len(inputs) < needed or not inputs or operator is Operator.NOT:
+            opened, operator, needed, first = enclosing.pop()
+            inputs = tuple(nodes[first:])
+            if len(inputs) < 2 or needed or operator is _NOT:
                 _check_inputs(opened, operator, needed, len(inputs))
-            outer.append(~len(gates))
-            gates.append(Gate(operator, tuple(inputs), needed))
-            inputs = outer
-        elif whole:
+            nodes[first:] = (~len(gates),)
+            gates.append(_gate((operator, inputs, needed)))
+        elif (lead := token[0]) in ";#":
+            continue
+        elif not enclosing and nodes:
             message = f"{token!r} stands after the end; join the parts with (AND ...) or (OR ...)"
             raise _MisplacedError(at, message)
-        elif token == "(":
-            word_at, word = next(words, (len(tokens), ""))
-            operator = _OPERATORS.get(word) or _operator(word_at, word)
-            needed = _count(*next(words, (at, ""))) if operator is Operator.ATLEAST else 0
-            enclosing.append((at, operator, needed, inputs))
-            inputs = []
+        elif lead == "(":
+            operator, needed = _OPENINGS.get(token) or _opening(at, token, words)
+            enclosing.append((at, operator, needed, len(nodes)))
         else:
-            name = _unquoted(at, token) if token[0] in "\"'" else token
-            inputs.append(numbers.setdefault(name, len(numbers)))
+            name = _unquoted(at, token) if lead in "\"'" else token
+            nodes.append(numbers.setdefault(name, len(numbers)))
     if enclosing:
         raise _MisplacedError(enclosing[-1][0], "this '(' is never closed; add a ')'")
-    if not whole:
+    if not nodes:
         raise _MisplacedError(len(tokens), "the expression is empty; write one like (AND a b)")
-    return Formula(tuple(numbers), tuple(gates), whole[0])
+    return Formula(tuple(numbers), tuple(gates), nodes[0])
 
 
-def _operator(at: int, word: str) -> Operator:
-    if word.upper() not in _OPERATORS:
-        raise _MisplacedError(at, f"{word!r} is not an operator; {suggestion(word, _OPERATORS)}")
-    return _OPERATORS[word.upper()]
+def _opening(at: int, token: str, words: Iterator[tuple[int, str]]) -> tuple[Operator, int]:
+    """The operator after a bracket, and the number that ATLEAST takes."""
+    rest = (item for item in words if item[1][0] not in ";#")
+    word, skip = token[1:], 1
+    if not word:
+        (at, word), skip = next(rest, (at + 1, "")), 0
+    if word.upper() not in Operator.__members__:
+        mend = suggestion(word, Operator.__members__)
+        raise _MisplacedError(at, f"{word!r} is not an operator; {mend}", skip)
+    operator = Operator[word.upper()]
+    return operator, _count(*next(rest, (at, ""))) if operator is Operator.ATLEAST else 0
 
 
 def _count(at: int, word: str) -> int:

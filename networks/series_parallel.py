@@ -38,11 +38,11 @@ class SeriesParallel(Network[Live]):
     ) -> Self:
         """Build from a read-once formula. `figures` and `listed` use the formula's numbers."""
         tree, switches = build_tree(formula)
-        if switches == list(range(len(switches))):
+        if np.array_equal(switches, np.arange(len(switches))):
             return cls(tree, formula.names, figures, listed)
         renumbered = np.argsort(switches)
         order = renumbered if listed is None else renumbered[np.asarray(listed)]
-        names = tuple(formula.names[switch] for switch in switches)
+        names = tuple(formula.names[switch] for switch in switches.tolist())
         return cls(tree, names, figures.take(switches), order.tolist())
 
     @cached_property

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Bools, Ints
-from .formula import Formula, Gate, Operator
+from .formula import Formula, Gate, Operator, Wiring
+from .kernels import kernel
 
 
 class Tree(NamedTuple):
@@ -27,46 +28,63 @@ class Tree(NamedTuple):
     """A node's children are `children[child_start[node] : child_start[node + 1]]`."""
 
 
-def build_tree(formula: Formula) -> tuple[Tree, list[int]]:
+def build_tree(formula: Formula) -> tuple[Tree, Ints]:
     """The tree of a read-once formula, and the formula's number for each of its switches."""
-    count = len(formula.names)
-    switches: list[int] = []
-    series, first, end = [False] * count, list(range(count)), list(range(1, count + 1))
-    child_start, children = [0] * (count + 1), list[int]()
+    count, most = len(formula.names), len(formula.names) + len(formula.gates)
+    first, starts = np.arange(most), np.zeros(most + 1, np.int64)
+    tree = Tree(np.full(most, -1), np.zeros(most, np.bool_), first, first + 1, starts, first * 0)
+    switches = np.zeros(count, np.int64)
+    nodes = count
+    if formula.root < 0:
+        nodes = _fill.sized(4 * most)(tree, switches, formula.wiring, ~formula.root)
+    per_node = tree.parent[:nodes], tree.series[:nodes], first[:nodes], tree.end[:nodes]
+    return Tree(*per_node, starts[: nodes + 1], tree.children[: nodes - 1]), switches
 
-    # A gate of one input, or of its parent's kind, hands its inputs to the parent.
-    operator, members, inputs, leftmost = None, list[int](), iter((formula.root,)), 0
-    suspended = []
-    while True:
-        for node in inputs:
+
+@kernel
+def _fill(tree: Tree, switches: Ints, wiring: Wiring, root: int) -> int:
+    """Walk the gates depth first, and return the number of nodes.
+
+    A gate of one input, or of its parent's kind, hands its inputs to the parent.
+    """
+    gates, nodes = len(wiring.is_and), len(switches)
+    above, cursor = np.empty(gates, np.int64), np.empty(gates, np.int64)
+    owner, mark = np.empty(gates, np.int64), np.empty(gates, np.int64)
+    finished = np.empty(len(tree.parent), np.int64)  # nodes that wait for their parent
+    waiting = found = 0
+    gate, entered = -1, root
+    while gate >= 0 or entered >= 0:
+        if entered >= 0:
+            outer = owner[gate] if gate >= 0 else -1
+            dissolves = wiring.starts[entered + 1] - wiring.starts[entered] == 1 or (
+                outer >= 0 and wiring.is_and[outer] == wiring.is_and[entered]
+            )
+            owner[entered] = outer if dissolves else entered
+            above[entered], cursor[entered], mark[entered] = gate, wiring.starts[entered], waiting
+            gate, entered = entered, -1
+        elif cursor[gate] < wiring.starts[gate + 1]:
+            node = wiring.inputs[cursor[gate]]
+            cursor[gate] += 1
             if node >= 0:
-                members.append(len(switches))
-                switches.append(node)
-                continue
-            gate = formula.gates[~node]
-            suspended.append((operator, members, inputs, leftmost))
-            inputs = iter(gate.inputs)
-            if gate.operator is not operator and len(gate.inputs) > 1:
-                operator, members, leftmost = gate.operator, [], len(switches)
-            break
+                switches[found], finished[waiting] = node, found
+                waiting, found = waiting + 1, found + 1
+            else:
+                entered = ~node
         else:
-            if not suspended:
-                break
-            outer = suspended.pop()
-            if outer[1] is not members:
-                outer[1].append(len(series))
-                series.append(operator is Operator.AND)
-                first.append(leftmost)
-                end.append(len(switches))
-                children += members
-                child_start.append(len(children))
-            operator, members, inputs, leftmost = outer
+            if owner[gate] == gate:
+                _adopt(tree, nodes, wiring.is_and[gate], finished[mark[gate] : waiting])
+                finished[mark[gate]], waiting, nodes = nodes, mark[gate] + 1, nodes + 1
+            gate = above[gate]
+    return nodes
 
-    starts, below = np.array(child_start, np.int64), np.array(children, np.int64)
-    parent = np.full(len(series), -1, np.int64)
-    parent[below] = np.repeat(np.arange(len(series)), np.diff(starts))
-    ranges = np.array(first, np.int64), np.array(end, np.int64)
-    return Tree(parent, np.array(series), *ranges, starts, below), switches
+
+@kernel
+def _adopt(tree: Tree, node: int, series: bool, children: Ints) -> None:
+    tree.series[node] = series
+    tree.first[node], tree.end[node] = tree.first[children[0]], tree.end[children[-1]]
+    tree.child_start[node + 1] = tree.child_start[node] + len(children)
+    for at, child in enumerate(children):
+        tree.children[tree.child_start[node] + at], tree.parent[child] = child, node
 
 
 def tree_formula(tree: Tree, names: tuple[str, ...]) -> Formula:

@@ -1,7 +1,7 @@
 """Reading a user's files into a problem and an experiment; examples; generators."""
 
 from .examples import example_summaries, example_text
-from .generators import random_network
+from .generators import random_network, scenario_text
 from .loading import load
 from .saved_plan import load_plan, save_plan
 from .scenario import Scenario
@@ -14,4 +14,5 @@ __all__ = [
     "load_plan",
     "random_network",
     "save_plan",
+    "scenario_text",
 ]

@@ -1,11 +1,12 @@
 """Random series-parallel networks, for tests, benchmarks and teaching."""
 
+import json
 from itertools import pairwise
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from ..networks import Figures, Formula, InputError, SeriesParallel
+from ..networks import Figures, Formula, InputError, Network, SeriesParallel
 from ..networks.errors import suggestion
 from ..networks.formula import Gate, Operator
 
@@ -51,3 +52,17 @@ def _random_formula(family: Family, size: int, rng: np.random.Generator) -> Form
     )
     names = tuple(f"s{switch}" for switch in range(size))
     return Formula(names, gates, ~(len(gates) - 1) if gates else 0)
+
+
+def scenario_text(network: Network) -> str:
+    """A scenario file for `network`. A very reliable switch is given by q, to keep its digits."""
+
+    def string(text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)
+
+    p, q, costs = (values.tolist() for values in network.figures)
+    lines = ["format = 1", f"network = {string(str(network))}", "", "[switches]"]
+    for switch in network.listed:
+        chance = f"q = {q[switch]}" if q[switch] < 1e-3 else f"p = {p[switch]}"
+        lines.append(f"{string(network.names[switch])} = {{ {chance}, cost = {costs[switch]} }}")
+    return "\n".join(lines) + "\n"

@@ -1,10 +1,11 @@
 """The keys of a scenario file."""
 
-import tomllib
+import re
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import rtoml
 
 from ..networks import Formula, InputError, parse_formula
 from ..networks.errors import located
@@ -57,8 +58,12 @@ class ScenarioFile(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_scenario_file(path: Path) -> ScenarioFile:
+    text = read_text(path)
     try:
-        data = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"it is not valid TOML: {error}") from None
+        data = rtoml.loads(text)
+    except rtoml.TomlParsingError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = f", in {text.split(chr(10))[int(place[1]) - 1].strip()[:80]!r}" if place else ""
+        mend = 'write numbers like 0.9, and names with spaces or accents in "quotes"'
+        raise InputError(f"it is not valid TOML: {error}{line}; {mend}") from None
     return validated(data, ScenarioFile)

@@ -15,6 +15,9 @@ USUAL_WORK, MOST_WORK = 1.5e6, 120e6
 """Counted microseconds: what a sample takes, and the most that even the smallest may."""
 
 PILOT, FEWEST, MOST = 3, 30, 200_000
+"""Sizes of samples."""
+
+SHORT_PATH = 10
 
 
 class Estimate(NamedTuple):
@@ -45,7 +48,7 @@ def sampled_cost(problem: Problem, solution: Solution, name: str) -> Estimate:
     choices = count(1)
 
     def rationed(state: Any) -> int:
-        if next(choices) * test_work * FEWEST > MOST_WORK * PILOT:
+        if max(next(choices) / PILOT, SHORT_PATH) * test_work * FEWEST > MOST_WORK:
             raise LimitError(
                 f"the strategy {name} would take many minutes to cost on a problem this large; "
                 "use auto, or follow it one test at a time with diagnose"

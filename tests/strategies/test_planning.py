@@ -39,7 +39,7 @@ def test_a_diagram_is_scored_under_other_figures():
 def test_a_cost_is_sampled_and_marked_where_no_diagram_fits(monkeypatch):
     networks = [random_network("mixed", 25, seed) for seed in range(10)]
     exact = [plan(network, "merit").expected_cost for network in networks]
-    monkeypatch.setattr(planning, "DIAGRAM_WORK", 100)
+    monkeypatch.setattr(planning, "DIAGRAM_WORK", 1)
     monkeypatch.setattr("switchdiag.strategies.sampling.MOST", 5000)
     sampled = [plan(network, "merit") for network in networks]
     assert not any(found.exact or found.diagram for found in sampled)
