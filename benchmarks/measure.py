@@ -1,4 +1,4 @@
-"""Timing that the benchmarks share. Times are CPU seconds, which other work on the machine spares."""
+"""Timing that the benchmarks share. Times are CPU seconds, which other work distorts least."""
 
 import os
 import subprocess

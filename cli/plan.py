@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -63,15 +64,16 @@ def plan(
     if scenario.saved_plan is not None and strategy is None and not given:
         found = scenario.saved_plan
     else:
-        problem = scenario.problem.given(known_outcomes(given))
+        problem = scenarios.problem_of(scenario).given(known_outcomes(given))
         with search_budget(effort, time_limit, memory_limit) as budget:
             found = strategies.plan(problem, strategy or "auto", budget)
 
     in_symbols = {}
     if formula or latex or keep is not None:
-        from ..reports.formulas import cost_formula_text
+        from ..reports.formulas import cost_formula_json, cost_formula_text
 
-        in_symbols = {"formula": cost_formula_text(found, kept_figures(keep), latex)}
+        write = cost_formula_json if json and not latex else partial(cost_formula_text, latex=latex)
+        in_symbols = {"formula": write(found, kept_figures(keep))}
     if output is not None:
         from ..reports.export import export_plan
 

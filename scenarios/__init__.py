@@ -1,6 +1,7 @@
 """Reading a user's files into a problem and an experiment; examples; generators."""
 
 from .examples import example_summaries, example_text
+from .experiment import compare, problem_of, replay, sweep
 from .generators import random_network, scenario_text
 from .loading import load
 from .saved_plan import load_plan, save_plan
@@ -8,11 +9,15 @@ from .scenario import Scenario
 
 __all__ = [
     "Scenario",
+    "compare",
     "example_summaries",
     "example_text",
     "load",
     "load_plan",
+    "problem_of",
     "random_network",
+    "replay",
     "save_plan",
     "scenario_text",
+    "sweep",
 ]

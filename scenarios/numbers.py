@@ -11,7 +11,7 @@ _GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}(?P<group>[ .,'’])\d{3}((?P=group)\d{3})*(?P<rest>[.,]\d*)?"
 )
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}")
-_TIDY = str.maketrans("−\u00a0\u202f", "-  ")
+_TIDY = str.maketrans("−\u00a0\u202f．，％", "-  .,%")
 _DECORATION = " %$€£¥'"
 
 
@@ -32,7 +32,7 @@ def read_number(text: str, decimal_mark: Callable[[], str | None]) -> float:
     if not _PLAIN.fullmatch(digits):
         raise InputError(f"{text!r} is not a number; write one like 0.8, 0,8 or 80%")
     digits = digits.replace(",", ".")
-    return float(Decimal(digits) / 100 if "%" in text else digits)
+    return float(Decimal(digits) / 100 if "%" in text.translate(_TIDY) else digits)
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:

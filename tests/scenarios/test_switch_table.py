@@ -22,6 +22,8 @@ AS_SAVED = {
     "commas for thousands": CLEAN.replace("1500", '"1,500"'),
     "spaces and currency": "name;p;cost\nrelé 1;80 %;1\u00a0500,00 €\n線;25%;2,5 €\nc;100%;0\n",
     "quoted decimal commas": 'name,p,cost\nrelé 1,"0,8",1500\n線,"0,25","2,5"\nc,1,0\n',
+    "full-width digits": CLEAN.replace("0.8", "０．８"),
+    "rows of units and totals": CLEAN.replace("cost\n", "cost\n,-,$\n") + "Total,2.05,1502.5\n",
     "tabs": CLEAN.replace(",", "\t"),
     "byte-order mark and Windows line ends": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
