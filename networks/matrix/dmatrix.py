@@ -79,8 +79,9 @@ class DMatrix(Problem[int]):
         """The rows that are still possible, and the chance of each together with what was seen."""
         members = indices_of(state & self.start)
         weights = self.rows.weights[members]
-        for test in self.tests_made(state):
-            weights[self.rows.columns[test, members] == UNKNOWN] /= self.rows.widths[test]
+        if made := self.tests_made(state):
+            unknown = self.rows.columns[made][:, members] == UNKNOWN
+            weights *= np.where(unknown, 1 / self.rows.widths[made, None], 1).prod(axis=0)
         return members, weights
 
     def tests_made(self, state: int) -> list[int]:
@@ -89,8 +90,11 @@ class DMatrix(Problem[int]):
 
     def tests_left(self, state: int) -> Ints:
         """All but `tests_made`, cheapest first."""
-        made = self.tests_made(state)
-        return self._by_cost[~np.isin(self._by_cost, made)] if made else self._by_cost
+        if state <= self.start:
+            return self._by_cost
+        left = np.ones(len(self.names), np.bool_)
+        left[self.tests_made(state)] = False
+        return self._by_cost[left[self._by_cost]]
 
     def useful_tests(self, state: int) -> Sequence[int]:
         if self._has_one_answer(state):
@@ -168,7 +172,7 @@ class DMatrix(Problem[int]):
 
     @property
     def step_work(self) -> float:
-        return 40 + (len(self.names) if self.has_unknowns else 0) / 4
+        return 150 + len(self.names) / 4 if self.has_unknowns else 50
 
     @cached_property
     def ambiguity_groups(self) -> list[list[str]]:

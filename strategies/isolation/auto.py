@@ -5,9 +5,9 @@ from ..budget import Budget
 from ..policy import Solution
 from .optimal import optimal
 
-DEFAULT_EFFORT = 8.0
+DEFAULT_EFFORT = 10.0
 
 
 def auto(problem: DMatrix, budget: Budget) -> Solution:
-    """`optimal`, with a default budget of a few seconds."""
+    """`optimal`, with a default budget of about ten seconds."""
     return optimal(problem, budget, DEFAULT_EFFORT)

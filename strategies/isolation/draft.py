@@ -50,8 +50,8 @@ class Draft:
         return solved or problem.verdict(problem.start) is not None
 
     def solution(self) -> Solution:
-        """Unfolded if it fits, so that the search's tables can be freed."""
-        diagram, proven = self._diagram(), self.proven
+        """Unfolded where it is sure to fit, so that the search's tables can be freed."""
+        diagram, proven = None if self.problem.has_unknowns else self._diagram(), self.proven
         policy = self if diagram is None else policy_of(diagram, self.problem)
         stopped_by = None if proven else self.stopped_by
         return Solution(policy, self.lower_bound, proven, stopped_by, diagram)
@@ -80,27 +80,29 @@ class Draft:
         """Search for the optimum from the start."""
         yield from self._solve(Search(self._optima), self.problem.start, self.cost)
 
-    def roll_out(self) -> Work:
-        """From the likeliest state down, try each test with `splitting` after it."""
+    def roll_out(self, share: float) -> Work:
+        """From the largest state down, try each test with `splitting` after it.
+
+        Each state gets its part of that share of the budget, so that the first cannot use it all.
+        """
         problem, tables = self.problem, Tables(self.problem, self.meter.budget.memory // 4)
-        search, waiting, seen = Search(tables), [(0.0, problem.start)], {problem.start}
+        search, rows = Search(tables), len(problem.row_faults)
+        yield from search.run(problem.start, inf, free_levels=0)
+        self.cost = min(self.cost, tables.recall(problem.start)[0])
+        levels = max(2.0, tables.steps / (3 * rows * len(problem.names)))
+        waiting, seen, suspects_waiting = [(-rows, problem.start)], {problem.start}, rows
         while waiting:
-            _, state = heapq.heappop(waiting)
-            yield from search.run(state, inf, free_levels=0)
-            cost, test = tables.recall(state)
-            assert test is not None
-            self.cost = min(self.cost, cost) if state == problem.start else self.cost
-            for effort in search.run(state, cost, free_levels=1):
-                if search.best:
-                    self.cost -= cost - search.best[0]
-                    cost, test = search.best
-                    self._improved[state] = test
-                yield effort
+            negative_size, state = heapq.heappop(waiting)
+            part = share * 2 / levels * -negative_size / suspects_waiting
+            suspects_waiting += negative_size
+            yield from self._look_ahead(search, state, self.meter.share(part).start(inf))
+            test = self._improved[state]
             for outcome in range(len(problem.outcomes(test))):
                 after = problem.after(state, test, outcome)
                 if after and after not in seen and self._needs_search(after):
                     seen.add(after)
-                    heapq.heappush(waiting, (-problem.suspects(after)[1].sum(), after))
+                    heapq.heappush(waiting, (-self._size(after), after))
+                    suspects_waiting += self._size(after)
             yield 2 * VISIT_EFFORT
 
     def solve_upwards(self) -> Work:
@@ -111,7 +113,7 @@ class Draft:
             return
         states = diagram.states(problem)
         yield len(states) * VISIT_EFFORT
-        sizes = [(state & problem.start).bit_count() for state in states]
+        sizes = [self._size(state) for state in states]
         optima = [0.0] * len(states)
         for node in sorted(range(len(states)), key=lambda node: (sizes[node], -node)):
             state = states[node]
@@ -137,12 +139,29 @@ class Draft:
             stride *= 2 if spent < 1.5 * before else 0.5 if spent > 4 * before else 1
             before = spent
 
+    def _look_ahead(self, search: Search, state: int, allowance: Meter) -> Work:
+        cost, test = search.tables.recall(state)
+        assert test is not None, "the state is in a plan whose cost is known"
+        self._improved[state] = test
+        for effort in search.run(state, cost, free_levels=1):
+            if search.best:
+                self.cost -= cost - search.best[0]
+                cost, self._improved[state] = search.best
+            yield effort
+            allowance.spent += effort
+            if allowance.stop and not search.finished:
+                self.stopped_by = allowance.stop
+                return
+
     def _solve(self, search: Search, state: int, cost: float) -> Work:
         """`cost` is that of the plan from `state`."""
         for effort in search.run(state, cost * JUST_ABOVE + 1e-300):
             if search.best and cost < inf:
                 self._improved[state] = search.best[1]
             yield effort
+
+    def _size(self, state: int) -> int:
+        return (state & self.problem.start).bit_count()
 
     def _needs_search(self, state: int) -> bool:
         """Between two suspects, `splitting` is optimal unless cells are unknown."""

@@ -11,14 +11,17 @@ DEFAULT_EFFORT = 60.0
 HEAD_START = 0.5
 """The effort of a first attempt at the optimum, which spares most matrices all the rest."""
 
+ROLLOUT_SHARE = 0.7
+
 
 def optimal(problem: DMatrix, budget: Budget, default_effort: float = DEFAULT_EFFORT) -> Solution:
     """Branch and bound, with the pair bound and Huffman's."""
     draft = Draft(problem, budget.start(default_effort))
     with draft.stoppable():
         draft.work_on(draft.solve(), share=0.1, most_effort=HEAD_START)
-        draft.work_on(draft.roll_out(), share=0.7)
+        draft.work_on(draft.roll_out(ROLLOUT_SHARE), ROLLOUT_SHARE)
         upwards, bound = draft.solve_upwards(), draft.raise_bound()
+        draft.work_on(bound, share=0.1, most_effort=HEAD_START)
         draft.work_on(chain.from_iterable(zip(bound, upwards, upwards, upwards, strict=False)))
     return draft.solution()
 

@@ -7,7 +7,7 @@ from ..budget import Budget
 from ..policy import Solution
 from .draft import Draft
 
-DEFAULT_EFFORT = 10.0
+DEFAULT_EFFORT = 6.0
 BOUND_SHARE = 0.1
 """The effort for the lower bound, next to that for the plan."""
 
@@ -17,7 +17,7 @@ def rollout(problem: DMatrix, budget: Budget) -> Solution:
     meter = budget.start(DEFAULT_EFFORT)
     draft, bound = Draft(problem, meter), Draft(problem, meter)  # apart, to keep the plan rollout's
     with draft.stoppable():
-        draft.work_on(draft.roll_out(), share=1 - BOUND_SHARE)
+        draft.work_on(draft.roll_out(1 - BOUND_SHARE), 1 - BOUND_SHARE)
         bound.cost = draft.cost
         bound.work_on(bound.raise_bound(), most_effort=BOUND_SHARE * meter.spent)
     return replace(draft.solution(), lower_bound=bound.lower_bound)

@@ -60,8 +60,12 @@ class Search:
     def run(self, state: int, ceiling: float, free_levels: int = ALL_LEVELS) -> Work:
         """The plan's first `free_levels` may make any test, and the rest follow `splitting`."""
         self._begin(state, ceiling, free_levels)
-        while self._runs[0].depth:
+        while not self.finished:
             yield self._slice()
+
+    @property
+    def finished(self) -> bool:
+        return not self._runs[0].depth
 
     @property
     def best(self) -> tuple[float, int] | None:
@@ -88,7 +92,7 @@ class Search:
             raise OutOfRoom
         tables.make_room()
         before = float(run.steps)
-        steps = min(max(before, FIRST_SLICE), LONGEST_SLICE)
+        steps = min(max(before / 2, FIRST_SLICE), LONGEST_SLICE)
         with np.errstate(over="ignore"):  # hashes wrap round
             advance.sized(max(steps, self._size))(
                 tables.model, self._stack, tables.memo, tables.ledger, self._runs, before + steps
