@@ -1,5 +1,6 @@
 import sys
 from contextlib import suppress
+from shutil import get_terminal_size
 from typing import Annotated
 
 import typer
@@ -14,13 +15,8 @@ Strategy = Annotated[
     ),
 ]
 Down = Annotated[
-    bool | None,
-    typer.Option(
-        "--down/--no-down",
-        help="The circuit is known to be open: find the switches to blame. "
-        "[default: only for a restore scenario]",
-        show_default=False,
-    ),
+    bool,
+    typer.Option("--down", help="The circuit is known to be open: find the switches to blame."),
 ]
 
 
@@ -28,7 +24,7 @@ def diagnose(
     source: Input,
     strategy: Strategy = None,
     given: Given = "",
-    down: Down = None,
+    down: Down = False,
     effort: Effort = None,
     switches: Switches = None,
     mission_time: MissionTime = None,
@@ -41,24 +37,26 @@ def diagnose(
     from ..networks import InputError
     from ..reports.dialogue import converse
     from ..scenarios import load
+    from ..scenarios.experiment import problem_of
     from ..strategies import Budget
     from ..strategies.session import QUICK, Session
     from .output import print_notes
 
     scenario = load(source, switches, mission_time)
     print_notes(scenario.notes)
+    problem = scenario.problem if down else problem_of(scenario)
     session = Session(
-        scenario.problem if strategy else scenario.saved_plan or scenario.problem,
+        problem if strategy else scenario.saved_plan or problem,
         strategy or "auto",
         given=known_outcomes(given),
-        down=scenario.settings.job == "restore" if down is None else down,
+        down=down,
         budget=QUICK if effort is None else Budget(effort),
     )
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (gives `input` its arrow keys)
         with suppress(EOFError):
-            converse(session, scenario.title, _ask_person)
+            converse(session, scenario.title, _ask_person, columns=get_terminal_size().columns)
         return
     try:
         converse(session, scenario.title, _ask_pipe)

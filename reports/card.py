@@ -1,7 +1,9 @@
 """A plan as a numbered test card, for a technician to follow on paper."""
 
-from ..networks import Network, Problem, Verdict
+from ..networks import Problem, Verdict
+from ..networks.matrix import DMatrix
 from ..strategies import Plan
+from ..strategies.restore import RestoreProblem
 from .steps import Branch, plan_steps
 from .wording import amount, one_line
 
@@ -14,11 +16,18 @@ def card_lines(plan: Plan, most: int | None = None) -> list[str]:
     steps = plan_steps(plan, most)
     width = len(str(steps[-1].number)) if steps else 0
     lines = [
-        f"{step.number:{width}}. Test {step.test}: "
+        f"{step.number:{width}}. {instruction(plan.problem, step.test)}: "
         + "; ".join(f"{way.outcome}, {action(plan.problem, way)}" for way in step.branches)
         for step in steps
     ]
     return [one_line(line) for line in (*lines, card_note(plan, len(steps))) if line]
+
+
+def instruction(problem: Problem, step: str) -> str:
+    """Such as "Test marker", or in the restore job "Replace marker"."""
+    if isinstance(problem, RestoreProblem) and problem.test_named(step) >= problem.wiring.size:
+        return step[0].upper() + step[1:]
+    return f"Test {step}"
 
 
 def action(problem: Problem, branch: Branch) -> str:
@@ -30,7 +39,7 @@ def action(problem: Problem, branch: Branch) -> str:
 
 def conclusion(problem: Problem, verdict: Verdict) -> str:
     """A verdict as a clause."""
-    return f"the circuit is {verdict}" if isinstance(problem, Network) else f"verdict: {verdict}"
+    return f"verdict: {verdict}" if isinstance(problem, DMatrix) else f"the circuit is {verdict}"
 
 
 def card_note(plan: Plan, shown: int) -> str:

@@ -24,6 +24,7 @@ def converse(
     title: str = "Diagnosis",
     ask: Callable[[str], str] = input,
     say: Callable[[str], None] = print,
+    columns: int | None = None,
 ) -> None:
     """Run `session` to its end, or until `quit`. The last line said is the verdict.
 
@@ -34,7 +35,7 @@ def converse(
         while session.next_test is not None:
             advice = session.advice()
             warning = [] if session.verdict_within_reach else [narrowing_line(session)]
-            say("\n".join(["", *warning, *advice_lines(session, advice)]))
+            say("\n".join(["", *warning, *advice_lines(session, advice, columns)]))
             while not (move := _tried(session, ask(f"{question(advice)} "), say)):
                 pass
             if move == "quit":

@@ -1,12 +1,16 @@
 """A guided session in words."""
 
 from collections.abc import Sequence
+from shlex import quote
+from textwrap import wrap
 
 from ..networks import Network
 from ..networks.errors import some_of
+from ..networks.matrix import DMatrix
+from ..strategies.registry import RESTORE
 from ..strategies.session import Advice, Belief, Fact, Prospect, Session
 from ..strategies.session.replanning import SEARCHES
-from .card import conclusion
+from .card import conclusion, instruction
 from .wording import amount, counted, describe_strategy, one_line, percent
 
 HELP = """\
@@ -22,13 +26,15 @@ _MOST_SUSPECTS, _MOST_OUTCOMES = 3, 8
 
 def opening_lines(session: Session, title: str) -> list[str]:
     problem = session.problem
-    if not isinstance(problem, Network):
-        question = f"which fault is it? {counted(len(problem.names), 'test')}"
+    if isinstance(problem, DMatrix):
+        goal = f"find which of {counted(len(problem.faults), 'fault')} it is"
+    elif not isinstance(problem, Network):
+        goal = "test and replace until the circuit is restored"
     else:
-        question = "why is the circuit down?" if session.down else "is the circuit closed?"
-        question += f" {counted(len(problem.names), 'switch')}"
+        circuit = f"this circuit of {counted(len(problem.names), 'switch')}"
+        goal = f"find why {circuit} is down" if session.down else f"learn if {circuit} is closed"
     lines = [
-        f"{title}: {question}.",
+        f"{title}: {goal}.",
         "Answer each test with its outcome, or undo, skip, help, quit.",
     ]
     if given := [_pair(fact) for fact in session.news if not fact.deduced]:
@@ -36,24 +42,33 @@ def opening_lines(session: Session, title: str) -> list[str]:
     return _safe([*lines, *deduction_lines(session)])
 
 
-def advice_lines(session: Session, advice: Advice) -> list[str]:
-    """The next test, why it is next, the present odds and the cost to go."""
+def advice_lines(session: Session, advice: Advice, columns: int | None = None) -> list[str]:
+    """The next test, why it is next, the present odds and the cost to go, wrapped to `columns`."""
     rows = [("Odds now", _odds(session, session.odds))]
-    prospects = advice.prospects
+    prospects = _in_order(advice)
     if len(prospects) > _MOST_OUTCOMES:
         prospects = sorted(prospects, key=lambda prospect: -prospect.chance)[:_MOST_OUTCOMES]
     rows += [(f"If {way.outcome}", _prospect(session, way)) for way in prospects]
     rows += [("Why", _reason(session, advice)), ("To go", _cost_to_go(advice))]
     width = max(len(label) for label, _ in rows)
-    head = f"{session.moves + 1}. Test {advice.test} (cost {amount(advice.cost)})"
-    return _safe([head, *(f"   {label:{width}}  {text}" for label, text in rows)])
+    head = f"{session.moves + 1}. {instruction(session.problem, advice.test)}"
+    lines = [f"{head} (cost {amount(advice.cost)})"]
+    for label, text in rows:
+        parts = wrap(text, max(columns - width - 6, 20)) if columns else [text]
+        lines += [f"   {'' if k else label:{width}}  {part}" for k, part in enumerate(parts)]
+    return _safe(lines)
 
 
 def question(advice: Advice) -> str:
-    *others, last = [prospect.outcome for prospect in advice.prospects]
-    if [*others, last] == ["open", "closed"]:
-        others, last = ["closed"], "open"
-    return one_line(f"{advice.test}: {', '.join(others)} or {last}?")
+    return one_line(f"{advice.test}: {_joined([way.outcome for way in _in_order(advice)], 'or')}?")
+
+
+def _in_order(advice: Advice) -> list[Prospect]:
+    return sorted(advice.prospects, key=lambda prospect: prospect.outcome != "closed")
+
+
+def _joined(words: list[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def deduction_lines(session: Session) -> list[str]:
@@ -71,7 +86,7 @@ def narrowing_line(session: Session) -> str:
 
 def closing_lines(session: Session) -> list[str]:
     """The last line is the verdict, or says why there is none."""
-    lines = [f"Spent on tests: {amount(session.spent)}."]
+    lines = [f"Spent: {amount(session.spent)}."]
     if (verdict := session.verdict) is None:
         lines.append(f"Odds now: {_odds(session, session.odds)}.")
         if given := given_option(session):
@@ -79,6 +94,8 @@ def closing_lines(session: Session) -> list[str]:
         if session.verdict_within_reach:
             return _safe([*lines, "No verdict: stopped before the end."])
         skipped = some_of(session.skipped)
+        if session.problem.kind == RESTORE:
+            return _safe([*lines, f"No verdict: the job cannot go on without {skipped}."])
         return _safe([*lines, f"No verdict is within reach without testing {skipped}."])
     if session.down:
         causes = session.causes
@@ -87,7 +104,7 @@ def closing_lines(session: Session) -> list[str]:
             lines.append(f"Also found open: {some_of(others, 12)}.")
         because = f" because {_states(causes)}" if causes else " whatever its switches do"
         return _safe([*lines, f"Verdict: the circuit is open{because}."])
-    subject = "the circuit is " if isinstance(session.problem, Network) else ""
+    subject = "" if isinstance(session.problem, DMatrix) else "the circuit is "
     if verdict.faults and verdict.label not in verdict.faults:
         lines.append(f"Faults that fit the outcomes: {some_of(verdict.faults, 20)}.")
     return _safe([*lines, f"Verdict: {subject}{verdict}."])
@@ -95,8 +112,6 @@ def closing_lines(session: Session) -> list[str]:
 
 def given_option(session: Session) -> str:
     """The option that starts a new session where this one stands, quoted for a shell."""
-    from shlex import quote
-
     pairs = [_pair(fact) for fact in session.facts if not fact.deduced]
     cells = ('"' + p.replace('"', '""') + '"' if {",", '"'} & set(p) else p for p in pairs)
     return f"--given {quote(','.join(cells))}" if pairs else ""
@@ -111,8 +126,7 @@ def _states(facts: Sequence[Fact]) -> str:
     clauses = []
     for outcome in "open", "closed":
         if names := [fact.test for fact in facts if fact.outcome == outcome]:
-            few = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-            subject = few if len(names) <= 20 else some_of(names, 20)
+            subject = _joined(names, "and") if len(names) <= 20 else some_of(names, 20)
             clauses.append(f"{subject} {'is' if len(names) == 1 else 'are'} {outcome}")
     return ", and ".join(clauses)
 
@@ -123,9 +137,16 @@ def _odds(session: Session, odds: Sequence[Belief], most: int = _MOST_SUSPECTS) 
         return f"circuit closed {percent(closed, opened)}, open {percent(opened, closed)}"
     if not odds[0].chance >= 0:
         return "unknown, as the figures give this outage next to no chance"
-    named = ", ".join(f"{label} {percent(chance)}" for label, chance in odds[:most])
+    named = ", ".join(f"{label} ({percent(chance)})" for label, chance in odds[:most])
     rest = f", and {len(odds) - most:,} more" if len(odds) > most else ""
-    return f"{'likeliest to be open: ' if session.down else ''}{named}{rest}"
+    lead = (
+        ""
+        if isinstance(session.problem, DMatrix)
+        else "likeliest to be open are "
+        if len(odds) > 1
+        else "the suspect is "
+    )
+    return f"{lead}{named}{rest}"
 
 
 def _is_check(session: Session) -> bool:
@@ -140,6 +161,8 @@ def _prospect(session: Session, prospect: Prospect) -> str:
         )
     elif _is_check(session):
         then = f"the circuit is {percent(odds[0].chance, odds[1].chance)} likely to be closed"
+    elif len(odds) == 1 and session.problem.kind == RESTORE:
+        then = f"replace {odds[0].label}"
     else:
         then = f"{counted(len(odds), 'suspect')} left"
         if odds[0].chance >= 0:

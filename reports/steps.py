@@ -4,7 +4,8 @@ from heapq import heappop, heappush
 from math import inf
 from typing import Any, NamedTuple
 
-from ..networks import Network, Problem, Verdict
+from ..networks import Problem, Verdict
+from ..networks.matrix import DMatrix
 from ..strategies import Diagram, Plan
 from ..strategies.evaluate import branch_chances
 
@@ -62,7 +63,7 @@ def _step(
 ) -> Step:
     words = problem.outcomes(test)
     branches = [Branch(words[outcome], float(chance), to) for outcome, chance, to in following]
-    if isinstance(problem, Network):
+    if not isinstance(problem, DMatrix):
         branches.reverse()  # closed first: the good news, and the usual case
     return Step(number, problem.names[test], float(problem.costs[test]), float(reach), branches)
 

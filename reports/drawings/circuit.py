@@ -53,8 +53,10 @@ def _measured(block: Block, room: float) -> _Shape:
         rows = [[_measured(child, room - extra)] for child in block.children]
         return _Shape(block, *_extent(rows, extra, _GAP), rows)
     parts = [_measured(child, room - 2 * _LEAD) for child in block.children]
-    # Inside a parallel gate a broken row is hard to follow, so it may run well over first.
-    is_kept_whole = room < _ROW_WIDTH and _row_width(parts) < 1.6 * _ROW_WIDTH
+    # A broken row is harder to follow. It must gain much, above all inside a parallel gate.
+    is_kept_whole = max(part.width for part in parts) > 0.75 * _row_width(parts) or (
+        room < _ROW_WIDTH and _row_width(parts) < 1.6 * _ROW_WIDTH
+    )
     rows = [parts] if is_kept_whole else _broken(parts, max(room, _ROW_WIDTH / 2))
     # Rows of even length look better than full rows and a stub.
     while len(rows) > 1:

@@ -22,7 +22,7 @@ MOST_STEPS = 24
 _MOST_EXITS = 6
 _BARB_ROOM = 2.0
 _EXIT_HEIGHT, _STALK, _LAYER_GAP = 13.0, 3.0, 20.0
-_COLOURS = {"closed": BLUE, "open": VERMILION}
+_COLOURS = {"closed": BLUE, "open": VERMILION, "still open": VERMILION}
 _VERDICT_FILLS = {"closed": BLUE, "open": "#b34f00"}
 
 

@@ -27,6 +27,7 @@ def strategy_axes(results: Sequence[StrategyResult], ax: Axes | None, headroom: 
     ax = new_axes(ax, 7.2, 0.75 + headroom + 0.34 * len(results))
     ax.set_yticks(range(len(results)), [plain(shortened(result.name, 28)) for result in results])
     ax.set_ylim(len(results) - 0.4, -0.6)
+    ax.xaxis.set_major_formatter(lambda cost, _: amount(cost))
     ax.tick_params(axis="y", length=0)
     ax.grid(False, axis="y")
     return ax

@@ -11,7 +11,7 @@ from ...networks.formula import Operator
 from ..wording import amount, counted, shortened
 
 MOST_BLOCKS = 48
-_DEEPEST = 32
+_DEEPEST = 12
 
 
 @dataclass

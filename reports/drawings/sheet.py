@@ -17,7 +17,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 from ..wording import one_line, shortened
-from .style import INK, MUTED, new_axes, viewer_supplies_glyphs
+from .style import INK, MUTED, missing_glyphs, new_axes
 
 Point: TypeAlias = tuple[float, float]
 
@@ -52,19 +52,20 @@ class Box(NamedTuple):
 @lru_cache(4096)
 def text_width(text: str, size: float, bold: bool = False) -> float:
     font = FontProperties(size=size, weight="bold" if bold else "normal")
-    with viewer_supplies_glyphs():
+    with missing_glyphs():
         return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
 def name_lines(name: str, columns: int = _NAME_COLUMNS) -> list[str]:
-    """A name on a few short lines, broken after spaces and underscores where it has them."""
+    """A name on a few short lines, broken at spaces, or else after underscores."""
     name = one_line(name)
     columns = min(max(columns, len(name) // 2), columns + 8)
     lines = [""]
-    for word in re.findall(rf".{{1,{columns}}}?(?:[ _/-]|$)|.{{1,{columns}}}", name):
-        if lines[-1] and len(lines[-1] + word.rstrip()) > columns:
+    word, part = rf"[^ ]{{1,{columns}}}(?: +|$)", rf".{{1,{columns - 1}}}[ _/-]|.{{1,{columns}}}"
+    for piece in re.findall(f"{word}|{part}", name):
+        if lines[-1] and len(lines[-1] + piece.rstrip()) > columns:
             lines.append("")
-        lines[-1] += word
+        lines[-1] += piece
     if len(lines) > _NAME_LINES:
         lines[_NAME_LINES - 1 :] = ["…" + name[1 - columns :]]
     return [line.strip() for line in lines]

@@ -2,7 +2,6 @@
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter
 
 from ...simulator.results import Comparison
 from ..wording import amount
@@ -38,7 +37,7 @@ def draw_spread(comparison: Comparison, ax: Axes | None = None) -> Axes:
     label = f"Cost of one {comparison.unit}"
     if least and min(least) > 0 and max(worst) > _LONG_TAIL * max(usual):
         ax.set_xscale("log")
-        ax.xaxis.set_major_formatter(FuncFormatter(lambda cost, _: amount(cost)))
+        ax.xaxis.set_major_formatter(lambda cost, _: amount(cost))
         label += " (logarithmic scale)"
     else:
         ax.set_xlim(left=0)

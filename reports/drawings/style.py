@@ -1,5 +1,6 @@
 """What all drawings share: colours, new figures, users' text, and saving."""
 
+import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
+from matplotlib.font_manager import fontManager
+from matplotlib.text import Text
 
 from ...networks.errors import InputError
 from ...scenarios.files import written
@@ -28,6 +31,9 @@ FIGURE_SUFFIXES = ".png", ".svg", ".pdf"
 _DASHES = "-", "--", "-.", ":"
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _DOTS_PER_INCH, _MOST_DOTS = 160, 6000
+_OTHER_SCRIPTS = "Noto Sans CJK JP", "WenQuanYi Micro Hei", "Microsoft YaHei", "Arial Unicode MS"
+
+log = logging.getLogger("switchdiag.drawings")
 
 
 def line_style(index: int) -> dict[str, Any]:
@@ -95,15 +101,33 @@ def render(figure: FigureBase | Axes, kind: str, dots_per_inch: float = _DOTS_PE
     dots_per_inch = min(dots_per_inch, _MOST_DOTS / max(whole.get_size_inches()))
     picture = BytesIO()
     settings = {"svg.fonttype": "none", "svg.hashsalt": "switchdiag", "pdf.fonttype": 42}
-    with rc_context(settings), viewer_supplies_glyphs(kind == "svg"):
+    if kind != "svg":  # whoever views an SVG supplies the letters
+        _add_other_scripts(whole)
+    with rc_context(settings), missing_glyphs() as missing:
         whole.savefig(picture, format=kind, dpi=dots_per_inch, metadata=_UNDATED[kind])
+    if missing and kind != "svg":
+        log.warning("No font here has all the letters of the names; an .svg picture keeps them.")
     return picture.getvalue()
 
 
+def _add_other_scripts(figure: Figure) -> None:
+    """matplotlib's own font has no Chinese, Japanese or Korean."""
+    installed = [font for font in _OTHER_SCRIPTS if font in fontManager.get_font_names()]
+    for text in figure.findobj(Text):
+        if installed and not text.get_text().isascii():
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *installed])))
+
+
 @contextmanager
-def viewer_supplies_glyphs(it_does: bool = True) -> Iterator[None]:
-    """Keep quiet about letters that matplotlib's font lacks, where it only measures them."""
+def missing_glyphs() -> Iterator[list[str]]:
+    """Gather matplotlib's warnings of letters that no font has, in place of one for each."""
+    missing: list[str] = []
+    show = warnings.showwarning
+
+    def gather(message: Warning | str, *where: Any, **more: Any) -> None:
+        missing.append(str(message)) if "Glyph" in str(message) else show(message, *where, **more)
+
     with warnings.catch_warnings():
-        if it_does:
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
-        yield
+        warnings.filterwarnings("always", "Glyph")
+        warnings.showwarning = gather
+        yield missing

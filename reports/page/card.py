@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...strategies import Plan
+from ...strategies.registry import RESTORE
 from ..card import action, card_note, cost_claim
 from ..steps import Step, plan_steps
 from .rendering import write_page
@@ -21,6 +22,7 @@ class Card(NamedTuple):
     claim: str
     rows: list[tuple[Step, list[Way]]]
     note: str
+    heading: str
 
 
 def card_of(plan: Plan, most: int | None = None) -> Card:
@@ -41,7 +43,8 @@ def card_of(plan: Plan, most: int | None = None) -> Card:
         )
         for step in steps
     ]
-    return Card(f"{plan.strategy}: {cost_claim(plan)}", rows, card_note(plan, len(steps)))
+    heading = "Test, or replace" if plan.problem.kind == RESTORE else "Test"
+    return Card(f"{plan.strategy}: {cost_claim(plan)}", rows, card_note(plan, len(steps)), heading)
 
 
 def write_card(plan: Plan, path: Path | str, title: str = "Test card") -> None:

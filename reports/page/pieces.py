@@ -10,7 +10,7 @@ from matplotlib.figure import FigureBase
 from ..drawings.style import render
 
 _PIXELS_PER_INCH = 110
-_LEAST_SCALE = 0.62
+_LEAST_SCALE = 0.35
 """On a narrow screen a picture shrinks to this, and then scrolls, so that it stays legible."""
 
 
@@ -30,6 +30,8 @@ class Grid(NamedTuple):
     note: str = ""
     marked: str | None = None
     """The name of a row to highlight."""
+    usual: Sequence[str] = ()
+    """For each column after the first, a value to play down so that the others stand out."""
 
 
 def picture(drawing: Axes | FigureBase, alt: str) -> Picture:

@@ -3,10 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from ...networks import Network
+from ...networks import LimitError, Network
 from ...networks.matrix import DMatrix
 from ...scenarios import Scenario
+from ...scenarios.experiment import problem_of
 from ...simulator.results import Comparison, StrategyResult
+from ...strategies import Plan
+from ...strategies import plan as make_plan
+from ...strategies.registry import STRATEGIES
+from ...strategies.restore import RestoreProblem
 from ..comparison import breakdown_rows, comparison_rows, service_rows
 from ..drawings import draw_circuit, draw_decision_diagram, draw_intervals, draw_spread
 from ..drawings.cost_over_time import plot_cost_over_time
@@ -17,9 +22,11 @@ from .card import card_of
 from .pieces import Grid, picture
 from .provenance import run_facts, sources
 from .rendering import write_page
-from .subject import information_grid, matrix_grid, merit_grid
+from .subject import information_grid, matrix_grid, merit_grid, suspicion_grid
 
-_MOST_DRAWN_STEPS, _WHOLE_CARD, _CARD_EXCERPT = 20, 80, 25
+_WHOLE_CARD, _CARD_EXCERPT = 80, 25
+_DRAWN_STEPS, _WIDEST_INCHES = (20, 12, 7, 3), 10.5
+"""Fewer steps are drawn until the diagram is narrow enough to read on a page."""
 
 
 def write_report(
@@ -38,7 +45,7 @@ def write_report(
         notes=list(dict.fromkeys(scenario.notes + comparison.notes)),
         subject=_subject(scenario),
         results=_results(comparison, choice),
-        procedure=_procedure(choice),
+        procedure=_procedure(scenario, choice),
         facts=run_facts(scenario, comparison),
         sources=sources(scenario),
         command=command,
@@ -49,6 +56,8 @@ def _subject(scenario: Scenario) -> dict[str, Any]:
     problem = scenario.problem
     if isinstance(problem, Network):
         circuit = picture(draw_circuit(problem, title=""), "The circuit, shaded by merit")
+        if isinstance(incident := problem_of(scenario), RestoreProblem):
+            return {"circuit": circuit, "merits": suspicion_grid(incident)}
         return {"circuit": circuit, "merits": merit_grid(problem)}
     assert isinstance(problem, DMatrix)
     return {"matrix": problem, "cells": matrix_grid(problem), "merits": information_grid(problem)}
@@ -71,10 +80,21 @@ def _results(comparison: Comparison, choice: StrategyResult) -> dict[str, Any]:
     return results
 
 
-def _procedure(choice: StrategyResult) -> dict[str, Any]:
-    if (plan := choice.plan) is None:
+def _procedure(scenario: Scenario, choice: StrategyResult) -> dict[str, Any]:
+    if (plan := choice.plan or _at_a_typical_alarm(scenario, choice.name)) is None:
         return {}
-    diagram = draw_decision_diagram(plan, title="", most=_MOST_DRAWN_STEPS)
+    diagram = draw_decision_diagram(plan, title="", most=_DRAWN_STEPS[0])
+    for most in _DRAWN_STEPS[1:]:
+        if diagram.figure.bbox.width / diagram.figure.dpi > _WIDEST_INCHES:
+            diagram = draw_decision_diagram(plan, title="", most=most)
     is_short = plan.diagram is not None and len(plan.diagram) <= _WHOLE_CARD
     card = card_of(plan, None if is_short else _CARD_EXCERPT)
     return {"diagram": picture(diagram, "The plan's decision diagram"), "card": card}
+
+
+def _at_a_typical_alarm(scenario: Scenario, strategy: str) -> Plan | None:
+    """The restore job plans anew at each alarm. None where no one plan can be worked out."""
+    try:
+        return make_plan(problem_of(scenario), strategy) if strategy in STRATEGIES else None
+    except LimitError:
+        return None

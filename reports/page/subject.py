@@ -1,10 +1,14 @@
 """The problem as a report shows it: its D-matrix, and the merit of each test."""
 
+from statistics import mode
+
 import numpy as np
 
 from ...networks import Network, merit_factors
 from ...networks.matrix import UNKNOWN, DMatrix
+from ...networks.matrix.outcomes import TWO_WAY
 from ...strategies.isolation.information import most_informative
+from ...strategies.restore import RestoreProblem
 from ...strategies.ties import best_first, per_cost
 from ..wording import amount, percent, shortened
 from .pieces import Grid
@@ -19,24 +23,18 @@ def merit_grid(network: Network) -> Grid:
     ranked, note = _cut(
         best_first(per_cost(gains, network.costs)).tolist(), "switches of most merit"
     )
-    columns = (
-        factors.birnbaum,
-        factors.delta_p,
-        factors.delta_q,
-        factors.f5,
-        factors.smf,
-        factors.pmf,
-    )
+    columns = factors.birnbaum, factors.delta_p, factors.delta_q, factors.smf, factors.pmf
     rows = [
         [
             network.names[switch],
+            amount(factors.f5[switch], 3),
             percent(network.p[switch], network.q[switch]),
             amount(network.costs[switch]),
             *(amount(column[switch], 3) for column in columns),
         ]
         for switch in ranked
     ]
-    return Grid(["switch", "closed", "cost", "H", "ΔP", "ΔQ", "pΔP/C", "SMF", "PMF"], rows, note)
+    return Grid(["switch", "pΔP/C", "closed", "cost", "H", "ΔP", "ΔQ", "SMF", "PMF"], rows, note)
 
 
 def information_grid(matrix: DMatrix) -> Grid:
@@ -75,7 +73,30 @@ def matrix_grid(matrix: DMatrix) -> Grid:
         ]
         for fault in faults
     ]
-    return Grid(["fault", "prior", *(shortened(matrix.names[t], 30) for t in tests)], rows, note)
+    usual = [""]
+    for test in tests:
+        words = matrix.outcomes(test)
+        usual.append(words[0] if words in TWO_WAY else mode(row[2 + test] for row in rows))
+    header = ["fault", "prior", *(shortened(matrix.names[test], 30) for test in tests)]
+    return Grid(header, rows, note, usual=usual)
+
+
+def suspicion_grid(problem: RestoreProblem) -> Grid:
+    is_open, cures, triggered = problem.suspicion(problem.start)
+    tests, repairs = problem.costs.reshape(2, -1)
+    ranked, note = _cut(
+        best_first(per_cost(cures.clip(0), tests)).tolist(), "switches of most merit"
+    )
+    rows = [
+        [
+            problem.names[switch],
+            *(percent(chances[switch]) for chances in (cures, is_open, triggered)),
+            *(amount(prices[switch]) for prices in (tests, repairs)),
+        ]
+        for switch in ranked
+    ]
+    header = ["switch", "is the cure", "is open", "rang the alarm", "test", "replacement"]
+    return Grid(header, rows, note)
 
 
 def _cut(ranked: list[int], what: str) -> tuple[list[int], str]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...networks import Network, Problem, Verdict
 from ...networks.matrix import DMatrix
+from ..restore import RestoreProblem
 from .course import CostToGo
 from .outage import Outage
 
@@ -47,6 +48,13 @@ def beliefs(subject: Problem | Outage, state: Any) -> list[Belief]:
     if isinstance(subject, Outage):
         suspects = subject.network.useful_tests(state)
         names, chances = subject.names, subject.chances_open(state)[list(suspects)]
+    elif isinstance(subject, RestoreProblem):
+        if isinstance(state, Verdict):
+            return []
+        if state.found is not None:
+            return [Belief(subject.names[state.found], 1.0)]
+        suspects = subject.network.useful_tests(state.rest)
+        names, chances = subject.names, subject.suspicion(state).is_open[list(suspects)]
     else:
         assert isinstance(subject, DMatrix)
         rows, weights = subject.suspects(state)

@@ -26,7 +26,7 @@ class Outage:
     def __init__(self, network: Network, skipped: frozenset[int] = frozenset()) -> None:
         self.network, self.skipped = network, skipped
         self.names, self.costs, self.listed = network.names, network.costs, network.listed
-        self.step_work = 100 + 2 * network.step_work
+        self.step_work = 100 + 2 * network.step_work + len(self.names) / 5
         remembered = lru_cache(max(100_000 // len(self.names), 8))
         self._odds = remembered(network.odds_at)
         self.chances_open = remembered(self._chances_open)
@@ -34,7 +34,8 @@ class Outage:
         self.useful_tests = remembered(self._useful_tests)
 
     def _useful_tests(self, state: Any) -> Sequence[int]:
-        return [test for test in self.network.useful_tests(state) if test not in self.skipped]
+        tests = self.network.useful_tests(state)
+        return [test for test in tests if test not in self.skipped] if self.skipped else tests
 
     def _chances_open(self, state: Any) -> Floats:
         """By Bayes's rule, q(Q + pH)/Q. NaN where the figures give the outage no chance."""
@@ -73,10 +74,14 @@ class Outage:
         return self.network.verdict(state) == VERDICTS[CLOSED]
 
     def most_telling(self, state: Any) -> int:
-        """The test that raises the chance of being to blame the most, per unit cost."""
+        """Banks's pqH/C, with p and q as the outage changes them.
+
+        qH/Q is the chance that the switch is open and that the outage hangs on it.
+        """
         tests = np.array(self.useful_tests(state))
-        p, q, costs = (values[tests] for values in self.network.figures)
-        gains = p * q * np.abs(self._odds(state).birnbaum[tests])
+        _, q, costs = (values[tests] for values in self.network.figures)
+        closed = 1 - np.nan_to_num(self.chances_open(state)[tests])
+        gains = closed * q * np.abs(self._odds(state).birnbaum[tests])
         return int(tests[first_best(per_cost(gains if gains.any() else q, costs))])
 
 

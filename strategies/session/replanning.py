@@ -8,10 +8,12 @@ from ...networks.matrix import DMatrix
 from ..budget import Budget
 from ..policy import Solution, Strategy
 from ..registry import KINDS, find_strategy, name_of
+from ..restore import RestoreProblem
 from ..rules.fixed_order import cheapest, listed
 from .course import Course
 from .detour import Detour, proofs, without_tests
 from .outage import Outage
+from .restoring import Hampered
 from .task import Task, tabulate
 
 SMALL = 10
@@ -33,8 +35,9 @@ class Planner:
         if self.down and not isinstance(self.problem, Network):
             kind = KINDS[self.problem.kind]
             raise UnfitError(f"only a circuit can be down, and this is {kind}; leave out --down")
-        find_strategy(self.strategy, self.problem)
-        if self.down and self._name not in (*SEARCHES, *_OUTAGE_RULES):
+        if not self.down:
+            find_strategy(self.strategy, self.problem)
+        elif self._name not in (*SEARCHES, *_OUTAGE_RULES):
             raise UnfitError(
                 f"the strategy {name_of(self.strategy)} cannot use the fact that the circuit is "
                 f"down; use auto, {', '.join(_OUTAGE_RULES)}"
@@ -48,9 +51,12 @@ class Planner:
         """None if there is a verdict, or if no test that can be made is of any use."""
         problem = self.problem
         useful = problem.useful_tests(state)
-        skipped = skipped.intersection(useful)
-        if len(skipped) == len(useful):
+        if skipped.issuperset(useful):
             return None
+        if skipped and isinstance(problem, RestoreProblem):
+            hampered = Hampered(problem, skipped)
+            return Course(hampered, "suspect", Solution(hampered.choose), state)
+        skipped = skipped.intersection(useful)
         if self.down and isinstance(problem, Network):
             outage = Outage(problem, skipped)
             return self._exact(outage, state) or self._outage_rule(outage, state)

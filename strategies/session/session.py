@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ...networks import CLOSED, InputError, Network, Problem, Verdict
+from ...networks.errors import some_of
 from ...networks.network import VERDICTS
 from ..budget import Budget
 from ..planning import Plan
 from ..policy import Strategy
+from ..restore import RestoreProblem
 from .advice import Advice, Belief, Prospect, beliefs
 from .course import Course
 from .outage import Outage, causes
@@ -59,9 +61,15 @@ class Session:
         self._planner = Planner(problem, strategy, budget, down)
         self._outage = Outage(problem) if down and isinstance(problem, Network) else None
         self._task = self._outage or problem
-        state = problem.state_given(given or {})
+        state = (
+            problem.start
+            if isinstance(problem, RestoreProblem)
+            else problem.state_given(given or {})
+        )
         tests = {problem.test_named(name): word for name, word in (given or {}).items()}
         facts = [self._fact(t, problem.outcome_named(t, word)) for t, word in tests.items()]
+        for test, word in tests.items() if isinstance(problem, RestoreProblem) else ():
+            state = self._after(state, test, problem.outcome_named(test, word))
         state, deduced = self._settled(state)
         course = None
         if isinstance(subject, Plan) and not down and problem.verdict(state) is None:
@@ -116,7 +124,7 @@ class Session:
         here = self._here
         if here.course is None:
             return self.verdict is not None
-        if isinstance(self._task, Network) or not here.skipped:
+        if isinstance(self._task, Network | RestoreProblem) or not here.skipped:
             return True
         return can_reach_verdict(
             self._task, here.state, here.skipped, _REACH_WORK / self._task.step_work
@@ -158,11 +166,7 @@ class Session:
             raise InputError(
                 f"{old.test} is already known to be {old.outcome}; undo to change that"
             )
-        if (state := problem.after(here.state, number, seen)) is None:
-            raise InputError(
-                f"no fault explains {fact.test}={fact.outcome} and the earlier outcomes"
-            )
-        state, deduced = self._settled(state)
+        state, deduced = self._settled(self._after(here.state, number, seen))
         skipped = here.skipped - {number}
         course = here.course.after(seen) if here.course and is_planned else None
         if course is None or problem.verdict(state) or self._planner.can_improve(course):
@@ -194,6 +198,17 @@ class Session:
 
     def _fact(self, test: int, outcome: int, deduced: bool = False) -> Fact:
         return Fact(self.problem.names[test], self.problem.outcomes(test)[outcome], deduced)
+
+    def _after(self, state: Any, test: int, outcome: int) -> Any:
+        problem, (name, word, _) = self.problem, self._fact(test, outcome)
+        if isinstance(problem, RestoreProblem) and not problem.is_useful(state, test):
+            steps = some_of(problem.names[step] for step in problem.useful_tests(state))
+            raise InputError(
+                f"{name} is not a step that can come next; those are: {steps or 'none'}"
+            )
+        if (state := problem.after(state, test, outcome)) is None:
+            raise InputError(f"nothing explains {name}={word} together with what comes before")
+        return state
 
     def _settled(self, state: Any) -> tuple[Any, list[Fact]]:
         if self._outage is None:

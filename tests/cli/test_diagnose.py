@@ -59,7 +59,7 @@ def test_a_skip_goes_on_while_a_verdict_is_within_reach(series):
 
 def test_down_shows_the_odds_given_the_outage_and_ends_by_elimination(series):
     ran = series("closed\nclosed\n", "--down")
-    assert "likeliest to be open: a 57.1%, b 28.6%, c 14.3%" in ran.out
+    assert "open are a (57.1%), b (28.6%), c (14.3%)" in ran.out
     assert "expected cost 3.857" in ran.out
     assert last_line(ran) == "Verdict: the circuit is open because a is open."
 
@@ -94,4 +94,22 @@ def test_a_matrix_whose_outcome_is_a_command(switchdiag):
     assert last_line(switchdiag("diagnose", "m.csv", stdin="skip\n")) == "Verdict: worn."
     ran = switchdiag("diagnose", "m.csv", stdin="/skip\non\n")
     assert last_line(ran) == "No verdict is within reach without testing tape."
-    assert "Odds now: worn 50%, fine 50%." in ran.out
+    assert "Odds now: worn (50%), fine (50%)." in ran.out
+
+
+def test_a_restore_scenario_tests_and_replaces_until_the_circuit_closes(switchdiag):
+    parts = {"a": (1e6, 5), "b": (2e6, 1), "c": (4e6, 4)}
+    rows = (
+        f"{name} = {{ mtbf = {mtbf}, mttr = 1, cost = {cost} }}"
+        for name, (mtbf, cost) in parts.items()
+    )
+    head = 'network = "(AND a b c)"\nsimulation.job = "restore"\n[switches]\n'
+    Path("restore.toml").write_text(head + "\n".join(rows))
+    ran = switchdiag("diagnose", "restore.toml", stdin="closed\nclosed\nrestored\n")
+    assert "expected cost 3.857" in ran.out
+    assert asked(ran) == ["b", "c", "replace a"]
+    assert last_line(ran) == "Verdict: the circuit is restored."
+    ran = switchdiag("diagnose", "restore.toml", stdin="skip\nclosed\nclosed\nrestored\n")
+    assert sorted(asked(ran)[1:]) == ["a", "c", "replace b"]
+    ran = switchdiag("diagnose", "restore.toml", "--given", "b=open,c=closed")
+    assert (ran.status, "those are: replace b" in ran.err) == (2, True)

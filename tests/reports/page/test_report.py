@@ -146,3 +146,10 @@ def test_notebooks_show_networks_matrices_plans_and_comparisons(odd):
         assert "<b>" not in html_of(subject)
         assert subject._repr_html_() == html_of(subject)
     assert "<table>" in load("four-objects").problem._repr_html_()
+
+
+def test_the_restore_job_shows_yearly_costs_and_the_plan_at_a_typical_alarm(tmp_path):
+    page, run = report(tmp_path, load("exchange-restore"), ["suspect", "listed"], checks=150)
+    assert re.findall(r' id="([a-z-]+)"', page) == SECTIONS
+    assert f"It costs {run['suspect'].upkeep.yearly_cost.value:,.0f} per year" in page
+    assert "the circuit is restored" in page
