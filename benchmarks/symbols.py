@@ -3,7 +3,6 @@
 python -m benchmarks.symbols
 """
 
-import time
 from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
@@ -11,6 +10,7 @@ from importlib.util import find_spec
 import sympy
 from sympy.core.cache import clear_cache
 
+from benchmarks.measure import best_time
 from switchdiag.networks import SeriesParallel
 from switchdiag.networks.formula import Operator
 from switchdiag.networks.merit import merits_from
@@ -23,10 +23,7 @@ TARGET_SECONDS = 5
 
 
 def seconds(job: Callable[[], object]) -> float:
-    clear_cache()
-    started = time.process_time()
-    job()
-    return time.process_time() - started
+    return best_time(lambda: (clear_cache(), job()), repeats=1)
 
 
 def plain_sympy(network: SeriesParallel) -> list[str]:
@@ -72,7 +69,6 @@ def fiabilipym_p(network: SeriesParallel) -> str:
 
 
 def main() -> None:
-    symbolic_json(random_network("mixed", 3, 0))
     slowest = 0.0
     print("100 switches, CPU seconds:  JSON   text  LaTeX  identities")
     for family in "mixed", "binary", "reliable", "ladder":
@@ -84,8 +80,6 @@ def main() -> None:
 
     peers = [("plain sympy", plain_sympy, 30)]
     if find_spec("fiabilipym"):
-        import fiabilipym  # noqa: F401  (so that importing it is not timed)
-
         peers.append(("fiabilipym, P alone", fiabilipym_p, 8))
     for label, peer, size in peers:
         network = random_network("mixed", size, 7)
@@ -93,7 +87,6 @@ def main() -> None:
         print(f"{size} switches: {ours:.3f} s; {label} {theirs:.2f} s, {theirs / ours:.0f} times")
 
     exchange = load("exchange").problem
-    break_even(exchange, "C_line")
     figures = [f"{letter}_{name}" for letter in "Cp" for name in exchange.names]
     times = sorted(seconds(partial(break_even, exchange, figure)) for figure in figures)
     print(f"break-even on exchange: median {times[len(times) // 2]:.2f} s, worst {times[-1]:.2f} s")

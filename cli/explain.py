@@ -112,12 +112,10 @@ def curve(
 def identities(source: Input, mission_time: MissionTime = None) -> None:
     """Derive Banks's Lemma I and Theorem I for a network. It needs no figures."""
     from ..reports.theorems import identities_text
-    from ..scenarios import load
     from ..strategies.insight.identities import verify_identities
     from .output import show
 
-    network = load(source, None, mission_time, shape_only=True).problem
-    found = verify_identities(network)
+    found = verify_identities(_problem(source, None, mission_time, shape_only=True))
     show(identities_text(found))
     raise typer.Exit(0 if found.hold else 1)
 
@@ -188,12 +186,15 @@ def _problem(
     switches: Path | None = None,
     mission_time: float | None = None,
     output: Path | None = None,
+    shape_only: bool = False,
 ) -> "Problem":
     from ..scenarios import load
     from ..scenarios.files import check_outputs
     from .output import print_notes
 
-    scenario = load(source, switches, mission_time)
+    scenario = load(source, switches, mission_time, shape_only=shape_only)
     check_outputs([output], scenario.sources)
     print_notes(scenario.notes)
+    if scenario.settings.job == "restore":
+        print_notes(["This explains the check job (is the circuit closed?), not the restore job."])
     return scenario.problem

@@ -64,11 +64,11 @@ def symbolic_odds(network: Problem, keep: Keep = None, with_q: bool = False) -> 
     # With few chances, what the two cofactors share can be cancelled.
     polynomials = Polynomials(chances)
     odds = _by_cofactors(network, symbolic_figures(network, keep))
-    closed, opened, *slopes = (
+    closed, *slopes = (
         polynomials.gathered(polynomials(formula), chances)
-        for formula in (odds.p_closed, odds.p_open, *odds.birnbaum)
+        for formula in (odds.p_closed, *odds.birnbaum)
     )
-    return SymbolicOdds(figures, closed, opened, slopes)
+    return SymbolicOdds(figures, closed, 1 - closed, slopes)
 
 
 @cache

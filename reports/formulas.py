@@ -91,7 +91,7 @@ def with_decimals(formula: Any, write: Notation | None = None) -> str:
     numbers = [term.as_coeff_Mul()[0] for term in sympy.Add.make_args(formula)]
     if len(numbers) > 4 or all(number.is_Integer for number in numbers):
         return exact
-    is_exact = all(sympy.Rational(f"{float(number):.6g}") == number for number in numbers)
+    is_exact = all(sympy.Rational(Rounded()(number)) == number for number in numbers)
     return f"{exact} {'=' if is_exact else '≈'} {Rounded()(formula)}"
 
 

@@ -126,7 +126,8 @@ class Text(Notation):
 
 class Rounded(Text):
     def ratio(self, number: Any) -> tuple[str, str]:
-        return amount(float(number), 6).replace(",", ""), "1"
+        fits_float = 1e-300 < float(number) < 1e300 or number.is_zero
+        return amount(float(number), 6).replace(",", "") if fits_float else str(number.n(6)), "1"
 
 
 class Latex(Notation):

@@ -160,5 +160,5 @@ def _optimum_line(found: Plan) -> str:
 def _cost(cost: float | Fraction) -> str:
     """With its fraction, where a plain one agrees to 12 digits."""
     ratio, decimal = Fraction(cost).limit_denominator(5000), amount(float(cost), 8)
-    is_plain = ratio.denominator > 1 and abs(ratio - cost) <= 1e-12 * cost
+    is_plain = ratio.denominator > 1 and cost < 1e6 and abs(ratio - cost) <= 1e-12 * cost
     return f"{decimal} ({ratio})" if is_plain else decimal

@@ -1,5 +1,6 @@
 """What happens as figures vary: break-even points, differences of plans, merit curves."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import groupby, pairwise
 from math import inf
@@ -47,52 +48,67 @@ def break_even_json(found: BreakEven) -> dict[str, Any]:
 
 
 def break_even_text(found: BreakEven) -> RenderableType:
-    figure, now = Text().symbol(found.figure), found.present_piece
+    """The verdict, then the plans nearest to the present one, then what sets each apart."""
     digits = _digits_to_part([found.present, *(piece.low for piece in found.pieces)])
-
-    def point(value: Value) -> str:
-        """A plain fraction where its decimals would go on."""
-        decimal = amount(float(value), digits)
-        is_exact = value == inf or Fraction(decimal.replace(",", "")) == value
-        is_plain = not is_exact and Fraction(value).denominator < 1000
-        return "∞" if value == inf else f"{value} ≈ {decimal}" if is_plain else decimal
-
-    lines = [
-        f"{figure} is now {point(found.present)}. The optimal plan stays optimal from "
-        f"{point(now.low)} to {point(now.high)}."
-    ]
-    runs = [list(run) for _, run in groupby(found.pieces, found.first_test)]
-    lines += [
-        f"The first test changes from {found.first_test(old[0])} to {found.first_test(new[0])} "
-        f"at {figure} = {point(new[0].low)}."
-        for old, new in pairwise(runs)
-    ] or [f"The first test is {found.first_test(now) or 'not needed'} throughout."]
-    if found.unproven_below or found.unproven_above:
-        lines.append(
-            f"That is proven only from {point(found.pieces[0].low)} to "
-            f"{point(found.pieces[-1].high)}: allow more searches, or more effort, to go further."
-        )
-
-    at = found.pieces.index(now)
+    now, at = found.present_piece, found.pieces.index(found.present_piece)
+    shown = found.pieces[max(at - NEAREST, 0) : at + NEAREST + 1]
     rows = [
         (
             "now" if piece is now else "",
-            point(piece.low),
-            point(piece.high),
+            _decimal(piece.low, digits),
+            _decimal(piece.high, digits),
             found.first_test(piece) or "none",
             Rounded()(_cost(found, piece)),
-            ""
-            if piece is now
-            else _change(found, found.pieces[place + (place < at) * 2 - 1], piece),
         )
-        for place, piece in enumerate(found.pieces)
-        if abs(place - at) <= NEAREST
+        for piece in shown
     ]
-    header = "", "From", "To", "First test", "Expected cost", "What changes"
-    parts = [*map(one_line, lines), "", plain_table(header, rows)]
-    if hidden := len(found.pieces) - len(rows):
-        parts.append(f"The JSON output also has the {counted(hidden, 'plan')} further out.")
-    return Group(*parts)
+    changes = [
+        f"Below {_point(upper.low, digits)}, {_change(found, upper, lower)}."
+        if upper.low <= now.low
+        else f"Above {_point(upper.low, digits)}, {_change(found, lower, upper)}."
+        for lower, upper in pairwise(shown)
+    ]
+    if hidden := len(found.pieces) - len(shown):
+        changes.append(f"The JSON output also has the {counted(hidden, 'plan')} further out.")
+    return Group(
+        *map(one_line, _verdict(found, digits)),
+        "",
+        plain_table(("", "From", "To", "First test", "Expected cost"), rows),
+        *map(one_line, ["", *changes] if changes else []),
+    )
+
+
+def _verdict(found: BreakEven, digits: int) -> Iterator[str]:
+    figure, now = Text().symbol(found.figure), found.present_piece
+    yield (
+        f"{figure} is now {_point(found.present, digits)}. The optimal plan stays optimal from "
+        f"{_point(now.low, digits)} to {_point(now.high, digits)}."
+    )
+    runs = [list(run) for _, run in groupby(found.pieces, found.first_test)]
+    for old, new in pairwise(runs):
+        yield (
+            f"The first test changes from {found.first_test(old[0])} to {found.first_test(new[0])} "
+            f"at {figure} = {_point(new[0].low, digits)}."
+        )
+    if len(runs) == 1 and found.first_test(now):
+        yield f"The first test is {found.first_test(now)} throughout."
+    if found.unproven_below or found.unproven_above:
+        yield (
+            f"That is proven only from {_point(found.pieces[0].low, digits)} to "
+            f"{_point(found.pieces[-1].high, digits)}: allow more searches or effort to go further."
+        )
+
+
+def _decimal(value: Value, digits: int) -> str:
+    return "∞" if value == inf else amount(float(value), digits)
+
+
+def _point(value: Value, digits: int) -> str:
+    """With its fraction, if that is plain and its decimals go on."""
+    decimal = _decimal(value, digits)
+    if value == inf or Fraction(decimal.replace(",", "")) == value:
+        return decimal
+    return f"{value} ≈ {decimal}" if Fraction(value).denominator < 1000 else decimal
 
 
 def _cost(found: BreakEven, piece: Piece) -> Any:
@@ -103,7 +119,7 @@ def _change(found: BreakEven, old: Piece, new: Piece) -> str:
     after, old_test, new_test = found.change(old, new)
     where = ", ".join(f"{test} {outcome}" for test, outcome in after[-3:])
     where = f"after {'…, ' * (len(after) > 3)}{where}" if after else "first"
-    return f"{where}: {new_test} in place of {old_test}"
+    return f"test {new_test} in place of {old_test} {where}"
 
 
 def _digits_to_part(values: list[Value]) -> int:

@@ -87,7 +87,8 @@ class BreakEven:
 
     def change(self, old: Piece, new: Piece) -> Change:
         names, one, other = self.problem.names, old.line.diagram, new.line.diagram
-        pending, seen = deque([(0, 0, ())]), set()
+        pending: deque[tuple[int, int, tuple[tuple[str, str], ...]]] = deque([(0, 0, ())])
+        seen = set()
         while True:
             node, twin, after = pending.popleft()
             if (test := int(one.tests[node])) != other.tests[twin]:

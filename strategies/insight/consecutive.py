@@ -4,7 +4,7 @@ As the memo prints it the bound is not always true, so it is only ever set besid
 """
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -49,13 +49,11 @@ def consecutive_losses(network: Problem, budget: Budget | None = None) -> list[P
     """
     if not isinstance(network, SeriesParallel):
         raise UnfitError("Berlekamp's theorem is about series-parallel networks; give one")
-    pairs = []
-    for pair in _sibling_pairs(network):
-        if len(pairs) == MAX_PAIRS:
-            raise LimitError(f"it has over {MAX_PAIRS} pairs of switches; take a smaller network")
-        pairs.append(pair)
+    pairs = list(islice(_sibling_pairs(network), MAX_PAIRS + 1))
+    if len(pairs) > MAX_PAIRS:
+        raise LimitError(f"it has over {MAX_PAIRS} pairs of switches; take a smaller network")
     optimum = _optimum(network, budget)
-    return [_pairing(network, *pair, optimum, budget) for pair in pairs]
+    return [_pairing(network, a, b, series, optimum, budget) for a, b, series in pairs]
 
 
 def _sibling_pairs(network: SeriesParallel) -> Iterator[tuple[int, int, bool]]:

@@ -35,7 +35,7 @@ class Identities:
     def equivalent(self) -> bool:
         """Theorem I: the ratios are positive and the same for every switch."""
         return all(
-            ratio.is_positive and {symbol.name for symbol in ratio.free_symbols} <= {"P", "Q"}
+            ratio.is_positive and set(map(str, ratio.free_symbols)) <= {"P", "Q"}
             for ratio in self.ratios.values()
         )
 
@@ -91,7 +91,7 @@ def _atoms(formulas: tuple[Any, ...], p: Any) -> list[Any]:
     return list(atoms)
 
 
-def _ratios_to_f5() -> dict[str, sympy.Expr]:
+def _ratios_to_f5() -> dict[str, Any]:
     """From the memo's definitions, given only that P + Q = 1."""
     p, cost, birnbaum, closed, opened = sympy.symbols("p C H P Q", positive=True)
     merits = merits_from(p, 1 - p, cost, birnbaum, closed, opened)._asdict()

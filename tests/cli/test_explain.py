@@ -6,6 +6,8 @@ def test_break_even_derives_the_failure_theorem(switchdiag):
     ran = switchdiag("explain", "break-even", "failure-theorem", "--vary", "C_s3")
     assert "stays optimal from 1 to 2." in ran.out
     assert "The first test changes from s2 to s1 at C_s3 = 2." in ran.out
+    assert "Below 1, test s3 in place of s2 first." in ran.out
+    assert "Above 2, test s1 in place of s2 first." in ran.out
 
 
 def test_break_even_as_json(switchdiag):

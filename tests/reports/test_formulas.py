@@ -191,3 +191,8 @@ def test_a_large_vote_is_refused_in_symbols_but_not_in_one():
         symbolic_json(network)
     closed = value(symbolic_json(network, {"p_s0"})["p_closed"], {"p_s0": 1})
     assert closed == Fraction(sum(comb(29, k) for k in range(14, 30)), 2**29)
+
+
+def test_a_chance_below_the_range_of_floats_keeps_its_decimals():
+    text = symbolic_text(parse("(OR a b)", q=3e-200, costs=1), keep=())
+    assert text.splitlines()[1].endswith(" = 9.00000e-400")

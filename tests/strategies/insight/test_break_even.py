@@ -106,3 +106,16 @@ def test_a_bridge_has_an_exact_envelope(figure):
     p = {name: Fraction(number + 3, 10) for number, name in enumerate("abcde")}
     costs = dict(zip("abcde", (3, 1, 4, 2, 5), strict=True))
     check_envelope(("OR", *(("AND", *path) for path in paths)), p, costs, figure)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_very_reliable_parts_are_optimal_to_the_tolerance(seed):
+    rng = random.Random(seed)
+    circuit, p, costs = circuits.random_case(rng, 5)
+    q = {name: Fraction(rng.randint(1, 9), 10 ** rng.choice([2, 6, 13])) for name in p}
+    found = break_even(parse(circuits.polish(circuit), q=q, costs=costs), "C_s1")
+    assert found.pieces[-1].high == inf
+    for x in (Fraction(10) ** power for power in range(-9, 30, 3)):
+        line = next(piece.line for piece in found.pieces if x <= piece.high)
+        least = circuits.optimum(circuit, {s: 1 - q[s] for s in q}, costs | {"s1": x})
+        assert least <= line.at(x) <= least * (1 + 3e-9)
