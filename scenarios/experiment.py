@@ -1,6 +1,7 @@
 """Simulating a scenario: the library calls behind `compare` and `sweep`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -10,7 +11,8 @@ from pathlib import Path
 import msgspec
 
 from ..networks import InputError, LimitError, Problem
-from ..simulator.comparing import OnProgress, prepare, simulate, unwatched
+from ..networks.errors import located
+from ..simulator.comparing import OnProgress, check_model, prepare, simulate, unwatched
 from ..simulator.events import Event, Log
 from ..simulator.executors import Executor
 from ..simulator.experiment import Model
@@ -42,7 +44,10 @@ def compare(
     replications until every interval is within that share of its mean. `log` is given each
     `Event`, and keeps the run in this process. No `executor` changes the result.
     """
-    experiment = prepare(_model(scenario, precision), strategies, checks, seed, on_progress)
+    model = _model(scenario, precision)
+    with _in_file(scenario):
+        check_model(model)
+    experiment = prepare(model, strategies, checks, seed, on_progress)
     found = simulate(experiment, executor, log, on_progress)
     return replace(found, notes=scenario.notes + found.notes)
 
@@ -66,6 +71,8 @@ def sweep(
     from .checkpoint import Checkpoint, digest
 
     model = _model(scenario, precision)
+    with _in_file(scenario):
+        check_model(model)
     variations = [read_variation(key, values) for key, values in vary.items()]
     if not variations:
         raise InputError("nothing is varied; name a figure, as in rates=0.5,1,2")
@@ -111,7 +118,12 @@ def problem_of(scenario: Scenario) -> Problem:
         return scenario.problem
     from ..simulator.restore.incident import restore_problem
 
-    return restore_problem(_model(scenario))
+    with _in_file(scenario):
+        return restore_problem(_model(scenario))
+
+
+def _in_file(scenario: Scenario) -> AbstractContextManager[None]:
+    return located(scenario.sources[0] if scenario.sources else scenario.title)
 
 
 def _model(scenario: Scenario, precision: float | None = None) -> Model:

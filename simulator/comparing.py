@@ -30,6 +30,20 @@ def unwatched(fraction: float, remark: str) -> None:
     """For a run whose progress nobody follows."""
 
 
+def check_model(model: Model) -> None:
+    """Refuse figures that are each sound but do not fit the job or the network."""
+    restoring = model.settings.job == "restore"
+    if restoring:
+        from .restore.incident import restored_network
+
+        restored_network(model)
+    for _, cause in zip(model.struck, model.settings.common_causes, strict=True):
+        if restoring and cause.mttr is not None:
+            raise InputError("common_causes: here a crew repairs each switch; leave out the mttr")
+        if not restoring and cause.mttr is None:
+            raise InputError("common_causes: add the mttr for which each keeps its switches open")
+
+
 def prepare(
     model: Model,
     strategies: Sequence[str | Strategy] | None,

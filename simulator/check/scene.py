@@ -7,7 +7,6 @@ from math import inf
 import numpy as np
 
 from ...networks.arrays import Floats, Ints, Worlds
-from ...networks.errors import InputError
 from ...networks.network import Network
 from ..experiment import Model
 from ..parts import Part
@@ -24,8 +23,6 @@ class Plant:
     def __init__(self, model: Model) -> None:
         self.model = model
         causes = model.settings.common_causes
-        if any(cause.mttr is None for cause in causes):
-            raise InputError("common_causes: add the mttr for which each keeps its switches open")
         self.switches = Clocks([model.parts[switch].in_truth() for switch in model.clocked])
         self.causes = Clocks([Part(mtbf=cause.mtbf, mttr=cause.mttr) for cause in causes])
         self.has_clocks = bool(len(model.clocked) or causes)

@@ -55,7 +55,10 @@ class Circuit:
         """`phase` staggers the inspections of several circuits."""
         settings, ledger, quiet = self.work.settings, self.ledger, 0
         inspection = self._next_inspection(phase)
-        while not ledger.is_over(called := min(self.equipment.opens_at, inspection)):
+        while True:
+            inspection = max(inspection, self.clock)  # one that fell due in an incident follows it
+            if ledger.is_over(called := min(self.equipment.opens_at, inspection)):
+                break
             yield env.timeout(max(called - env.now, 0))
             if ledger.is_over(called):
                 break
@@ -87,7 +90,7 @@ class Circuit:
         self._log_failures(ledger.end)
 
     def _next_inspection(self, phase: float) -> float:
-        """They keep to the calendar. Those that fall due during a visit are left out."""
+        """They keep to the calendar. Those that fall due during an inspection are left out."""
         every = self.work.settings.inspect_every
         if every is None or not self.work.inspected:
             return inf
@@ -99,16 +102,17 @@ class Circuit:
         alarm, began = equipment.opens_at if alarm is None else alarm, self.clock
         policy, repairs = self.planner.policy_at(alarm), 0
         state: Any = problem.start
+        after = problem.wiring.after
         while equipment.opens_at <= self.clock:
             if state is None:
                 state, policy = problem.start, self.planner.policy_at(self.clock)
             step = policy(state)
             if step < size:
-                state = problem.after(state, step, self._test(bill, step))
+                state = after(state, step, self._test(bill, step))
                 continue
             self._replace(bill, step - size, state)
             if equipment.opens_at <= self.clock:
-                state = problem.after(state, step, OPEN)
+                state = after(state, step, OPEN)
             if (repairs := repairs + 1) > size + MOST_REPAIRS:
                 raise LimitError(
                     "switches fail faster than a crew can find and replace them; write mtbf, mttr "

@@ -4,18 +4,23 @@ Each switch has random numbers of its own. One with a constant rate is struck at
 under every strategy, and each fault takes the same time to repair, so comparisons are paired.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from math import inf, sqrt, ulp
 from typing import NamedTuple
 
 import numpy as np
 
-from ...networks.network import OPEN, Network
+from ...networks.arrays import Ints
+from ...strategies.restore.wiring import Wiring
 from ..experiment import Model
 from ..laws import Laws
 
-_BLOCK = 32
+_FIRST_BLOCK, _BLOCK = 8, 64
+"""Lives drawn at once: for all switches together, and later for each from its own stream."""
+
+Life = tuple[float, float]
+"""Its length, and the time to repair the fault that ends it."""
 
 _MOST_SKIPPED = 100
 """Mean lives. Moments that an open switch misses beyond that are not drawn one by one."""
@@ -45,11 +50,12 @@ class Drift(NamedTuple):
 class Hardware:
     """The true laws, which all circuits and replications share."""
 
-    def __init__(self, model: Model, network: Network, horizon: float) -> None:
+    def __init__(self, model: Model, wiring: Wiring, horizon: float) -> None:
         parts = [part.in_truth() for part in model.parts]
-        self.network, self.causes = network, model.settings.common_causes
+        self.wiring, self.causes = wiring, model.settings.common_causes
         self.lives, self.repairs = Laws.of_lives(parts), Laws.of_repairs(parts)
         self.memoryless: list[bool] = self.lives.memoryless.tolist()
+        self.mean_lives: list[float] = self.lives.means.tolist()
         self.drifts = {
             switch: Drift((part.mtbf or 0) / part.final_mtbf, horizon)
             for switch, part in enumerate(parts)
@@ -60,12 +66,18 @@ class Hardware:
             for switch in struck:
                 self.causes_of[switch].append(cause)
 
+    def draw(self, rng: np.random.Generator, switches: Ints) -> list[Life]:
+        lives, repairs = self.lives.draw(rng, switches), self.repairs.draw(rng, switches)
+        return list(zip(lives.tolist(), repairs.tolist(), strict=True))
+
     @property
     def failure_rate(self) -> float:
-        """Of all switches together, if every fault were mended at once."""
+        """Of all switches together, if every fault were found at once."""
         shocks = sum(len(cause.switches) / cause.mtbf for cause in self.causes)
-        drifts = sum((d.final - 1) / 2 / self.lives.means[s] for s, d in self.drifts.items())
-        return float((1 / self.lives.means).sum() + shocks + drifts)
+        lives = self.lives.means.copy()
+        for switch, drift in self.drifts.items():
+            lives[switch] /= (1 + drift.final) / 2
+        return float((1 / (lives + self.repairs.means)).sum() + shocks)
 
 
 class Equipment:
@@ -79,7 +91,10 @@ class Equipment:
         start: float,
     ) -> None:
         self.hardware, size = hardware, len(hardware.memoryless)
-        self._draws = [self._lives(partial(rng, 1, circuit, at), at) for at in range(size)]
+        first = hardware.draw(rng(3, circuit), np.tile(np.arange(size), _FIRST_BLOCK))
+        self._draws = [
+            self._lives(partial(rng, 1, circuit, at), at, first[at::size]) for at in range(size)
+        ]
         self._spares = [self._lives(partial(rng, 2, circuit, at), at) for at in range(size)]
         """For the time to replace a switch that did not fail of itself."""
         self._shock_rngs = [rng(0, cause) for cause in range(len(hardware.causes))]
@@ -95,8 +110,8 @@ class Equipment:
 
     def replace(self, switch: int, now: float) -> float:
         """Start to replace a switch. Returns the time at which the new one is in service."""
-        drift = self.hardware.drifts.get(switch)
-        worn_out = self._worn_out[switch] <= (drift.age_at(now) if drift else now)
+        drift, end = self.hardware.drifts.get(switch), self._worn_out[switch]
+        worn_out = (drift.time_at(end) if drift else end) <= now
         done = now + (self._repair_times[switch] if worn_out else next(self._spares[switch])[1])
         self._renew(switch, done)
         self.opens_at = self._first_cut()
@@ -105,14 +120,13 @@ class Equipment:
     def _renew(self, switch: int, now: float) -> None:
         hardware, drift = self.hardware, self.hardware.drifts.get(switch)
         age, end = drift.age_at(now) if drift else now, self._worn_out[switch]
-        missed = (age - end) / hardware.lives.means[switch]
+        missed = (age - end) / hardware.mean_lives[switch]
         if not hardware.memoryless[switch] or missed > _MOST_SKIPPED:
             end = age
-        while end <= age:
+        while (fails_at := drift.time_at(end) if drift else end) <= now or end <= age:
             life, self._repair_times[switch] = next(self._draws[switch])
             end += max(life, ulp(end))
         self._worn_out[switch] = end
-        fails_at = drift.time_at(end) if drift else end
         for cause in hardware.causes_of[switch]:
             mtbf = hardware.causes[cause].mtbf
             while self._shocks[cause] <= now:
@@ -125,19 +139,17 @@ class Equipment:
 
     def _first_cut(self) -> float:
         """When the circuit opens, or opened, if nothing more is replaced."""
-        network, fails_at = self.hardware.network, self.fails_at
-        state = network.start
+        wiring, fails_at = self.hardware.wiring, self.fails_at
+        state = wiring.network.start
         for switch in sorted(range(len(fails_at)), key=fails_at.__getitem__):
-            state = network.after(state, switch, OPEN)
-            if network.verdict(state) is not None:
+            if (state := wiring.after_failure(state, switch)) is None:
                 return fails_at[switch]
         return inf
 
     def _lives(
-        self, new_rng: Callable[[], np.random.Generator], switch: int
-    ) -> Iterator[tuple[float, float]]:
-        """Lives, each with the time to repair the fault that ends it."""
+        self, new_rng: Callable[[], np.random.Generator], switch: int, first: Iterable[Life] = ()
+    ) -> Iterator[Life]:
+        yield from first
         rng, same = new_rng(), np.full(_BLOCK, switch)
         while True:
-            lives = self.hardware.lives.draw(rng, same).tolist()
-            yield from zip(lives, self.hardware.repairs.draw(rng, same).tolist(), strict=True)
+            yield from self.hardware.draw(rng, same)

@@ -10,13 +10,20 @@ from ..experiment import Model
 from ..laws import Laws
 
 
-def restore_problem(model: Model) -> RestoreProblem:
-    """The incident at `typical_age`. Each step's price includes the downtime that it takes."""
-    network, parts, downtime_cost = model.problem, model.parts, model.settings.downtime_cost
+def restored_network(model: Model) -> Network:
+    """The model's network, if it is one whose switches all fail in time."""
+    network, parts = model.problem, model.parts
     if not isinstance(network, Network) or not parts:
         raise InputError('the restore job needs a network with mtbf and mttr; use job = "check"')
     if lacking := [name for name, part in zip(network.names, parts, strict=True) if not part.mtbf]:
         raise InputError(f"the restore job needs mtbf and mttr for {some_of(lacking)}; add them")
+    return network
+
+
+def restore_problem(model: Model) -> RestoreProblem:
+    """The incident at `typical_age`. Each step's price includes the downtime that it takes."""
+    network, parts = restored_network(model), model.parts
+    downtime_cost = model.settings.downtime_cost
     priced = network.with_costs(network.costs + downtime_cost * model.durations)
     repairs = [(part.part_cost or 0) + downtime_cost * (part.mttr or 0) for part in parts]
     ages = np.full(len(parts), typical_age(model, network))

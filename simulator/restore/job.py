@@ -7,7 +7,7 @@ from typing import Any
 
 import simpy
 
-from ...networks.errors import InputError, LimitError
+from ...networks.errors import LimitError
 from ...strategies.planning import plan
 from ...strategies.policy import Strategy
 from ..events import Event, Log
@@ -102,8 +102,6 @@ def restore_job(
 ) -> RestoreJob:
     settings, problem = model.settings, restore_problem(model)
     network, size = problem.network, len(model.parts)
-    if any(cause.mttr is not None for cause in settings.common_causes):
-        raise InputError("common_causes: here a crew repairs each switch; leave out the mttr")
     if size * settings.circuits > MOST_SWITCHES:
         raise LimitError(f"the restore job takes {MOST_SWITCHES:,} switches in all; use fewer")
     entrants = lineup(problem, strategies, model.is_misjudged)
@@ -115,7 +113,7 @@ def restore_job(
     tasks = Work(settings, problem, costs, model.durations.tolist(), part_costs, inspected)
 
     replications = min(settings.replications, incidents or settings.replications)
-    rate = Hardware(model, network, 1).failure_rate * settings.circuits
+    rate = Hardware(model, problem.wiring, 1).failure_rate * settings.circuits
     work_per_time = rate * (100 + size / 4 * (30 + network.step_work)) * len(entrants)
     if settings.inspect_every:
         visits = settings.circuits / settings.inspect_every * len(entrants)
@@ -132,7 +130,7 @@ def restore_job(
             "in one time unit"
         )
     arguments = model, tuple(entrants), seed, horizon, replications, incidents, work, ()
-    hardware = Hardware(model, network, horizon)
+    hardware = Hardware(model, problem.wiring, horizon)
     return RestoreJob(*arguments, tasks, hardware, Laws.of_lives(model.parts), methods)
 
 

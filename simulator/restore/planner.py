@@ -21,6 +21,7 @@ class Method:
 
     def __init__(self, entrant: Entrant, problem: RestoreProblem) -> None:
         self.entrant, self.problem = entrant, problem
+        self._standing: Policy | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Method, (self.entrant, self.problem)
@@ -29,10 +30,12 @@ class Method:
     def solve(self) -> Strategy:
         return find_strategy(self.entrant.strategy, self.problem)
 
-    @cached_property
-    def standing_policy(self) -> Policy:
-        """For a circuit whose odds are the same at every alarm."""
-        return lru_cache(50_000)(self.solve(self.problem).__call__)
+    def standing_policy(self, lives: Laws) -> Policy:
+        """For switches in series with constant rates, whose odds are the same at every alarm."""
+        if self._standing is None:
+            odds = Alarm.after(*lives.hazards(np.zeros(len(lives.means))))
+            self._standing = lru_cache(50_000)(self.solve(self.problem.under(odds)).__call__)
+        return self._standing
 
 
 class Evidence:
@@ -80,11 +83,13 @@ class Planner:
         self.vital = method.problem.wiring.vital
         self.installed, self.seen = np.full((2, len(self.vital)), float(start))
         self.incident: RestoreProblem | None = None
-        self._odds_stand = self.vital.all() and lives.all_memoryless and not (evidence or drifts)
+        self._standing: Policy | None = None
+        if self.vital.all() and lives.all_memoryless and not (evidence or drifts):
+            self._standing = method.standing_policy(lives)
 
     def policy_at(self, alarm: float) -> Policy:
-        if self._odds_stand:
-            return self.method.standing_policy
+        if self._standing:
+            return self._standing
         hazards, rates = self._unseen_hazards(alarm)
         factors = np.ones(len(rates))
         for switch, drift in self.drifts.items():

@@ -16,8 +16,6 @@ from .fault_sets import MOST_ENUMERATED
 from .odds import has_exact_odds, suspicion, trigger_chances
 from .wiring import Known, Wiring, members
 
-RESTORED = Verdict("restored")
-
 State: TypeAlias = Known | Verdict
 
 
@@ -75,15 +73,7 @@ class RestoreProblem(Problem[State]):
         return max(1 - cures / is_open, 0), min(cures / is_open, 1)
 
     def after(self, state: State, test: int, outcome: int) -> State | None:
-        if isinstance(state, Verdict):
-            return state
-        replacing, switch = divmod(int(test), self.wiring.size)
-        if replacing:
-            return RESTORED if outcome == CLOSED else self.wiring.still_open_after(state, switch)
-        if outcome == OPEN:
-            return Known(state.rest, state.good, state.replaced, switch)
-        known = self.wiring.after_good(state, switch)
-        return known if self.network.verdict(known.rest) is None else None
+        return state if isinstance(state, Verdict) else self.wiring.after(state, test, outcome)
 
     def verdict(self, state: State) -> Verdict | None:
         return state if isinstance(state, Verdict) else None
@@ -150,5 +140,5 @@ def _hidden_faults(
         opened, closed = np.multiply(decides, network.chances(state, switch))
         is_open = rng.random() * (opened + closed) < opened
         state = following[OPEN if is_open else CLOSED]
-        faults += [switch] * is_open
+        faults += [switch] if is_open else []
     return faults

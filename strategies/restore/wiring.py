@@ -10,6 +10,9 @@ from ...networks.arrays import Bools
 from ...networks.errors import UnfitError
 from ...networks.formula import Formula, Operator
 from ...networks.network import CLOSED, OPEN, VERDICTS, Figures, Network
+from ...networks.problem import Verdict
+
+RESTORED = Verdict("restored")
 
 
 class Known(NamedTuple):
@@ -39,7 +42,10 @@ class Wiring:
         all_closed = network.with_figures(Figures(ones, zeros, ones))
         self.vital: Bools = all_closed.odds.birnbaum > 0.5
         """The switches whose failure alone opens the circuit. All others can fail unseen."""
-        self.steps_in = lru_cache(max(500_000 // self.size, 16))(self._steps_in)
+        remembered = lru_cache(int(600_000 / max(network.step_work, self.size)) + 16)
+        self.steps_in = remembered(self._steps_in)
+        self.after = remembered(self._after)
+        self.after_failure = remembered(self._after_failure)
         self.memo: dict[Any, Any] = {}
         """For what strategies work out once for all alarms."""
 
@@ -59,11 +65,25 @@ class Wiring:
         eliminated = np.flatnonzero(self._all_open.odds_at(rest).birnbaum > 0.5)
         return (eliminated + self.size).tolist() or list(self.network.useful_tests(rest))
 
+    def _after_failure(self, state: Hashable, switch: int) -> Hashable | None:
+        """The network's state once `switch` has opened, or None if that opens the circuit."""
+        state = self.network.after(state, switch, OPEN)
+        return state if self.network.verdict(state) is None else None
+
+    def _after(self, known: Known, step: int, outcome: int) -> Known | Verdict | None:
+        replacing, switch = divmod(int(step), self.size)
+        if replacing:
+            return RESTORED if outcome == CLOSED else self._still_open_after(known, switch)
+        if outcome == OPEN:
+            return Known(known.rest, known.good, known.replaced, switch)
+        after = self.after_good(known, switch)
+        return after if self.network.verdict(after.rest) is None else None
+
     def after_good(self, known: Known, switch: int) -> Known:
         rest = self.network.after(known.rest, switch, CLOSED)
         return Known(rest, known.good | 1 << switch, known.replaced)
 
-    def still_open_after(self, known: Known, switch: int) -> Known | None:
+    def _still_open_after(self, known: Known, switch: int) -> Known | None:
         """What is known if replacing `switch` does not close the circuit, or None if it must.
 
         It must if the replaced switches form a cut, since the circuit was closed until the alarm.

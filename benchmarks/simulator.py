@@ -1,0 +1,149 @@
+"""The simulator against a plain simpy model and RePyability, and its growth with the horizon.
+
+python -m benchmarks.simulator [batch] [memory] [peer] [horizon]
+"""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import simpy
+
+from benchmarks.measure import best_time, run_command
+from switchdiag.networks import parse_formula
+from switchdiag.scenarios import Scenario, example_text, load
+from switchdiag.scenarios.experiment import compare
+from switchdiag.scenarios.scenario import network_scenario
+from switchdiag.simulator import Measure, Part, Settings
+from switchdiag.simulator.executors import Serial
+from switchdiag.strategies import Plan
+
+YEAR = 8760
+
+
+def one_event_a_test(plan: Plan, checks: int) -> float:
+    """The mean cost of `plan`, on the draws of the first replication under seed 0."""
+    assert plan.diagram is not None
+    env, total = simpy.Environment(), 0.0
+    crew = simpy.Resource(env)
+    tests, children = plan.diagram.tests.tolist(), plan.diagram.children.tolist()
+    costs = plan.problem.costs.tolist()
+
+    def check(world: list[int]) -> Iterator[simpy.Event]:
+        nonlocal total
+        with crew.request() as turn:
+            yield turn
+            node = 0
+            while node >= 0:
+                yield env.timeout(costs[tests[node]])
+                total += costs[tests[node]]
+                node = children[node][world[tests[node]]]
+
+    def source() -> Iterator[simpy.Event]:
+        rng = np.random.default_rng(np.random.SeedSequence(0, spawn_key=(0,)))
+        for world in plan.problem.draw(rng, checks).tolist():
+            env.process(check(world))
+            yield env.timeout(sum(costs))
+
+    env.process(source())
+    env.run()
+    return total / checks
+
+
+def batch() -> None:
+    print("Independent checks a second: all of `compare`, against one simpy event a test")
+    for name in "banks", "exchange":
+        case = Scenario(name, load(name).problem, settings=Settings(replications=1))
+        run = partial(compare, case, ["berlekamp"], executor=Serial())
+        few, many = 20_000, 5_000_000
+        result = run(checks=few).best
+        assert result.plan and result.mean_cost
+        assert abs(one_event_a_test(result.plan, few) - result.mean_cost.value) < 1e-9
+        plain = few / best_time(partial(one_event_a_test, result.plan, few), 3)
+        fast = many / best_time(partial(run, checks=many), 3)
+        print(
+            f"  {name:9} {fast:12,.0f} against {plain:8,.0f}: {fast / plain:.0f} times, same costs"
+        )
+
+
+def memory() -> None:
+    print("Peak memory of `compare banks`, on one core")
+    with tempfile.TemporaryDirectory() as folder:
+        for checks in 10**6, 10**8:
+            used = run_command(
+                ["compare", "banks", "--checks", checks, "--workers", 1], Path(folder)
+            )
+            print(f"  {checks:11,} checks: {used.megabytes:.0f} MB, {used.seconds:.1f} s")
+
+
+def horizon() -> None:
+    print("The examples at one, ten and a hundred times their horizon, with two strategies")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, best in ("exchange", "berlekamp"), ("exchange-restore", "suspect"):
+            usual = load(name).settings.horizon or YEAR
+            for times in 1, 10, 100:
+                text = example_text(name).replace(f"= {usual:.0f} ", f"= {usual * times} ", 1)
+                text = text.replace("replications = 30", "replications = 4")
+                (path := Path(folder, "long.toml")).write_text(text)
+                assert load(path).settings.horizon == usual * times
+                options = "--strategies", f"{best},listed", "--workers", 1
+                used = run_command(["compare", path, *options], Path(folder))
+                print(f"  {name:16} ×{times:<3} {used.seconds:5.1f} s {used.megabytes:4.0f} MB")
+
+
+def _models(groups: list[list[str]], mttr: float, **settings: Any) -> tuple[Scenario, Any]:
+    """Groups of parallel switches in series, each with an mtbf of 2,000 and no time for tests."""
+    import surpyval
+    from repyability import RepairableRBD
+
+    names = [name for group in groups for name in group]
+    formula = parse_formula(f"(AND {' '.join('(OR ' + ' '.join(g) + ')' for g in groups)})")
+    parts = dict.fromkeys(names, Part(mtbf=2000, mttr=mttr, cost=1, duration=0))
+    ours = replace(network_scenario("peer", formula, parts), settings=Settings(**settings))
+    stages = [["in"], *groups, ["out"]]
+    edges = [(a, b) for at, left in enumerate(stages[:-1]) for a in left for b in stages[at + 1]]
+    laws = {
+        "reliability": surpyval.Exponential.from_params([1 / 2000]),
+        "repairability": surpyval.Exponential.from_params([1 / mttr]),
+    }
+    crews = 1 if ours.settings.job == "restore" else None
+    return ours, RepairableRBD(edges, {name: dict(laws) for name in names}, repair_crews=crews)
+
+
+def peer() -> None:
+    print("Availability of 20 switches on one core: switchdiag against RePyability's Python engine")
+    pairs = _models([[f"a{n}", f"b{n}"] for n in range(10)], 24, check_every=YEAR)
+    series = _models([[f"s{n}"] for n in range(20)], 4, job="restore")
+    for label, (case, model), histories, years in (
+        ("pairs, own clocks", pairs, 30, 100),
+        ("pairs, own clocks", pairs, 200, 1),
+        ("series, one crew", series, 200, 1),
+    ):
+        settings = msgspec.structs.replace(
+            case.settings, horizon=years * YEAR, replications=histories
+        )
+        ours = partial(compare, replace(case, settings=settings), ["listed"], executor=Serial())
+        plain = {"engine": "python", "control_variate": False, "conditional": False}
+        theirs = partial(model.availability, years * YEAR, mc_samples=histories, seed=0, **plain)
+        found, other = ours().best.availability, np.asarray(theirs().uptimes) / (years * YEAR)
+        assert isinstance(found, Measure) and found.ci95
+        arms = np.ptp(found.ci95) / 2, 1.96 * other.std(ddof=1) / np.sqrt(histories)
+        agree = abs(found.value - other.mean()) <= np.hypot(*arms)
+        seconds = best_time(ours, 3), best_time(theirs, 3)
+        print(
+            f"  {label}, {histories} histories of {years} years: {found.value:.5f} ± {arms[0]:.5f} "
+            f"and {other.mean():.5f} ± {arms[1]:.5f} {'agree' if agree else 'DIFFER'}; "
+            f"{seconds[0]:.2f} s against {seconds[1]:.2f} s: {seconds[1] / seconds[0]:.1f} times"
+        )
+
+
+if __name__ == "__main__":
+    topics = {topic.__name__: topic for topic in (batch, memory, peer, horizon)}
+    for chosen in sys.argv[1:] or topics:
+        topics[chosen]()

@@ -1,0 +1,138 @@
+import pytest
+
+from switchdiag.networks import InputError
+from switchdiag.scenarios import load
+from switchdiag.scenarios.experiment import compare, sweep
+from switchdiag.scenarios.variation import read_variation
+from switchdiag.simulator.executors import Serial
+
+PAIR = {"a": {"p": 0.5, "cost": 2}, "b": {"q": 0.5, "cost": 2}}
+
+
+class Counting(Serial):
+    """Counts the tasks that it runs, and is interrupted after `most` of them."""
+
+    def __init__(self, most=99):
+        self.most, self.ran = most, 0
+
+    def run(self, tasks):
+        for done in super().run(tasks):
+            self.ran += 1
+            yield done
+            if self.ran == self.most:
+                raise KeyboardInterrupt
+
+
+def b_first(problem):
+    return lambda state: problem.useful_tests(state)[-1]
+
+
+def expected(found):
+    return [outcome.standings[0].expected_cost for outcome in found.points.values()]
+
+
+def test_the_winner_changes_where_the_costs_cross(scenario):
+    found = sweep(
+        scenario("(AND a b)", PAIR), {"b.cost": "0.5:3.5:4"}, ["listed", b_first], checks=900
+    )
+    assert [outcome.winner.name for outcome in found.points.values()] == 2 * ["b_first"] + 2 * [
+        "listed"
+    ]
+    assert found.changes == [((1.5,), (2.5,))]
+
+
+def test_a_tie_is_no_change(scenario):
+    found = sweep(scenario("(AND a b)", PAIR), {"cost": "1:9:9"}, ["listed", b_first], checks=900)
+    assert found.changes == []
+
+
+@pytest.mark.parametrize(
+    ("vary", "costs"),
+    [
+        ({"rates": [0.5, 2]}, [2 + 2 * 0.5**0.5, 2.5]),
+        ({"a.q": [0.1]}, [3.8]),
+        ({"q": "x0.5,x1"}, [3.5, 3]),
+        ({"cost": ["x2"], "a.p": [0, 1]}, [4, 8]),
+    ],
+)
+def test_figures_of_switches_are_set_or_multiplied(scenario, vary, costs):
+    found = sweep(scenario("(AND a b)", PAIR), vary, ["listed"], checks=30)
+    assert expected(found) == pytest.approx(costs)
+
+
+def test_a_point_is_the_comparison_of_that_scenario(scenario):
+    def case(mtbf, **settings):
+        switches = {"a": {"mtbf": 100, "mttr": 9, "true_mtbf": mtbf}}
+        return scenario(
+            "a", switches, job="restore", horizon=500, circuits=3, call_out=1, **settings
+        )
+
+    found = sweep(case(None), {"crews": [2], "rates": [2]}, ["listed"], seed=3)
+    assert (
+        found.points[2, 2].winner.score == compare(case(50, crews=2), ["listed"], seed=3).best.score
+    )
+
+
+def test_costs_and_priors_of_a_d_matrix_can_vary():
+    case = load("four-objects")
+    assert expected(sweep(case, {"cost": "x1,x3"}, ["optimal"], checks=30)) == pytest.approx(
+        [1.9, 5.7]
+    )
+    likeliest = case.problem.faults[case.problem.priors.argmax()]
+    assert expected(
+        sweep(case, {f"{likeliest}.prior": [1e9]}, ["optimal"], checks=30)
+    ) == pytest.approx([1])
+
+
+def test_an_interrupted_sweep_resumes_and_never_uses_a_stale_point(tmp_path):
+    def run(executor, values=(1, 2, 3, 4), seed=0):
+        options = {"checks": 60, "seed": seed, "checkpoint": tmp_path / "points.json"}
+        return sweep(load("banks"), {"rates": values}, ["listed"], executor=executor, **options)
+
+    with pytest.raises(KeyboardInterrupt):
+        run(Counting(most=3))
+    resumed = run(rest := Counting())
+    assert rest.ran == 1
+    assert resumed == sweep(load("banks"), {"rates": "1,2,3,4"}, ["listed"], checks=60)
+    run(wider := Counting(), (1, 2, 5))
+    run(reseeded := Counting(), seed=1)
+    assert (wider.ran, reseeded.ran) == (1, 4)
+
+
+def test_another_file_is_not_overwritten_as_a_checkpoint(tmp_path):
+    (path := tmp_path / "notes.json").write_text('{"mine": 1}')
+    with pytest.raises(InputError, match=r"notes\.json: it is not a checkpoint"):
+        sweep(load("banks"), {"rates": [1]}, checkpoint=path)
+    assert path.read_text() == '{"mine": 1}'
+
+
+@pytest.mark.parametrize(
+    ("values", "read"),
+    [("3, 1,2,", (1, 2, 3)), ("0:1:3", (0, 0.5, 1)), ("x0.25:X4:3", (0.25, 1, 4))],
+)
+def test_values_are_lists_or_ranges(values, read):
+    assert read_variation("cost", values).values == read
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "words"),
+    [
+        ("crew", "1", "did you mean 'crews'"),
+        ("crews", "1.5", "crews at 1.5: .*whole number"),
+        ("crews", "0", "crews = 0"),
+        ("T9.cost", "1", "no test 'T9'"),
+        ("p", "x9", "switch T1: p = 7.2 is not a probability"),
+        ("mtbf", "x2", "no switch has mtbf"),
+        ("cost", "1,x2", "or else factors"),
+        ("cost", "", "give numbers"),
+        ("cost", "nan", "cannot read 'nan'"),
+        ("cost", "1:2", "FROM:TO:COUNT"),
+        ("cost", "1:2:1e9", "at most 2,000 points"),
+        ("rates", "0", "above 0"),
+        ("inspect_every", "5", "check job does not use it"),
+        ("horizon", "x2", "no value to multiply"),
+    ],
+)
+def test_a_bad_variation_is_named(key, values, words):
+    with pytest.raises(InputError, match=words):
+        sweep(load("banks"), {key: values})
