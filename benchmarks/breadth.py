@@ -2,7 +2,7 @@
 
     python -m benchmarks.breadth [--cold] [--seed S] [WORD ...]
 
-Words pick the jobs whose names hold them. The baseline is a Python that only imports typer and numpy.
+Words pick the jobs whose names hold them. The baseline is Python importing typer and numpy alone.
 """
 
 import argparse
@@ -165,9 +165,7 @@ def main() -> None:
             print(
                 f"{label}: {min(run_python(arguments, folders[0]) for _ in range(5)).seconds:.2f} s"
             )
-        print(
-            f"\n| Job: command, peak memory; library call | {' | '.join(SIZES)} |\n|---|---|---|---|"
-        )
+        print(f"\n| Job | {' | '.join(SIZES)} |\n|---|---|---|---|")
         for job in jobs():
             if all(word in job.name for word in options.words):
                 cells = (measure(job, folder, options.cold) for folder in folders)

@@ -82,6 +82,6 @@ def plan(
     if json:
         print_json({**plan_json(found), **in_symbols, "notes": scenario.notes})
     else:
-        print(
-            plan_text(found, None if everything else MOST_STEPS), *in_symbols.values(), sep="\n\n"
-        )
+        print(plan_text(found, None if everything else MOST_STEPS))
+        if in_symbols:
+            print("\nExpected cost =", in_symbols["formula"])

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
-Records: TypeAlias = NDArray[Any]
+
+Records: TypeAlias = Any
+"""A structured array. numpy's types cannot say what its fields hold."""
 
 Worlds: TypeAlias = NDArray[np.uint8]
 """One row for each incident and one column for each test: the outcome that the test would have."""

@@ -72,7 +72,8 @@ class Kernel(Generic[Arguments, Result]):
     def _jit(self, **options: Any) -> Any:
         import numba
 
-        return numba.njit(no_cfunc_wrapper=True, **self.targetoptions, **options)(self.py_func)
+        options |= self.targetoptions | {"no_cfunc_wrapper": True}
+        return numba.njit(**options)(self.py_func)
 
     def _load(self, args: tuple[object, ...]) -> None:
         started = time.perf_counter()

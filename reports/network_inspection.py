@@ -53,7 +53,7 @@ def network_text(network: Network, most: int | None = None) -> RenderableType:
     table.add_column("switch", overflow="fold")
     for heading in "p", "cost", *HEADINGS:
         table.add_column(heading, justify="right", overflow="fold")
-    for switch in ranked[:most]:
+    for switch in map(int, ranked[:most]):
         cells = ("undefined" if isnan(row[switch]) else amount(row[switch], 3) for row in factors)
         figures = _chance(network.p[switch], network.q[switch], 4), amount(network.costs[switch])
         table.add_row(one_line(network.names[switch]), *figures, *cells)

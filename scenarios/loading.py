@@ -54,7 +54,7 @@ def load(
 
 
 def _is_expression(text: str, table_path: Path | None) -> bool:
-    if os.path.exists(text):
+    if os.path.exists(_without_top(Path(text))[0]):
         return False
     is_file_name = text.casefold().endswith(
         (".toml", ".json", *TABLE_SUFFIXES, *FAULT_TREE_SUFFIXES)
@@ -91,11 +91,12 @@ def _read_scenario(
 
 
 def _read_model(path: Path, table_path: Path | None, mission_time: float | None) -> Scenario:
+    path, top = _without_top(path)
     suffix = path.suffix.casefold()
     if suffix in FAULT_TREE_SUFFIXES:
         from .fault_tree import read_fault_tree
 
-        scenario = read_fault_tree(path, table_path, mission_time)
+        scenario = read_fault_tree(path, table_path, mission_time, top)
         return replace(scenario, sources=(path, *filter(None, [table_path])))
     with located(path):
         if suffix not in (".json", *TABLE_SUFFIXES):
@@ -110,6 +111,12 @@ def _read_model(path: Path, table_path: Path | None, mission_time: float | None)
     from .matrix_file import read_matrix
 
     return replace(read_matrix(path), sources=(path,))
+
+
+def _without_top(path: Path) -> tuple[Path, str | None]:
+    """Split "tree.xml:gate", which names the top event of a fault tree that has several."""
+    file, _, top = str(path).rpartition(":")
+    return (Path(file), top) if file.casefold().endswith(FAULT_TREE_SUFFIXES) else (path, None)
 
 
 def _refuse_mission_time(mission_time: float | None) -> None:

@@ -147,7 +147,7 @@ def string_beads(store: Store, tree: Tree, figures: Figures, live: Bools) -> Roo
     for gate in range(len(p), len(heads)):
         count = 0
         for slot in range(tree.child_start[gate], tree.child_start[gate + 1]):
-            child = tree.children[slot]
+            child: int = tree.children[slot]
             if child < len(p) and live[child]:
                 decides, passes = (q, p) if tree.series[gate] else (p, q)
                 lists[count] = _new(store, child, NONE, decides[child], passes[child], costs[child])

@@ -11,7 +11,7 @@ from ..budget import Budget, Meter
 from ..diagram import Diagram, unfold
 from ..policy import Policy, Solution
 from ..sampling import sample
-from ..search.optimal import optimal
+from ..search.remainders import Remainders
 from .bead_choice import LINK_WORK, MOST_LINKS, BeadChoice, Detours
 from .berlekamp import berlekamp
 from .blend import blend
@@ -44,9 +44,10 @@ def rollout(
         if usual is None and not rivals:
             return _best_sampled(network, meter)
         diagrams += [] if usual is None else [usual]
+        remainders = Remainders(network)
         for detours in DETOURS:
             choice = BeadChoice(network, detours)
-            policy = _finishing_exactly(choice, network)
+            policy = _finishing_exactly(choice, remainders)
             work = choice.solution().work + 10 * detours.reach
             if diagram := _unfolded(network, Solution(policy, work=work), meter, 0.2):
                 diagrams.append(diagram)
@@ -59,13 +60,10 @@ def rollout(
     return Solution(policy, diagram=unfold(network, policy), stopped_by=stop)
 
 
-def _finishing_exactly(choice: BeadChoice, network: SeriesParallel) -> Policy:
+def _finishing_exactly(choice: BeadChoice, remainders: Remainders) -> Policy:
     def choose(state: Live) -> int:
         is_small = isinstance(state, int) and state.bit_count() <= SMALL
-        if not is_small:
-            return choice(state)
-        left = network.remainder(state)
-        return network.test_named(left.names[optimal(left)(left.start)])
+        return remainders.best_test(state) if is_small else choice(state)
 
     return choose
 
