@@ -19,16 +19,20 @@ MAX_TREE_BYTES = 20_000_000
 
 
 def read_fault_tree(
-    path: Path, table_path: Path | None = None, mission_time: float | None = None
+    path: Path,
+    table_path: Path | None = None,
+    mission_time: float | None = None,
+    top: str | None = None,
 ) -> Scenario:
     """Read an Open-PSA `.xml` or a static Galileo `.dft` file.
 
-    The switch table gives the costs of all tests, and its chances replace the tree's.
+    The switch table gives the costs of all tests, and its chances replace the tree's. `top` names
+    the gate to take as the top event, where a file has several.
     """
     if mission_time is not None and not 0 <= mission_time < inf:
         raise InputError(f"the mission time is {mission_time:g}; give a finite time of 0 or more")
     with located(path):
-        tree = read_tree(path, mission_time)
+        tree = read_tree(path, mission_time, top)
     table = read_switch_table(table_path) if table_path else SwitchTable({})
     with located(table_path):
         rows = matched(tuple(tree.listed), table.parts)
@@ -52,13 +56,13 @@ def read_fault_tree(
     return replace(scenario, notes=tuple(notes))
 
 
-def read_tree(path: Path, mission_time: float | None = None) -> FaultTree:
+def read_tree(path: Path, mission_time: float | None = None, top: str | None = None) -> FaultTree:
     """The file's gates and probabilities, before any network is built from them."""
     if path.is_file() and path.stat().st_size > MAX_TREE_BYTES:
         raise LimitError(f"it is over the limit of {MAX_TREE_BYTES // 10**6} MB; split the model")
     if path.suffix.casefold() == ".xml":
-        return read_open_psa(read_bytes(path), mission_time)
-    return read_galileo(read_text(path), mission_time)
+        return read_open_psa(read_bytes(path), mission_time, top)
+    return read_galileo(read_text(path), mission_time, top)
 
 
 def _has_chances(row: Part) -> bool:

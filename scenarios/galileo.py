@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..networks.errors import InputError, located, suggestion
-from .tree_model import FaultTree, TreeBuilder, evaluate, given_time, unused_note
+from .tree_model import FaultTree, TreeBuilder, evaluate, given_time, named_top, unused_note
 
 _TOKEN = re.compile(r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"[^"\n]*"|[;="]|(?:[^\s;="/]|/(?![/*]))+')
 _VOTE = re.compile(r"vot([0-9]{1,9})|([0-9]{1,9})of([0-9]{1,9})")
@@ -28,14 +28,14 @@ class _Statement(NamedTuple):
         return f"line {self.line}: {self.name}"
 
 
-def read_galileo(text: str, mission_time: float | None) -> FaultTree:
-    top, events = _events(text)
+def read_galileo(text: str, mission_time: float | None, top: str | None = None) -> FaultTree:
+    toplevel, events = _events(text)
     thresholds: dict[str, int] = {}
     figures: dict[str, dict[str, float]] = {}
     for name, event in events.items():  # unused ones too: an FDEP acts without being an input
         with located(event):
             if event.is_gate:
-                thresholds[name] = _threshold(event.words[0].lower(), len(event.words) - 1)
+                thresholds[name] = _threshold(event.words[0].lower(), event.words[1:])
             else:
                 figures[name] = _attributes(event.words)
     builder = TreeBuilder()
@@ -60,8 +60,8 @@ def read_galileo(text: str, mission_time: float | None) -> FaultTree:
             return -math.expm1(-figures[name]["lambda"] * given_time(mission_time))
 
     built: dict[str, int] = {}
-    title = known(top.words[0], top)
-    formula = builder.formula(evaluate(title, inputs_of, combine, str, built))
+    top = known(toplevel.words[0], toplevel) if top is None else named_top(top, events)
+    formula = builder.formula(evaluate(top, inputs_of, combine, str, built))
     notes = unused_note(name for name in events if name not in built)
     return FaultTree(formula, list(figures), probability, notes)
 
@@ -107,14 +107,16 @@ def _statements(text: str) -> Iterator[tuple[int, list[str]]]:
         yield line, words
 
 
-def _threshold(kind: str, count: int) -> int:
-    """How many of its `count` inputs must fail for a gate to fail."""
+def _threshold(kind: str, inputs: list[str]) -> int:
+    """How many of its inputs must fail for a gate to fail."""
     if _DYNAMIC.fullmatch(kind):
         raise InputError(f"the dynamic gate {kind!r} is not supported; use and, or and KofN alone")
     vote = _VOTE.fullmatch(kind)
     if not vote and kind not in ("and", "or"):
         raise InputError(f"the gate {kind!r} is not supported; use and, or, or a vote like 2of3")
-    if not count:
+    if any(word.lower() in ("=", "and", "or") for word in inputs):
+        raise InputError("it runs into the next statement; end it with ';'")
+    if not (count := len(inputs)):
         raise InputError("this gate has no inputs; name them")
     if not vote:
         return count if kind == "and" else 1

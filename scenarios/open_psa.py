@@ -6,7 +6,7 @@ from functools import reduce
 from ..networks.errors import InputError, some_of
 from .open_psa_names import EVENTS, Definitions
 from .open_psa_values import truth_of, value_of
-from .tree_model import FaultTree, TreeBuilder, evaluate, given_time, unused_note
+from .tree_model import FaultTree, TreeBuilder, evaluate, given_time, named_top, unused_note
 from .xml_elements import Element, parse_xml
 
 _INPUT_COUNTS = {"not": 1, "imply": 2}
@@ -14,12 +14,13 @@ _CONNECTIVES = "and", "or", "atleast", "not", "xor", "iff", "nand", "nor", "impl
 _MEANS = "Each random deviate counts as its mean."
 
 
-def read_open_psa(data: bytes, mission_time: float | None) -> FaultTree:
+def read_open_psa(data: bytes, mission_time: float | None, top: str | None = None) -> FaultTree:
     root = parse_xml(data)
     if root.tag not in ("opsa-mef", "open-psa"):
         raise root.error("this is not an Open-PSA model, which starts with <opsa-mef>")
     model, builder = Definitions(root), TreeBuilder()
     built: dict[Element, int] = {}
+    checked: dict[Element, None] = {}
 
     def combine(element: Element, inputs: list[int]) -> int:
         if element.tag == "define-basic-event":
@@ -29,19 +30,22 @@ def read_open_psa(data: bytes, mission_time: float | None) -> FaultTree:
     def inputs_of(element: Element) -> list[Element]:
         return [] if element.tag == "define-basic-event" else model.inputs(element)
 
-    gates = [element for element in model.names if element.tag == "define-gate"]
-    for gate in sorted(gates, key=model.used.__contains__):  # the top first, for its order
-        evaluate(gate, inputs_of, combine, model.names.get, built)
-    tops = [gate for gate in gates if gate not in model.used]
-    if len(tops) != 1:
-        found = f"{len(tops)} top events, {some_of(map(model.names.__getitem__, tops))}"
-        mend = f"{found}; keep one, or join them by a gate" if tops else "no gate; define one"
-        raise InputError(f"the model has {mend}")
+    gates = {name: each for each, name in model.names.items() if each.tag == "define-gate"}
+    for gate in gates.values():  # a cycle is refused wherever it is
+        evaluate(gate, inputs_of, lambda *_: None, model.names.get, checked)
+    tops = [name for name, gate in gates.items() if gate not in model.used]
+    if not gates:
+        raise InputError("the model has no gate; define one")
+    if top is None and len(tops) > 1:
+        raise InputError(
+            f"the model has {len(tops)} top events, {some_of(tops)}; choose one with --top"
+        )
+    top_gate = gates[tops[0] if top is None else named_top(top, gates)]
+    formula = builder.formula(evaluate(top_gate, inputs_of, combine, model.names.get, built))
 
     events = {name: each for each, name in model.names.items() if each.tag == "define-basic-event"}
     notes = unused_note(name for name, each in events.items() if each not in built)
     values = _Values(model, mission_time, notes)
-    formula = builder.formula(built[tops[0]])
     return FaultTree(formula, list(events), lambda n: values.probability(events[n]), notes)
 
 

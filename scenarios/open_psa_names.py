@@ -1,10 +1,10 @@
 """The definitions of an Open-PSA model, and what each name in it refers to."""
 
-from ..networks.errors import suggestion
+from ..networks.errors import LimitError, suggestion
 from .xml_elements import Element
 
 EVENTS = "event", "gate", "basic-event", "house-event"
-MOST_NESTED = 100
+MOST_NESTED, LONGEST_PATH = 30, 1000
 
 _DEFINITIONS = "define-gate", "define-basic-event", "define-house-event", "define-parameter"
 _CONTAINERS = "define-fault-tree", "define-component", "model-data"
@@ -37,8 +37,11 @@ class Definitions:
         return [self._targets[element]] if element in self._targets else element.children
 
     def _collect(self, container: Element, scope: list[str], private: bool) -> None:
-        if len(scope) > MOST_NESTED:
-            raise container.error(f"components nest over {MOST_NESTED} deep; flatten them")
+        if len(scope) > MOST_NESTED or sum(map(len, scope)) > LONGEST_PATH:
+            raise LimitError(
+                f"line {container.line}: a component's path may have {MOST_NESTED} names and "
+                f"{LONGEST_PATH:,} characters; flatten the model"
+            )
         for element in container.children:
             role = element.attributes.get("role", "private" if private else "public")
             if role not in ("private", "public"):

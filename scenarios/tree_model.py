@@ -1,9 +1,9 @@
 """What both fault-tree formats describe: events that combine into a top event."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from ..networks.errors import InputError, some_of
+from ..networks.errors import InputError, some_of, suggestion
 from ..networks.formula import Formula, Gate, Operator
 
 Node = TypeVar("Node", bound=Hashable)
@@ -81,6 +81,12 @@ def evaluate(
             pending.append((node, inputs := inputs_of(node)))
             pending += [(each, None) for each in reversed(inputs)]
     return values[top]
+
+
+def named_top(name: str, gates: Collection[str]) -> str:
+    if name not in gates:
+        raise InputError(f"there is no gate {name!r} to take as the top; {suggestion(name, gates)}")
+    return name
 
 
 def unused_note(names: Iterable[str]) -> list[str]:

@@ -38,6 +38,14 @@ def parse_xml(data: bytes) -> Element:
             "write its content in its place"
         )
 
+    def refuse_default(tag: str, key: str, kind: str, default: str | None, required: int) -> None:
+        if default is not None:
+            raise InputError(
+                f"line {parser.CurrentLineNumber}: a default for {key!r} is not supported; "
+                f"write it in each <{tag}>"
+            )
+
+    parser.AttlistDeclHandler = refuse_default
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: path.pop()
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity

@@ -10,7 +10,7 @@ from .bdd_network import BddNetwork, network_of
 from .general_network import GeneralNetwork
 from .k_out_of_n import KOutOfN
 from .logic import logic_of
-from .modules import modular
+from .rewriting import modular
 
 __all__ = ["BddNetwork", "GeneralNetwork", "KOutOfN", "build_general"]
 

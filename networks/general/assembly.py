@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Ints
 from ..formula import Operator
-from .bdd import FIRST_NODE, cofactor
+from .bdd import FIRST_NODE, cofactor, nothing_known
 from .compiler import MOST_NODES, Compiler, ModuleDiagram, too_large
 from .logic import Logic
 from .modules import split
@@ -37,7 +37,7 @@ def assemble(logic: Logic) -> tuple[Ints, int, Ints]:
                 raise too_large()
     negated = logic.root & 1
     blocks.append(np.array([[placed[logic.root >> 1], negated, 1 - negated]], np.int32))
-    nodes, root = cofactor.sized(4 * count)(np.concatenate(blocks), switches, 0)
+    nodes, root = cofactor.sized(4 * count)(np.concatenate(blocks), nothing_known(switches))
     return nodes, root, _levels(logic, orders)
 
 

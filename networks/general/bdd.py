@@ -16,11 +16,16 @@ from ..kernels import kernel
 
 ASKS, LOW, HIGH = 0, 1, 2
 FIRST_NODE = 2
+UNKNOWN = -1
+
+
+def nothing_known(switches: int) -> Ints:
+    return np.full(switches, UNKNOWN, np.int8)
 
 
 @kernel
-def cofactor(nodes: Ints, switch: int, outcome: int) -> tuple[Ints, int]:
-    """What is left once `switch` is known, and its root: 0 or 1 if that is a verdict.
+def cofactor(nodes: Ints, known: Ints) -> tuple[Ints, int]:
+    """What is left, given each switch's outcome or UNKNOWN, and its root: 0 or 1 for a verdict.
 
     Equal nodes are merged and idle ones dropped, so a switch keeps its leaf only if it matters.
     """
@@ -31,7 +36,8 @@ def cofactor(nodes: Ints, switch: int, outcome: int) -> tuple[Ints, int]:
     table = np.zeros(mask + 1, np.int32)
     for node in range(FIRST_NODE, len(nodes)):
         if nodes[node, ASKS] < 0:
-            moved[node] = outcome if nodes[node, ASKS] == ~switch else node
+            outcome = known[~nodes[node, ASKS]]
+            moved[node] = node if outcome == UNKNOWN else outcome
             continue
         asks, low, high = (
             moved[nodes[node, ASKS]],

@@ -12,7 +12,7 @@ from ..formula import Formula
 from ..network import CLOSED, OPEN, VERDICTS, Figures, Network, Odds
 from ..problem import Verdict
 from ..series_parallel import SeriesParallel
-from .bdd import ASKS, FIRST_NODE, cheapest_flips, cofactor, node_chances, verdicts
+from .bdd import ASKS, FIRST_NODE, cheapest_flips, cofactor, node_chances, nothing_known, verdicts
 from .general_network import GeneralNetwork, bits, relisted
 from .importance import accurate_slopes
 from .read_once import read_once_formula
@@ -69,12 +69,14 @@ class BddNetwork(GeneralNetwork[Residual]):
     def after(self, state: Residual | Verdict, test: int, outcome: int) -> Residual | Verdict:
         if isinstance(state, Verdict):
             return state
-        test, outcome, nodes = int(test), int(outcome), state.nodes
-        left, root = cofactor.sized(4 * len(nodes))(nodes, test, outcome)
+        known = nothing_known(len(self.names))
+        known[test] = outcome
+        left, root = cofactor.sized(4 * state.node_count)(state.nodes, known)
         if root < FIRST_NODE:
             return VERDICTS[root]
-        packed = left.tobytes()
-        return state if packed == state.packed else Residual(packed, state.closed | outcome << test)
+        if (packed := left.tobytes()) == state.packed:
+            return state
+        return Residual(packed, state.closed | int(outcome) << int(test))
 
     def witness(self, state: Residual) -> Bools:
         return bits(state.closed, len(self.names))

@@ -1,20 +1,24 @@
 """From the gates of one module to its binary decision diagram, which OxiDD builds."""
 
+from __future__ import annotations
+
 import heapq
 import os
 import threading
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from oxidd.bdd import BDDFunction, BDDManager
 
 from ..arrays import Ints
 from ..errors import LimitError
 from .logic import Logic
 from .ordering import by_force, fewest_new_first, last_written_first
+
+if TYPE_CHECKING:
+    from oxidd.bdd import BDDFunction, BDDManager
 
 MOST_NODES = 4_000_000
 ORDERS = fewest_new_first, by_force, last_written_first
@@ -77,9 +81,7 @@ class Compiler:
         """Yields the number of new nodes after each operation."""
         order = ORDERS[lane](logic)
         if lane not in self._managers:
-            # OxiDD's idle worker would reserve a gigabyte, which fails under a memory cap.
-            os.environ.setdefault("OXIDD_STACK_SIZE", str(16 << 20))
-            self._managers[lane] = BDDManager(MOST_NODES * 9 // 8, 1 << 20, 1)
+            self._managers[lane] = _new_manager()
         manager = self._managers[lane]
         if manager.approx_num_inner_nodes() > HEAD_START:
             manager.gc()
@@ -108,6 +110,14 @@ class Compiler:
         rows = np.zeros((len(table) + 2, 3), np.int32)
         rows[2:] = np.column_stack((levels[table[:, 1]], row_of[table[:, 3]], row_of[table[:, 2]]))
         return rows, len(rows) - 1
+
+
+def _new_manager() -> BDDManager:
+    from oxidd.bdd import BDDManager
+
+    # OxiDD's idle worker would reserve a gigabyte, which fails under a memory cap.
+    os.environ.setdefault("OXIDD_STACK_SIZE", str(16 << 20))
+    return BDDManager(MOST_NODES * 9 // 8, 1 << 20, 1)
 
 
 def _counted(

@@ -44,6 +44,10 @@ class Logic:
             self.inputs.append(tuple(inputs))
         return 2 * node + negated
 
+    def joined(self, operator: Operator, signals: list[int]) -> int:
+        """The AND or the OR of `signals`."""
+        return self.gate(len(signals) if operator is Operator.AND else 1, signals)
+
     def operator(self, node: int) -> Operator:
         if self.needed[node] == 1:
             return Operator.OR
@@ -101,6 +105,28 @@ def logic_of(formula: Formula, switches: list[int] | None = None) -> Logic:
             signals[~index] = logic.gate(needed, map(signals.__getitem__, inputs))
     logic.root = signals[formula.root]
     return logic
+
+
+def without_negations(formula: Formula) -> tuple[Formula, list[int]] | None:
+    """If each switch stands once under AND, OR and NOT: the formula with the NOTs pushed down to
+    the switches and left out there, and the switches that lose a NOT."""
+    logic = logic_of(formula)
+    if any(len(users) > 1 for users in logic.users()):
+        return None
+    gates, negated = logic.gates(), {logic.root >> 1: logic.root & 1}
+    for node in reversed(gates):
+        if logic.operator(node) is Operator.ATLEAST:
+            return None
+        negated |= {signal >> 1: negated[node] ^ signal & 1 for signal in logic.inputs[node]}
+    plain = Logic(len(formula.names))
+    moved = list(range(0, 2 * len(logic.inputs), 2))
+    for node in gates:
+        inputs = [moved[signal >> 1] for signal in logic.inputs[node]]
+        is_series = (logic.operator(node) is Operator.AND) != negated[node]
+        moved[node] = plain.gate(len(inputs) if is_series else 1, inputs)
+    plain.root = moved[logic.root >> 1]
+    flipped = [node - 1 for node in range(1, plain.first_gate) if negated.get(node)]
+    return plain.formula(formula.names), flipped
 
 
 def restricted(formula: Formula, kept: list[int], closed: Iterable[bool]) -> Formula:

@@ -1,11 +1,11 @@
-"""The fast rules on a decision diagram, and following one through many incidents at once."""
+"""The fast rules on a decision diagram."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...networks.arrays import Bools, Floats, Ints, Worlds
-from ...networks.general.bdd import ASKS, FIRST_NODE, HIGH, LOW, cofactor, node_chances
+from ...networks.arrays import Bools, Floats, Ints
+from ...networks.general.bdd import ASKS, FIRST_NODE, HIGH, LOW, node_chances
 from ...networks.general.importance import node_gaps, node_slopes
 from ...networks.kernels import kernel
 from ..ties import TOLERANCE
@@ -84,31 +84,3 @@ def _best_proof(nodes: Ints, guide: Guide, verdict: int) -> Bools:
             used[nodes[node, ASKS]] |= needs[node]
             used[nodes[node, relies if needs[node] else without]] = True
     return used
-
-
-@kernel
-def walk(nodes: Ints, guide: Guide, worlds: Worlds) -> tuple[Ints, Ints]:
-    """The tests of each incident, a row each, and their number.
-
-    Incidents that have had the same outcomes lie side by side in `order` and share each choice.
-    """
-    made, lengths = np.empty(worlds.shape, np.int32), np.zeros(len(worlds), np.int64)
-    order = np.arange(len(worlds))
-    pending = [(nodes, 0, len(worlds))]
-    while pending:
-        nodes, first, end = pending.pop()
-        test, middle = choose(nodes, guide), first
-        for at in range(first, end):
-            incident = order[at]
-            made[incident, lengths[incident]] = test
-            lengths[incident] += 1
-            if not worlds[incident, test]:
-                order[at], order[middle] = order[middle], incident
-                middle += 1
-        for outcome in range(2):
-            low, high = (middle, end) if outcome else (first, middle)
-            if low < high:
-                left, root = cofactor(nodes, test, outcome)
-                if root >= FIRST_NODE:
-                    pending.append((left, low, high))
-    return made, lengths

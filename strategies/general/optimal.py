@@ -6,6 +6,7 @@ from ...networks.general import GeneralNetwork, KOutOfN
 from ..budget import Budget, Meter, Stop
 from ..diagram import unfold
 from ..policy import Solution, policy_of
+from .negated import as_series_parallel
 from .rollout import improved
 from .table import CELL_BYTES, CELL_EFFORT, Table, cell_count, twin_groups
 from .voting import voting_rule
@@ -33,6 +34,8 @@ def solve(network: GeneralNetwork, meter: Meter, fallback: Meter) -> Solution:
     """By the table if `meter` allows it, and else by a rollout under `fallback`."""
     if network.verdict(network.start) is not None:
         return improved(network, fallback)
+    if (solution := as_series_parallel(network, meter)) is not None:
+        return solution
     try:
         found = _by_table(network, meter)
     except KeyboardInterrupt:
@@ -47,14 +50,15 @@ def solve(network: GeneralNetwork, meter: Meter, fallback: Meter) -> Solution:
 
 def _by_table(network: GeneralNetwork, meter: Meter) -> Solution | Stop:
     if 2 * len(network.useful_tests(network.start)) * network.step_work > MOST_TWIN_WORK:
-        return "memory limit"
+        return "budget"
     groups = twin_groups(network)
-    if (cells := cell_count(groups)) > meter.budget.memory // CELL_BYTES:
-        return "memory limit"
-    if (effort := cells * len(groups) * CELL_EFFORT) > meter.effort:
+    effort = min(cells := cell_count(groups), 1e100) * len(groups) * CELL_EFFORT
+    if effort > meter.effort:
         return "budget"
     if effort > 4 * meter.seconds:  # no machine is that much faster than the count
         return "time limit"
+    if cells * CELL_BYTES > meter.budget.memory:
+        return "memory limit"
     table = Table(network, groups)
     if stop := table.fill(meter):
         return stop

@@ -35,6 +35,9 @@ def improved(network: GeneralNetwork, meter: Meter) -> Solution:
     rules = [by_rule(network, rule) for rule in RULES]
     if isinstance(network.start, Verdict):
         return rules[0]
+    # Below this, not even the rules' own costs can be worked out.
+    if 4e-6 * len(network.names) * network.step_work > meter.effort:
+        return replace(_cheapest_on_trial(network, rules), stopped_by="budget")
     finishes = [_Finish(network, rule, meter) for rule in rules]
     try:
         finish = min(finishes, key=lambda each: each.cost(network.start))

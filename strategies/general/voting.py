@@ -6,6 +6,7 @@ always overlap, and a switch in both is never tested in vain.
 """
 
 import heapq
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -35,6 +36,15 @@ def voting_rule(network: KOutOfN) -> Solution:
         cost += float(ends @ costs[order].cumsum())
     choose, walk = partial(_in_both, orders, len(costs)), partial(_walk, orders, needed)
     return Solution(choose, cost, proven_optimal=True, walk=walk)
+
+
+def count_in_order(network: KOutOfN, order: Sequence[int] | Ints, worlds: Worlds) -> Paths:
+    """The walk down one list, until enough switches are closed or too many are open."""
+    order = np.array(order, np.int32)[np.isin(order, network.voters)]
+    closed = worlds[:, order].cumsum(axis=1, dtype=np.int32) - worlds[:, order]
+    opened = np.arange(len(order), dtype=np.int32) - closed
+    made = (closed < network.needed) & (opened <= len(order) - network.needed)
+    return Paths(np.broadcast_to(order, made.shape)[made], np.append(0, made.sum(axis=1).cumsum()))
 
 
 def _in_both(orders: Ints, switches: int, state: Tally) -> int:

@@ -196,6 +196,8 @@ BOMB = '<!DOCTYPE opsa-mef [<!ENTITY x "xx"><!ENTITY y "&x;&x;">]>'
         ("toplevel A; A prob=2;", "prob=2 is not a probability"),
         ('toplevel A;\n\n"A prob=1;', 'line 3: this " is never closed'),
         ("A prob=0.1;", "no top event"),
+        ("toplevel A; A or B B\nB prob=0.1;", "line 1: A: it runs into the next statement"),
+        ('<!DOCTYPE a [<!ATTLIST float value CDATA "1">]>' + model(A), "a default for 'value'"),
     ],
 )
 def test_a_fault_in_the_file_is_named(read, text, words):
@@ -220,3 +222,12 @@ def test_the_bridge_example_is_a_bridge():
     tied = (1 - 0.15 * 0.2) * (1 - 0.1 * 0.3)
     apart = 1 - (1 - 0.85 * 0.9) * (1 - 0.8 * 0.7)
     assert network.odds.p_closed == pytest.approx(0.95 * tied + 0.05 * apart)
+
+
+def test_any_gate_can_be_taken_as_the_top(tmp_path):
+    (path := tmp_path / "two.xml").write_text(model(A, f'<define-gate name="g">{B}</define-gate>'))
+    assert fault_tree.read_fault_tree(path, top="g").problem.odds.p_open == 0.2
+    (path := tmp_path / "pumps.dft").write_text(GALILEO)
+    assert fault_tree.read_fault_tree(path, top="pumps").problem.odds[0] == pytest.approx(0.972)
+    with pytest.raises(InputError, match="did you mean 'pumps'"):
+        fault_tree.read_fault_tree(path, top="pump")

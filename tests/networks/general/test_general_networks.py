@@ -168,3 +168,8 @@ def test_a_diagram_past_the_limit_is_refused(monkeypatch):
     pairs = random.Random(1).sample(list(combinations(range(60), 2)), 200)
     with pytest.raises(LimitError, match="limit of 2,000 nodes"):
         parse(f"(AND {' '.join(f'(OR s{a} s{b})' for a, b in pairs)})", p=0.5, costs=1)
+
+
+def test_a_factor_common_to_thousands_of_paths_is_taken_out():
+    paths = " ".join(f"(AND a b{number})" for number in range(4000))
+    assert isinstance(parse(f"(OR {paths})", p=0.5, costs=1), SeriesParallel)

@@ -7,10 +7,11 @@ from oracles import circuits
 from oracles.general import network_for, random_general_case
 from switchdiag.networks import UnfitError, parse
 from switchdiag.strategies import Budget, expected_cost, plan, strategies_for, unfold
-from switchdiag.strategies.general.choice import BY_MERIT, BY_PROOF
-from switchdiag.strategies.general.rules import by_rule, in_order
+from switchdiag.strategies.general import walker
+from switchdiag.strategies.general.choice import BY_MERIT, BY_PROOF, BY_RANK
+from switchdiag.strategies.general.rules import by_rule
 from switchdiag.strategies.general.table import twin_groups
-from switchdiag.strategies.general.voting import voting_rule
+from switchdiag.strategies.general.voting import count_in_order, voting_rule
 
 
 def general_cases(count, largest=7):
@@ -101,7 +102,7 @@ def test_compiled_walks_make_the_tests_of_their_policies():
         if network.useful_tests(network.start) and hasattr(network.start, "nodes"):
             order = np.argsort(network.costs)
             for rule in (
-                in_order(network, order),
+                by_rule(network, BY_RANK, order),
                 by_rule(network, BY_MERIT),
                 by_rule(network, BY_PROOF),
             ):
@@ -118,6 +119,8 @@ def test_the_k_of_n_rule_is_optimal_and_knows_its_cost(seed):
     assert expected_cost(diagram, network) == pytest.approx(least)
     assert plan(network, "exhaustive").expected_cost == pytest.approx(least)
     assert same_paths(rule.walk(worlds), diagram.walk(worlds))
+    cheapest, order = plan(network, "cheapest"), np.argsort(network.costs, kind="stable")
+    assert same_paths(count_in_order(network, order, worlds), cheapest.diagram.walk(worlds))
 
 
 def test_a_large_vote_has_an_exact_cost_that_its_walks_bear_out():
@@ -143,3 +146,30 @@ def test_a_constant_circuit_needs_no_test(strategy):
 def test_a_series_parallel_strategy_names_those_that_fit():
     with pytest.raises(UnfitError, match=r"needs a series-parallel network.*use auto"):
         plan(parse("(ATLEAST 2 a b c)", p=0.5, costs=1), "berlekamp")
+
+
+def test_a_walk_is_right_when_its_memory_is_full(monkeypatch):
+    monkeypatch.setattr(walker, "MOST_REMEMBERED", 6)
+    network = parse("(ATLEAST 2 (OR a b) (OR b c) (AND c d) e)", p=0.6, costs=[1, 2, 3, 4, 5])
+    rule, worlds = by_rule(network, BY_MERIT), every_world(network)
+    for _ in range(2):
+        assert same_paths(rule.walk(worlds), unfold(network, rule).walk(worlds))
+
+
+@pytest.mark.parametrize("size", [6, 24])
+def test_negated_switches_leave_a_network_its_series_parallel_proof(size):
+    circuit, p, costs = circuits.random_case(random.Random(size), size)
+    flipped = list(p)[::3]
+
+    def negated(part):
+        if isinstance(part, str):
+            return ("NOT", part) if part in flipped else part
+        return (part[0], *map(negated, part[1:]))
+
+    swapped = p | {name: 1 - p[name] for name in flipped}
+    found = plan(network_for(("NOT", negated(circuit)), swapped, costs), "optimal")
+    assert found.proven_optimal
+    if found.policy.walk:
+        worlds = found.problem.draw(np.random.default_rng(0), 50)
+        assert same_paths(found.policy.walk(worlds), found.diagram.walk(worlds))
+    assert found.expected_cost == pytest.approx(plan(network_for(circuit, p, costs)).expected_cost)
