@@ -1,49 +1,88 @@
-"""A network as the search takes it: gates split into pairs, and stakes that fit its figures."""
+"""Between a network's states and the store's nodes."""
 
 import heapq
+from typing import NamedTuple
 
 import numpy as np
 
 from ...networks import CLOSED, OPEN, SeriesParallel
-from ...networks.arrays import Ints
-from .store import FIRST_SWITCH, Store
+from ...networks.arrays import Bools, Floats, Ints
+from .nodes import join, slot_of
+from .store import FIRST_SWITCH, NONE, SOURCE, Records, Store, routine
+
+GONE = 0
+"""In place of a node, for a part with no live switch."""
 
 
-def joins_of(network: SeriesParallel) -> Ints:
-    """Rows of (left, right, decider) that build the network, with the root last.
+class Layout(NamedTuple):
+    """A network with its gates split into pairs. Its parts are the switches and then the pairs."""
 
-    The smallest branches of a gate are paired first, so that exact curves cover as many as can be.
-    """
+    switches: Ints
+    """Each switch's node. Switches with equal figures share one."""
+    pairs: Ints
+    """Rows of two parts, with the whole network last."""
+    deciders: Ints
+    placed: Ints
+    """Each part's node in the state that was last located."""
+
+
+def lay_out(network: SeriesParallel) -> tuple[Layout, Floats]:
+    """The layout, and a row of (q, p, cost) for each kind of switch."""
     tree, count = network.tree, len(network.names)
+    kinds: dict[tuple[float, float, float], int] = {}
+    figures = zip(network.q.tolist(), network.p.tolist(), network.costs.tolist(), strict=True)
+    switches = [kinds.setdefault(kind, FIRST_SWITCH + len(kinds)) for kind in figures]
+
+    # The smallest branches of a gate are paired first, so that exact curves cover the most.
     starts, children = tree.child_start.tolist(), tree.children.tolist()
-    sized = [(1, FIRST_SWITCH + switch) for switch in range(count)]
-    joins: list[tuple[int, int, int]] = []
+    branches = [(1, kind, switch) for switch, kind in enumerate(switches)]
+    pairs: list[tuple[int, int]] = []
+    deciders: list[int] = []
     for gate, series in enumerate(tree.series[count:].tolist(), count):
-        parts = sorted([sized[child] for child in children[starts[gate] : starts[gate + 1]]])
-        while len(parts) > 1:
-            (small, left), (large, right) = heapq.heappop(parts), heapq.heappop(parts)
-            heapq.heappush(parts, (small + large, FIRST_SWITCH + count + len(joins)))
-            joins.append((left, right, OPEN if series else CLOSED))
-        sized.append(parts[0])
-    return np.array(joins, np.int32).reshape(-1, 3)
+        queue = sorted([branches[child] for child in children[starts[gate] : starts[gate + 1]]])
+        while len(queue) > 1:
+            one, two = heapq.heappop(queue), heapq.heappop(queue)
+            heapq.heappush(queue, (one[0] + two[0], one[1] + two[1], count + len(pairs)))
+            pairs.append((one[2], two[2]))
+            deciders.append(OPEN if series else CLOSED)
+        branches.append(queue[0])
+    layout = Layout(
+        np.array(switches, np.int32),
+        np.array(pairs, np.int32).reshape(-1, 2),
+        np.array(deciders, np.int8),
+        np.zeros(2 * count - 1, np.int32),
+    )
+    return layout, np.array(list(kinds))
 
 
-def fit_stakes(store: Store) -> None:
-    """Put the stakes where the prices of the planted nodes lie. Any stakes give a valid bound."""
-    nodes = store.nodes[FIRST_SWITCH : store.tally[0].nodes]
-    count = store.stakes.shape[1]
-    for outcome in OPEN, CLOSED:
-        with np.errstate(all="ignore"):
-            prices = np.log(nodes["depth_first"]) - np.log(nodes["chance"][:, outcome])
-        prices = np.append(prices[np.isfinite(prices)], [])
-        if not len(prices):
-            prices = np.zeros(1)
-        prices = np.concatenate([prices - 0.3, prices + 0.3, prices + 1.2]).clip(-600, 600)
-        spots = (
-            np.quantile(prices, np.linspace(0, 1, count - 1))
-            + 0.03 * np.arange(count - 1)
-            - 0.015 * count
-        )
-        row = store.stakes[outcome]
-        row[1:] = np.exp(spots)
-        store.sums[outcome] = np.searchsorted(row, np.add.outer(row, row), "right") - 1
+@routine
+def locate(store: Store, layout: Layout, live: Bools, make: bool) -> int:
+    """The node of a state. If it is new, it is made or else NONE is returned."""
+    placed = layout.placed
+    for switch in range(len(live)):
+        placed[switch] = layout.switches[switch] if live[switch] else GONE
+    for pair in range(len(layout.pairs)):
+        one, two = placed[layout.pairs[pair, 0]], placed[layout.pairs[pair, 1]]
+        decider = layout.deciders[pair]
+        if one == GONE or two == GONE:
+            placed[len(live) + pair] = max(one, two)
+        elif make or store.slots[slot_of(store.nodes, store.slots, one, two, decider)]:
+            placed[len(live) + pair] = join(store, one, two, decider)
+        else:
+            return NONE
+    return placed[len(placed) - 1]
+
+
+@routine
+def switch_of(nodes: Records, moves: Ints, layout: Layout, move: int) -> int:
+    """The switch that a move tests, in the state that was last located."""
+    placed, count = layout.placed, len(layout.switches)
+    part = len(placed) - 1
+    while part >= count:
+        one, two = layout.pairs[part - count, 0], layout.pairs[part - count, 1]
+        if placed[one] == GONE or placed[two] == GONE:
+            part = two if placed[one] == GONE else one
+        else:
+            move, node = moves[move, SOURCE], nodes[placed[one]]
+            part = one if node.first_move <= move < node.end_move else two
+    return part

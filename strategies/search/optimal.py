@@ -3,22 +3,26 @@
 from dataclasses import replace
 
 from ...networks import SeriesParallel
+from ...networks.series_parallel import Live
 from ..budget import Budget
 from ..diagram import unfold
 from ..evaluate import expected_cost
-from ..policy import Policy, Solution
+from ..policy import Policy, Solution, policy_of
 from ..rules.berlekamp import berlekamp
 from ..rules.depth_first import depth_first
 from .driver import Search
 
 DEFAULT_EFFORT = 60
 
-MOST_NODES = 50_000
-"""The largest diagram of Berlekamp's that an unfinished search compares its plan with."""
+MOST_NODES = 100_000
+"""The largest diagram that is unfolded here."""
+
+NODE_EFFORT = 5e-5
+"""To unfold one node of a diagram."""
 
 
 def optimal(network: SeriesParallel, budget: Budget | None = None) -> Solution:
-    """Branch and bound. If stopped: a lower bound, and a plan no worse than `berlekamp`."""
+    """Branch and bound. If it is stopped: a lower bound, and a plan no worse than `berlekamp`."""
     return _solve(network, budget or Budget(), use_bounds=True)
 
 
@@ -27,30 +31,48 @@ def exhaustive(network: SeriesParallel, budget: Budget | None = None) -> Solutio
     return _solve(network, budget or Budget(), use_bounds=False)
 
 
+def best_found(search: Search, rule: Policy) -> Policy:
+    """Where the search counted on depth-first order, Berlekamp's `rule` does at least as well."""
+
+    def choose(state: Live) -> int:
+        test = search.best_test(state)
+        return rule(state) if test is None else test
+
+    return choose
+
+
 def _solve(network: SeriesParallel, budget: Budget, use_bounds: bool) -> Solution:
     if network.depth <= 2:
         return depth_first(network)
-    meter = budget.start(DEFAULT_EFFORT)
-    search = Search(network, use_bounds)
-    stop = search.run(meter)
-    choices, lower = search.choices(), max(search.lower, network.cost_floor())
-    rule = berlekamp(network)
+    meter, rule = budget.start(DEFAULT_EFFORT), berlekamp(network)
+    result = replace(rule, lower_bound=network.cost_floor())
+    try:
+        search = Search(network, use_bounds)
+        stop = search.run(meter, improve=True)
+        result = replace(rule, lower_bound=max(search.lower, network.cost_floor()), stopped_by=stop)
+        found = best_found(search, rule)
+        if stop is None:
+            return _proven(network, found, search.lower)
+        if search.best_test(network.start) is None:
+            return result
+        most_nodes = min(MOST_NODES, 5000 + 0.1 * meter.spent / NODE_EFFORT)
+        return _cheaper(network, result, found, most_nodes)
+    except KeyboardInterrupt:
+        return replace(result, stopped_by="interrupt")
 
-    # Berlekamp's method costs no more than depth-first order, which the search counted on.
-    def policy(state: int) -> int:
-        return choices[state] if state in choices else rule(state)
 
-    if search.lower == search.upper:
-        return Solution(policy, search.lower, proven_optimal=True, work=rule.work)
-    found = Solution(policy, work=rule.work) if choices else None
-    return replace(_cheaper(network, rule, found), lower_bound=lower, stopped_by=stop)
+def _proven(network: SeriesParallel, policy: Policy, cost: float) -> Solution:
+    """With a diagram if one fits, so that the search's tables can be freed."""
+    if (diagram := unfold(network, policy, MOST_NODES)) is not None:
+        return Solution(policy_of(diagram, network), cost, proven_optimal=True, diagram=diagram)
+    return Solution(policy, cost, proven_optimal=True, work=NODE_EFFORT * 1e6)
 
 
-def _cheaper(network: SeriesParallel, rule: Solution, found: Policy | None) -> Solution:
-    """The search's plan if that can be shown to beat the rule, and else the rule."""
-    if found is None or (usual := unfold(network, rule, MOST_NODES)) is None:
+def _cheaper(network: SeriesParallel, rule: Solution, found: Policy, most_nodes: float) -> Solution:
+    """The plan that was found, if it can be shown to beat the rule; and else the rule."""
+    if (usual := unfold(network, rule.policy, most_nodes)) is None:
         return rule
-    better = unfold(network, found, 4 * MOST_NODES)
+    better = unfold(network, found, 2 * most_nodes)
     if better is None or expected_cost(better, network) >= expected_cost(usual, network):
         return replace(rule, diagram=usual)
-    return Solution(found, diagram=better)
+    return replace(rule, policy=policy_of(better, network), diagram=better, walk=None)

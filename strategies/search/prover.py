@@ -1,113 +1,165 @@
-"""The branch and bound kernel: raise a node's lower bound to a target, or solve it."""
+"""The branch and bound kernel. It works through a stack of goals, so it can pause at any point."""
 
 from math import inf
 
+from ...networks import CLOSED, OPEN
+from ...networks.arrays import Ints
 from .curves import bound
-from .nodes import list_moves, must_pause, routine, step
-from .store import NONE, TEST, Store
+from .moves import cost_range, list_moves
+from .store import NONE, SWITCH, Records, Store, must_pause, routine
+
+PROVE, IMPROVE, ENUMERATE = range(3)
+"""What a goal asks of a node: to raise its lower bound to the target, or else solve it; to find a
+better plan, wherever its gap is wider than the target; or to solve it by solving all that follows."""
 
 SOLVED = 1 - 1e-13
 """Bounds in this ratio differ only by rounding."""
 
-OVERSHOOT = 0.1
-"""The share of its gap that a node closes beyond what is asked, as it is likely to be asked again."""
+STRIDE, NARROW = 0.07, 5e-4
+"""A node is asked to close only this share of its gap at a time, until the gap is narrow. Solving it
+outright is wasted whenever a rival move then proves cheaper."""
 
+OPTIMISM = 0.7
+"""Where the optimum tends to lie, from the upper bound towards the lower."""
 
-@step
-def _cost_range(store: Store, move: int) -> tuple[float, float]:
-    """Bounds on the cost of making a move and going on optimally."""
-    switch = store.nodes[store.moves[move, TEST]]
-    opened, closed = store.nodes[store.moves[move, 0]], store.nodes[store.moves[move, 1]]
-    cost, q, p = switch.upper, switch.chance[0], switch.chance[1]
-    return cost + q * opened.lower + p * closed.lower, cost + q * opened.upper + p * closed.upper
-
-
-@step
-def _review(store: Store, number: int, target: float) -> int:
-    """Tighten a node's bounds from its moves. Returns the most promising that is below `target`."""
-    node = store.nodes[number]
-    least, chosen, chosen_upper = inf, NONE, inf
-    for move in range(node.first_move, node.end_move):
-        lower, upper = _cost_range(store, move)
-        least = min(least, lower)
-        if upper < node.upper:
-            node.upper, node.best = upper, store.moves[move, TEST]
-        if lower < min(target, upper, node.upper * SOLVED) and upper < chosen_upper:
-            chosen, chosen_upper = move, upper
-    node.lower = node.upper if least >= node.upper * SOLVED else max(node.lower, least)
-    store.tally[0].work += 20 * (node.end_move - node.first_move)
-    return chosen if node.lower < min(target, node.upper) else NONE
-
-
-@step
-def _gap(store: Store, move: int, outcome: int) -> float:
-    """How much of the doubt about a move's cost is due to one outcome."""
-    after = store.nodes[store.moves[move, outcome]]
-    return store.nodes[store.moves[move, TEST]].chance[outcome] * (after.upper - after.lower)
-
-
-@step
-def _set_goal(store: Store, number: int, target: float) -> None:
-    goal = store.goals[store.tally[0].goals]
-    goal.node, goal.target, goal.move = number, target, NONE
-    store.tally[0].goals += 1
-
-
-@step
-def _delegate(store: Store, move: int, outcome: int, share: float) -> None:
-    """Ask the node after `outcome` to close that share of its gap."""
-    after = store.nodes[store.moves[move, outcome]]
-    target = after.lower + (share + OVERSHOOT) * (after.upper - after.lower)
-    _set_goal(store, store.moves[move, outcome], target / SOLVED if share + OVERSHOOT < 1 else inf)
+REVIEW_WORK = 20
 
 
 @routine
-def prove(store: Store, root: int, target: float, use_bounds: bool) -> bool:
-    """Raise the root's lower bound to `target`, or solve it. False if it must pause: call again.
+def review(nodes: Records, moves: Ints, number: int) -> None:
+    """Tighten a node's bounds from those of its moves."""
+    node, least = nodes[number], inf
+    for move in range(node.first_move, node.end_move):
+        lower, upper = cost_range(nodes, moves, move)
+        least = min(least, lower)
+        if upper < node.upper:
+            node.upper, node.best = upper, move
+    node.lower = max(node.lower, least)
+    if node.lower >= node.upper * SOLVED:
+        node.lower = node.upper
 
-    A move that looks cheaper than the target must be shown not to be. Its two outcomes share that
-    burden by their gaps, so that neither is solved exactly when a rough bound will do.
+
+@routine
+def _likeliest(nodes: Records, moves: Ints, number: int, below: float, optimism: float) -> int:
+    """The move that looks cheapest, among those that may cost less than `below`."""
+    chosen, least = NONE, inf
+    for move in range(nodes[number].first_move, nodes[number].end_move):
+        lower, upper = cost_range(nodes, moves, move)
+        guess = upper - optimism * (upper - lower)
+        if lower < below and guess < least:
+            chosen, least = move, guess
+    return chosen
+
+
+@routine
+def _doubt(nodes: Records, moves: Ints, move: int, outcome: int) -> float:
+    """How much of the gap in a move's cost is due to one outcome."""
+    after = nodes[moves[move, outcome]]
+    return nodes[moves[move, SWITCH]].chance[outcome] * (after.upper - after.lower)
+
+
+@routine
+def _target_for(nodes: Records, number: int, share: float) -> float:
+    """The target that closes that share of a node's gap, or a stride of it."""
+    node = nodes[number]
+    gap = node.upper - node.lower
+    share = min(share, STRIDE) if gap > NARROW * node.upper else share
+    return (node.lower + share * gap) / SOLVED if share < 1 else inf
+
+
+@routine
+def _next_to_prove(store: Store, height: int) -> tuple[int, float]:
+    """A move that looks cheaper than the goal's target must be shown not to be.
+
+    Its outcomes share that burden by their gaps, the more doubtful first.
     """
-    tally = store.tally[0]
-    if not tally.goals:
-        _set_goal(store, root, target)
-    while tally.goals:
-        goal = store.goals[tally.goals - 1]
-        node = store.nodes[goal.node]
-        if node.lower >= min(goal.target, node.upper):
+    nodes, moves, goal = store.nodes, store.moves, store.goals[height]
+    target = min(goal.target, nodes[goal.node].upper)
+    move, outcome = goal.move, goal.outcome
+    if move == NONE:
+        move = _likeliest(
+            nodes, moves, goal.node, min(target, nodes[goal.node].upper * SOLVED), 0.0
+        )
+        if_open, if_closed = _doubt(nodes, moves, move, OPEN), _doubt(nodes, moves, move, CLOSED)
+        outcome, doubt = OPEN if if_open > if_closed else CLOSED, if_open + if_closed
+        goal.move, goal.outcome = move, 1 - outcome
+    else:
+        goal.move, doubt = NONE, _doubt(nodes, moves, move, outcome)
+    shortfall = target - cost_range(nodes, moves, move)[0]
+    if shortfall <= 0 or (goal.move == NONE and shortfall > doubt):
+        return NONE, 0.0
+    after = moves[move, outcome]
+    return after, _target_for(nodes, after, shortfall / doubt if doubt > shortfall else 1.0)
+
+
+@routine
+def _next_to_improve(store: Store, height: int) -> tuple[int, float]:
+    """Follow the likeliest move through both outcomes. A rare one may keep a wider gap."""
+    nodes, moves, goal = store.nodes, store.moves, store.goals[height]
+    if goal.move == NONE:
+        if goal.outcome:
+            goal.target = inf
+            return NONE, 0.0
+        goal.move = _likeliest(nodes, moves, goal.node, inf, OPTIMISM)
+    move, outcome = goal.move, goal.outcome
+    goal.move, goal.outcome = NONE if outcome else move, 1
+    chance = nodes[moves[move, SWITCH]].chance[outcome]
+    return moves[move, outcome], goal.target / chance if chance else inf
+
+
+@routine
+def _first_unsolved(nodes: Records, moves: Ints, number: int) -> int:
+    """A node that one move leads to and that has a gap."""
+    for move in range(nodes[number].first_move, nodes[number].end_move):
+        for outcome in range(2):
+            after = nodes[moves[move, outcome]]
+            if after.lower < after.upper:
+                return moves[move, outcome]
+    return NONE
+
+
+@routine
+def _is_met(task: int, lower: float, upper: float, target: float) -> bool:
+    return upper - lower <= target if task == IMPROVE else lower >= min(target, upper)
+
+
+@routine
+def pursue(store: Store, task: int, number: int, target: float) -> bool:
+    """Pursue a goal for a node. False if it must pause: call it again with the same goal."""
+    nodes, moves, tally = store.nodes, store.moves, store.tally[0]
+    number = NONE if tally.goals else number
+    while tally.goals or number != NONE:
+        if number != NONE:
+            goal = store.goals[tally.goals]
+            goal.node, goal.target, goal.move, goal.outcome = number, target, NONE, 0
+            tally.goals += 1
+        number, goal = NONE, store.goals[tally.goals - 1]
+        node = nodes[goal.node]
+        if _is_met(task, node.lower, node.upper, goal.target):
             tally.goals -= 1
             continue
         if must_pause(store):
             return False
-        if goal.move != NONE:
-            move, goal.move = goal.move, NONE
-            shortfall = min(goal.target, node.upper) - _cost_range(store, move)[0]
-            if 0 < shortfall <= _gap(store, move, goal.outcome):
-                _delegate(store, move, goal.outcome, shortfall / _gap(store, move, goal.outcome))
-            continue
-        if use_bounds and not node.bounded:
-            if not bound(store, goal.node):
+        if goal.move == NONE:
+            if task != ENUMERATE and not node.bounded:
+                if not bound(store, goal.node):
+                    return False
+                continue
+            if not list_moves(store, goal.node):
                 return False
-            continue
-
-        if not list_moves(store, goal.node):
-            return False
-        unsolved = NONE
-        for move in range(node.first_move, node.end_move):
-            for outcome in range(2):
-                number = store.moves[move, outcome]
-                after = store.nodes[number]
-                if after.lower < after.upper:
-                    unsolved = number
-                    if use_bounds and not after.bounded and not bound(store, number):
+            for move in range(node.first_move, node.end_move if task != ENUMERATE else 0):
+                for after in (moves[move, OPEN], moves[move, CLOSED]):
+                    is_new = nodes[after].lower < nodes[after].upper and not nodes[after].bounded
+                    if is_new and not bound(store, after):
                         return False
-        move = _review(store, goal.node, goal.target)
-        if not use_bounds and unsolved != NONE:
-            _set_goal(store, unsolved, inf)
-        elif move != NONE:
-            shortfall = min(goal.target, node.upper) - _cost_range(store, move)[0]
-            if_open, if_closed = _gap(store, move, 0), _gap(store, move, 1)
-            first = 0 if if_open > if_closed else 1
-            goal.move, goal.outcome = move, 1 - first
-            _delegate(store, move, first, shortfall / (if_open + if_closed))
+            review(nodes, moves, goal.node)
+            tally.work += REVIEW_WORK * (node.end_move - node.first_move)
+            if _is_met(task, node.lower, node.upper, goal.target):
+                continue
+        if task == PROVE:
+            number, target = _next_to_prove(store, tally.goals - 1)
+        elif task == IMPROVE:
+            number, target = _next_to_improve(store, tally.goals - 1)
+        else:
+            number, target = _first_unsolved(nodes, moves, goal.node), inf
     return True
