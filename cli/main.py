@@ -1,5 +1,6 @@
 """The `switchdiag` program: its commands, and how it ends."""
 
+import io
 import logging
 import sys
 from typing import Annotated
@@ -62,6 +63,9 @@ def run() -> None:
     log = logging.getLogger("switchdiag")
     log.setLevel(logging.INFO)
     log.handlers = [_SayOnce()]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Line by line, so that a full disk or a closed pipe fails here and not at exit.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
     try:
         app(prog_name="switchdiag")
     except (ValueError, OSError, MemoryError) as error:
@@ -70,4 +74,6 @@ def run() -> None:
         if isinstance(error, ValueError) and not isinstance(error, InputError):
             raise
         print(f"switchdiag: {str(error) or 'out of memory'}", file=sys.stderr)
+        if isinstance(error, OSError):
+            sys.stdout = None  # or Python would try once more to write what is left
         sys.exit(2)

@@ -11,11 +11,8 @@ from ..strategies.budget import GIGABYTE, Budget, Progress
 
 
 def print_json(data: Mapping[str, object]) -> None:
-    """Strict JSON in UTF-8: a value that is not finite becomes null."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(
-        msgspec.json.encode(data, enc_hook=lambda array: array.tolist()) + b"\n"
-    )
+    """Strict JSON: a value that is not finite becomes null."""
+    print(msgspec.json.encode(data, enc_hook=lambda array: array.tolist()).decode())
 
 
 def show(result: object) -> None:

@@ -1,0 +1,107 @@
+"""The real program, in a process of its own, when its surroundings fail."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from switchdiag.scenarios import random_network, scenario_text
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and signals")
+
+PROGRAM = [sys.executable, "-m", "switchdiag.cli"]
+USUAL = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+
+
+@pytest.mark.parametrize("command", ["plan banks", "inspect banks", "inspect banks --json"])
+def test_a_full_disk_or_a_closed_pipe_ends_without_a_traceback(command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open("/dev/full", "w") as full, open(writer, "w") as closed:
+        on_full, on_closed = (
+            subprocess.run([*PROGRAM, *command.split()], env=USUAL, **PIPES | {"stdout": target})
+            for target in (full, closed)
+        )
+    assert on_full.stderr == "switchdiag: [Errno 28] No space left on device\n"
+    assert (on_full.returncode, on_closed.returncode, on_closed.stderr) == (2, 1, "")
+
+
+def test_output_is_utf_8_in_any_locale():
+    environment = USUAL | {"PYTHONIOENCODING": "ascii"}
+    assert "ΔP" in subprocess.run([*PROGRAM, "inspect", "banks"], env=environment, **PIPES).stdout
+
+
+def test_help_and_a_small_plan_import_nothing_heavy():
+    def imported(*arguments):
+        command = [sys.executable, "-X", "importtime", *PROGRAM[1:], *arguments]
+        lines = subprocess.run(command, check=True, **PIPES).stderr.splitlines()
+        return {line.rpartition("|")[2].strip() for line in lines}
+
+    heavy = {"matplotlib", "networkx", "numba", "scipy", "sympy"}
+    assert imported("--help") & {"typer", "numpy", *heavy} == {"typer"}
+    assert imported("plan", "banks") & {"numpy", *heavy} == {"numpy"}
+
+
+SEARCH = """
+import json, sys
+from switchdiag.scenarios import load
+from switchdiag.strategies import Budget, plan
+
+def tell(progress):
+    if progress.fraction > 0.0005:
+        print("searching", file=sys.stderr, flush=True)
+
+found = plan(load(sys.argv[1]).problem, "exhaustive", Budget(effort=1000, on_progress=tell))
+print(json.dumps([found.stopped_by, found.lower_bound, found.expected_cost]))
+"""
+
+
+def test_ctrl_c_in_a_compiled_search_leaves_a_plan_and_a_bound(tmp_path):
+    path = tmp_path / "hard.toml"
+    path.write_text(scenario_text(random_network("binary", 60, 0)))
+    with subprocess.Popen([sys.executable, "-c", SEARCH, path], **PIPES) as process:
+        assert process.stderr.readline() == "searching\n"
+        process.send_signal(signal.SIGINT)
+        stopped_by, bound, cost = json.loads(process.communicate()[0])
+    assert stopped_by == "interrupt"
+    assert 0 < bound < cost
+
+
+KERNEL = """
+import resource, sys
+from switchdiag.networks.kernels import kernel
+
+@kernel
+def double(x):
+    return 2 * x
+
+if sys.argv[1:]:
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+print(double.compiled(21))
+"""
+
+
+def start_kernel(folder: Path, *arguments, **environment):
+    if not (script := folder / "job.py").exists():
+        script.write_text(KERNEL)
+    usual = {key: value for key, value in USUAL.items() if key != "NUMBA_CACHE_DIR"}
+    return subprocess.Popen([sys.executable, script, *arguments], env=usual | environment, **PIPES)
+
+
+def test_two_runs_at_once_share_a_cold_cache(tmp_path):
+    both = [start_kernel(tmp_path), start_kernel(tmp_path)]
+    assert [process.communicate() for process in both] == [("42\n", "")] * 2
+    assert "data loaded" in start_kernel(tmp_path, NUMBA_DEBUG_CACHE="1").communicate()[0]
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    assert start_kernel(tmp_path, "full disk").communicate() == ("42\n", "")
+    (blocked := tmp_path / "read-only").mkdir()
+    (blocked / "__pycache__").touch()  # a file in the folder's place stops even root
+    nowhere = {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull}
+    assert start_kernel(blocked, **nowhere).communicate() == ("42\n", "")
