@@ -33,6 +33,13 @@ def reply_times(network: Network, down: bool) -> list[float]:
     return [*times, process_time() - started]
 
 
+def rule_excess(network: Network) -> float:
+    """What the rule for a large outage costs beyond the optimum, on a small one."""
+    rule, best = (Session(network, name, down=True) for name in ("merit", "optimal"))
+    costs = [s.advice().cost_to_go.mean if s.next_test else 1 for s in (rule, best)]
+    return costs[0] / costs[1] - 1
+
+
 def main(size: int) -> None:
     for down in False, True:
         reply_times(random_network("mixed", 2000, 0), down)  # loads the compiled code
@@ -46,6 +53,11 @@ def main(size: int) -> None:
             first, skip, *answers = reply_times(network, down)
             figures = first, skip, median(answers or [0]), max(answers or [0]), baseline
             print(f"{family:9} {'down' if down else 'check':6}", *(f"{t:7.3f}" for t in figures))
+    for family in "mixed", "binary", "reliable":
+        excess = [rule_excess(random_network(family, 10, seed)) for seed in range(100, 130)]
+        print(
+            f"{family}: the --down rule is {np.mean(excess):.1%} dearer, at worst {max(excess):.0%}"
+        )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import sys
 from contextlib import suppress
+from io import TextIOWrapper
 from shutil import get_terminal_size
 from typing import Annotated
 
@@ -52,6 +53,8 @@ def diagnose(
         down=down,
         budget=QUICK if effort is None else Budget(effort),
     )
+    if isinstance(sys.stdin, TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")  # stray bytes are just a mistyped answer
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (gives `input` its arrow keys)

@@ -1,6 +1,6 @@
 """A guided session in words."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from shlex import quote
 from textwrap import wrap
 
@@ -98,9 +98,9 @@ def closing_lines(session: Session) -> list[str]:
             return _safe([*lines, f"No verdict: the job cannot go on without {skipped}."])
         return _safe([*lines, f"No verdict is within reach without testing {skipped}."])
     if session.down:
-        causes = session.causes
+        causes = dict.fromkeys(session.causes)
         opened = (fact for fact in session.facts if fact.outcome == "open")
-        if others := [fact.test for fact in opened if fact not in set(causes)]:
+        if others := [fact.test for fact in opened if fact not in causes]:
             lines.append(f"Also found open: {some_of(others, 12)}.")
         because = f" because {_states(causes)}" if causes else " whatever its switches do"
         return _safe([*lines, f"Verdict: the circuit is open{because}."])
@@ -121,7 +121,7 @@ def _pair(fact: Fact) -> str:
     return f"{fact.test}={fact.outcome}"
 
 
-def _states(facts: Sequence[Fact]) -> str:
+def _states(facts: Collection[Fact]) -> str:
     """Such as "a and b are open, and c is closed"."""
     clauses = []
     for outcome in "open", "closed":

@@ -1,5 +1,6 @@
 """A plan as numbered steps, all of them or the likeliest, for cards and pictures alike."""
 
+from collections.abc import Sequence
 from heapq import heappop, heappush
 from math import inf
 from typing import Any, NamedTuple
@@ -39,7 +40,9 @@ def plan_steps(plan: Plan, most: int | None = None, deepest: float = inf) -> lis
     """
     if plan.diagram is None:
         affordable = _OPENING_WORK / (plan.problem.step_work + plan.policy.work)
-        return _opening(plan, min(most or inf, OPENING_STEPS, max(affordable, 3)), deepest)
+        return _shallow(
+            _opening(plan, min(most or inf, OPENING_STEPS, max(affordable, 3))), deepest
+        )
     problem, diagram = plan.problem, plan.diagram
     chances = branch_chances(diagram, problem).tolist()
     reach = _reach(diagram, chances)
@@ -51,7 +54,7 @@ def plan_steps(plan: Plan, most: int | None = None, deepest: float = inf) -> lis
             for outcome, to in diagram.branches(node)
         ]
         steps.append(_step(problem, node + 1, int(diagram.tests[node]), reach[node], following))
-    return steps
+    return steps if is_whole else _shallow(steps, deepest)
 
 
 def _step(
@@ -59,7 +62,7 @@ def _step(
     number: int,
     test: int,
     reach: float,
-    following: list[tuple[int, float, int | Verdict | None]],
+    following: Sequence[tuple[int, float, int | Verdict | None]],
 ) -> Step:
     words = problem.outcomes(test)
     branches = [Branch(words[outcome], float(chance), to) for outcome, chance, to in following]
@@ -88,20 +91,26 @@ def _likeliest(diagram: Diagram, reach: list[float], most: int, deepest: float) 
             for child in diagram.children[node].tolist():
                 if child >= 0:
                     heappush(frontier, (-reach[child], child, depth + 1))
-    depths = {0: 1}  # by the longest way, which is the one that sets the height of a picture
-    for node in sorted(chosen):
-        for child in diagram.children[node].tolist():
-            depths[child] = max(depths.get(child, 0), depths[node] + 1)
-    return [node for node in sorted(chosen) if depths[node] <= deepest + 2]
+    return sorted(chosen)
 
 
-def _opening(plan: Plan, most: float, deepest: float) -> list[Step]:
+def _shallow(steps: list[Step], deepest: float) -> list[Step]:
+    """Depth is by the longest way here, as that sets the height of a picture."""
+    depths = {1: 1}
+    for step in steps:
+        for branch in step.branches:
+            if isinstance(branch.to, int):
+                depths[branch.to] = max(depths.get(branch.to, 0), depths[step.number] + 1)
+    return [step for step in steps if depths[step.number] <= deepest + 2]
+
+
+def _opening(plan: Plan, most: float) -> list[Step]:
     """The likeliest first steps, asked of the policy one by one."""
     problem = plan.problem
     made: list[tuple[int, float, dict[int, Any]]] = []
-    frontier: list[tuple[float, int, int, int, Any]] = [(-1.0, -1, 0, 1, problem.start)]
+    frontier: list[tuple[float, int, int, Any]] = [(-1.0, -1, 0, problem.start)]
     while frontier and len(made) < most:
-        unlikeliness, parent, outcome, depth, state = heappop(frontier)
+        unlikeliness, parent, outcome, state = heappop(frontier)
         if parent >= 0:
             row = made[parent][2]
             row[outcome] = (outcome, row[outcome][1], len(made) + 1)
@@ -109,9 +118,8 @@ def _opening(plan: Plan, most: float, deepest: float) -> list[Step]:
         for outcome, chance in enumerate(problem.chances(state, test)):
             if (after := problem.after(state, test, outcome)) is not None:
                 row[outcome] = (outcome, chance, problem.verdict(after))
-                if problem.verdict(after) is None and depth < deepest:
-                    entry = unlikeliness * chance, len(made), outcome, depth + 1, after
-                    heappush(frontier, entry)
+                if problem.verdict(after) is None:
+                    heappush(frontier, (unlikeliness * chance, len(made), outcome, after))
         made.append((test, -unlikeliness, row))
     return [
         _step(problem, number, test, reach, list(row.values()))

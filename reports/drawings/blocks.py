@@ -8,12 +8,12 @@ from ...networks import Network
 from ..wording import amount, counted, percent
 from .outline import Block
 from .sheet import LINE_HEIGHT, NAME_SIZE, SMALL_SIZE, Box, Sheet, name_lines, text_width
-from .style import INK, MUTED
+from .style import MUTED
 
 KEY_WIDTH, KEY_HEIGHT = 270.0, 26.0
 
 # One hue, from light to dark, reads the same with any colour vision and in grey print.
-_SHADES = LinearSegmentedColormap.from_list("merit", ["#ffffff", "#d5e8f5", "#8fc1e3", "#004f80"])
+_SHADES = LinearSegmentedColormap.from_list("merit", ["#ffffff", "#e3f0f9", "#aed4ef", "#4ba3dd"])
 _DECADES = 3
 
 
@@ -50,16 +50,14 @@ class Shading:
         return min(max(1 + (log10(merit) - log10(self.high)) / self.decades, 0.0), 1.0)
 
     def draw_block(self, sheet: Sheet, block: Block, box: Box) -> None:
-        level = self.level(block.merit)
         dashes = (0, (3, 2)) if block.folded else "solid"
-        sheet.box(box, _SHADES(level), INK if block.folded else MUTED, linestyle=dashes)
-        ink = "white" if level > 0.85 else "black" if level > 0.7 else INK
+        sheet.box(box, _SHADES(self.level(block.merit)), MUTED, linestyle=dashes)
         x, y = box.centre
         lines = name_lines(block.name)
         if block.detail:
-            sheet.text((x, box.bottom - 8), block.detail, SMALL_SIZE, ink)
+            sheet.text((x, box.bottom - 8), block.detail, SMALL_SIZE)
             y -= SMALL_SIZE * LINE_HEIGHT / 2
-        sheet.lines((x, y), lines, NAME_SIZE, ink)
+        sheet.lines((x, y), lines, NAME_SIZE)
 
     def draw_key(self, sheet: Sheet, bottom: float) -> None:
         left, y, cells, cell = sheet.area.left + 10, bottom - 5, 12, 8.0

@@ -115,14 +115,14 @@ def _exits(step: Step, drawn: set[int], subject: str) -> list[_Exit]:
             ending = name_lines(subject + branch.to.label, 16)
         else:
             ending = [] if branch.to in drawn else [f"step {branch.to}" if branch.to else "…"]
-        label = f"{shortened(one_line(branch.outcome), 14)} {percent(branch.chance)}"
+        label = f"{shortened(one_line(branch.outcome), 14)}: {percent(branch.chance)}"
         exits.append(_Exit(branch, label, ending))
     endings = sorted((way for way in exits if way.ending), key=lambda way: -way.branch.chance)
     hidden = endings[max(_MOST_EXITS - 1 - len(exits) + len(endings), 0) :]
     if len(hidden) < 2:
         return exits
     chance = min(sum(way.branch.chance for way in hidden), 1)
-    rest = _Exit(Branch("", chance, None), f"{len(hidden)} others {percent(chance)}", ["…"])
+    rest = _Exit(Branch("", chance, None), f"{len(hidden)} others: {percent(chance)}", ["…"])
     return [*(way for way in exits if way not in hidden), rest]
 
 

@@ -105,9 +105,9 @@ class _Outliner:
         block.merit = self.best[best]
         if nodes == [best]:
             p, q = network.p[best], network.q[best]
-            chance = f"q {amount(q, 2)}" if 0 < q < 0.001 else f"p {amount(p, 3)}"
+            chance = f"1−{amount(q, 2)}" if 0 < q < 1e-5 else amount(p, 5 if q < 1e-3 else 3)
             block.name = f"NOT {network.names[best]}" if negated else network.names[best]
-            block.detail = f"{chance} · cost {amount(network.costs[best], 3)}"
+            block.detail = f"p {chance} · cost {amount(network.costs[best], 3)}"
         else:
             block.name, block.folded = counted(len(switches), "switch"), True
             block.detail = f"best: {shortened(network.names[best], 18)}"

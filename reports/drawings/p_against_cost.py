@@ -82,7 +82,8 @@ def draw_p_against_cost(
         key.append(Line2D([], [], color=colour, ls=dashes, lw=2, label=f"switch {word}"))
     ends = [move for move in moves if move.is_last]
     areas = [2 + 90 * move.chance for move in ends]
-    ax.scatter(*([move.after[k] for move in ends] for k in (0, 1)), areas, INK, lw=0, zorder=3)
+    xs, ys = ([move.after[axis] for move in ends] for axis in (0, 1))
+    ax.scatter(xs, ys, s=areas, color=INK, lw=0, zorder=3)
     key.append(Line2D([], [], color=INK, marker="o", ms=5, ls="", label="verdict"))
     label = f"expected cost {amount(plan.expected_cost)}"
     key.append(ax.axvline(plan.expected_cost, color=MUTED, lw=1, ls=":", label=label))

@@ -42,7 +42,7 @@ def draw_spread(comparison: Comparison, ax: Axes | None = None) -> Axes:
     else:
         ax.set_xlim(left=0)
     ax.set_xlabel(label)
-    key = [Line2D([], [], **style) for style in (_HALF | {"lw": 9}, _MEDIAN, _MEAN, _RANGE, _WORST)]
+    key = [Line2D([], [], **style) for style in (_HALF, _MEDIAN, _MEAN, _RANGE, _WORST)]
     ax.legend(
         handles=key, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5, frameon=False, fontsize=9
     )

@@ -100,7 +100,7 @@ def render(figure: FigureBase | Axes, kind: str, dots_per_inch: float = _DOTS_PE
         whole = whole.figure
     dots_per_inch = min(dots_per_inch, _MOST_DOTS / max(whole.get_size_inches()))
     picture = BytesIO()
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "switchdiag", "pdf.fonttype": 42}
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "switchdiag", "pdf.fonttype": 42}
     if kind != "svg":  # whoever views an SVG supplies the letters
         _add_other_scripts(whole)
     with rc_context(settings), missing_glyphs() as missing:

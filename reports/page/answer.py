@@ -1,5 +1,6 @@
 """What a report opens with: which strategy, what it saves over today's order, and how sure."""
 
+from math import inf, isclose
 from typing import NamedTuple
 
 from ...networks.errors import some_of
@@ -16,17 +17,23 @@ class KeyFigure(NamedTuple):
 
 
 def recommended(comparison: Comparison) -> StrategyResult:
-    """The cheapest in the run. Among those too close to call, theory decides where it is exact."""
+    """The cheapest in the run, unless exact theory shows that it won by luck."""
     # `informed` knows the true failure rates, so it is a yardstick that nobody can follow.
-    first, *others = [r for r in comparison.ranked if r.name != INFORMED] or comparison.ranked
-    tied = [first, *(result for result in others if result.too_close_to_call)]
-    plans = {result: result.plan for result in tied if result.plan and result.plan.exact}
-    if len(plans) < len(tied):
-        return first
-    least = min(plan.expected_cost for plan in plans.values()) * (1 + TOLERANCE)
-    equals = [result for result, plan in plans.items() if plan.expected_cost <= least]
+    ranked = [r for r in comparison.ranked if r.name != INFORMED] or comparison.ranked
+    if ranked[0].expected_cost is None or ranked[0].upkeep:
+        return ranked[0]
+    cheapest = min(ranked, key=lambda r: inf if r.expected_cost is None else r.expected_cost)
     # No change beats a change that gains nothing, and a proof beats none.
-    return max(equals, key=lambda result: (result.name == BASELINE, plans[result].proven_optimal))
+    return max(
+        (result for result in ranked if _equal_in_theory(result, cheapest)),
+        key=lambda r: (r.name == BASELINE, r.plan is not None and r.plan.proven_optimal),
+    )
+
+
+def _equal_in_theory(one: StrategyResult, other: StrategyResult) -> bool:
+    if one.expected_cost is None or other.expected_cost is None or one.upkeep:
+        return False
+    return isclose(one.expected_cost, other.expected_cost, rel_tol=TOLERANCE)
 
 
 def answer(comparison: Comparison) -> list[str]:
@@ -92,10 +99,19 @@ def _certainty(comparison: Comparison, choice: StrategyResult) -> str:
         return f"This rests on {run}."
     if comparison.best.name == INFORMED:
         return f"In {run}, only “{INFORMED}”, which knows the true failure rates, cost less."
-    close = (r for r in comparison.ranked if r.too_close_to_call or r.excess is None)
-    if rivals := [f"“{result.name}”" for result in close if result is not choice]:
-        return f"In {run} it was too close to call against {some_of(rivals)}."
-    return f"In {run} it beat every other strategy, with 95% confidence for each."
+    others = [result for result in comparison.ranked if result is not choice]
+    same = [result for result in others if _equal_in_theory(result, choice)]
+    close = [r for r in others if r not in same and (r.too_close_to_call or r.excess is None)]
+    sentences = [f"In theory it costs the same as {_names(same)}."] if same else []
+    if close:
+        sentences.append(f"In {run} it was too close to call against {_names(close)}.")
+    elif len(same) < len(others):
+        sentences.append(f"In {run} it beat every other strategy, with 95% confidence for each.")
+    return " ".join(sentences)
+
+
+def _names(results: list[StrategyResult]) -> str:
+    return some_of(f"“{result.name}”" for result in results)
 
 
 def _proof(choice: StrategyResult) -> str:

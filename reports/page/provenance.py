@@ -12,7 +12,7 @@ from ...scenarios.files import read_bytes, read_text
 from ...simulator.results import Comparison
 
 _MOST_QUOTED_BYTES = 20_000
-_MOST_WORDS = 300
+_MOST_WORDS = 120
 
 
 class Source(NamedTuple):

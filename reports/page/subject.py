@@ -4,7 +4,7 @@ from statistics import mode
 
 import numpy as np
 
-from ...networks import Network, merit_factors
+from ...networks import Network, Verdict, merit_factors
 from ...networks.matrix import UNKNOWN, DMatrix
 from ...networks.matrix.outcomes import TWO_WAY
 from ...strategies.isolation.information import most_informative
@@ -67,7 +67,7 @@ def matrix_grid(matrix: DMatrix) -> Grid:
             matrix.faults[fault],
             percent(matrix.priors[fault]),
             *(
-                "?" if cell == UNKNOWN else shortened(matrix.outcomes(test)[cell], 12)
+                "?" if cell == UNKNOWN else shortened(matrix.outcomes(test)[int(cell)], 12)
                 for test, cell in zip(tests, matrix.cells[fault].tolist(), strict=False)
             ),
         ]
@@ -82,6 +82,7 @@ def matrix_grid(matrix: DMatrix) -> Grid:
 
 
 def suspicion_grid(problem: RestoreProblem) -> Grid:
+    assert not isinstance(problem.start, Verdict)
     is_open, cures, triggered = problem.suspicion(problem.start)
     tests, repairs = problem.costs.reshape(2, -1)
     ranked, note = _cut(

@@ -86,7 +86,8 @@ class Course:
         network, walk = self.task, self.solution.walk
         if walk is None or not isinstance(network, Network):
             return []
-        count = int(np.clip(2 * _WORK / len(network.names), _FEWEST_SAMPLES, _MOST_SAMPLES))
+        affordable = 2 * _WORK / (len(network.names) * self.solution.walk_work)
+        count = int(np.clip(affordable, 2 * _FEWEST_SAMPLES, _MOST_SAMPLES))
         worlds = network.draw(np.random.default_rng(0), count)
         unpaid, course = network.costs.copy(), self
         while course.last is not None:

@@ -61,15 +61,7 @@ class Session:
         self._planner = Planner(problem, strategy, budget, down)
         self._outage = Outage(problem) if down and isinstance(problem, Network) else None
         self._task = self._outage or problem
-        state = (
-            problem.start
-            if isinstance(problem, RestoreProblem)
-            else problem.state_given(given or {})
-        )
-        tests = {problem.test_named(name): word for name, word in (given or {}).items()}
-        facts = [self._fact(t, problem.outcome_named(t, word)) for t, word in tests.items()]
-        for test, word in tests.items() if isinstance(problem, RestoreProblem) else ():
-            state = self._after(state, test, problem.outcome_named(test, word))
+        state, facts = self._start(given or {})
         state, deduced = self._settled(state)
         course = None
         if isinstance(subject, Plan) and not down and problem.verdict(state) is None:
@@ -198,6 +190,16 @@ class Session:
 
     def _fact(self, test: int, outcome: int, deduced: bool = False) -> Fact:
         return Fact(self.problem.names[test], self.problem.outcomes(test)[outcome], deduced)
+
+    def _start(self, given: Mapping[str, str]) -> tuple[Any, list[Fact]]:
+        problem, facts = self.problem, []
+        idle = problem.idle if isinstance(problem, Network) else {}
+        state = problem.state_given({name: given[name] for name in given if name in idle})
+        for name in (name for name in given if name not in idle):
+            outcome = problem.outcome_named(test := problem.test_named(name), given[name])
+            state = self._after(state, test, outcome)
+            facts.append(self._fact(test, outcome))
+        return state, facts
 
     def _after(self, state: Any, test: int, outcome: int) -> Any:
         problem, (name, word, _) = self.problem, self._fact(test, outcome)

@@ -66,6 +66,7 @@ def test_a_plan_with_no_diagram_gives_its_opening():
         assert network.names[test] == step.test
         for word, _, to in step.branches:
             states[to] = network.after(states[number], test, network.outcome_named(test, word))
+    assert all(steps[step.number] == step for step in plan_steps(found, 10, deepest=1))
     assert "too large" in card_lines(found, 10)[-1]
 
 

@@ -10,6 +10,7 @@ from hashlib import sha256
 import pytest
 
 from oracles import odd_names
+from switchdiag.networks import parse
 from switchdiag.reports.notebook import html_of
 from switchdiag.reports.page import write_report
 from switchdiag.reports.page.answer import answer, recommended
@@ -107,14 +108,12 @@ def test_no_saving_is_claimed_where_there_is_none():
     assert answer(same)[0].startswith("Keep today's order")
 
 
-def test_theory_decides_among_strategies_that_are_too_close_to_call():
-    scenario = load("exchange")
-    runs = (
-        compare(scenario, ["berlekamp", "optimal"], checks=600, seed=seed) for seed in range(20)
-    )
-    upset = next(run for run in runs if run.best.name == "berlekamp")
-    assert upset["optimal"].too_close_to_call
-    assert recommended(upset).name == "optimal"
+def test_theory_overrules_a_run_that_a_dearer_strategy_won():
+    scenario = Scenario("near twins", parse("(AND a b)", p=[0.51, 0.5], costs=1))
+    runs = (compare(scenario, ["merit", "listed"], checks=300, seed=seed) for seed in range(40))
+    upset = next(run for run in runs if run.best.name == "listed")
+    assert recommended(upset).name == "merit"
+    assert "expect no sure saving" in answer(upset)[0]
 
 
 def test_a_matrix_has_its_table_in_place_of_a_circuit(tmp_path):
@@ -153,3 +152,14 @@ def test_the_restore_job_shows_yearly_costs_and_the_plan_at_a_typical_alarm(tmp_
     assert re.findall(r' id="([a-z-]+)"', page) == SECTIONS
     assert f"It costs {run['suspect'].upkeep.yearly_cost.value:,.0f} per year" in page
     assert "the circuit is restored" in page
+
+
+def test_a_win_by_luck_over_an_equal_strategy_is_not_claimed():
+    scenario = Scenario("twins", parse("(AND a b)", p=0.5, costs=1))
+    backwards = lambda problem: lambda state: max(problem.useful_tests(state))  # noqa: E731
+    runs = (compare(scenario, [backwards, "listed"], checks=300, seed=seed) for seed in range(200))
+    lucky = next(r for r in runs if r["listed"].excess and not r["listed"].too_close_to_call)
+    lead, _, certainty = answer(lucky)
+    assert lead.startswith("Keep today's order")
+    assert certainty.startswith("In theory it costs the same as")
+    assert "beat" not in certainty

@@ -248,3 +248,8 @@ def test_a_deep_ladder_is_diagnosed_through_a_skip():
     while session.next_test:
         session.answer(WORDS[world[0, network.test_named(session.next_test)]])
     assert session.verdict.label == WORDS[int(network.is_closed(world)[0])]
+
+
+def test_a_given_switch_that_never_matters_changes_nothing():
+    network = parse("(OR a (AND a b))", p=0.5, costs=1)
+    assert Session(network, given={"b": "open"}).next_test == "a"
