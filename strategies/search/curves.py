@@ -9,10 +9,10 @@ The invariant: every row of `store.curves` is concave and lies on or below the t
 """
 
 from ...networks import CLOSED, OPEN
-from ...networks.arrays import Floats, Ints
+from ...networks.arrays import Floats
 from .moves import cost_range, list_moves
 from .prices import add_prices
-from .store import NONE, SWITCH, Records, Store, must_pause, routine
+from .store import NONE, SWITCH, Store, must_pause, routine
 
 
 @routine
@@ -56,41 +56,42 @@ def _quit_or_test(store: Store, number: int, outcome: int, curve: Floats) -> Non
 
 
 @routine
-def _ask(nodes: Records, undrawn: Ints, height: int, number: int, outcome: int) -> int:
-    """Stack a curve if it is missing. Returns the stack's height."""
-    if nodes[number].curve[outcome] != NONE:
-        return height
-    undrawn[height] = 2 * number + outcome
-    return height + 1
+def _ask(store: Store, number: int, outcome: int) -> None:
+    """Stack a curve if it is missing."""
+    if store.nodes[number].curve[outcome] == NONE:
+        tally = store.tally[0]
+        store.undrawn[tally.undrawn, 0], store.undrawn[tally.undrawn, 1] = number, outcome
+        tally.undrawn += 1
 
 
 @routine
 def bound(store: Store, number: int) -> bool:
     """Bound a node by the curves of its parts, drawing all that takes. False if it must pause."""
-    nodes, undrawn, tally = store.nodes, store.undrawn, store.tally[0]
-    height, root = 0, nodes[number]
-    for part in (root.left, root.right):
-        height = _ask(nodes, undrawn, height, part, root.decider)
-    while height:
+    root, tally = store.nodes[number], store.tally[0]
+    tally.undrawn = 0
+    _ask(store, root.left, root.decider)
+    _ask(store, root.right, root.decider)
+    while tally.undrawn:
         if must_pause(store):
             return False
-        top, outcome = undrawn[height - 1] >> 1, undrawn[height - 1] & 1
-        node, before = nodes[top], height
+        height = tally.undrawn
+        top, outcome = store.undrawn[height - 1, 0], store.undrawn[height - 1, 1]
+        node = store.nodes[top]
         if node.curve[outcome] != NONE:
-            height -= 1
+            tally.undrawn -= 1
             continue
         tabled = outcome != node.decider and node.states <= tally.table_states
         if tabled:
             if not list_moves(store, top):
                 return False
             for move in range(node.first_move, node.end_move):
-                for result in range(2):
-                    height = _ask(nodes, undrawn, height, store.moves[move, result], outcome)
+                _ask(store, store.moves[move, OPEN], outcome)
+                _ask(store, store.moves[move, CLOSED], outcome)
         else:
             for part in (node.left, node.right):
-                height = _ask(nodes, undrawn, height, part, outcome)
-                height = _ask(nodes, undrawn, height, part, node.decider)
-        if height > before:
+                _ask(store, part, outcome)
+                _ask(store, part, node.decider)
+        if tally.undrawn > height:
             continue
 
         curve = store.curves[tally.curves]

@@ -9,7 +9,7 @@ from ...networks.series_parallel import Live
 from ..budget import Meter, Stop
 from .layout import lay_out, locate, switch_of
 from .nodes import file_joins
-from .prover import ENUMERATE, IMPROVE, NARROW, PROVE, pursue, review
+from .prover import ENUMERATE, IMPROVE, PROVE, pursue, review
 from .stakes import fit_stakes
 from .store import NONE, make_room, new_slots, new_store
 
@@ -23,6 +23,9 @@ FEW_STATES = 300
 
 EASY_STATES = 1e7
 """Up to this many states are solved too soon for interim results to matter."""
+
+TABLE_STATES = 100
+"""A part with up to this many states has its curve worked out, not bounded. More does not pay."""
 
 LARGE = 300
 """Past this many switches the first bound gains more from effort than the search after it."""
@@ -48,7 +51,7 @@ class Search:
         self._use_bounds = use_bounds and self._states > FEW_STATES
         if self._use_bounds:
             fit_stakes(self._store)
-            self._tally["table_states"] = 100 if count <= LARGE else max(3e6 / count, 1)
+            self._tally["table_states"] = TABLE_STATES if count <= LARGE else max(3e6 / count, 1)
 
     @property
     def lower(self) -> float:
@@ -91,7 +94,7 @@ class Search:
         if self._use_bounds:
             if stop := self._pursue(PROVE, ulp(0), meter):
                 return stop
-            self._tally["table_states"] = min(self._tally["table_states"], 100)
+            self._tally["table_states"] = min(self._tally["table_states"], TABLE_STATES)
         tree = self.network.tree
         if MOVE_EFFORT * np.sum(tree.end - tree.first) > meter.left:  # not even one test deep
             return "budget" if meter.effort <= meter.seconds else "time limit"
@@ -109,7 +112,7 @@ class Search:
                 stop = self._pursue(IMPROVE, tolerance, meter)
                 tolerance, improving = tolerance / 2, improving + meter.spent - before
             else:
-                is_last = gap < NARROW * self.upper / 100
+                is_last = gap < 1e-5 * self.upper
                 stop = self._pursue(PROVE, inf if is_last else self.lower + stride * gap, meter)
                 is_short = meter.spent - before < 0.2 * before
                 stride = min(stride * 1.5, 0.5) if is_short else max(stride / 1.5, 1e-4)

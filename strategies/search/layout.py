@@ -49,7 +49,7 @@ def lay_out(network: SeriesParallel) -> tuple[Layout, Floats]:
     layout = Layout(
         np.array(switches, np.int32),
         np.array(pairs, np.int32).reshape(-1, 2),
-        np.array(deciders, np.int8),
+        np.array(deciders, np.int32),
         np.zeros(2 * count - 1, np.int32),
     )
     return layout, np.array(list(kinds))

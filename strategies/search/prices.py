@@ -1,7 +1,7 @@
 """Kernels that bound the curve of the outcome that needs both parts of a join.
 
-Its price is the sum of the parts' prices, plus a surcharge for the tests that are wasted on one part
-when the other turns out to fail.
+Its price is the sum of the parts' prices, plus a surcharge for the tests that are wasted on one
+part when the other turns out to fail.
 """
 
 from math import inf

@@ -10,14 +10,14 @@ from .store import NONE, SWITCH, Records, Store, must_pause, routine
 
 PROVE, IMPROVE, ENUMERATE = range(3)
 """What a goal asks of a node: to raise its lower bound to the target, or else solve it; to find a
-better plan, wherever its gap is wider than the target; or to solve it by solving all that follows."""
+better plan wherever its gap is wider than the target; or to solve it and all that can follow."""
 
 SOLVED = 1 - 1e-13
 """Bounds in this ratio differ only by rounding."""
 
 STRIDE, NARROW = 0.07, 5e-4
-"""A node is asked to close only this share of its gap at a time, until the gap is narrow. Solving it
-outright is wasted whenever a rival move then proves cheaper."""
+"""A node closes only this share of its gap at a time, until the gap is narrow. To solve it outright
+is a waste whenever a rival move then proves cheaper."""
 
 OPTIMISM = 0.7
 """Where the optimum tends to lie, from the upper bound towards the lower."""
@@ -52,10 +52,12 @@ def _likeliest(nodes: Records, moves: Ints, number: int, below: float, optimism:
 
 
 @routine
-def _doubt(nodes: Records, moves: Ints, move: int, outcome: int) -> float:
-    """How much of the gap in a move's cost is due to one outcome."""
-    after = nodes[moves[move, outcome]]
-    return nodes[moves[move, SWITCH]].chance[outcome] * (after.upper - after.lower)
+def _doubts(nodes: Records, moves: Ints, move: int) -> tuple[float, float]:
+    """How much of the gap in a move's cost is due to each outcome."""
+    chance = nodes[moves[move, SWITCH]].chance
+    opened, closed = nodes[moves[move, OPEN]], nodes[moves[move, CLOSED]]
+    if_open = chance[OPEN] * (opened.upper - opened.lower)
+    return if_open, chance[CLOSED] * (closed.upper - closed.lower)
 
 
 @routine
@@ -74,21 +76,21 @@ def _next_to_prove(store: Store, height: int) -> tuple[int, float]:
     Its outcomes share that burden by their gaps, the more doubtful first.
     """
     nodes, moves, goal = store.nodes, store.moves, store.goals[height]
-    target = min(goal.target, nodes[goal.node].upper)
-    move, outcome = goal.move, goal.outcome
-    if move == NONE:
-        move = _likeliest(
-            nodes, moves, goal.node, min(target, nodes[goal.node].upper * SOLVED), 0.0
-        )
-        if_open, if_closed = _doubt(nodes, moves, move, OPEN), _doubt(nodes, moves, move, CLOSED)
-        outcome, doubt = OPEN if if_open > if_closed else CLOSED, if_open + if_closed
-        goal.move, goal.outcome = move, 1 - outcome
+    upper, is_first = nodes[goal.node].upper, goal.move == NONE
+    if is_first:
+        goal.move = _likeliest(nodes, moves, goal.node, min(goal.target, upper * SOLVED), 0.0)
+    move = goal.move
+    shortfall = min(goal.target, upper) - cost_range(nodes, moves, move)[0]
+    doubts = _doubts(nodes, moves, move)
+    if is_first:
+        goal.outcome = OPEN if doubts[OPEN] > doubts[CLOSED] else CLOSED
+        doubt = doubts[OPEN] + doubts[CLOSED]
     else:
-        goal.move, doubt = NONE, _doubt(nodes, moves, move, outcome)
-    shortfall = target - cost_range(nodes, moves, move)[0]
-    if shortfall <= 0 or (goal.move == NONE and shortfall > doubt):
-        return NONE, 0.0
-    after = moves[move, outcome]
+        goal.move, goal.outcome = NONE, 1 - goal.outcome
+        doubt = doubts[goal.outcome]
+        if not 0 < shortfall <= doubt:  # the move is refuted, or else it is a new best
+            return NONE, 0.0
+    after = moves[move, goal.outcome]
     return after, _target_for(nodes, after, shortfall / doubt if doubt > shortfall else 1.0)
 
 

@@ -55,7 +55,7 @@ NODE = _record(
     ("end_move", "i4"),
     ("best", "i4"),  # the move that costs `upper`, unless that is `depth_first`
     ("states", "f4"),  # about how many nodes testing can turn it into
-    ("decider", "i1"),  # the outcome of either part that settles it: OPEN in series
+    ("decider", "i4"),  # the outcome of either part that settles it: OPEN in series
     ("depth", "i1"),  # levels of gates, counted up to 3
     ("bounded", "?"),  # whether `lower` has taken in the curves of its parts
 )
@@ -64,7 +64,7 @@ GOAL = _record(
     ("target", "f8"),
     ("node", "i4"),
     ("move", "i4"),  # the move that is being looked into, if any
-    ("outcome", "i4"),  # and which of its outcomes is next
+    ("outcome", "i4"),  # and how far that has come
 )
 
 LEAD = _record(
@@ -79,6 +79,7 @@ TALLY = _record(
     ("moves", "i8"),
     ("curves", "i8"),
     ("goals", "i8"),
+    ("undrawn", "i8"),
     ("leads", "i8"),
     ("reserve", "i8"),  # the most entries that one step can add to `nodes` or `moves`
     ("work", "i8"),  # in rough nanoseconds
@@ -121,7 +122,7 @@ def new_store(kinds: Floats, switches: int, stakes: int) -> Store:
         stakes=np.zeros((2, stakes)),
         goals=np.zeros(switches + 1, GOAL),
         unlisted=np.zeros(switches + 1, np.int32),
-        undrawn=np.zeros(64 * switches, np.int64),  # up to 32 moves at each of that many levels
+        undrawn=np.zeros((64 * switches, 2), np.int32),  # a level stacks fewer than 64
         branches=np.zeros(WIDEST_GATE, np.int32),
         masses=np.zeros((4, stakes)),
         leads=np.zeros(MOST_LEADS, LEAD),

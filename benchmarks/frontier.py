@@ -1,0 +1,158 @@
+"""How far the exact search reaches: `python -m benchmarks.frontier --help`.
+
+Times are CPU seconds for the whole of `plan`, with the kernels already compiled.
+"""
+
+import argparse
+import csv
+import json
+import shlex
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from math import isclose, isnan
+from pathlib import Path
+from statistics import fmean, geometric_mean, median
+
+from switchdiag.networks import Network, SeriesParallel
+from switchdiag.scenarios.generators import Family, random_network
+from switchdiag.scenarios.loading import load
+from switchdiag.strategies.budget import Budget
+from switchdiag.strategies.planning import Plan, plan
+from switchdiag.strategies.search.bound import lower_bound
+
+FAMILIES: tuple[Family, ...] = "mixed", "binary", "reliable"
+
+Maker = Callable[[Family, int, int], SeriesParallel]
+Group = tuple[str, list[SeriesParallel]]
+
+
+def timed_plan(network: Network, budget: Budget) -> tuple[Plan, float]:
+    started = time.process_time()
+    return plan(network, "optimal", budget), time.process_time() - started
+
+
+def frontier(groups: Iterator[Group], budget: Budget) -> None:
+    print("| Family | Switches | Proven | Median s | Slowest proof s | Worst gap left |")
+    print("|---|---|---|---|---|---|")
+    for label, networks in groups:
+        proofs, seconds, gaps = [], [], []
+        for network in networks:
+            found, spent = timed_plan(network, budget)
+            seconds.append(spent)
+            gaps.append(found.gap)
+            proofs += [spent] if found.proven_optimal else []
+        slowest = f"{max(proofs):.2g}" if proofs else ""
+        worst = f"{max(gaps):.2%}" if len(proofs) < len(networks) else ""
+        proven = f"{len(proofs)} of {len(networks)}"
+        print(f"| {label} | {proven} | {median(seconds):.2g} | {slowest} | {worst} |", flush=True)
+
+
+def bounds(groups: Iterator[Group]) -> None:
+    print("| Family | Switches | Mean gap | Worst gap | Gap by cheapest proofs | Slowest s |")
+    print("|---|---|---|---|---|---|")
+    for label, networks in groups:
+        gaps, plain, seconds = [], [], []
+        for network in networks:
+            started = time.process_time()
+            lower = lower_bound(network)
+            seconds.append(time.process_time() - started)
+            cost = plan(network, "berlekamp").expected_cost
+            gaps.append(1 - lower / cost)
+            plain.append(1 - network.cost_floor() / cost)
+        figures = f"{fmean(gaps):.1%} | {max(gaps):.1%} | {fmean(plain):.0%} | {max(seconds):.1f}"
+        print(f"| {label} | {figures} |", flush=True)
+
+
+def against_baseline(groups: Iterator[Group], budget: Budget, command: str) -> None:
+    print("| Family | Switches | Baseline finished | Times as fast | Most seconds behind |")
+    print("|---|---|---|---|---|")
+    for label, networks in groups:
+        ratios, behind, finished = [], [0.0], 0
+        for network in networks:
+            found, seconds = timed_plan(network, budget)
+            cost, their_seconds = run_baseline(command, network)
+            if not isnan(cost):
+                check_agreement(found, cost, label)
+                finished += 1
+            ratios.append(max(their_seconds, 1e-4) / seconds)
+            behind.append(seconds - their_seconds)
+        figures = f"{geometric_mean(ratios):.0f} | {max(behind):.3f}"
+        print(f"| {label} | {finished} of {len(networks)} | {figures} |", flush=True)
+
+
+def against_known(table: Path, make: Maker, budget: Budget) -> None:
+    with table.open(newline="") as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["optimum"]]
+    for row in rows:
+        network = make(row["family"], int(row["switches"]), int(row["seed"]))  # pyright: ignore
+        check_agreement(timed_plan(network, budget)[0], float(row["optimum"]), str(row))
+    print(f"All {len(rows)} known optima agree.")
+
+
+def check_agreement(found: Plan, cost: float, label: str) -> None:
+    if not (found.proven_optimal and isclose(found.expected_cost, cost, rel_tol=1e-9)):
+        raise SystemExit(f"{label}: expected {cost}, but got {found}")
+
+
+def run_baseline(command: str, network: SeriesParallel) -> tuple[float, float]:
+    rows = zip(network.names, network.p, network.costs, strict=True)
+    lines = [f"network = {json.dumps(str(network))}", "[switches]"]
+    lines += [f"{name} = {{ p = {p}, cost = {cost} }}" for name, p, cost in rows]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "network.toml")
+        path.write_text("\n".join(lines))
+        cost, seconds = subprocess.check_output([*shlex.split(command), path], text=True).split()
+    return float(cost), float(seconds)
+
+
+def outside_maker(command: str) -> Maker:
+    def make(family: Family, size: int, seed: int) -> SeriesParallel:
+        scenario = subprocess.check_output([*shlex.split(command), family, str(size), str(seed)])
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "network.toml")
+            path.write_bytes(scenario)
+            network = load(path).problem
+        assert isinstance(network, SeriesParallel)
+        return network
+
+    return make
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--families", nargs="+", default=FAMILIES)
+    add("--sizes", nargs="+", type=int, default=[30, 40, 50, 60, 80, 100])
+    add("--seeds", type=int, default=10, help="networks of each family and size")
+    add("--first-seed", type=int, default=1000)
+    add("--effort", type=float, default=10, help="for each network, in units of about a second")
+    add("--generator", help="a command that prints a scenario, given FAMILY SWITCHES SEED")
+    add("--bounds", action="store_true", help="report how far lower_bound is below berlekamp")
+    add("--baseline", help="race a command that prints COST SECONDS, given a scenario file")
+    add("--known", type=Path, help="check a TSV file of family, switches, seed and optimum")
+    options = parser.parse_args(arguments)
+
+    make = outside_maker(options.generator) if options.generator else random_network
+    seeds = range(options.first_seed, options.first_seed + options.seeds)
+    groups = (
+        (f"{family} | {size:,}", [make(family, size, seed) for seed in seeds])
+        for size in options.sizes
+        for family in options.families
+    )
+    budget = Budget(effort=options.effort)
+    for size in 50, 3000:  # load every kernel before anything is timed
+        plan(random_network("binary", size, 0), "optimal", Budget(effort=0.5))
+    if options.known:
+        against_known(options.known, make, budget)
+    elif options.baseline:
+        against_baseline(groups, budget, options.baseline)
+    elif options.bounds:
+        bounds(groups)
+    else:
+        frontier(groups, budget)
+
+
+if __name__ == "__main__":
+    main()
