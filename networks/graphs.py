@@ -168,7 +168,7 @@ def _network(
     names = list(attributes)
     if p is None and q is None:
         chances = np.array([_chances(*item) for item in attributes.items()]).reshape(-1, 2)
-        figures = Figures(*chances.T, figures_for(names, 0, None, costs).costs)
+        figures = Figures(chances[:, 0], chances[:, 1], figures_for(names, 0, None, costs).costs)
     else:
         figures = figures_for(names, p, q, costs)
     if any(len(values) != len(names) for values in figures):

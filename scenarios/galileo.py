@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..networks.errors import InputError, located, suggestion
 from .tree_model import FaultTree, TreeBuilder, evaluate, given_time, named_top, unused_note
 
-_TOKEN = re.compile(r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"[^"\n]*"|[;="]|(?:[^\s;="/]|/(?![/*]))+')
+_TOKEN = re.compile(r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"[^"\n]*"|[;="]|(?:[^\s;="/]++|/(?![/*]))++')
 _VOTE = re.compile(r"vot([0-9]{1,9})|([0-9]{1,9})of([0-9]{1,9})")
 _DYNAMIC = re.compile(r"(p|s)and.*|por.*|[chw]sp|spare|seq|[fpr]dep|mutex|.*insp.*")
 _NEUTRAL = {"cov": 1, "res": 0, "repl": 1, "phases": 1, "repair": 0}

@@ -33,8 +33,8 @@ _UNARY = "acos asin atan cos cosh exp log10 sin sinh tan tanh sqrt ceil floor"
 # A deviate counts as its mean, which is exact for a probability and usual for a rate.
 OPERATIONS: dict[str, Callable[..., float]] = {
     **{name: getattr(math, name) for name in _UNARY.split()},
-    "neg": operator.neg,
-    "abs": abs,
+    "neg": lambda value: -value,
+    "abs": math.fabs,
     "log": lambda value: math.log(value),
     "pi": lambda: math.pi,
     "pow": math.pow,

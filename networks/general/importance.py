@@ -84,7 +84,7 @@ def _mend_gaps(
                 if low not in known or high not in known:
                     path.append(high if low in known else low)
                     continue
-                gap = opened[asks] * known[low] + closed[asks] * known[high]
+                gap = float(opened[asks] * known[low] + closed[asks] * known[high])
             known[path.pop()] = gaps[node] = gap
 
 

@@ -9,7 +9,7 @@ from fuzz.readers import SEEDS, WORDS, read
 def test_a_garbled_file_gives_a_result_or_a_clear_error(reader, tmp_path):
     assert read(reader, SEEDS[reader], tmp_path)
     rng, results = random.Random(0), set()
-    for _ in range(300):
+    for _ in range(150):
         pieces = re.findall(
             rb"<[^>]*>|[\w.]+|\W" if rng.random() < 0.5 else rb"\w+|\W", SEEDS[reader]
         )

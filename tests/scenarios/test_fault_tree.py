@@ -226,8 +226,8 @@ def test_the_bridge_example_is_a_bridge():
 
 def test_any_gate_can_be_taken_as_the_top(tmp_path):
     (path := tmp_path / "two.xml").write_text(model(A, f'<define-gate name="g">{B}</define-gate>'))
-    assert fault_tree.read_fault_tree(path, top="g").problem.odds.p_open == 0.2
+    assert load(f"{path}:g").problem.odds.p_open == 0.2
     (path := tmp_path / "pumps.dft").write_text(GALILEO)
-    assert fault_tree.read_fault_tree(path, top="pumps").problem.odds[0] == pytest.approx(0.972)
+    assert load(f"{path}:pumps").problem.odds[0] == pytest.approx(0.972)
     with pytest.raises(InputError, match="did you mean 'pumps'"):
-        fault_tree.read_fault_tree(path, top="pump")
+        load(f"{path}:pump")

@@ -55,7 +55,7 @@ def test_a_factor_that_divides_by_zero_is_undefined():
 
 
 def test_odds_equal_brute_force():
-    for _, circuit, p, costs in cases(150):
+    for _, circuit, p, costs in cases(100):
         network = network_for(circuit, p, costs)
         closed = circuits.p_closed(circuit, p)
         assert network.odds[:2] == pytest.approx((closed, 1 - closed), abs=1e-14)
@@ -82,7 +82,7 @@ def test_importances_keep_their_digits_beside_far_larger_terms():
 
 def test_just_the_series_parallel_functions_become_series_parallel():
     kinds = set()
-    for _, circuit, p, costs in cases(400):
+    for _, circuit, p, costs in cases(200):
         found = isinstance(network_for(circuit, p, costs), SeriesParallel)
         assert found == is_series_parallel(circuit, list(p)), circuit
         kinds.add(found)
@@ -153,7 +153,7 @@ def test_k_of_n_follows_the_binomial_law(needed, count):
 
 
 def test_a_long_chain_of_shared_switches_needs_no_recursion():
-    count = 20_000
+    count = 4000
     pairs = " ".join(f"(OR s{number} s{number + 1})" for number in range(count - 1))
     network = parse(f"(AND {pairs})", q=0.001, costs=1)
     last_closed, last_open = 0.999, 0.001

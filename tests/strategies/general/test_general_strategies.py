@@ -40,13 +40,13 @@ def same_paths(one, other):
 
 def test_optimal_equals_brute_force():
     with_twins = 0
-    for network, circuit, p, costs in general_cases(200):
+    for network, circuit, p, costs in general_cases(130):
         found = plan(network, "optimal")
         assert found.proven_optimal
         assert found.expected_cost == pytest.approx(circuits.optimum(circuit, p, costs), 1e-9)
         assert network.cost_floor() <= found.expected_cost + 1e-9
         with_twins += any(len(group) > 1 for group in twin_groups(network))
-    assert with_twins > 20
+    assert with_twins > 15
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -1,0 +1,130 @@
+"""Published fault trees: their values, P with all importances against relibmss, and `compare`.
+
+python -m benchmarks.fault_trees FOLDER [values|peer|compare]
+
+FOLDER holds the trees and an expected.tsv with the columns file, p_open and note. A note such as
+"mission time 8760" gives the mission time. The peer and `compare` run on those under aralia/.
+"""
+
+import csv
+import multiprocessing
+import resource
+import sys
+import time
+from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from benchmarks.measure import best_time, run_command
+from switchdiag.networks import Figures, Formula, build_network
+from switchdiag.networks.formula import Operator
+from switchdiag.scenarios import load
+from switchdiag.scenarios.fault_tree import read_tree
+
+PEER_SECONDS = 60
+
+
+def check_values(folder: Path) -> bool:
+    with (folder / "expected.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    right = 0
+    for row in rows:
+        note, published = row["note"], Decimal(row["p_open"])
+        mission_time = float(note.split()[-1]) if note.startswith("mission time") else None
+        network: Any = load(folder / row["file"], mission_time=mission_time).problem
+        found = Decimal(network.odds.p_open)
+        # A figure with all 17 digits holds its own program's rounding.
+        if found.quantize(published) == published or abs(found / published - 1) < 1e-14:
+            right += 1
+        else:
+            print(f"{row['file']}: {found:.17g}, not {published}")
+    print(f"{right} of {len(rows)} values are right to their digits")
+    return right == len(rows)
+
+
+def against_peer(folder: Path) -> bool:
+    totals, agree = np.zeros(2), True
+    print("tree          ours  relibmss   (CPU seconds, reading aside)")
+    for path in sorted(folder.glob("aralia/*.xml")):
+        tree = read_tree(path)
+        q = np.array([tree.probability(name) for name in tree.formula.names], float)
+        figures = Figures(1 - q, q, np.ones(len(q)))
+
+        def ours(formula: Formula = tree.formula, figures: Figures = figures) -> dict[str, float]:
+            network = build_network(formula, figures)
+            return dict(zip(network.names, network.odds.birnbaum, strict=True))
+
+        seconds = best_time(ours, repeats=1)
+        theirs = _peer_in_time(tree.formula, q)
+        if theirs:
+            found = ours()
+            agree &= all(np.isclose(found.get(n, 0), h, 1e-6, 1e-14) for n, h in theirs[1].items())
+        totals += seconds, theirs[0] if theirs else PEER_SECONDS
+        peer = f"{theirs[0]:9.3f}" if theirs else f"  over {PEER_SECONDS}"
+        print(f"{path.stem:10} {seconds:7.3f} {peer}", flush=True)
+    print(
+        f"total      {totals[0]:7.3f} {totals[1]:9.3f}   {totals[1] / totals[0]:.1f} times as fast"
+    )
+    print("the importances agree" if agree else "THE IMPORTANCES DIFFER")
+    return agree and totals[1] >= 2 * totals[0]
+
+
+def _peer(formula: Formula, q: Any, results: Any) -> None:
+    """relibmss, with the variables in order of first mention, which is its default."""
+    import relibmss
+
+    resource.setrlimit(resource.RLIMIT_CPU, (PEER_SECONDS + 2, PEER_SECONDS + 2))
+    started, bdd = time.process_time(), relibmss.BDD()
+    built = [bdd.defvar(name) for name in formula.names] + [None] * len(formula.gates)
+    for index, (operator, inputs, needed) in enumerate(formula.gates):
+        parts = [built[node] for node in inputs]
+        if operator is Operator.ATLEAST:
+            built[~index] = bdd.kofn(needed, parts)
+        elif operator is Operator.NOT:
+            built[~index] = bdd.Not(parts[0])
+        else:
+            built[~index] = bdd.And(parts) if operator is Operator.AND else bdd.Or(parts)
+    top, p = built[formula.root], dict(zip(formula.names, (1 - q).tolist(), strict=True))
+    top.prob(p)
+    importances = top.bmeas(p)
+    results.put((time.process_time() - started, importances))
+
+
+def _peer_in_time(formula: Formula, q: Any) -> tuple[float, dict[str, float]] | None:
+    context = multiprocessing.get_context("spawn")
+    results = context.SimpleQueue()
+    process = context.Process(target=_peer, args=(formula, q, results))
+    process.start()
+    process.join()
+    if process.exitcode and process.exitcode > 0:
+        raise RuntimeError("relibmss failed; is the bench extra installed?")
+    return None if results.empty() else results.get()
+
+
+def run_commands(folder: Path) -> bool:
+    print("tree         inspect         compare   (CPU seconds and MB, from start to end)")
+    within = True
+    with TemporaryDirectory() as scratch:
+        for path in sorted(folder.resolve().glob("aralia/*.xml")):
+            runs = [
+                run_command([job, path, "--json"], Path(scratch)) for job in ("inspect", "compare")
+            ]
+            cells = (f"{run.seconds:7.1f} {run.megabytes:5.0f}" for run in runs)
+            print(f"{path.stem:10}", *cells, flush=True)
+            within &= all(run.seconds < 60 and run.megabytes < 4000 for run in runs)
+    return within
+
+
+def main() -> None:
+    jobs = {"values": check_values, "peer": against_peer, "compare": run_commands}
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(jobs):
+        sys.exit(__doc__)
+    met = [jobs[name](Path(sys.argv[1])) for name in sys.argv[2:] or jobs]
+    sys.exit(0 if all(met) else "a target was missed")
+
+
+if __name__ == "__main__":
+    main()
