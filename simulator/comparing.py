@@ -52,8 +52,8 @@ def prepare(
     report: OnProgress = unwatched,
 ) -> Experiment:
     """Check the request, make the plans and size the run."""
-    if checks is not None and checks < 1:
-        raise InputError(f"checks = {checks}; ask for 1 or more")
+    if checks is not None and not 1 <= checks <= 10**12:
+        raise InputError(f"checks = {checks}; ask for 1 to 10^12")
     if seed < 0:
         raise InputError(f"seed = {seed}; give a whole number of 0 or more")
     if model.settings.job == "restore":

@@ -3,7 +3,8 @@
 A task's result depends on the task alone, so every executor gives the same results.
 """
 
-import os
+import logging
+import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -52,7 +53,11 @@ class Processes:
             while waiting or running:
                 while waiting and len(running) < self.workers:
                     number, attempt = waiting.popleft()
-                    pool = idle.pop() if idle else ProcessPoolExecutor(1, initializer=_stay_quiet)
+                    pool = (
+                        idle.pop()
+                        if idle
+                        else ProcessPoolExecutor(1, initializer=_ignore_interrupts)
+                    )
                     running[pool.submit(tasks[number])] = number, attempt, pool
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     number, attempt, pool = running.pop(future)
@@ -87,6 +92,8 @@ class Cluster:
             cause = f"no Dask scheduler answers at {self.address} ({error})"
             raise InputError(f"{cause}; check the address") from None
         with client:
+            if not client.nthreads():
+                logging.getLogger("switchdiag").info("Waiting for workers to join the cluster.")
             futures: dict[Any, int] = {
                 client.submit(task, pure=False): number for number, task in enumerate(tasks)
             }
@@ -108,12 +115,9 @@ def executor_for(work: float) -> Executor:
     return Processes(workers) if workers > 1 else Serial()
 
 
-def _stay_quiet() -> None:
+def _ignore_interrupts() -> None:
     """Leave Ctrl-C to the parent, which ends its workers."""
-    import signal
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 def _killed() -> LimitError:

@@ -48,6 +48,14 @@ class Model:
         return np.flatnonzero([part.mtbf is not None for part in self.parts])
 
     @cached_property
+    def has_crews(self) -> bool:
+        """Whether anything is said about when checks come, who makes them or how long they take."""
+        keys = "horizon", "check_every", "arrivals", "crews", "circuits", "travel"
+        stated = any(getattr(self.settings, key) != getattr(Settings(), key) for key in keys)
+        timed = any(part.duration is not None for part in self.parts)
+        return stated or timed or self.settings.keeps_hours
+
+    @cached_property
     def longest_repair(self) -> float:
         causes = self.settings.common_causes
         return max((each.mttr or 0 for each in (*self.parts, *causes)), default=0)

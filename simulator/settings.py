@@ -77,11 +77,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
                 raise InputError("working_hours needs two different hours of the day, as [8, 17]")
 
     @property
-    def has_crews(self) -> bool:
-        """Whether anything is said about when checks come or who makes them."""
-        stated = self.horizon, self.check_every, self.crews, self.working_hours
-        usual = (self.arrivals, self.circuits, self.travel, self.working_days)
-        return stated != (None,) * 4 or usual != ("periodic", 1, 0, 7)
+    def keeps_hours(self) -> bool:
+        return self.working_hours is not None or self.working_days < 7
 
     def unused_keys(self) -> list[str]:
         """The stated keys that belong to the other job."""
@@ -91,7 +88,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     def next_working_time(self, time: float) -> float:
         """The first moment from `time` on at which a crew sets out. Time 0 is Monday, 00:00."""
-        if self.working_hours is None and self.working_days == 7:
+        if not self.keeps_hours:
             return time
         first, last = self.working_hours or (0, 24)
         length = last - first if last > first else last - first + 24

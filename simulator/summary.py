@@ -62,7 +62,7 @@ def _result(
     mean_cost = sums.ratio("cost", "jobs")
     outage = model.longest_repair + restoring * (model.durations.sum() + settings.travel)
     uptime = ratio(sums["span"] - sums["down"] / settings.circuits, sums["span"])
-    at = np.arange(1, CURVE_POINTS + 1) * (experiment.axis.end / CURVE_POINTS)
+    at = np.linspace(0, experiment.axis.end, CURVE_POINTS + 1)[1:]
     return StrategyResult(
         name=entrant.name,
         plan=None if restoring else entrant.plan,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
@@ -52,7 +53,7 @@ def draw_curves(
     return handles, [plain(shortened(result.name, 28)) for result, _ in curves]
 
 
-def legend_beside(ax: Axes, handles: Sequence[object], labels: Sequence[str]) -> None:
+def legend_beside(ax: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> None:
     ax.legend(
         handles, labels, loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False, fontsize=9
     )

@@ -1,6 +1,7 @@
 """Where the winner changes: lines over one figure, or a map over two."""
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 
@@ -29,7 +30,7 @@ def plot_sweep(sweep: Sweep, ax: Axes | None = None) -> Axes:
 
 def _draw_lines(sweep: Sweep, ax: Axes) -> None:
     at, names = np.array([value for (value,) in sweep.points]), strategy_names(sweep)
-    handles: list[object] = []
+    handles: list[Artist] = []
     for index, name in enumerate(names):
         rows = np.full((len(at), 3), np.nan)
         for row, outcome in zip(rows, sweep.points.values(), strict=True):

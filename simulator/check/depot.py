@@ -1,9 +1,10 @@
 """The crews of the check job, as simpy processes that take checks first come, first served."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from math import inf
-from typing import NamedTuple
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from itertools import count, repeat
+from typing import TypeAlias
 
 import numpy as np
 import simpy
@@ -13,79 +14,91 @@ from ...strategies.paths import Walk
 from ..experiment import Model
 from .scene import Window
 
+OnStart: TypeAlias = Callable[[float, float, int, Worlds], None]
+"""Told when a check arrived, when it began, its circuit and the world that it found."""
 
-class Check(NamedTuple):
-    """A check, with what it would take if it began as it arrives."""
 
-    arrived: float
-    stale_at: float
-    circuit: int
-    cost: float
-    duration: float
-    tests: int
-    worlds: Worlds
-    row: int
-    """It finds `worlds[row]`."""
+@dataclass(slots=True)
+class Sheet:
+    """One window's checks. It starts with what each would take if it began as it arrives."""
+
+    window: Window
+    costs: Floats
+    durations: Floats
+    tests: Ints
+    set_out: list[float]
+    not_begun: int
 
 
 class Depot:
     """One strategy's crews in one replication."""
 
-    def __init__(
-        self, model: Model, walk: Walk, on_start: Callable[[Check, float], None] | None = None
-    ) -> None:
+    def __init__(self, model: Model, walk: Walk, on_start: OnStart | None = None) -> None:
         self.model, self.walk, self.on_start = model, walk, on_start
         self.env = simpy.Environment(-model.settings.warm_up)
-        self.queue: deque[Check] = deque()
-        self.refilled = self.env.event()
-        self.window: Window | None = None
-        self.begun: list[tuple[float, float, int, float, float, float]] = []
+        self.sheets: deque[Sheet] = deque()
+        self._queue: deque[tuple[float, float, float, int, Sheet]] = deque()
+        self._refilled = self.env.event()
+        self._present: Window | None = None
         for _ in range(model.settings.crews or 1):
             self.env.process(self._crew())
 
     def serve(self, window: Window, costs: Floats, durations: Floats, tests: Ints) -> None:
         """Queue the checks of a window, and let time run to its end."""
-        _, end, times, circuits = window.arrivals
-        columns = times, window.stale_at, circuits, costs, durations, tests
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        self.queue += (Check(*row, window.worlds, at) for at, row in enumerate(rows))
-        self.window = window
-        self.refilled.succeed()
-        self.refilled = self.env.event()
-        self.env.run(end)
+        sheet = Sheet(window, costs, durations, tests, [0.0] * len(costs), len(costs))
+        self.sheets.append(sheet)
+        columns = window.arrivals.times, window.stale_at, durations
+        arrived, stale_at, lengths = (column.tolist() for column in columns)
+        self._queue += zip(arrived, stale_at, lengths, count(), repeat(sheet))
+        self._present = window
+        self._refilled.succeed()
+        self._refilled = self.env.event()
+        if window.arrivals.end > self.env.now:
+            self.env.run(window.arrivals.end)
 
     def finish(self) -> None:
         """Work off the queue. The history has ended, so these checks find what they arrived to."""
-        self.window = None
+        self._present = None
         self.env.run()
 
-    def take_begun(self) -> Floats:
-        """The checks begun since the last call, as rows: the time of arrival, cost, number of
-        tests, and the times at which the crew set out, was on site and was done."""
-        begun, self.begun = np.array(self.begun).reshape(-1, 6).T, []
-        return begun
+    def take_begun(self) -> Iterator[Sheet]:
+        """Hand over the sheets whose checks have all begun."""
+        while self.sheets and not self.sheets[0].not_begun:
+            yield self.sheets.popleft()
 
-    def _crew(self) -> Iterator[simpy.Event]:
-        env, queue, settings = self.env, self.queue, self.model.settings
+    def _crew(self) -> Generator[simpy.Event, None, None]:
+        env, queue, settings = self.env, self._queue, self.model.settings
+        travel, keeps_hours = settings.travel, settings.keeps_hours
+        free = env.now
         while True:
             while not queue:
-                yield self.refilled
-            check = queue.popleft()
-            set_out = settings.next_working_time(max(env.now, check.arrived))
-            began = set_out + settings.travel
-            if began >= check.stale_at:
-                yield env.timeout(began - env.now)
-                check = self._as_it_stands(check, began)
-            done = began + check.duration
-            self.begun.append((check.arrived, check.cost, check.tests, set_out, began, done))
+                yield self._refilled
+            arrived, stale_at, duration, row, sheet = queue.popleft()
+            set_out = arrived if arrived > free else free
+            if keeps_hours:
+                set_out = settings.next_working_time(set_out)
+            sheet.set_out[row] = set_out
+            began, world = set_out + travel, None
+            if began >= stale_at:
+                yield env.timeout(max(began - env.now, 0))
+                world = self._look_again(sheet, row, began)
+                duration = float(sheet.durations[row])
+            sheet.not_begun -= 1
             if self.on_start:
-                self.on_start(check, began)
-            yield env.timeout(max(done - env.now, 0))
+                found = sheet.window.worlds[row] if world is None else world
+                self.on_start(arrived, began, int(sheet.window.arrivals.circuits[row]), found)
+            free = began + duration
+            left = free - env.now
+            yield env.timeout(left if left > 0 else 0)
 
-    def _as_it_stands(self, check: Check, now: float) -> Check:
-        if self.window is None:
-            return check
-        world = self.window.seen(check.circuit, np.array([now]), check.worlds[check.row, None])
+    def _look_again(self, sheet: Sheet, row: int, now: float) -> Worlds | None:
+        """A check that has waited finds the switches as they stand now."""
+        if self._present is None:
+            return None
+        circuit, on_arrival = sheet.window.arrivals.circuits[row], sheet.window.worlds[row, None]
+        world = self._present.seen(circuit, np.array([now]), on_arrival)
         tests = self.walk(world).tests
-        cost, duration = self.model.problem.costs[tests].sum(), self.model.durations[tests].sum()
-        return Check(check.arrived, inf, check.circuit, cost, duration, len(tests), world, 0)
+        sheet.costs[row] = self.model.problem.costs[tests].sum()
+        sheet.durations[row] = self.model.durations[tests].sum()
+        sheet.tests[row] = len(tests)
+        return world[0]

@@ -50,7 +50,7 @@ class History:
     def advance(self, end: float) -> Stretch:
         """What happens from the end of the last stretch until `end`."""
         closed = self.closed.copy()
-        batches = [(np.empty(0), np.empty(0, np.intp))]
+        batches: list[tuple[Floats, Ints]] = [(np.empty(0), np.empty(0, np.intp))]
         while len(due := (self.next_change < end).nonzero()[0]):
             batches.append(self._draw_changes(due, end))
         times, clocks = map(np.concatenate, zip(*batches, strict=True))

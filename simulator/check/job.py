@@ -21,7 +21,9 @@ DEFAULT_WORK = 4e6
 MOST_CHANGES = 5e6
 """Of switches between one check and the next, which must fit in memory together."""
 
-_QUEUE_WORK, _CHANGE_WORK, _REPLICATION_WORK = 3.0, 0.3, 200.0
+MOST_CLOCKS = 5_000_000
+
+_QUEUE_WORK, _CHANGE_WORK, _REPLICATION_WORK = 2.0, 0.3, 200.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class CheckJob(Experiment):
 
     @property
     def axis(self) -> Axis:
-        if self.plant.has_clocks or self.model.settings.has_crews:
+        if self.plant.has_clocks or self.model.has_crews:
             return Axis("time", self.horizon)
         return Axis("checks", self.horizon / mean_gap(self.model.settings))
 
@@ -63,14 +65,18 @@ def check_job(model: Model, entrants: Sequence[Entrant], checks: int | None, see
             f"switches change {changes:.3g} times between two checks, and the limit is "
             f"{MOST_CHANGES:g}; write mtbf, mttr and check_every in one time unit"
         )
+    if len(model.clocked) * settings.circuits > MOST_CLOCKS:
+        raise LimitError(
+            f"the circuits may have {MOST_CLOCKS:,} clocked switches in all; use fewer"
+        )
     tests = len(model.problem.names)
     work = tests / 100 + changes * (_CHANGE_WORK + min(tests, 2000) / 200)
     work += sum(map(_walk_work, entrants))
-    queue_work = _QUEUE_WORK * len(entrants) * settings.has_crews
+    queue_work = _QUEUE_WORK * len(entrants) * model.has_crews
 
     notes: list[str] = []
     if checks is None and settings.horizon is None:
-        timed = plant.has_clocks or settings.has_crews
+        timed = plant.has_clocks or model.has_crews
         usual = settings.replications * max(USUAL_HORIZON / gap, 100) if timed else USUAL_CHECKS
         affordable = max(DEFAULT_WORK / (work + queue_work), settings.replications)
         checks = max(round(usual), settings.replications)
@@ -83,7 +89,11 @@ def check_job(model: Model, entrants: Sequence[Entrant], checks: int | None, see
     queued = queued_checks(plant, replications)
     if 0 < queued < horizon / gap:
         notes.append(f"Waiting and crew load are from the first {queued:,} checks of each history.")
-    work = each * work + min(each, queued) * queue_work + _REPLICATION_WORK * len(entrants)
+    work = (
+        each * work
+        + min(each, queued) * queue_work
+        + _REPLICATION_WORK * (len(entrants) + settings.circuits)
+    )
     if work * replications > MOST_WORK:
         raise LimitError(
             f"{each * replications:.3g} checks would take days; ask for fewer, or shorten the "

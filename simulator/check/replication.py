@@ -1,18 +1,17 @@
 """One history of the check job, met by every strategy."""
 
-from collections.abc import Callable
 from itertools import count
 
 import numpy as np
 
-from ...networks.arrays import Floats, Ints
+from ...networks.arrays import Floats, Ints, Worlds
 from ..events import Event, Log
 from ..experiment import Entrant, Experiment
 from ..spread import Spread
 from ..tally import CURVE_POINTS, Tally
 from .arrivals import arrivals, mean_gap
 from .batch import Batch, batch_of, total
-from .depot import Check, Depot
+from .depot import Depot, OnStart
 from .scene import CELLS, Plant, Scene, Window
 
 _WINDOW_CHECKS, _WINDOW_CHANGES = 50_000, 20_000
@@ -24,9 +23,17 @@ def queued_checks(plant: Plant, replications: int) -> float:
     Without clocks, what a check finds does not depend on when it begins. So the crews are followed
     for long enough to measure them, and later checks are only walked in batches.
     """
-    if not plant.model.settings.has_crews:
+    if not plant.model.has_crews:
         return 0
     return np.inf if plant.has_clocks else max(100_000 // replications, 1000)
+
+
+def _checks_in_a_window(plant: Plant) -> float:
+    """As many as keep the worlds, and each circuit's changes, to a bounded size."""
+    settings, tests = plant.model.settings, max(len(plant.model.problem.names), 1)
+    changes = max(plant.changes_per_time * mean_gap(settings), 1e-9)
+    by_changes = min(_WINDOW_CHANGES, CELLS / tests, CELLS / settings.circuits) / changes
+    return min(_WINDOW_CHECKS, CELLS / tests, by_changes)
 
 
 def run_checks(
@@ -37,9 +44,7 @@ def run_checks(
     desks = [_Desk(experiment, entrant, replication, log) for entrant in experiment.entrants]
     slow = any(entrant.diagram is None for entrant in experiment.entrants)
     to_queue = queued_checks(plant, experiment.replications)
-    changes_per_check = max(plant.changes_per_time * mean_gap(model.settings), 1e-9)
-    cells_per_check = max(len(model.problem.names), 1) * max(changes_per_check, 1)
-    fitting = min(_WINDOW_CHECKS, _WINDOW_CHANGES / changes_per_check, CELLS / cells_per_check)
+    fitting = _checks_in_a_window(plant)
 
     def most() -> int:
         return max(int(min(fitting, to_queue) if to_queue > 0 else fitting), 1)
@@ -73,6 +78,7 @@ class _Desk:
         self.on_start = _logger(experiment, entrant, replication, log) if log else None
         self.depot: Depot | None = None
         self.overhang = np.empty((2, 0))
+        """When crews set out and are done, for the checks that outlast the time so far."""
 
     def periods(self, times: Floats) -> Ints:
         return np.minimum((times * (CURVE_POINTS / self.horizon)).astype(np.intp), CURVE_POINTS - 1)
@@ -84,40 +90,48 @@ class _Desk:
         spread = Spread.of(costs, batch.counts)
         self._count(periods, costs[batch.which], total(paths.lengths, batch.counts), spread)
         if self.on_start:
-            for row, (time, circuit) in enumerate(zip(*window.arrivals[2:], strict=True)):
-                self.on_start(Check(time, np.inf, circuit, 0, 0, 0, window.worlds, row), time)
+            _, _, times, circuits = window.arrivals
+            for time, circuit, world in zip(times, circuits, window.worlds, strict=True):
+                self.on_start(float(time), float(time), int(circuit), world)
 
     def queue(self, window: Window, batch: Batch) -> None:
         """Hand checks to the crews."""
         self.depot = self.depot or Depot(self.model, self.entrant.walk, self.on_start)
         paths = self.entrant.walk(batch.worlds)
-        figures = paths.total(self.model.problem.costs), paths.total(self.model.durations)
-        self.depot.serve(window, *(each[batch.which] for each in (*figures, paths.lengths)))
+        costs = paths.total(self.model.problem.costs)[batch.which]
+        durations = paths.total(self.model.durations)[batch.which]
+        self.depot.serve(window, costs, durations, paths.lengths[batch.which])
         self.tally.crew_span = max(window.arrivals.end, 0)
         self._count_begun(self.depot)
 
     def close(self, span: float, down: float) -> Tally:
         tally = self.tally
         if self.depot:
-            if self.depot.queue or self.depot.env.peek() < np.inf:
-                self.depot.finish()
-                self._count_begun(self.depot)
-            set_out, done = self.overhang
-            tally.busy -= float((done - np.maximum(set_out, tally.crew_span)).sum())
-            tally.unfinished = len(done) if tally.crew_span == span else 0
+            self.depot.finish()
+            self._count_begun(self.depot)
+            set_out, done = self.overhang.clip(max=tally.crew_span)
+            tally.busy += float((done - set_out).sum())
+            if tally.crew_span == span:
+                tally.unfinished = int((self.overhang[1] > span).sum())
         tally.span, tally.down = span, down
         return tally
 
     def _count_begun(self, depot: Depot) -> None:
-        begun = depot.take_begun()
-        shifts = np.maximum(begun[[3, 5]], 0)
-        self.tally.busy += float((shifts[1] - shifts[0]).sum())
-        shifts = np.concatenate((self.overhang, shifts), axis=1)
-        self.overhang = shifts[:, shifts[1] > self.tally.crew_span]
-        arrived, costs, tests, _, began, _ = begun[:, begun[0] >= 0]
-        self.tally.queued += len(arrived)
-        self.tally.waited += float((began - arrived).sum())
-        self._count(self.periods(arrived), costs, float(tests.sum()), Spread.of(costs))
+        tally = self.tally
+        for sheet in depot.take_begun():
+            start, _, arrived, _ = sheet.window.arrivals
+            set_out = np.array(sheet.set_out)
+            began = set_out + self.model.settings.travel
+            shifts = np.maximum((set_out, began + sheet.durations), 0)
+            shifts = np.concatenate((self.overhang, shifts), axis=1)
+            is_over = shifts[1] <= tally.crew_span
+            tally.busy += float((shifts[1] - shifts[0])[is_over].sum())
+            self.overhang = shifts[:, ~is_over]
+            if start >= 0:
+                tally.queued += len(arrived)
+                tally.waited += float((began - arrived).sum())
+                costs, tests = sheet.costs, float(sheet.tests.sum())
+                self._count(self.periods(arrived), costs, tests, Spread.of(costs))
 
     def _count(self, periods: Ints, costs: Floats, tests: float, spread: Spread) -> None:
         tally = self.tally
@@ -129,23 +143,21 @@ class _Desk:
         tally.cost_by_period += np.bincount(periods, costs, CURVE_POINTS)
 
 
-def _logger(
-    experiment: Experiment, entrant: Entrant, replication: int, log: Log
-) -> Callable[[Check, float], None]:
+def _logger(experiment: Experiment, entrant: Entrant, replication: int, log: Log) -> OnStart:
     problem, durations, numbers = experiment.model.problem, experiment.model.durations, count(1)
 
-    def write(check: Check, time: float) -> None:
-        if check.arrived < 0:
+    def write(arrived: float, time: float, circuit: int, world: Worlds) -> None:
+        if arrived < 0:
             return
-        place = entrant.name, replication + 1, int(check.circuit) + 1, next(numbers)
-        log(Event(*place, float(check.arrived), "arrival"))
-        log(Event(*place, float(time), "start"))
-        world, state = check.worlds[check.row], problem.start
+        place = entrant.name, replication + 1, circuit + 1, next(numbers)
+        log(Event(*place, arrived, "arrival"))
+        log(Event(*place, time, "start"))
+        state = problem.start
         for test in entrant.walk(world[None]).tests.tolist():
-            time += durations[test]
+            time += float(durations[test])
             state = problem.after(state, test, int(world[test]))
-            found = problem.names[test], problem.outcomes(test)[world[test]]
-            log(Event(*place, float(time), "test", *found, float(problem.costs[test])))
-        log(Event(*place, float(time), "verdict", "", str(problem.verdict(state))))
+            found = problem.names[test], problem.outcomes(test)[int(world[test])]
+            log(Event(*place, time, "test", *found, float(problem.costs[test])))
+        log(Event(*place, time, "verdict", "", str(problem.verdict(state))))
 
     return write

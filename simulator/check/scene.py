@@ -91,7 +91,7 @@ class Window:
                 lengths = np.concatenate((moments[1:], [end])) - moments
             else:
                 lengths = np.full(most, (end - start) / most)
-                moments = start + (np.arange(most) + rng.random()) * lengths
+                moments = np.linspace(start, end, most, endpoint=False) + rng.random() * lengths
             worlds = self.seen(circuit, moments, self.plant.fresh(rng, len(moments)))
             total += float(lengths[~network.is_closed(worlds)].sum())
         return total

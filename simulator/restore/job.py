@@ -27,7 +27,7 @@ FEWEST_FAILURES = 100
 DEFAULT_WORK = 1e7
 """Counted microseconds for such a run."""
 
-RARE = 0.02
+RARE = 0.005
 """The chance of a second fault during an incident, below which theory for one fault is given."""
 
 MOST_SWITCHES = 200_000
@@ -70,14 +70,13 @@ class RestoreJob(Experiment):
     def theory(self, entrant: Entrant) -> float | None:
         """Known for rare faults in series, where every incident is the same problem."""
         model, settings, problem = self.model, self.model.settings, self.tasks.problem
-        waits = settings.circuits > (settings.crews or 1) or settings.working_hours is not None
+        waits = settings.circuits > (settings.crews or 1) or settings.keeps_hours
         longest = model.durations.sum() + model.longest_repair + settings.travel
         if (
             not (problem.wiring.vital.all() and self.believed.all_memoryless)
             or model.is_misjudged
             or model.struck
             or waits
-            or settings.working_days < 7
             or entrant.name == LEARNING
             or longest * self.hardware.failure_rate > RARE
         ):
@@ -128,6 +127,11 @@ def restore_job(
         raise LimitError(
             "this run would take days; shorten it, and write the horizon, mtbf and inspect_every "
             "in one time unit"
+        )
+    if 0 < model.durations.sum() + model.longest_repair + settings.travel < length * 1e-13:
+        raise LimitError(
+            f"in a history of length {length:.3g} the clock cannot resolve a repair; give a "
+            "shorter horizon, and write mtbf and mttr in one time unit"
         )
     arguments = model, tuple(entrants), seed, horizon, replications, incidents, work, ()
     hardware = Hardware(model, problem.wiring, horizon)

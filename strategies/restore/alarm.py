@@ -29,7 +29,7 @@ class Alarm(NamedTuple):
     def after(cls, hazards: Floats, rates: Floats) -> "Alarm":
         """From each switch's cumulative hazard since it was last seen good: rate × time, if the
         rate is constant. Nothing is quite certain, so that every alarm has an explanation."""
-        hazards = np.minimum(np.maximum(hazards, 1e-12), 30)
+        hazards, rates = hazards.clip(1e-12, 30), rates.clip(1e-300, 1e300)
         return cls(np.exp(-hazards), -np.expm1(-hazards), np.maximum(rates / rates.max(), 1e-30))
 
 

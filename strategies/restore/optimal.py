@@ -82,7 +82,8 @@ def states_of(wiring: Wiring, most: int) -> States | None:
 def _explore(wiring: Wiring, most: int) -> States | None:
     """Breadth first. Each step settles one more switch, so no step leads back."""
     faults = fault_sets(wiring)
-    states, sets = [Known(wiring.network.start)], [np.arange(len(faults.masks))]
+    states = [Known(wiring.network.start)]
+    sets: list[Ints] = [np.arange(len(faults.masks))]
     numbers = {(0, 0): 0}
     rows: list[tuple[int, int, int]] = []
     step_start = [0]

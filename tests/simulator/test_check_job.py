@@ -82,6 +82,11 @@ def test_jobs_unfinished_at_the_horizon_are_counted(scenario):
     assert any("cannot keep up" in note for note in comparison.notes)
 
 
+def test_a_test_far_longer_than_the_horizon_keeps_the_crew_just_busy(scenario):
+    case = scenario("a", {"a": {"p": 0.5, "cost": 1e30}}, horizon=100, replications=2)
+    assert compare(case, ["listed"]).best.crew_load.value == 1
+
+
 def test_crews_wait_for_working_hours_and_travel(scenario):
     settings = {"working_hours": (8, 17), "working_days": 5, "travel": 0.5, "crews": 3}
     case = scenario("a", {"a": {"p": 0.5}}, horizon=168, check_every=24, **settings)

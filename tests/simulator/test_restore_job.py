@@ -80,7 +80,7 @@ def test_a_hidden_fault_under_periodic_inspection(restore, agrees):
 
 
 def test_the_crew_stops_when_the_circuit_closes_so_faults_pile_up(restore, agrees):
-    pair = dict.fromkeys("ab", {"mtbf": 100, "mttr": 10})
+    pair = {name: {"mtbf": 100, "mttr": 10} for name in "ab"}
     result = compare(restore("(OR a b)", pair, warm_up=500), ["listed"]).best
     assert result.tests.value == 0  # both are open, by elimination
     assert agrees(result.availability, 100 / 110, 0.01)
@@ -200,6 +200,19 @@ def test_faults_that_outrun_the_crew_are_refused(restore):
     switches = {name: {"mtbf": 1, "mttr": 30} for name in "abcd"}
     with pytest.raises(LimitError, match="faster than a crew"):
         compare(restore("(AND a b c d)", switches, horizon=10), ["listed"])
+
+
+def test_faults_too_rare_for_the_clock_are_refused_and_not_mended_in_no_time(restore):
+    with pytest.raises(LimitError, match="cannot resolve a repair"):
+        compare(restore("a", {"a": {"mtbf": 1e30, "mttr": 1}}), ["listed"])
+
+
+def test_switches_that_never_fail_young_still_give_odds(restore):
+    switches = {name: {"mtbf": 100, "mttr": 1, "life_shape": 50} for name in "abc"}
+    comparison = compare(
+        restore("(AND a (OR b c))", switches, horizon=300), ["optimal", "learning"]
+    )
+    assert all(np.isfinite(result.mean_cost.value) for result in comparison.strategies)
 
 
 def test_a_switch_without_a_clock_is_named(restore):
