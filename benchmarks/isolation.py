@@ -116,15 +116,15 @@ def _pystreed(matrix: DMatrix, copies: np.ndarray, depth: int) -> tuple[float, f
 
 
 def pystreed() -> bool:
-    """It needs a cap on depth: its own largest, or that of the optimal plan as a favour."""
+    """It needs a cap on depth: as deep as any plan, or as the optimal one, which is a favour."""
     ratios: dict[str, list[float]] = {"no hint": [], "told the depth": []}
-    for seed, (size, density) in enumerate([(15, 0.3), (20, 0.5), (20, 0.3), (25, 0.5), (30, 0.5)]):
+    for seed, (size, density) in enumerate([(10, 0.5), (12, 0.3), (14, 0.5), (20, 0.3), (25, 0.5)]):
         drawn = random_matrix(size, size, seed, density=density)
         copies = np.random.default_rng(seed).integers(1, 6, size)
         matrix = DMatrix(drawn.faults, drawn.names, drawn.cells, copies, drawn.costs)
         found, ours = timed_optimum(matrix)
         deepest = int(np.diff(found.walk(matrix.cells.copy()).starts).max())
-        for hint, depth in zip(ratios, (20, deepest), strict=True):
+        for hint, depth in zip(ratios, (min(size - 1, 20), deepest), strict=True):
             cost, theirs = _pystreed(matrix, copies, depth)
             print(
                 f"{size} by {size}, depth {depth:2}: {cost:.6f} {theirs:.2f} s, ours {ours:.4f} s"

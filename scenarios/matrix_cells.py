@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
+from unicodedata import normalize
 
 from ..networks.errors import InputError
 from ..networks.matrix.checks import MOST_OUTCOMES
@@ -11,7 +12,7 @@ from ..networks.matrix.outcomes import PASS_FAIL, SIDES, TWO_WAY
 from ..networks.matrix.rows import UNKNOWN
 
 _UNKNOWN_WORDS = {"u", "?", "unknown"}
-_NO_VALUE = re.compile(r"n/?a|n\.a\.?|nan|null|tbd|\?\?+|#.+[!?a]")
+_NO_VALUE = re.compile(r"n/?a|n\.a|nan|null|tbd|\?\?+|#.+[!?a]")
 _SPELLINGS = {"passed": "pass", "failed": "fail", "×": "x", "✗": "x", "–": "-", "—": "-"}
 _INITIALS = ({"p": "pass", "f": "fail"}, {"n": "no", "y": "yes"}, {"f": "false", "t": "true"})
 _MARKS = {"": 0, "-": 0, "x": 1}
@@ -28,8 +29,9 @@ class CellError(InputError):
 
 @lru_cache(maxsize=4096)
 def word_of(cell: str) -> str:
-    """`cell` without what does not matter: case, spacing, and the ".0" of a whole number."""
-    word = " ".join(cell.casefold().split())
+    """`cell` apart from its case, its spacing, a full stop, or the ".0" of a whole number."""
+    word = " ".join(normalize("NFKC", cell).casefold().split())
+    word = word.rstrip(".") or word
     return whole[1] if (whole := _WHOLE.fullmatch(word)) else _SPELLINGS.get(word, word)
 
 

@@ -153,6 +153,7 @@ def _figure(table: Table, row: Row, column: int, what: str) -> float:
     cell = row.cells[column]
     if not cell:
         cause = "is missing; add it"
+        cause += ", or name the row 'cost' if it holds the costs" if what == "prior" else ""
     elif (figure := table.number(row, column)) < 0:
         cause = f"is negative ({cell}); give a number of 0 or more"
     elif figure > LARGEST_FIGURE:

@@ -73,7 +73,7 @@ def checked_figures(figures: ArrayLike | None, owners: Sequence[str], what: str)
     values = np.ones(len(owners)) if figures is None else np.array(figures, np.float64)
     if values.shape != (len(owners),):
         raise InputError(f"there are {values.size} {what}s; give {len(owners)}")
-    for bad in np.flatnonzero(~((values >= 0) & (values <= LARGEST_FIGURE))):
+    for bad in np.flatnonzero(~((values >= 0) & (values <= LARGEST_FIGURE))).tolist():
         raise InputError(
             f"the {what} of {owners[bad]} is {values[bad]:g}; "
             f"give a number from 0 to {LARGEST_FIGURE:g}"

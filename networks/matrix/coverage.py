@@ -60,7 +60,8 @@ def coverage(matrix: DMatrix) -> Coverage:
     isolated, unit_isolated = _isolated(matrix)
     constant = rows.columns.min(axis=1) == rows.columns.max(axis=1)
     redundant = redundant_tests(matrix)
-    bits = float(entropy(np.bincount(rows.answers, rows.weights * rows.distinct)))
+    answer_weights = np.bincount(rows.answers, rows.weights * rows.distinct).astype(float)
+    bits = float(entropy(answer_weights))
     return Coverage(
         fault_free,
         share(detected),
@@ -82,7 +83,7 @@ def _detected(matrix: DMatrix, fault_free: str | None) -> Bools | None:
         healthy = np.zeros(len(matrix.names), np.uint8)
     else:
         return None
-    return surely_differ(matrix.cells, healthy).any(axis=1)
+    return np.count_nonzero(surely_differ(matrix.cells, healthy), axis=1) > 0
 
 
 def _isolated(matrix: DMatrix) -> tuple[Bools, Bools]:

@@ -16,7 +16,7 @@ from .checks import checked_cells, checked_figures, checked_names, checked_outco
 from .floors import huffman_floor
 from .outcomes import SIDES, TWO_WAY
 from .record import MatrixRecord
-from .rows import UNKNOWN, bits_of, indices_of, lookalikes, merge_rows
+from .rows import UNKNOWN, bits_of, indices_of, linked_rows, merge_rows
 
 
 class DMatrix(Problem[int]):
@@ -182,12 +182,8 @@ class DMatrix(Problem[int]):
         """
         groups = [faults for faults in self.row_faults if len(faults) > 1]
         if self.has_unknowns:
-            linked: list[int] = []
-            for row, alike in enumerate(lookalikes(self.rows.columns)):
-                if alike.bit_count() > 1 or len(self.row_faults[row]) > 1:
-                    joined = alike | sum(group for group in linked if group & alike)
-                    linked = [group for group in linked if not group & alike] + [joined]
-            groups = [self._faults_of(group) for group in linked]
+            linked = map(self._faults_of, linked_rows(self.rows.columns))
+            groups = [faults for faults in linked if len(faults) > 1]
         return [[self.faults[fault] for fault in group] for group in sorted(groups)]
 
     def to_record(self) -> dict[str, Any]:

@@ -103,7 +103,7 @@ def price(
         if length <= 0:
             break
         if splits(rows.columns[tests[i]], members):
-            cost += min(length, total) * costs[tests[i]]
+            cost += min(length, total) * float(costs[tests[i]])
             length -= total
     return cost
 

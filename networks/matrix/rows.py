@@ -85,6 +85,19 @@ def lookalikes(columns: Cells) -> Iterator[int]:
         yield alike
 
 
+def linked_rows(columns: Cells) -> list[int]:
+    """The rows, divided into bit sets so that lookalikes are in the same one."""
+    alone: list[int] = []
+    linked: list[int] = []
+    for alike in lookalikes(columns):
+        if alike.bit_count() == 1:
+            alone.append(alike)
+        else:
+            joined = alike | sum(group for group in linked if group & alike)
+            linked = [*(group for group in linked if not group & alike), joined]
+    return alone + linked
+
+
 def _distinct(columns: Cells, answers: Ints) -> Bools:
     """Keep the heaviest rows, and leave out any that could be taken for one that is kept."""
     distinct = np.ones(len(answers), np.bool_)

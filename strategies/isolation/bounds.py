@@ -28,7 +28,7 @@ def bound_by_pairs(model: Model, stack: Stack, ledger: Ledger, depth: int) -> fl
     if frame.price_bits == UNDECIDED:
         plain = raise_tolls(ledger, rows, members, weights, tests, costs, 0.0, scratch)
     if frame.price_bits != NO:
-        frame.bit_price = BIT_PRICE * costs[tests[0]] / math.log2(frame.width)
+        frame.bit_price = BIT_PRICE * float(costs[tests[0]]) / math.log2(frame.width)
     floor = frame.bit_price * entropy(scratch[: answer_weights(rows, members, weights, scratch)])
     floor += raise_tolls(ledger, rows, members, weights, tests, costs, frame.bit_price, scratch)
     if frame.price_bits == UNDECIDED:
@@ -86,7 +86,7 @@ def _chain_bound(
         left = weight - i * most_removed
         if left <= heaviest + weight * TOLERANCE:
             break
-        cost += left * costs[tests[i]]
+        cost += left * float(costs[tests[i]])
     return cost
 
 
@@ -98,7 +98,7 @@ def _price_of_others(length: float, weight: float, tests: Ints, skip: int, costs
         if length <= 0:
             break
         if i != skip:
-            cost += min(length, weight) * costs[tests[i]]
+            cost += min(length, weight) * float(costs[tests[i]])
             length -= weight
     return cost
 

@@ -15,6 +15,7 @@ from .bounds import bound_by_pairs, bound_options, refine
 from .memo import ABSENT, UNSOLVED, Memo, find, insert
 from .options import inherit_tests, list_options
 from .pair_bound import Ledger
+from .records import Records, record_type
 from .stack import CLOSED, NONE, ROUGH, Model, Stack, load_branch
 
 BELOW = 1 - 1e-12
@@ -23,24 +24,18 @@ BELOW = 1 - 1e-12
 NO_TEST = -2
 """In the memo, for a state whose suspects no test can part."""
 
-RUN = np.dtype(
-    (
-        np.record,
-        [
-            ("depth", "i8"),  # 0 once the search is over
-            ("entering", "?"),  # whether the frame at that depth is loaded but not yet begun
-            ("bounded", "?"),
-            ("free_levels", "i8"),  # how many levels try every test, before `splitting` takes over
-            ("steps", "f8"),
-        ],
-    ),
-    align=True,
+RUN = record_type(
+    depth="i8",  # 0 once the search is over
+    entering="?",  # whether the frame at that depth is loaded but not yet begun
+    bounded="?",
+    free_levels="i8",  # how many levels try every test, before `splitting` takes over
+    steps="f8",
 )
 
 
 @kernel(_nrt=False)
 def advance(
-    model: Model, stack: Stack, memo: Memo, ledger: Ledger, runs: Any, steps: float
+    model: Model, stack: Stack, memo: Memo, ledger: Ledger, runs: Records, steps: float
 ) -> None:
     """Search until the end, or that many loop steps in all, or until the memo or stack is full."""
     run = runs[0]
@@ -68,6 +63,7 @@ def advance(
 
 @kernel(_nrt=False, inline="always")
 def _enter(model: Model, stack: Stack, memo: Memo, ledger: Ledger, run: Any) -> None:
+    """Begin the frame that was just loaded: list its options and bound them."""
     depth, run.entering = run.depth, False
     frame, parent = stack.frames[depth], stack.frames[depth - 1]
     frame.options, frame.option, frame.best_test, frame.lowest = 0, NONE, NONE, np.inf
@@ -119,7 +115,7 @@ def _follow_option(model: Model, stack: Stack, run: Any) -> None:
     depth = run.depth
     frame, costs = stack.frames[depth], stack.branch_costs[depth]
     option = stack.options[depth, frame.option]
-    first = model.first_branch[option.test]
+    first = int(model.first_branch[option.test])
     last = first + model.rows.widths[option.test]
     cost = frame.weight * model.costs[option.test] + total_of(costs[first:last])
     frame.branch = NONE

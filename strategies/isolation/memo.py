@@ -1,16 +1,14 @@
 """What a search has learnt about each state: a hash table whose keys are the states' bit sets."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...networks.arrays import Ints
 from ...networks.kernels import kernel
+from .records import Records, record_type
 
-ENTRY = np.dtype(
-    (np.record, [("cost", "f8"), ("chained", "i4"), ("test", "i4")]),
-)
+ENTRY = record_type(cost="f8", chained="i4", test="i4")
 """`cost` is exact once there is a `test`, and until then a lower bound."""
 
 UNSOLVED = -1
@@ -23,7 +21,7 @@ _MIXER = 0x5851F42D4C957F2D
 
 class Memo(NamedTuple):
     keys: Ints
-    entries: NDArray[Any]
+    entries: Records
     chains: Ints
     """The latest entry for each hash value. Their number is a power of two."""
     filled: Ints
@@ -57,11 +55,11 @@ def key_of(state: int, memo: Memo) -> Ints:
 
 @kernel(_nrt=False)
 def _hash(memo: Memo, key: Ints) -> int:
-    mixed = 0
+    mixed = np.int64(0)
     for word in range(len(key)):
         mixed ^= key[word]
         mixed = (mixed ^ (mixed >> 31 & 0x1FFFFFFFF)) * _MIXER
-    return (mixed >> 32 ^ mixed >> 17) & (len(memo.chains) - 1)
+    return int((mixed >> 32 ^ mixed >> 17) & (len(memo.chains) - 1))
 
 
 @kernel(_nrt=False)

@@ -20,7 +20,7 @@ def _slot(column: Ints, members: Ints) -> int:
     for i in range(len(members)):
         pattern = pattern * 3 + (column[members[i]] != first)
         unknown |= column[members[i]] == UNKNOWN
-    return 0 if unknown else 1 + pattern % (SLOTS - 1)
+    return 0 if unknown else 1 + int(pattern % (SLOTS - 1))
 
 
 @kernel(_nrt=False)

@@ -164,7 +164,7 @@ def raise_tolls(
     for i in range(len(tests)):
         column, masses = rows.columns[tests[i]], scratch[: rows.widths[tests[i]]]
         weigh_outcomes(column, members, weights, masses)
-        _open_purses(ledger, i, column, members, weights, masses, costs[tests[i]], bit_price)
+        _open_purses(ledger, i, column, members, weights, masses, float(costs[tests[i]]), bit_price)
     buckets = ledger.buckets[: BUCKETS_PER_SUSPECT * len(members)]
     _rank_pairs(ledger, rows, members, len(tests), buckets)
     tolls = 0.0

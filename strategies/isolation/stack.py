@@ -1,14 +1,14 @@
 """The arrays of a depth-first search, and the step from a state to one of its branches."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...networks.arrays import Bools, Floats, Ints
 from ...networks.kernels import kernel
 from ...networks.matrix import UNKNOWN, DMatrix
 from ...networks.matrix.rows import Rows
+from .records import Records, record_type
 
 NONE = -1
 SLOTS = 4094
@@ -17,11 +17,7 @@ ROUGH, REFINED, CLOSED = range(3)
 """An option's bound is from its parent's figures, or from its own branches; or it is done with."""
 
 
-def _record(**fields: str) -> np.dtype[Any]:
-    return np.dtype((np.record, list(fields.items())), align=True)
-
-
-FRAME = _record(
+FRAME = record_type(
     suspects="i8",
     tests="i8",  # how many still split the suspects
     options="i8",
@@ -37,7 +33,7 @@ FRAME = _record(
     bit_price="f8",  # in the pair bound
     use_pairs="?",  # whether the pair bound has been worth its time so far
 )
-OPTION = _record(test="i8", bound="f8", stage="i8")
+OPTION = record_type(test="i8", bound="f8", stage="i8")
 
 
 class Model(NamedTuple):
@@ -53,13 +49,13 @@ class Model(NamedTuple):
 class Stack(NamedTuple):
     """One frame, and one row of each matrix, for each state on the path being searched."""
 
-    frames: NDArray[Any]
+    frames: Records
     keys: Ints
     members: Ints
     weights: Floats
     tests: Ints
     """Cheapest first."""
-    options: NDArray[Any]
+    options: Records
     branch_costs: Floats
     """Exact where `solved`, and otherwise lower bounds."""
     solved: Bools

@@ -87,7 +87,7 @@ def test_notes_say_what_was_assumed(read):
 
 
 def test_a_test_may_have_many_outcomes(read):
-    matrix = read("fault,volts,code\na,Low,10\nb,high,2\nc,LOW,0\nd,zero,2\n").problem
+    matrix = read("fault,volts,code\na,Low,10\nb,high,2\nc,ＬOW.,0\nd,zero,2\n").problem
     assert [word.lower() for word in matrix.outcomes(0)] == ["high", "low", "zero"]
     assert matrix.outcomes(1) == ("0", "2", "10")
     assert matrix.cells.tolist() == [[1, 2], [0, 1], [1, 0], [2, 1]]
