@@ -31,6 +31,7 @@ FIGURE_SUFFIXES = ".png", ".svg", ".pdf"
 _DASHES = "-", "--", "-.", ":"
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _DOTS_PER_INCH, _MOST_DOTS = 160, 6000
+_FIRST_CJK = "\u2e80"
 _OTHER_SCRIPTS = "Noto Sans CJK JP", "WenQuanYi Micro Hei", "Microsoft YaHei", "Arial Unicode MS"
 
 log = logging.getLogger("switchdiag.drawings")
@@ -114,7 +115,8 @@ def _add_other_scripts(figure: Figure) -> None:
     """matplotlib's own font has no Chinese, Japanese or Korean."""
     installed = [font for font in _OTHER_SCRIPTS if font in fontManager.get_font_names()]
     for text in figure.findobj(Text):
-        if installed and not text.get_text().isascii():
+        if installed and max(text.get_text(), default="") >= _FIRST_CJK:
+            text.set_fontweight("normal")  # such fonts often have no bold
             text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *installed])))
 
 
