@@ -77,7 +77,7 @@ def plan(
     if output is not None:
         from ..reports.export import export_plan
 
-        export_plan(found, output)
+        export_plan(found, output, scenario.title)
     print_notes(scenario.notes)
     if json:
         print_json({**plan_json(found), **in_symbols, "notes": scenario.notes})
