@@ -20,24 +20,29 @@ def cost_range(nodes: Records, moves: Ints, move: int) -> tuple[float, float]:
 
 
 @routine
-def _best_sibling(nodes: Records, moves: Ints, number: int) -> int:
-    """Of the parts' moves that can settle a join alone, the best by SMF or PMF."""
+def _favourite(nodes: Records, moves: Ints, number: int) -> tuple[int, bool]:
+    """The move of a join's parts that bars others, and whether it bars them all.
+
+    A free test does. Else it is the best by SMF or PMF of those that can settle the join alone.
+    """
     node = nodes[number]
     best, least = NONE, inf
     for part in (node.left, node.right):
         for move in range(nodes[part].first_move, nodes[part].end_move):
+            if nodes[moves[move, SWITCH]].upper == 0:
+                return move, True
             if moves[move, node.decider] == node.decider:
                 own = price(nodes, moves[move, SWITCH], node.decider)
                 if best == NONE or own < least:
                     best, least = move, own
-    return best
+    return best, False
 
 
 @routine
 def list_moves(store: Store, number: int) -> bool:
     """Give a node its moves, after those of its parts. False if that must pause.
 
-    A join has the moves of its parts, less the sibling switches that Berlekamp's Theorem III bars.
+    A join has the moves of its parts, less those that a free test or Berlekamp's Theorem III bars.
     """
     nodes, moves, tally = store.nodes, store.moves, store.tally[0]
     store.unlisted[0], height = number, 1
@@ -53,12 +58,13 @@ def list_moves(store: Store, number: int) -> bool:
             continue
 
         height -= 1
-        best_sibling = _best_sibling(nodes, moves, top)
+        favourite, bars_all = _favourite(nodes, moves, top)
         node.first_move = tally.moves
         for side in range(1 if node.left == node.right else 2):
             tested, other = (node.right, node.left) if side else (node.left, node.right)
             for source in range(nodes[tested].first_move, nodes[tested].end_move):
-                if moves[source, node.decider] == node.decider and source != best_sibling:
+                is_sibling = moves[source, node.decider] == node.decider
+                if (is_sibling or bars_all) and source != favourite:
                     continue
                 for outcome in range(2):
                     rest = moves[source, outcome]

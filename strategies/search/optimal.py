@@ -55,7 +55,7 @@ def _solve(network: SeriesParallel, budget: Budget, use_bounds: bool) -> Solutio
             return _proven(network, found, search.lower)
         if search.best_test(network.start) is None:
             return result
-        most_nodes = min(MOST_NODES, 5000 + 0.1 * meter.spent / NODE_EFFORT)
+        most_nodes = min(MOST_NODES, 5000 + 0.25 * meter.spent / NODE_EFFORT)
         return _cheaper(network, result, found, most_nodes)
     except KeyboardInterrupt:
         return replace(result, stopped_by="interrupt")

@@ -103,3 +103,10 @@ found = plan(parse("(AND (OR (AND a b) c) (OR d e))", p=0.7, costs=[1, 2, 3, 4, 
 print(found.proven_optimal, "numba" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True False\n"
+
+
+def test_free_tests_are_not_tried_in_every_order():
+    network = random_network("binary", 40, 0)
+    costs = np.where(np.arange(40) % 3, network.costs, 0)
+    found = plan(network.with_costs(costs), "optimal", Budget(effort=0.5))
+    assert_proven_at(found, found.policy.lower_bound)
