@@ -24,7 +24,7 @@ from .provenance import run_facts, sources
 from .rendering import write_page
 from .subject import information_grid, matrix_grid, merit_grid, suspicion_grid
 
-_WHOLE_CARD, _CARD_EXCERPT = 100, 25
+_WHOLE_CARD, _CARD_EXCERPT = 120, 25
 _DRAWN_STEPS, _WIDEST_INCHES = (20, 12, 7, 3), 10.5
 """Fewer steps are drawn until the diagram is narrow enough to read on a page."""
 
