@@ -90,7 +90,7 @@ def splits(column: Ints, members: Ints) -> bool:
     return i < len(members)
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def price(
     length: float, total: float, rows: Rows, members: Ints, tests: Ints, costs: Floats
 ) -> float:
@@ -108,7 +108,7 @@ def price(
     return cost
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def huffman_floor(
     rows: Rows,
     members: Ints,

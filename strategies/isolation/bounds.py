@@ -103,7 +103,7 @@ def _price_of_others(length: float, weight: float, tests: Ints, skip: int, costs
     return cost
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def refine(model: Model, stack: Stack, memo: Memo, depth: int, choice: int, bounded: bool) -> None:
     """Bound each branch of an option by what the memo knows, or else by Huffman's length."""
     frame, option, rows = stack.frames[depth], stack.options[depth, choice], model.rows

@@ -99,7 +99,7 @@ def _enter(model: Model, stack: Stack, memo: Memo, ledger: Ledger, run: Any) -> 
             _leave(stack, memo, run, floor)
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def _most_promising(stack: Stack, depth: int) -> int:
     choice, least = NONE, np.inf
     for i in range(stack.frames[depth].options):

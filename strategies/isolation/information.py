@@ -14,7 +14,7 @@ USELESS = -1.0
 ROUNDING = 1e-13
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def weigh_outcomes(column: Ints, members: Ints, weights: Floats, masses: Floats) -> float:
     """Fill `masses` with the weight of each outcome. Returns the weight of the unknown cells."""
     for outcome in range(len(masses)):

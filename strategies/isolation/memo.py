@@ -53,7 +53,7 @@ def key_of(state: int, memo: Memo) -> Ints:
     return np.frombuffer(state.to_bytes(8 * memo.keys.shape[1], "little"), np.int64).copy()
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def _hash(memo: Memo, key: Ints) -> int:
     mixed = np.int64(0)
     for word in range(len(key)):
@@ -71,7 +71,7 @@ def _chain(memo: Memo, first: int) -> None:
         memo.chains[slot] = entry
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def find(memo: Memo, key: Ints) -> int:
     entry = memo.chains[_hash(memo, key)]
     while entry != ABSENT:

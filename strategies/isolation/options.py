@@ -60,7 +60,7 @@ def inherit_tests(model: Model, stack: Stack, depth: int, made: int, weed: bool)
     frame.tests = count
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def _add_option(model: Model, stack: Stack, depth: int, test: int) -> None:
     frame = stack.frames[depth]
     option = stack.options[depth, frame.options]

@@ -103,7 +103,7 @@ def new_stack(problem: DMatrix, memory: float) -> Stack:
     )
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def load_branch(model: Model, stack: Stack, depth: int, test: int, outcome: int) -> int:
     """Put the suspects and the key after that outcome in the next frame. Returns their number."""
     column, key = model.rows.columns[test], stack.keys[depth + 1]
