@@ -22,10 +22,10 @@ from benchmarks.measure import best_time, run_command, run_python
 from switchdiag.networks.matrix import DMatrix
 from switchdiag.scenarios.matrix_file import read_matrix
 from switchdiag.scenarios.matrix_generators import random_matrix
-from switchdiag.strategies import Plan, plan
+from switchdiag.strategies import Budget, Plan, plan
 
 SLOW = 0.1
-"""Only cases that take the baseline longer than this many seconds count."""
+"""Only cases that take the peer longer than this many seconds count."""
 PEER_LIMIT = 30
 
 
@@ -118,10 +118,12 @@ def _pystreed(matrix: DMatrix, copies: np.ndarray, depth: int) -> tuple[float, f
 def pystreed() -> bool:
     """It needs a cap on depth: as deep as any plan, or as the optimal one, which is a favour."""
     ratios: dict[str, list[float]] = {"no hint": [], "told the depth": []}
-    for seed, (size, density) in enumerate([(10, 0.5), (12, 0.3), (14, 0.5), (20, 0.3), (25, 0.5)]):
+    shapes = [(10, 0.5), (14, 0.5), (16, 0.3), (18, 0.5), (20, 0.3), (25, 0.5)]
+    for seed, (size, density) in enumerate(shapes):
         drawn = random_matrix(size, size, seed, density=density)
         copies = np.random.default_rng(seed).integers(1, 6, size)
-        matrix = DMatrix(drawn.faults, drawn.names, drawn.cells, copies, drawn.costs)
+        costs = np.sort(drawn.costs)  # of two equal columns it keeps the first, whatever they cost
+        matrix = DMatrix(drawn.faults, drawn.names, drawn.cells, copies, costs)
         found, ours = timed_optimum(matrix)
         deepest = int(np.diff(found.walk(matrix.cells.copy()).starts).max())
         for hint, depth in zip(ratios, (min(size - 1, 20), deepest), strict=True):
@@ -129,8 +131,8 @@ def pystreed() -> bool:
             print(
                 f"{size} by {size}, depth {depth:2}: {cost:.6f} {theirs:.2f} s, ours {ours:.4f} s"
             )
-            if not isnan(cost):
-                assert isclose(cost, found.expected_cost, rel_tol=1e-6)
+            assert isnan(cost) or isclose(cost, found.expected_cost, rel_tol=1e-6)
+            if theirs > SLOW and not isnan(cost):
                 ratios[hint].append(theirs / ours)
     for hint, some in ratios.items():
         print(f"{hint}: {geometric_mean(some):.0f} times as fast, at least {min(some):.0f}")
@@ -160,4 +162,5 @@ def large() -> bool:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (known, baseline, pystreed, large)}
     name, *arguments = sys.argv[1:] or ["large"]
+    plan(random_matrix(150, 40), "optimal", Budget(effort=0.2))  # loads the compiled kernels
     sys.exit(0 if parts[name](*arguments) else "a target was missed")

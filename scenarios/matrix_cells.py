@@ -54,9 +54,9 @@ def read_column(cells: Sequence[str], blank_is_pass: bool) -> tuple[bytes, tuple
         sides = SIDES | _MARKS
         names = next((pair for pair in TWO_WAY if set(pair) & set(known.values())), PASS_FAIL)
     else:
-        spelled = {
-            word: word if word in SIDES or word.isdigit() else c for c, word in known.items()
-        }
+        spelled: dict[str, str] = {}
+        for cell, word in known.items():
+            spelled.setdefault(word, word if word in SIDES or word.isdigit() else cell)
         order = sorted(spelled, key=lambda word: (len(word) * word.isdigit(), word))
         if len(order) > MOST_OUTCOMES:
             raise CellError(0, f"a test has at most {MOST_OUTCOMES} outcomes; group its readings")

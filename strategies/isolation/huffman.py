@@ -36,7 +36,7 @@ def _obstacle(problem: DMatrix) -> str | None:
     if problem.has_unknowns:
         return "some cells are unknown"
     if (problem.rows.widths > 2).any():
-        return f"{problem.names[problem.rows.widths.argmax()]} has more outcomes"
+        return f"{problem.names[problem.rows.widths.argmax()]} has more than two outcomes"
     if len(set(problem.costs.tolist())) > 1:
         return "the costs differ"
     if not is_complete(problem):

@@ -106,7 +106,7 @@ def test_huffman_stops_at_the_unit():
     [
         (load("four-objects").problem, "only 3 of the 2\\^3 − 1"),
         (complete(2, costs=[1, 1, 1, 2]), "costs differ"),
-        (matrix_of([[0], [1], [2]]), "t0 has more outcomes"),
+        (matrix_of([[0], [1], [2]]), "t0 has more than two"),
         (matrix_of([[0, 1], [1, UNKNOWN]]), "unknown"),
     ],
 )
