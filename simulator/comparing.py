@@ -57,7 +57,7 @@ def prepare(
     if seed < 0:
         raise InputError(f"seed = {seed}; give a whole number of 0 or more")
     if model.settings.job == "restore":
-        from .restore.job import restore_job
+        from .restore.sizing import restore_job
 
         return restore_job(model, strategies, checks, seed)
     from .check.job import check_job

@@ -106,7 +106,8 @@ class Equipment:
         """In the past for an open switch."""
         for switch in range(size):
             self._renew(switch, start)
-        self.opens_at = self._first_cut()
+        self.opens_at = hardware.wiring.opening_time(self.fails_at)
+        """When the circuit opens, or opened, if nothing more is replaced."""
 
     def replace(self, switch: int, now: float) -> float:
         """Start to replace a switch. Returns the time at which the new one is in service."""
@@ -114,7 +115,7 @@ class Equipment:
         worn_out = (drift.time_at(end) if drift else end) <= now
         done = now + (self._repair_times[switch] if worn_out else next(self._spares[switch])[1])
         self._renew(switch, done)
-        self.opens_at = self._first_cut()
+        self.opens_at = self.hardware.wiring.opening_time(self.fails_at)
         return done
 
     def _renew(self, switch: int, now: float) -> None:
@@ -136,15 +137,6 @@ class Equipment:
                 )
             fails_at = min(fails_at, self._shocks[cause])
         self.fails_at[switch] = fails_at
-
-    def _first_cut(self) -> float:
-        """When the circuit opens, or opened, if nothing more is replaced."""
-        wiring, fails_at = self.hardware.wiring, self.fails_at
-        state = wiring.network.start
-        for switch in sorted(range(len(fails_at)), key=fails_at.__getitem__):
-            if (state := wiring.after_failure(state, switch)) is None:
-                return fails_at[switch]
-        return inf
 
     def _lives(
         self, new_rng: Callable[[], np.random.Generator], switch: int, first: Iterable[Life] = ()

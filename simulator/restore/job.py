@@ -1,37 +1,24 @@
-"""The restore job, sized by counted work, and one history of it."""
+"""One history of the restore job under each strategy."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import simpy
 
-from ...networks.errors import LimitError
 from ...strategies.planning import plan
-from ...strategies.policy import Strategy
 from ..events import Event, Log
-from ..experiment import MOST_WORK, Axis, Entrant, Experiment, Model
+from ..experiment import Axis, Entrant, Experiment
 from ..laws import Laws
-from ..lineup import INFORMED, LEARNING, lineup
+from ..lineup import INFORMED, LEARNING
 from ..tally import Tally
 from .circuit import Circuit, Work
 from .equipment import Equipment, Hardware
-from .incident import restore_problem
 from .ledger import Ledger
 from .planner import Evidence, Method, Planner
 
-FEWEST_FAILURES = 100
-"""In a history whose length is not stated, so that rare faults are still met."""
-
-DEFAULT_WORK = 1e7
-"""Counted microseconds for such a run."""
-
 RARE = 0.005
 """The chance of a second fault during an incident, below which theory for one fault is given."""
-
-MOST_SWITCHES = 200_000
-"""In all circuits together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,52 +81,6 @@ class RestoreJob(Experiment):
     @property
     def has_availability(self) -> bool:
         return True
-
-
-def restore_job(
-    model: Model, strategies: Sequence[str | Strategy] | None, incidents: int | None, seed: int
-) -> RestoreJob:
-    settings, problem = model.settings, restore_problem(model)
-    network, size = problem.network, len(model.parts)
-    if size * settings.circuits > MOST_SWITCHES:
-        raise LimitError(f"the restore job takes {MOST_SWITCHES:,} switches in all; use fewer")
-    entrants = lineup(problem, strategies, model.is_misjudged)
-    methods = tuple(Method(entrant, problem) for entrant in entrants)
-    for method in methods:
-        method.solve(problem)
-    inspected = [switch for switch in network.listed if not problem.wiring.vital[switch]]
-    costs, part_costs = model.problem.costs.tolist(), [p.part_cost or 0.0 for p in model.parts]
-    tasks = Work(settings, problem, costs, model.durations.tolist(), part_costs, inspected)
-
-    replications = min(settings.replications, incidents or settings.replications)
-    rate = Hardware(model, problem.wiring, 1).failure_rate * settings.circuits
-    work_per_time = rate * (100 + size / 4 * (30 + network.step_work)) * len(entrants)
-    if settings.inspect_every:
-        visits = settings.circuits / settings.inspect_every * len(entrants)
-        work_per_time += visits * (20 + 2 * len(inspected))
-    affordable = max(DEFAULT_WORK / replications / work_per_time, 2 / rate)
-    horizon = settings.horizon or _rounded(
-        min(max(settings.year, FEWEST_FAILURES / rate), affordable)
-    )
-    length = settings.warm_up + (incidents / replications / rate if incidents else horizon)
-    work = length * work_per_time + 50 * size * settings.circuits * len(entrants)
-    if work * replications > MOST_WORK:
-        raise LimitError(
-            "this run would take days; shorten it, and write the horizon, mtbf and inspect_every "
-            "in one time unit"
-        )
-    if 0 < model.durations.sum() + model.longest_repair + settings.travel < length * 1e-13:
-        raise LimitError(
-            f"in a history of length {length:.3g} the clock cannot resolve a repair; give a "
-            "shorter horizon, and write mtbf and mttr in one time unit"
-        )
-    arguments = model, tuple(entrants), seed, horizon, replications, incidents, work, ()
-    hardware = Hardware(model, problem.wiring, horizon)
-    return RestoreJob(*arguments, tasks, hardware, Laws.of_lives(model.parts), methods)
-
-
-def _rounded(length: float) -> float:
-    return float(f"{length:.3g}")
 
 
 def _write(log: Log, *fields: Any) -> None:

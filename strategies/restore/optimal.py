@@ -82,7 +82,7 @@ def states_of(wiring: Wiring, most: int) -> States | None:
 def _explore(wiring: Wiring, most: int) -> States | None:
     """Breadth first. Each step settles one more switch, so no step leads back."""
     faults = fault_sets(wiring)
-    states = [Known(wiring.network.start)]
+    states = [wiring.start]
     sets: list[Ints] = [np.arange(len(faults.masks))]
     numbers = {(0, 0): 0}
     rows: list[tuple[int, int, int]] = []
@@ -95,7 +95,8 @@ def _explore(wiring: Wiring, most: int) -> States | None:
             fitting = faults.fitting(*key, sets[number])
             numbers[key] = len(states) if len(fitting) else NOWHERE
             if len(fitting):
-                states.append(Known(wiring.after_good(known, switch).rest, *key))
+                rest = wiring.after_good(known, switch).rest
+                states.append(known._replace(rest=rest, good=key[0], replaced=key[1]))
                 sets.append(fitting)
         return numbers[key]
 

@@ -33,7 +33,7 @@ class RestoreProblem(Problem[State]):
         """The network gives the structure and the costs of tests; its p and q are not used."""
         self.wiring, self.network, self.alarm = Wiring(network), network, alarm
         self.names, self.listed = self.wiring.step_names, self.wiring.listed
-        self.start = Known(network.start)
+        self.start = self.wiring.start
         repairs = np.broadcast_to(np.asarray(repair_costs, float), network.costs.shape)
         self.costs = read_only(np.concatenate((network.costs, repairs)))
 
@@ -100,7 +100,7 @@ class RestoreProblem(Problem[State]):
         worlds = np.ones((count, len(self.names)), np.uint8)
         figures = Figures(self.alarm.p, self.alarm.q, self.network.costs)
         network = self.network.with_figures(figures)
-        shares = trigger_chances(self.wiring, self.alarm, Known(network.start))
+        shares = trigger_chances(self.wiring, self.alarm, self.wiring.start)
         hiding = np.flatnonzero(~self.wiring.vital).tolist()
         for world in worlds:
             while not self._fits_start(world):

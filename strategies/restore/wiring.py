@@ -6,13 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...networks.arrays import Bools
+from ...networks.arrays import Bools, Floats
 from ...networks.errors import UnfitError
 from ...networks.formula import Formula, Operator
-from ...networks.network import CLOSED, OPEN, VERDICTS, Figures, Network
+from ...networks.kernels import kernel
+from ...networks.network import CLOSED, OPEN, Figures, Network
 from ...networks.problem import Verdict
+from ...networks.series_parallel import SeriesParallel
+from ...networks.tree import Tree
 
 RESTORED = Verdict("restored")
+
+_MOST_REMEMBERED = 40
+"""Switches, up to which the same few states recur and are quicker to look up than to work out."""
 
 
 class Known(NamedTuple):
@@ -20,6 +26,8 @@ class Known(NamedTuple):
 
     rest: Hashable
     """The network's state with every good or replaced switch closed."""
+    before: Hashable
+    """Its state with every replaced switch open, as it was just before the alarm."""
     good: int = 0
     replaced: int = 0
     """A bit for each switch."""
@@ -37,6 +45,7 @@ class Wiring:
                 'remove each NOT, or use job = "check"'
             )
         self.network, self.size = network, len(network.names)
+        self.start = Known(network.start, network.start)
         ones, zeros = np.ones(self.size), np.zeros(self.size)
         self._all_open = network.with_figures(Figures(zeros, ones, ones))
         all_closed = network.with_figures(Figures(ones, zeros, ones))
@@ -60,6 +69,16 @@ class Wiring:
     def listed(self) -> list[int]:
         return [step + shift for shift in (0, self.size) for step in self.network.listed]
 
+    def opening_time(self, fails_at: list[float]) -> float:
+        """When the circuit opens, if its switches open at these times."""
+        if isinstance(self.network, SeriesParallel) and self.size > _MOST_REMEMBERED:
+            return _opening_time.sized(3 * self.size)(self.network.tree, np.array(fails_at))
+        state = self.network.start
+        for switch in sorted(range(self.size), key=fails_at.__getitem__):
+            if (state := self.after_failure(state, switch)) is None:
+                return fails_at[switch]
+        return np.inf
+
     def _steps_in(self, rest: Hashable) -> list[int]:
         """A switch that alone would close the circuit is open, by elimination. Else, test on."""
         eliminated = np.flatnonzero(self._all_open.odds_at(rest).birnbaum > 0.5)
@@ -75,26 +94,38 @@ class Wiring:
         if replacing:
             return RESTORED if outcome == CLOSED else self._still_open_after(known, switch)
         if outcome == OPEN:
-            return Known(known.rest, known.good, known.replaced, switch)
+            return known._replace(found=switch)
         after = self.after_good(known, switch)
         return after if self.network.verdict(after.rest) is None else None
 
     def after_good(self, known: Known, switch: int) -> Known:
         rest = self.network.after(known.rest, switch, CLOSED)
-        return Known(rest, known.good | 1 << switch, known.replaced)
+        return Known(rest, known.before, known.good | 1 << switch, known.replaced)
 
     def _still_open_after(self, known: Known, switch: int) -> Known | None:
         """What is known if replacing `switch` does not close the circuit, or None if it must.
 
         It must if the replaced switches form a cut, since the circuit was closed until the alarm.
         """
-        network, replaced = self.network, known.replaced | 1 << switch
-        rest, before = network.after(known.rest, switch, CLOSED), network.start
-        for fault in members(replaced):
-            before = network.after(before, fault, OPEN)
-        if network.verdict(rest) is not None or network.verdict(before) == VERDICTS[OPEN]:
+        rest = self.network.after(known.rest, switch, CLOSED)
+        before = self.after_failure(known.before, switch)
+        if before is None or self.network.verdict(rest) is not None:
             return None
-        return Known(rest, known.good, replaced)
+        return Known(rest, before, known.good, known.replaced | 1 << switch)
+
+
+@kernel
+def _opening_time(tree: Tree, fails_at: Floats) -> float:
+    times = np.empty(len(tree.parent))
+    for switch in range(len(fails_at)):
+        times[switch] = fails_at[switch]
+    for gate in range(len(fails_at), len(times)):
+        time = np.inf if tree.series[gate] else -np.inf
+        for slot in range(tree.child_start[gate], tree.child_start[gate + 1]):
+            child = times[tree.children[slot]]
+            time = min(time, child) if tree.series[gate] else max(time, child)
+        times[gate] = time
+    return float(times[-1])
 
 
 def members(mask: int) -> list[int]:

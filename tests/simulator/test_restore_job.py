@@ -191,6 +191,15 @@ def test_a_large_general_network_is_restored_on_rough_odds(restore):
     assert comparison["suspect"].mean_cost.value < comparison["cheapest"].mean_cost.value
 
 
+def test_a_default_horizon_is_long_enough_for_a_redundant_network_to_fail(restore, agrees):
+    """Fifty in parallel: the first alarm waits for all of them, and each later one for just one."""
+    switches = {f"s{n}": {"mtbf": 1e5, "mttr": 1e4, "duration": 0} for n in range(50)}
+    case = restore(f"(OR {' '.join(switches)})", switches, replications=6, warm_up=2e6)
+    result = compare(case, ["listed"]).best
+    assert result.checks > 300
+    assert agrees(result.availability, 1 / 1.1, 0.03)
+
+
 def test_the_fast_rule_beats_the_checklist_on_the_exchange():
     comparison = compare(load("exchange-restore"), ["suspect", "listed"], checks=600)
     assert comparison["suspect"].saving.ci95[0] > 0
