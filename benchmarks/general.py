@@ -19,7 +19,7 @@ from switchdiag.networks import Network, parse, parse_formula
 from switchdiag.networks.graphs import from_circuit
 from switchdiag.strategies import plan
 
-MEMORY_CAP = 1_500_000_000
+MEMORY_CAP = 2_000_000_000
 
 
 def priced(expression: str, seed: int = 0) -> Network:

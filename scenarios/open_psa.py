@@ -37,9 +37,8 @@ def read_open_psa(data: bytes, mission_time: float | None, top: str | None = Non
     if not gates:
         raise InputError("the model has no gate; define one")
     if top is None and len(tops) > 1:
-        raise InputError(
-            f"the model has {len(tops)} top events, {some_of(tops)}; choose one, as in FILE.xml:{tops[0]}"
-        )
+        mend = f"choose one, as in FILE.xml:{tops[0]}"
+        raise InputError(f"the model has {len(tops)} top events, {some_of(tops)}; {mend}")
     top_gate = gates[tops[0] if top is None else named_top(top, gates)]
     formula = builder.formula(evaluate(top_gate, inputs_of, combine, model.names.get, built))
 

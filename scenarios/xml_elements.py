@@ -1,9 +1,12 @@
 """XML elements that know their line. No entity is expanded and no other file is opened."""
 
 from dataclasses import dataclass, field
+from itertools import count
 from xml.parsers import expat
 
-from ..networks.errors import InputError
+from ..networks.errors import InputError, LimitError
+
+MOST_ELEMENTS = 1_000_000
 
 
 @dataclass(eq=False, slots=True)
@@ -25,9 +28,11 @@ class Element:
 
 def parse_xml(data: bytes) -> Element:
     parser = expat.ParserCreate()
-    path = [Element("", {}, 0)]
+    path, counted = [Element("", {}, 0)], count(1)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
+        if next(counted) > MOST_ELEMENTS:
+            raise LimitError(f"it is over the limit of {MOST_ELEMENTS:,} elements; split the model")
         element = Element(tag.rpartition(":")[2], attributes, parser.CurrentLineNumber)
         path[-1].children.append(element)
         path.append(element)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from oxidd.bdd import BDDFunction, BDDManager
 
 MOST_NODES = 4_000_000
+SPARE_BYTES = 250_000_000
 ORDERS = fewest_new_first, by_force, last_written_first
 HEAD_START = 5_000
 """Nodes that the first order may make before the others are even worked out."""
@@ -67,6 +68,8 @@ class Compiler:
         queue = [(0 if lane else -lead, lane) for lane in range(len(ORDERS))]
         while queue:
             made, lane = heapq.heappop(queue)
+            if made > HEAD_START:
+                _check_memory()
             try:
                 made += next(runners[lane])
             except StopIteration as finished:
@@ -112,9 +115,18 @@ class Compiler:
         return rows, len(rows) - 1
 
 
+def _check_memory() -> None:
+    """OxiDD aborts the whole process when memory runs out, so make sure of enough for one step."""
+    try:
+        np.empty(SPARE_BYTES, np.uint8)
+    except MemoryError:
+        raise LimitError("the decision diagram needs more memory; allow 2 GB") from None
+
+
 def _new_manager() -> BDDManager:
     from oxidd.bdd import BDDManager
 
+    _check_memory()
     # OxiDD's idle worker would reserve a gigabyte, which fails under a memory cap.
     os.environ.setdefault("OXIDD_STACK_SIZE", str(16 << 20))
     return BDDManager(MOST_NODES * 9 // 8, 1 << 20, 1)

@@ -4,7 +4,7 @@ import pytest
 
 from oracles import circuits
 from switchdiag.networks import InputError, LimitError
-from switchdiag.scenarios import fault_tree, load
+from switchdiag.scenarios import fault_tree, load, xml_elements
 
 Q = {"a": 0.1, "b": 0.2, "c": 0.3}
 EVENTS = "".join(
@@ -212,6 +212,9 @@ def test_an_outside_document_type_is_not_opened(read, tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(xml_elements, "MOST_ELEMENTS", 5)
+    with pytest.raises(LimitError, match="limit of 5 elements"):
+        read(model(A))
     monkeypatch.setattr(fault_tree, "MAX_TREE_BYTES", 10)
     with pytest.raises(LimitError, match="over the limit"):
         read(GALILEO)

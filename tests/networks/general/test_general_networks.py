@@ -173,3 +173,9 @@ def test_a_diagram_past_the_limit_is_refused(monkeypatch):
 def test_a_factor_common_to_thousands_of_paths_is_taken_out():
     paths = " ".join(f"(AND a b{number})" for number in range(4000))
     assert isinstance(parse(f"(OR {paths})", p=0.5, costs=1), SeriesParallel)
+
+
+def test_a_lack_of_memory_is_refused_before_it_can_abort(monkeypatch):
+    monkeypatch.setattr(compiler, "SPARE_BYTES", 1 << 60)
+    with pytest.raises(LimitError, match="more memory"):
+        parse(circuits.polish(BRIDGE), p=0.5, costs=1)
