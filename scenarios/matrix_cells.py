@@ -39,6 +39,10 @@ def is_two_way(cells: Collection[str]) -> bool:
     return all(word in SIDES or word in _MARKS or word == "?" for word in _words(cells).values())
 
 
+def spells_out_passes(cells: Collection[str]) -> bool:
+    return any(SIDES.get(word) == 0 or word in ("p", "n") for word in map(word_of, cells))
+
+
 def read_column(cells: Sequence[str], blank_is_pass: bool) -> tuple[bytes, tuple[str, ...]]:
     """The number of each cell's outcome, and the names of the outcomes.
 

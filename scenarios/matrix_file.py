@@ -9,9 +9,8 @@ import numpy as np
 from ..networks.errors import InputError, located, some_of
 from ..networks.matrix import DMatrix
 from ..networks.matrix.checks import LARGEST_FIGURE, check_size
-from ..networks.matrix.outcomes import SIDES
 from ..networks.matrix.rows import Cells
-from .matrix_cells import CellError, is_two_way, read_column, word_of
+from .matrix_cells import CellError, is_two_way, read_column, spells_out_passes
 from .scenario import Scenario
 from .table import Row, Table, heading_key, read_table
 
@@ -176,7 +175,7 @@ def _units(faults: list[str], cells: list[str]) -> list[str]:
 def _cells(table: Table, rows: list[Row], tests: list[int]) -> tuple[Cells, list[tuple[str, ...]]]:
     columns = list(zip(*(row.cells for row in rows), strict=False))
     written = set[str]().union(*(columns[column] for column in tests))
-    blank_is_pass = all(SIDES.get(word_of(cell)) != 0 for cell in written)
+    blank_is_pass = not spells_out_passes(written)
     cells = np.empty((len(tests), len(rows)), np.uint8)
     outcomes: list[tuple[str, ...]] = []
     for test, column in enumerate(tests):

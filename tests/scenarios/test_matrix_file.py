@@ -137,6 +137,7 @@ def test_a_mistake_is_named_with_its_file_and_cell(read, old, new, message):
     ("text", "message"),
     [
         ("fault,T\na,pass\nb,fial\nc,fail\n", "did you mean 'fail'"),
+        ("fault,S,T\na,P,F\nb,F,\n", "the cell is empty"),
         ("fault,prior\na,1\n", "no tests"),
         ("fault,T\ncost,1\n", "no faults"),
         ("prior,T\n1,1\n", "no column names the faults"),
