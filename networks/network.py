@@ -26,6 +26,9 @@ VERDICTS = Verdict("open"), Verdict("closed")
 MAX_COST = 1e100
 """Keeps sums and products of costs finite."""
 
+PerSwitch = ArrayLike | Mapping[str, float]
+"""One number for all switches, a number for each in order, or a number for each name."""
+
 
 class Figures(NamedTuple):
     """Each switch's chance of being closed, of being open, and its cost to test.
@@ -116,8 +119,8 @@ class Network(Problem[State]):
         other._set_figures(figures)
         return other
 
-    def with_costs(self, costs: Floats) -> Self:
-        return self.with_figures(Figures(self.p, self.q, costs))
+    def with_costs(self, costs: PerSwitch) -> Self:
+        return self.with_figures(Figures(self.p, self.q, _spread(self.names, "cost", costs)))
 
     def _set_figures(self, figures: Figures) -> None:
         self.p, self.q, self.costs = (read_only(np.array(values, float)) for values in figures)
@@ -141,27 +144,23 @@ class Network(Problem[State]):
         return f"<{type(self).__name__} {format_formula(self.formula, most=60)}>"
 
 
-PerSwitch = ArrayLike | Mapping[str, float]
-"""One number for all switches, a number for each in order, or a number for each name."""
+def _spread(names: Sequence[str], label: str, given: PerSwitch) -> Floats:
+    if isinstance(given, Mapping):
+        for name in (name for name in names if name not in given):
+            raise InputError(f"switch {name} has no {label}; add it")
+        return np.array([given[name] for name in names], float)
+    values = np.asarray(given, float)
+    return values if values.ndim else np.full(len(names), values)
 
 
 def figures_for(
     names: Sequence[str], p: PerSwitch | None, q: PerSwitch | None, costs: PerSwitch
 ) -> Figures:
     """Spread the figures over `names`. Give p or q; the other follows."""
-
-    def spread(label: str, given: PerSwitch) -> Floats:
-        if isinstance(given, Mapping):
-            for name in (name for name in names if name not in given):
-                raise InputError(f"switch {name} has no {label}; add it")
-            return np.array([given[name] for name in names], float)
-        values = np.asarray(given, float)
-        return values if values.ndim else np.full(len(names), values)
-
     if p is not None and q is None:
-        closed = spread("p", p)
-        return Figures(closed, 1 - closed, spread("cost", costs))
+        closed = _spread(names, "p", p)
+        return Figures(closed, 1 - closed, _spread(names, "cost", costs))
     if q is not None and p is None:
-        opened = spread("q", q)
-        return Figures(1 - opened, opened, spread("cost", costs))
+        opened = _spread(names, "q", q)
+        return Figures(1 - opened, opened, _spread(names, "cost", costs))
     raise InputError("give either p, the chance of being closed, or q, the chance of being open")

@@ -72,6 +72,8 @@ class Plan(Displayed):
 
 def plan(problem: Problem, strategy: str | Strategy = "auto", budget: Budget | None = None) -> Plan:
     """Apply a strategy, given by name or as a function, and work out what it costs."""
+    if not isinstance(problem, Problem):
+        raise TypeError(f"plan takes a problem, not a {type(problem).__name__}; try its .problem")
     solve = find_strategy(strategy, problem, budget)
     started = clock()
     return score(problem, solve(problem), name_of(strategy), started)

@@ -34,6 +34,14 @@ def test_the_memos_decision_tree_costs_what_its_formula_says_in_exact_fractions(
 def test_a_diagram_is_scored_under_other_figures():
     diagram = plan(parse("(AND a b)", p=0.5, costs=1), "listed").diagram
     assert expected_cost(diagram, parse("(AND a b)", p=[0.25, 0.9], costs=[2, 8])) == 4
+    assert (
+        expected_cost(diagram, parse("(AND a b)", p=0.5, costs=1).with_costs({"b": 4, "a": 3})) == 5
+    )
+
+
+def test_a_scenario_in_place_of_its_problem_is_pointed_out():
+    with pytest.raises(TypeError, match=r"not a Scenario; try its \.problem"):
+        plan(load("banks"))
 
 
 def test_a_cost_is_sampled_and_marked_where_no_diagram_fits(monkeypatch):
