@@ -1,6 +1,6 @@
 """The simulator against a plain simpy model and RePyability, and its growth with the horizon.
 
-python -m benchmarks.simulator [batch] [memory] [peer] [horizon]
+python -m benchmarks.simulator [batch] [memory] [coverage] [rule] [peer] [horizon]
 """
 
 import sys
@@ -17,23 +17,24 @@ import simpy
 
 from benchmarks.measure import best_time, run_command
 from switchdiag.networks import parse_formula
-from switchdiag.scenarios import Scenario, example_text, load
+from switchdiag.scenarios import Scenario, example_text, load, random_network
 from switchdiag.scenarios.experiment import compare
 from switchdiag.scenarios.scenario import network_scenario
 from switchdiag.simulator import Measure, Part, Settings
 from switchdiag.simulator.executors import Serial
-from switchdiag.strategies import Plan
+from switchdiag.strategies import Plan, plan
+from switchdiag.strategies.restore import Alarm, RestoreProblem
 
 YEAR = 8760
 
 
-def one_event_a_test(plan: Plan, checks: int) -> float:
-    """The mean cost of `plan`, on the draws of the first replication under seed 0."""
-    assert plan.diagram is not None
+def one_event_a_test(found: Plan, checks: int) -> float:
+    """The mean cost of a plan, on the draws of the first replication under seed 0."""
+    assert found.diagram is not None
     env, total = simpy.Environment(), 0.0
     crew = simpy.Resource(env)
-    tests, children = plan.diagram.tests.tolist(), plan.diagram.children.tolist()
-    costs = plan.problem.costs.tolist()
+    tests, children = found.diagram.tests.tolist(), found.diagram.children.tolist()
+    costs = found.problem.costs.tolist()
 
     def check(world: list[int]) -> Iterator[simpy.Event]:
         nonlocal total
@@ -47,7 +48,7 @@ def one_event_a_test(plan: Plan, checks: int) -> float:
 
     def source() -> Iterator[simpy.Event]:
         rng = np.random.default_rng(np.random.SeedSequence(0, spawn_key=(0,)))
-        for world in plan.problem.draw(rng, checks).tolist():
+        for world in found.problem.draw(rng, checks).tolist():
             env.process(check(world))
             yield env.timeout(sum(costs))
 
@@ -82,6 +83,32 @@ def memory() -> None:
             print(f"  {checks:11,} checks: {used.megabytes:.0f} MB, {used.seconds:.1f} s")
 
 
+def coverage() -> None:
+    print("How often the interval holds the exact cost, over 400 seeds")
+    for name, checks in ("banks", 3000), ("exchange", 1500):
+        case = load(name)
+        case = replace(case, settings=msgspec.structs.replace(case.settings, replications=15))
+        results = [compare(case, ["depth-first"], checks=checks, seed=n).best for n in range(400)]
+        intervals = np.array([r.mean_cost.ci95 for r in results if r.mean_cost], float)
+        exact = results[0].expected_cost
+        print(f"  {name:9} {((intervals[:, 0] <= exact) & (exact <= intervals[:, 1])).mean():.1%}")
+
+
+def rule() -> None:
+    print("An incident's cost above the optimum, mean / worst, on 100 networks of 10 switches")
+    excess: dict[str, list[float]] = {"suspect": [], "cheapest": [], "listed": []}
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        rates = 10 ** rng.uniform(-1, 0, 10)
+        alarm = Alarm.after(rates * rng.uniform(0, 0.6, 10), rates)
+        problem = RestoreProblem(random_network("mixed", 10, seed), alarm, rng.uniform(1, 10, 10))
+        least = plan(problem, "optimal").expected_cost
+        for name, shares in excess.items():
+            shares.append(plan(problem, name).expected_cost / least - 1)
+    for name, shares in excess.items():
+        print(f"  {name:9} {np.mean(shares):.1%} / {max(shares):.0%}")
+
+
 def horizon() -> None:
     print("The examples at one, ten and a hundred times their horizon, with two strategies")
     with tempfile.TemporaryDirectory() as folder:
@@ -89,7 +116,7 @@ def horizon() -> None:
             usual = load(name).settings.horizon or YEAR
             for times in 1, 10, 100:
                 text = example_text(name).replace(f"= {usual:.0f} ", f"= {usual * times} ", 1)
-                text = text.replace("replications = 30", "replications = 4")
+                text = text.replace("replications = 30", "replications = 2")
                 (path := Path(folder, "long.toml")).write_text(text)
                 assert load(path).settings.horizon == usual * times
                 options = "--strategies", f"{best},listed", "--workers", 1
@@ -131,9 +158,13 @@ def peer() -> None:
         ours = partial(compare, replace(case, settings=settings), ["listed"], executor=Serial())
         plain = {"engine": "python", "control_variate": False, "conditional": False}
         theirs = partial(model.availability, years * YEAR, mc_samples=histories, seed=0, **plain)
-        found, other = ours().best.availability, np.asarray(theirs().uptimes) / (years * YEAR)
+        # Agreement is judged on at least 2,000 years, for intervals tight enough to tell.
+        many = max(histories, 2000 // years)
+        longer = replace(case, settings=msgspec.structs.replace(settings, replications=many))
+        found = compare(longer, ["listed"], executor=Serial()).best.availability
+        other = np.asarray(theirs(mc_samples=many).uptimes) / (years * YEAR)
         assert isinstance(found, Measure) and found.ci95
-        arms = np.ptp(found.ci95) / 2, 1.96 * other.std(ddof=1) / np.sqrt(histories)
+        arms = np.ptp(found.ci95) / 2, 1.96 * other.std(ddof=1) / np.sqrt(many)
         agree = abs(found.value - other.mean()) <= np.hypot(*arms)
         seconds = best_time(ours, 3), best_time(theirs, 3)
         print(
@@ -144,6 +175,6 @@ def peer() -> None:
 
 
 if __name__ == "__main__":
-    topics = {topic.__name__: topic for topic in (batch, memory, peer, horizon)}
+    topics = {topic.__name__: topic for topic in (batch, memory, coverage, rule, peer, horizon)}
     for chosen in sys.argv[1:] or topics:
         topics[chosen]()

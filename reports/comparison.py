@@ -80,7 +80,7 @@ def breakdown_rows(comparison: Comparison) -> Rows:
 
     def share(key: str) -> Column:
         used = any(r.upkeep and r.upkeep.breakdown[key] for r in comparison.strategies)
-        return key.replace("_", "-"), _of_upkeep(
+        return "test cost" if key == "tests" else key.replace("_", "-"), _of_upkeep(
             lambda u: amount(u.breakdown[key] if used else None)
         )
 
@@ -200,7 +200,12 @@ def _excess(result: StrategyResult) -> str:
         return "–"
     if _is_same(result):
         return "same"
-    return "too close" if result.too_close_to_call else plus_minus(result.excess)
+    if result.too_close_to_call or result.excess.ci95 is None:
+        return "too close"
+    value, (low, high) = result.excess.value, result.excess.ci95
+    if high - low > abs(value):  # the longer arm could seem to reach 0
+        return f"{amount(low, 2)} to {amount(high, 2)}"
+    return plus_minus(result.excess)
 
 
 def _is_same(result: StrategyResult) -> bool:

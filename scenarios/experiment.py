@@ -1,7 +1,7 @@
 """Simulating a scenario: the library calls behind `compare` and `sweep`."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -27,7 +27,7 @@ from .variation import MOST_POINTS, read_variation, varied
 
 
 def compare(
-    scenario: Scenario,
+    scenario: Scenario | Problem,
     strategies: Sequence[str | Strategy] | None = None,
     *,
     checks: int | None = None,
@@ -44,16 +44,18 @@ def compare(
     replications until every interval is within that share of its mean. `log` is given each
     `Event`, and keeps the run in this process. No `executor` changes the result.
     """
+    scenario = _as_scenario(scenario)
     model = _model(scenario, precision)
     with _in_file(scenario):
         check_model(model)
-    experiment = prepare(model, strategies, checks, seed, on_progress)
-    found = simulate(experiment, executor, log, on_progress)
+    with _in_file(scenario, LimitError):
+        experiment = prepare(model, strategies, checks, seed, on_progress)
+        found = simulate(experiment, executor, log, on_progress)
     return replace(found, notes=scenario.notes + found.notes)
 
 
 def sweep(
-    scenario: Scenario,
+    scenario: Scenario | Problem,
     vary: Mapping[str, str | Sequence[float | str]],
     strategies: Sequence[str | Strategy] | None = None,
     *,
@@ -70,6 +72,7 @@ def sweep(
     """
     from .checkpoint import Checkpoint, digest
 
+    scenario = _as_scenario(scenario)
     model = _model(scenario, precision)
     with _in_file(scenario):
         check_model(model)
@@ -97,7 +100,8 @@ def sweep(
         on_progress(len(outcomes) / len(grid), f"{len(outcomes)} of {len(grid)} points")
 
     models = [partial(varied, model, variations, point) for point in pending]
-    run_points(models, strategies, checks, seed, executor, finished)
+    with _in_file(scenario, LimitError):
+        run_points(models, strategies, checks, seed, executor, finished)
     points = {point: outcomes[point] for point in grid}
     notes = dict.fromkeys(note for outcome in points.values() for note in outcome.notes)
     labels = tuple(variation.label for variation in variations)
@@ -122,8 +126,18 @@ def problem_of(scenario: Scenario) -> Problem:
         return restore_problem(_model(scenario))
 
 
-def _in_file(scenario: Scenario) -> AbstractContextManager[None]:
-    return located(scenario.sources[0] if scenario.sources else scenario.title)
+def _as_scenario(given: Scenario | Problem) -> Scenario:
+    return given if isinstance(given, Scenario) else Scenario("the problem", given)
+
+
+@contextmanager
+def _in_file(scenario: Scenario, kind: type[InputError] = InputError) -> Iterator[None]:
+    """Name the scenario's file in errors of this kind. Others are about the call's arguments."""
+    try:
+        yield
+    except kind:
+        with located(scenario.sources[0] if scenario.sources else scenario.title):
+            raise
 
 
 def _model(scenario: Scenario, precision: float | None = None) -> Model:

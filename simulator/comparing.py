@@ -90,9 +90,8 @@ def simulate(
     if unused := settings.unused_keys():
         notes.append(f"The {settings.job} job does not use {some_of(unused)}.")
     notes += _warnings(results)
-    as_run = msgspec.structs.replace(
-        settings, horizon=experiment.horizon, replications=len(tallies)
-    )
+    horizon = experiment.horizon if experiment.axis.label == "time" else None
+    as_run = msgspec.structs.replace(settings, horizon=horizon, replications=len(tallies))
     return Comparison(tuple(results), experiment.seed, as_run, experiment.axis.label, tuple(notes))
 
 

@@ -27,7 +27,7 @@ _USUAL: dict[str, dict[str, float]] = {
     },
     GENERAL: {"auto": 1e9, "merit": 60, "cheapest": 1e9},
     MATRIX: {"auto": 1e9, "splitting": 1e9, "cheapest": 1e9},
-    RESTORE: {"auto": 2 * 12, "suspect": 1e9, "cheapest": 1e9},
+    RESTORE: {"auto": 2 * 12, "suspect": 1e9, "cheapest": 2 * 500},
 }
 
 

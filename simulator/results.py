@@ -100,7 +100,7 @@ class Comparison(Displayed):
     """In the order asked for. `comparison["merit"]` finds one by name."""
     seed: int
     settings: Settings
-    """As run, with the horizon and the number of replications filled in."""
+    """As run, with the replications filled in, and the horizon if histories ran by the clock."""
     axis: str
     """What `Curve.at` counts: "time", "checks" or "incidents"."""
     notes: tuple[str, ...] = ()

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor, log10
 
+import numpy as np
+
 from ...networks.errors import LimitError
 from ...strategies.evaluate import expected_cost
 from ..events import Log
 from ..experiment import MOST_WORK, Axis, Entrant, Experiment, Model
 from ..tally import Tally
 from .arrivals import mean_gap
+from .batch import batch_of
 from .replication import queued_checks, run_checks
 from .scene import Plant
 
@@ -71,7 +74,7 @@ def check_job(model: Model, entrants: Sequence[Entrant], checks: int | None, see
         )
     tests = len(model.problem.names)
     work = tests / 100 + changes * (_CHANGE_WORK + min(tests, 2000) / 200)
-    work += sum(map(_walk_work, entrants))
+    work += sum(map(_walk_work, entrants)) * _distinct_share(model, entrants)
     queue_work = _QUEUE_WORK * len(entrants) * model.has_crews
 
     notes: list[str] = []
@@ -113,6 +116,14 @@ def _walk_work(entrant: Entrant) -> float:
     if plan.policy.walk is not None:
         return steps * plan.policy.walk_work + len(problem.names) / 50
     return steps * (problem.step_work + plan.policy.work)
+
+
+def _distinct_share(model: Model, entrants: Sequence[Entrant]) -> float:
+    """Slow plans walk equal worlds once, and on reliable equipment most worlds are equal."""
+    if all(entrant.diagram is not None for entrant in entrants):
+        return 1
+    worlds = model.truth.draw(np.random.default_rng(0), 40)
+    return len(batch_of(worlds, walks_are_slow=True).worlds) / len(worlds)
 
 
 def _round_down(count: float) -> int:

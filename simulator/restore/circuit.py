@@ -114,13 +114,20 @@ class Circuit:
             if equipment.opens_at <= self.clock:
                 state = after(state, step, OPEN)
             if (repairs := repairs + 1) > size + MOST_REPAIRS:
-                raise LimitError(
-                    "switches fail faster than a crew can find and replace them; write mtbf, mttr "
-                    "and duration in one time unit (a test with no duration takes its cost)"
-                )
+                raise self._outrun(repairs)
         self.ledger.incident(bill, alarm, began, self.clock)
         downtime = self.work.settings.downtime_cost * (self.clock - alarm)
         self._log(bill, self.clock, "restored", cost=downtime)
+
+    def _outrun(self, repairs: int) -> LimitError:
+        hardware = self.equipment.hardware
+        load = (hardware.repairs.means / hardware.lives.means).sum()
+        return LimitError(
+            f"under {self.planner.method.entrant.name}, a circuit was still open after "
+            f"{repairs:,} repairs: switches fail faster than a crew can find and replace them. "
+            f"Their repairs alone are work for {load:,.1f} crews, and a circuit gets one at a time. "
+            "Give as mttr the time that a crew spends on a repair, and each test a duration"
+        )
 
     def _inspect(self, bill: Bill) -> None:
         """An alarm comes first, and needs no call-out as the crew is there."""

@@ -100,7 +100,7 @@ def _usual_horizon(job: RestoreJob) -> tuple[_Pace, float]:
         wanted = max(job.model.settings.year, USUAL_INCIDENTS / pace.alarms)
         horizon = min(wanted, DEFAULT_WORK / job.replications / pace.work)
         if horizon <= _GROWTH * pace.length:
-            return pace, float(f"{max(horizon, pace.length):.3g}")
+            return pace, float(f"{max(horizon, pace.length / 2):.3g}")
 
 
 def _trials(job: RestoreJob, longest: float) -> Iterator[_Pace]:

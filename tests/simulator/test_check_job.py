@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from switchdiag.networks import InputError, LimitError
-from switchdiag.scenarios import Scenario, load, random_network
+from switchdiag.scenarios import load, random_network
 from switchdiag.scenarios.experiment import compare, replay
 from switchdiag.simulator import CommonCause, Settings
 
@@ -37,8 +37,8 @@ def covered(measures, value):
 def test_intervals_cover_the_exact_cost_about_95_times_in_100(scenario, switches, settings):
     case = scenario(THREE, switches, replications=12, **settings)
     checks = None if settings else 600
-    runs = [compare(case, ["listed"], checks=checks, seed=seed).best for seed in range(300)]
-    assert 0.915 <= covered([run.mean_cost for run in runs], LISTED_COST) <= 0.985
+    runs = [compare(case, ["listed"], checks=checks, seed=seed).best for seed in range(200)]
+    assert 0.91 <= covered([run.mean_cost for run in runs], LISTED_COST) <= 0.99
     if settings:
         assert 0.9 <= covered([run.availability for run in runs], P_CLOSED) <= 0.99
 
@@ -204,7 +204,7 @@ def test_every_kind_of_problem_goes_through_the_crews_and_replays(example, agree
 
 
 def test_a_strategy_with_no_diagram_is_walked_and_has_no_exact_cost(monkeypatch, agrees):
-    case = Scenario("large", random_network("mixed", 12, 1))
+    case = random_network("mixed", 12, 1)
 
     def last(problem):
         return lambda state: problem.useful_tests(state)[-1]

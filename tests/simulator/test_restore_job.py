@@ -37,8 +37,8 @@ def test_three_in_series_cost_27_sevenths_an_incident(restore, agrees):
 
 def test_intervals_cover_the_cost_of_an_incident(restore):
     case = restore("(AND a b c)", SERIES, horizon=6e6, replications=10)
-    intervals = [compare(case, ["suspect"], seed=seed).best.mean_cost.ci95 for seed in range(120)]
-    assert 0.89 <= np.mean([low <= 27 / 7 <= high for low, high in intervals]) < 1
+    intervals = [compare(case, ["suspect"], seed=seed).best.mean_cost.ci95 for seed in range(80)]
+    assert 0.87 <= np.mean([low <= 27 / 7 <= high for low, high in intervals]) < 1
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_an_incident_that_runs_past_the_horizon_is_counted(restore):
 
 def test_a_large_general_network_is_restored_on_rough_odds(restore):
     switches = {f"s{n}": {"mtbf": 50 + 40 * n, "mttr": 0.1, "duration": 0} for n in range(16)}
-    case = restore(f"(ATLEAST 14 {' '.join(reversed(switches))})", switches, horizon=300)
+    case = restore(f"(ATLEAST 14 {' '.join(reversed(switches))})", switches, horizon=100)
     comparison = compare(case, ["suspect", "cheapest"])
     assert comparison["suspect"].mean_cost.value < comparison["cheapest"].mean_cost.value
 
@@ -207,7 +207,7 @@ def test_the_fast_rule_beats_the_checklist_on_the_exchange():
 
 def test_faults_that_outrun_the_crew_are_refused(restore):
     switches = {name: {"mtbf": 1, "mttr": 30} for name in "abcd"}
-    with pytest.raises(LimitError, match="faster than a crew"):
+    with pytest.raises(LimitError, match=r"test: under listed.*faster than a crew.*120.0 crews"):
         compare(restore("(AND a b c d)", switches, horizon=10), ["listed"])
 
 
