@@ -91,8 +91,6 @@ class _Finder:
         if member < 0:
             return self._gates[~member]
         asks, low, high = self._nodes[member].tolist()
-        if asks < 0:
-            return _Gate(True, frozenset([member]))
         return _Gate(low == FALSE, frozenset({asks, low, high} - {FALSE, TRUE}))
 
     def _choice(self, switch: _Member, low: _Member, high: _Member) -> _Member | None:

@@ -10,8 +10,9 @@ import numpy as np
 from ...networks.general import BddNetwork, GeneralNetwork, KOutOfN
 from ...networks.general.bdd_network import Residual
 from ...networks.problem import Verdict
-from ..budget import Budget, Meter
-from ..policy import Solution
+from ..budget import Budget, Meter, Stop
+from ..diagram import unfold
+from ..policy import Solution, policy_of
 from ..sampling import sample
 from ..ties import TOLERANCE, first_best
 from .choice import BY_MERIT, BY_PROOF
@@ -19,6 +20,7 @@ from .rules import by_rule
 from .voting import voting_rule
 
 DEFAULT_EFFORT = 2
+STATE_BYTES = 300
 RULES = BY_PROOF, BY_MERIT
 FEWEST_SAMPLES, MOST_SAMPLES = 30, 2000
 
@@ -41,8 +43,8 @@ def improved(network: GeneralNetwork, meter: Meter) -> Solution:
     finishes = [_Finish(network, rule, meter) for rule in rules]
     try:
         finish = min(finishes, key=lambda each: each.cost(network.start))
-    except (_SpentError, KeyboardInterrupt):
-        return replace(_cheapest_on_trial(network, rules), stopped_by=meter.stop or "interrupt")
+    except (_StoppedError, KeyboardInterrupt) as error:
+        return replace(_cheapest_on_trial(network, rules), stopped_by=_cause(error))
 
     choices: dict[Residual, int] = {}
     stop, tickets = None, count()
@@ -56,14 +58,20 @@ def improved(network: GeneralNetwork, meter: Meter) -> Solution:
             for outcome, chance in enumerate(network.chances(state, test)):
                 if isinstance(after := network.after(state, test, outcome), Residual):
                     heapq.heappush(queue, (reach * chance, next(tickets), after))
-    except (_SpentError, KeyboardInterrupt):
-        stop = meter.stop or "interrupt"
-    rule = finish.rule
-    return Solution(lambda at: choices[at] if at in choices else rule(at), stopped_by=stop)
+    except (_StoppedError, KeyboardInterrupt) as error:
+        stop = _cause(error)
+    # Every state of this plan has been met already, so its diagram fits.
+    diagram = unfold(network, lambda at: choices[at] if at in choices else finish.rule(at))
+    assert diagram is not None
+    return Solution(policy_of(diagram, network), stopped_by=stop, diagram=diagram)
 
 
-class _SpentError(Exception):
-    pass
+class _StoppedError(Exception):
+    """Its argument is the cause."""
+
+
+def _cause(error: BaseException) -> Stop:
+    return error.args[0] if isinstance(error, _StoppedError) else "interrupt"
 
 
 class _Finish:
@@ -73,6 +81,7 @@ class _Finish:
         self.rule = rule
         self._network, self._meter = network, meter
         self._costs: dict[Residual | Verdict, float] = {}
+        self._room = meter.budget.memory // len(RULES)
 
     def best_test(self, state: Residual) -> int:
         usual, tests = self.rule(state), self._network.useful_tests(state)
@@ -88,6 +97,7 @@ class _Finish:
                 path.append(self._step(new))
             else:
                 self._costs[state] = self._total(test, branches)
+                self._room -= len(state.packed) + STATE_BYTES
                 path.pop()
         return self._costs.get(start, 0.0)
 
@@ -107,8 +117,8 @@ class _Finish:
 
     def _branches(self, state: Residual, test: int) -> list[Residual | Verdict]:
         self._meter.spend(state.step_work * 1e-6)
-        if self._meter.stop:
-            raise _SpentError
+        if stop := self._meter.stop or ("memory limit" if self._room < 0 else None):
+            raise _StoppedError(stop)
         return [self._network.after(state, test, outcome) for outcome in (0, 1)]
 
 

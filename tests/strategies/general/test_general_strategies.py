@@ -134,6 +134,7 @@ def test_a_table_that_does_not_fit_gives_a_plan_and_claims_no_proof():
     network = parse("(ATLEAST 2 (OR a b) (OR b c) (AND c d) e)", p=0.6, costs=[1, 2, 3, 4, 5])
     found = plan(network, "optimal", Budget(memory=100))
     assert (found.proven_optimal, found.stopped_by) == (False, "memory limit")
+    assert plan(network, "rollout", Budget(memory=100)).stopped_by == "memory limit"
     assert found.lower_bound <= plan(network, "optimal").expected_cost <= found.expected_cost
 
 
