@@ -6,7 +6,7 @@ from ..networks import InputError
 from ..scenarios import save_plan
 from ..scenarios.files import write_text
 from ..strategies import Plan
-from .card import card_lines, cost_claim
+from .card import card_lines, cost_claim, for_paper
 from .dot import plan_dot
 from .wording import one_line
 
@@ -31,7 +31,9 @@ def export_plan(plan: Plan, path: Path | str, title: str | None = None) -> None:
         case ".dot":
             write_text(path, plan_dot(plan))
         case ".txt":
-            head = map(one_line, (title or "Test card", f"{plan.strategy}: {cost_claim(plan)}"))
+            plan, remark = for_paper(plan)
+            head = title or "Test card", f"{plan.strategy}: {cost_claim(plan)}", remark
+            head = map(one_line, filter(None, head))
             write_text(path, "\n".join([*head, "", *card_lines(plan), ""]))
         case ".html":
             from .page import write_card

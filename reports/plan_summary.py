@@ -2,7 +2,7 @@
 
 from ..networks.matrix import DMatrix
 from ..strategies import Plan
-from .card import card_lines
+from .card import card_lines, has_stand_in, stated_cost
 from .wording import amount, one_line, percent
 
 _STOPS = {
@@ -11,6 +11,7 @@ _STOPS = {
     "memory limit": "The search reached its memory limit; --memory-limit gives it more.",
     "interrupt": "The search was interrupted. This is the best plan that it had found.",
 }
+_WHOLE_CARD = "A card from --output card.html is whole: it holds depth-first, one step a switch."
 
 
 def plan_json(plan: Plan) -> dict[str, object]:
@@ -34,13 +35,13 @@ def plan_json(plan: Plan) -> dict[str, object]:
 
 def plan_text(plan: Plan, most: int | None = None) -> str:
     """The cost, how good it is, and the procedure: every step, or the `most` likeliest."""
-    cost = f"Expected cost of {one_line(plan.strategy)}: {amount(plan.expected_cost, 6)}"
-    if plan.ci95 is not None:
-        cost += " (sampled; 95% interval {} to {})".format(*(amount(end) for end in plan.ci95))
-    if plan.proven_optimal:
-        lines = [f"{cost}, proven optimal."]
-    else:
-        bound = f"No plan can cost less than {amount(plan.lower_bound, 6)}"
-        lines = [f"{cost}.", f"{bound}, so at most {percent(plan.gap)} is left to save."]
+    lines = [f"Expected cost of {one_line(plan.strategy)}: {stated_cost(plan, 6)}."]
+    if not plan.proven_optimal:
+        lines.append(
+            f"No plan can cost less than {amount(plan.lower_bound, 6)}, "
+            f"so at most {percent(plan.gap)} is left to save."
+            if plan.lower_bound
+            else "It is not proven optimal, and no lower bound is known."
+        )
         lines += [_STOPS[plan.stopped_by]] if plan.stopped_by else []
-    return "\n".join([*lines, "", *card_lines(plan, most)])
+    return "\n".join([*lines, "", *card_lines(plan, most), *[_WHOLE_CARD] * has_stand_in(plan)])

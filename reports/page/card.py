@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...strategies import Plan
 from ...strategies.registry import RESTORE
-from ..card import action, card_note, cost_claim
+from ..card import action, card_note, cost_claim, for_paper
 from ..steps import Step, plan_steps
 from .rendering import write_page
 
@@ -48,4 +48,5 @@ def card_of(plan: Plan, most: int | None = None) -> Card:
 
 
 def write_card(plan: Plan, path: Path | str, title: str = "Test card") -> None:
-    write_page(path, "card.html", title=title, card=card_of(plan))
+    plan, remark = for_paper(plan)
+    write_page(path, "card.html", title=title, card=card_of(plan), remark=remark)

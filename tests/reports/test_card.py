@@ -2,6 +2,7 @@ import random
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -9,9 +10,10 @@ import pytest
 from oracles import odd_names
 from oracles.circuits import chance, is_closed, polish, random_case, worlds
 from switchdiag.networks import InputError, parse
-from switchdiag.reports.card import card_lines
+from switchdiag.reports.card import card_lines, cost_claim
 from switchdiag.reports.dot import plan_dot
 from switchdiag.reports.export import export_plan
+from switchdiag.reports.plan_summary import plan_text
 from switchdiag.reports.steps import plan_steps
 from switchdiag.scenarios import load, load_plan, random_network
 from switchdiag.strategies import plan
@@ -67,7 +69,39 @@ def test_a_plan_with_no_diagram_gives_its_opening():
         for word, _, to in step.branches:
             states[to] = network.after(states[number], test, network.outcome_named(test, word))
     assert all(steps[step.number] == step for step in plan_steps(found, 10, deepest=1))
-    assert "too large" in card_lines(found, 10)[-1]
+    *lines, note = card_lines(found, 10)
+    assert "too large" in note
+    assert "diagnose" not in "".join(lines)
+
+
+@pytest.fixture(scope="module")
+def huge_plan():
+    """What `auto` gives where no diagram fits."""
+    found = plan(random_network("mixed", 300, 1), "depth-first")
+    return replace(found, strategy="auto", diagram=None, expected_cost=5.0, ci95=(4.9999, 5.0001))
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".html"])
+def test_the_default_card_reaches_a_verdict_on_every_path(huge_plan, tmp_path, suffix):
+    export_plan(huge_plan, path := tmp_path / f"card{suffix}")
+    card = path.read_text(encoding="utf-8")
+    assert "depth-first: expected cost" in card
+    assert "It stands in for auto" in card
+    assert len(re.findall("go to|the circuit is", card)) == 2 * 300
+    assert "depth-first" in plan_text(huge_plan, 3).splitlines()[-1]
+
+
+def test_a_strategy_that_the_user_named_is_never_swapped(huge_plan, tmp_path):
+    export_plan(replace(huge_plan, strategy="merit"), tmp_path / "card.txt")
+    assert "depth-first" not in (tmp_path / "card.txt").read_text(encoding="utf-8")
+
+
+def test_a_tight_interval_has_the_digits_that_tell_its_ends_apart(huge_plan):
+    assert cost_claim(huge_plan) == "expected cost 5 (sampled; 95% interval 4.9999 to 5.0001)"
+
+
+def test_a_bound_of_nothing_is_not_quoted(huge_plan):
+    assert "no lower bound is known" in plan_text(replace(huge_plan, lower_bound=0.0), 3)
 
 
 def test_a_circuit_that_needs_no_test_says_so():
