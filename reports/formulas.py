@@ -1,12 +1,15 @@
 """P, the merit factors and a plan's expected cost in symbols: as JSON, text or LaTeX."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import sympy
 
-from ..networks.network import Network
+from ..networks import Figures, Merits, Network, build_network, parse_formula
+from ..networks.polish import quoted
 from ..networks.symbolic_odds import SymbolicOdds, symbolic_odds
-from ..networks.symbols import Keep, too_large
+from ..networks.symbols import Keep, symbolic_figures, too_large
 from ..strategies.cost_formula import cost_formula
 from ..strategies.planning import Plan
 from .notation import Latex, Notation, Rounded, Text, latex_text
@@ -32,14 +35,23 @@ def symbolic_json(network: Network, keep: Keep = None) -> dict[str, Any]:
     odds, write = symbolic_odds(network, keep), Notation()
     result: dict[str, Any] = {"p_closed": write(odds.p_closed), "p_open": write(odds.p_open)}
     result["switches"], length = [], 0
-    for switch in network.listed:
-        factors = odds.merits(switch)._asdict()
-        written = {key: None if f is None else write(f) for key, f in factors.items()}
+    for name, factors in _all_merits(network, odds, keep):
+        written = {key: None if f is None else write(f) for key, f in factors._asdict().items()}
         length += sum(len(text or "") for text in written.values())
         if length > MAX_TOTAL_LENGTH:
             raise too_large(f"be over {MAX_TOTAL_LENGTH:,} characters long with all its factors")
-        result["switches"].append({"name": network.names[switch], **written})
+        result["switches"].append({"name": name, **written})
     return result
+
+
+def _all_merits(network: Network, odds: SymbolicOdds, keep: Keep) -> Iterator[tuple[str, Merits]]:
+    """In the order of the numeric form: the switches that never matter come last, with H = 0."""
+    for switch, name in enumerate(network.names):
+        yield name, odds.merits(switch)
+    for name, row in network.idle.items():
+        alone = build_network(parse_formula(quoted(name)), Figures(*np.array([row]).T))
+        figures = symbolic_figures(alone, None if keep is None else ())
+        yield name, odds._replace(figures=figures, birnbaum=[sympy.S.Zero]).merits(0)
 
 
 def symbolic_text(network: Network, keep: Keep = None, latex: bool = False) -> str:

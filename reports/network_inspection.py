@@ -1,9 +1,12 @@
 """What `inspect` says of a network: P, Q and the merit factors."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from math import isnan
+from textwrap import shorten
 
 import numpy as np
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table
 
 from ..networks import Merits, Network, SeriesParallel, Verdict, format_formula, merit_factors
@@ -13,6 +16,7 @@ from ..strategies.ties import best_first, per_cost
 from .wording import amount, counted, one_line
 
 HEADINGS = Merits("H", "ΔP", "ΔQ", "F1", "F2", "F3", "F4", "F5", "SMF", "PMF")
+_COLUMNS = "p", "cost", *HEADINGS
 
 KEY = (
     "H is the Birnbaum importance. F5 = pΔP/C, and F1 to F4 rank the switches as it does.\n"
@@ -49,25 +53,48 @@ def network_text(network: Network, most: int | None = None) -> RenderableType:
     factors = merit_factors(network)
     ranked = best_first(per_cost(network.p * network.q * np.abs(birnbaum), network.costs))
 
-    table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
-    table.add_column("switch", overflow="fold")
-    for heading in "p", "cost", *HEADINGS:
-        table.add_column(heading, justify="right", overflow="fold")
+    rows = []
     for switch in map(int, ranked[:most]):
         cells = ("undefined" if isnan(row[switch]) else amount(row[switch], 3) for row in factors)
         figures = _chance(network.p[switch], network.q[switch], 4), amount(network.costs[switch])
-        table.add_row(one_line(network.names[switch]), *figures, *cells)
+        rows.append((one_line(network.names[switch]), *figures, *cells))
 
     shape = f"depth {network.depth}" if isinstance(network, SeriesParallel) else "general network"
-    hidden = len(ranked) - table.row_count
+    hidden = len(ranked) - len(rows)
     return Group(
-        one_line(format_formula(network.formula, most=80)),
+        shorten(one_line(format_formula(network.formula, most=80)), 480, placeholder=" …"),
         f"{counted(len(network.names), 'switch')}, {shape}",
         f"P (closed) = {_chance(closed, opened, 6)}    Q (open) = {_chance(opened, closed, 6)}\n",
-        table,
+        _MeritTable(rows),
         f"… and {hidden:,} more; --all or --json gives every switch.\n" if hidden else "",
         KEY,
     )
+
+
+@dataclass(frozen=True)
+class _MeritTable:
+    """Where the terminal is narrow, F1 to F5 go below the rest, so that no number is broken."""
+
+    rows: list[tuple[str, ...]]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        whole = self._table(_COLUMNS)
+        if console.measure(whole, options=options.update_width(10**6)).maximum <= options.max_width:
+            yield whole
+        else:
+            yield self._table([heading for heading in _COLUMNS if heading[0] != "F"])
+            yield ""
+            yield self._table([heading for heading in _COLUMNS if heading[0] == "F"])
+
+    def _table(self, headings: Sequence[str]) -> Table:
+        table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
+        table.add_column("switch", overflow="fold")
+        for heading in headings:
+            table.add_column(heading, justify="right", no_wrap=True)
+        for name, *cells in self.rows:
+            named = dict(zip(_COLUMNS, cells, strict=True))
+            table.add_row(name, *(named[heading] for heading in headings))
+        return table
 
 
 def _chance(value: float, complement: float, digits: int) -> str:
