@@ -1,7 +1,8 @@
-"""Networks, D-matrices, plans and comparisons as Jupyter shows them."""
+"""Problems and results as Jupyter shows them."""
 
 from ..networks import Network
 from ..networks.matrix import DMatrix
+from ..scenarios import Scenario
 from ..simulator.results import Comparison
 from ..strategies import Plan
 from .comparison import comparison_rows
@@ -9,22 +10,42 @@ from .drawings import draw_circuit, draw_decision_diagram, draw_intervals
 from .page.answer import answer, recommended
 from .page.pieces import Grid, picture
 from .page.rendering import rendered
-from .page.subject import matrix_grid
+from .page.subject import matrix_grid, merit_grid
 
 
 def html_of(subject: object) -> str | None:
     """A fragment of HTML, or None for what is best shown by its `repr`."""
-    sentences, drawing, grid = [], None, None
+    sentences, drawing, grid, text = [], None, None, ""
+    if isinstance(subject, Scenario):
+        sentences, subject = [subject.title, *subject.notes], subject.problem
     if isinstance(subject, Network):
-        drawing = draw_circuit(subject, title="")
+        drawing, grid = draw_circuit(subject, title=""), merit_grid(subject)
     elif isinstance(subject, Plan):
         drawing = draw_decision_diagram(subject, title="")
     elif isinstance(subject, DMatrix):
-        sentences, grid = [repr(subject).strip("<>")], matrix_grid(subject)
+        sentences, grid = [*sentences, repr(subject).strip("<>")], matrix_grid(subject)
     elif isinstance(subject, Comparison):
         sentences, grid = answer(subject), Grid(*comparison_rows(subject))
         drawing = draw_intervals(subject, marked=recommended(subject).name)
-    else:
+    elif not (text := _explained(subject)):
         return None
     image = None if drawing is None else picture(drawing, repr(subject))
-    return rendered("notebook.html", sentences=sentences, image=image, grid=grid)
+    return rendered("notebook.html", sentences=sentences, image=image, grid=grid, text=text)
+
+
+def _explained(subject: object) -> str:
+    """What `explain` prints of it, if anything. Only these results need sympy."""
+    from rich.console import Console
+
+    from ..strategies.insight.break_even import BreakEven
+    from ..strategies.insight.identities import Identities
+    from .theorems import identities_text
+    from .what_if import break_even_text
+
+    console = Console(markup=False, emoji=False, color_system=None, force_jupyter=False, width=100)
+    with console.capture() as capture:
+        if isinstance(subject, BreakEven):
+            console.print(break_even_text(subject))
+        elif isinstance(subject, Identities):
+            console.print(identities_text(subject))
+    return capture.get()

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..networks import Figures, Formula, InputError, Problem, build_network
+from ..networks.display import Displayed
 from ..networks.errors import some_of, suggestion
 from ..simulator.parts import Part
 from ..simulator.settings import Settings
@@ -16,7 +17,7 @@ from ..strategies import Plan
 
 
 @dataclass(frozen=True, eq=False)
-class Scenario:
+class Scenario(Displayed):
     title: str
     problem: Problem
     parts: tuple[Part, ...] = ()
@@ -28,6 +29,9 @@ class Scenario:
     """The files that it was read from."""
     saved_plan: Plan | None = None
     """The plan itself, if the input was a saved plan."""
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.title!r}: {self.problem!r}>"
 
 
 def network_scenario(title: str, formula: Formula, table: Mapping[str, Part]) -> Scenario:

@@ -64,6 +64,7 @@ def answer(comparison: Comparison) -> list[str]:
             f"Use the strategy “{choice.name}”{gain} over today's order.",
             f"{cost}, against {amount(today.value)} in today's order. "
             f"That saves {amount(saving.value)} {per}{_interval(saving)}.",
+            *_lost_service(choice.availability, comparison[BASELINE].availability),
         ]
     return [*sentences, " ".join(filter(None, [_certainty(comparison, choice), _proof(choice)]))]
 
@@ -91,6 +92,16 @@ def _interval(measure: Measure) -> str:
     return " (95% interval {} to {})".format(*map(amount, measure.ci95)) if measure.ci95 else ""
 
 
+def _lost_service(chosen: Measure | None, today: Measure | None) -> list[str]:
+    """In the restore job, a strategy can save money by leaving the circuit down for longer."""
+    if chosen is None or today is None or chosen.ci95 is None or chosen.ci95[1] >= today.value:
+        return []
+    return [
+        f"But the circuit works {percent(chosen.value)} of the time, against "
+        f"{percent(today.value)} today. A higher downtime_cost gives that more weight."
+    ]
+
+
 def _certainty(comparison: Comparison, choice: StrategyResult) -> str:
     run = f"{counted(choice.checks, 'simulated ' + comparison.unit)}"
     if choice.score is not None and choice.score.ci95 is None:
@@ -106,7 +117,8 @@ def _certainty(comparison: Comparison, choice: StrategyResult) -> str:
     if close:
         sentences.append(f"In {run} it was too close to call against {_names(close)}.")
     elif len(same) < len(others):
-        sentences.append(f"In {run} it beat every other strategy, with 95% confidence for each.")
+        beaten = "the rest" if same else "every other strategy"
+        sentences.append(f"In {run} it beat {beaten}, with 95% confidence for each.")
     return " ".join(sentences)
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
+from ...networks.display import Displayed
 from ...networks.exact import network_only
 from ...networks.merit import merits_from
 from ...networks.network import Network
@@ -25,7 +26,7 @@ class SwitchIdentities(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Identities:
+class Identities(Displayed):
     network: Network
     switches: dict[str, SwitchIdentities]
     ratios: dict[str, sympy.Expr]

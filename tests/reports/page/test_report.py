@@ -17,6 +17,8 @@ from switchdiag.reports.page.answer import answer, recommended
 from switchdiag.scenarios import Scenario, load, random_network
 from switchdiag.scenarios.experiment import compare
 from switchdiag.strategies import plan
+from switchdiag.strategies.insight.break_even import break_even
+from switchdiag.strategies.insight.identities import verify_identities
 
 SECTIONS = ["answer", "subject", "comparison", "over-time", "spread", "merit", "plan", "reproduce"]
 
@@ -147,6 +149,21 @@ def test_notebooks_show_networks_matrices_plans_and_comparisons(odd):
     assert "<table>" in load("four-objects").problem._repr_html_()
 
 
+def test_a_notebook_shows_scenarios_and_explanations_as_the_commands_do():
+    network = parse('(AND "<b>x" (OR "[red]" s3))', p=0.5, costs=[4, 1, 1.99])
+    scenario = Scenario("Class", network)
+    assert repr(scenario) == f"<Scenario 'Class': {network!r}>"
+    assert ">0.0625<" in scenario._repr_html_()  # the merit of [red]
+    assert "from [red] to &lt;b&gt;x at C_s3 = 2.\n" in break_even(network, "C_s3")._repr_html_()
+    assert "&lt;b&gt;x" in verify_identities(network)._repr_html_()
+
+
+def test_a_strategy_is_not_said_to_beat_its_equal():
+    certainty = answer(compare(load("banks"), ["auto", "merit", "listed"], checks=3000))[-1]
+    assert "costs the same as “merit”" in certainty
+    assert "it beat the rest" in certainty
+
+
 def test_the_restore_job_shows_yearly_costs_and_the_plan_at_a_typical_alarm(tmp_path):
     page, run = report(tmp_path, load("exchange-restore"), ["suspect", "listed"], checks=150)
     assert re.findall(r' id="([a-z-]+)"', page) == SECTIONS
@@ -163,3 +180,14 @@ def test_a_win_by_luck_over_an_equal_strategy_is_not_claimed():
     assert lead.startswith("Keep today's order")
     assert certainty.startswith("In theory it costs the same as")
     assert "beat" not in certainty
+
+
+@pytest.mark.parametrize(("duration", "is_warned"), [(30, True), (0.1, False)])
+def test_a_saving_that_costs_availability_says_so(tmp_path, duration, is_warned):
+    (tmp_path / "slow.toml").write_text(f"""network = "(AND dear slow)"
+        switches.dear = {{ mtbf = 200, mttr = 1, cost = 9, duration = 0.1, part_cost = 50 }}
+        switches.slow = {{ mtbf = 200, mttr = 1, cost = 1, duration = {duration}, part_cost = 50 }}
+        simulation = {{ job = "restore", horizon = 4000 }}""")
+    lead, *rest = answer(compare(load(tmp_path / "slow.toml"), ["cheapest", "listed"]))
+    assert lead.startswith("Use the strategy “cheapest”")
+    assert any(line.startswith("But the circuit works") for line in rest) == is_warned
