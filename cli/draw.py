@@ -39,7 +39,7 @@ def draw(
     """Draw the circuit, its problem tree, a plan's decision diagram, or P against cost spent."""
     from ..networks import InputError, Network
     from ..reports import drawings
-    from ..scenarios import load
+    from ..scenarios import load, problem_of
     from ..scenarios.files import check_outputs
     from ..strategies import plan
     from .output import print_notes, search_budget
@@ -48,11 +48,12 @@ def draw(
     scenario = load(source, switches, mission_time)
     check_outputs([output], scenario.sources)
     print_notes(scenario.notes)
-    problem = scenario.problem.given(known_outcomes(given))
     saved = None if given or strategy else scenario.saved_plan
     if kind is None:
-        is_circuit = isinstance(problem, Network) and not saved and not strategy
+        is_circuit = isinstance(scenario.problem, Network) and not saved and not strategy
         kind = Picture.CIRCUIT if is_circuit else Picture.DIAGRAM
+    problem = problem_of(scenario) if kind is Picture.DIAGRAM else scenario.problem
+    problem = problem.given(known_outcomes(given))
     if kind is not Picture.DIAGRAM and not isinstance(problem, Network):
         raise InputError(f"{source}: --kind {kind} needs a switch network; use --kind diagram")
 

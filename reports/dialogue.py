@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from ..networks import InputError, Network
+from ..networks import InputError
+from ..networks.matrix import DMatrix
 from ..strategies.session import Session
 from .session import (
     HELP,
@@ -65,7 +66,7 @@ def _tried(session: Session, typed: str, say: Callable[[str], None]) -> str | No
         elif move == "answer":
             name, _, word = ("", "", typed) if is_outcome else typed.rpartition("=")
             word = word.strip()
-            word = _SHORT.get(word.casefold(), word) if isinstance(problem, Network) else word
+            word = word if isinstance(problem, DMatrix) else _SHORT.get(word.casefold(), word)
             session.answer(word, name.strip() or None)
     except InputError as error:
         message = shortened(one_line(str(error)), 300)

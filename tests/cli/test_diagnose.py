@@ -113,3 +113,10 @@ def test_a_restore_scenario_tests_and_replaces_until_the_circuit_closes(switchdi
     assert sorted(asked(ran)[1:]) == ["a", "c", "replace b"]
     ran = switchdiag("diagnose", "restore.toml", "--given", "b=open,c=closed")
     assert (ran.status, "those are: replace b" in ran.err) == (2, True)
+
+
+def test_short_answers_serve_the_restore_job_too(switchdiag):
+    command = "diagnose", "exchange-restore", "--strategy", "listed"
+    ran = switchdiag(*command, stdin="c\no\nrestored\n")
+    assert ran.status == 0
+    assert "Try again" not in ran.out

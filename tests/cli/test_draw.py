@@ -12,6 +12,7 @@ import pytest
         (["banks", "--strategy", "listed"], "listed: expected cost"),
         (["banks", "--given", "T3=closed"], "2 switches"),
         (["exchange", "--kind", "diagram", "--strategy", "listed", "--most", "5"], "Shown: "),
+        (["exchange-restore", "--strategy", "listed"], "still open"),
         (["four-objects"], "expected cost 1.9, proven optimal"),
     ],
 )
