@@ -49,7 +49,8 @@ def load(
         mend = suggestion(str(source), example_paths())
         raise InputError(f"{source}: there is no such file or example; {mend}")
     if path.suffix.casefold() == ".toml":
-        return _read_scenario(path, table_path, mission_time, shape_only)
+        with located(source):
+            return _read_scenario(path, table_path, mission_time, shape_only)
     return _read_model(path, table_path, mission_time)
 
 
@@ -71,21 +72,20 @@ def _joined(title: str, formula: Formula, table: SwitchTable, shape_only: bool) 
 def _read_scenario(
     path: Path, table_path: Path | None, mission_time: float | None, shape_only: bool
 ) -> Scenario:
-    with located(path):
-        file = read_scenario_file(path)
-        with located("[simulation]"):
-            settings = validated(file.simulation, Settings)
-        if table_path is None and isinstance(file.switches, str):
-            table_path = path.parent / file.switches
-        if file.model is not None:
-            if isinstance(file.switches, dict) and file.switches:
-                raise InputError('with a model, name a table: switches = "switches.csv"')
-            time = file.mission_time if mission_time is None else mission_time
-            scenario = _read_model(path.parent / file.model, table_path, time)
-        else:
-            _refuse_mission_time(file.mission_time if mission_time is None else mission_time)
-            table = read_switch_table(table_path) if table_path else SwitchTable(file.parts())
-            scenario = _joined(path.stem, file.formula(), table, shape_only)
+    file = read_scenario_file(path)
+    with located("[simulation]"):
+        settings = validated(file.simulation, Settings)
+    if table_path is None and isinstance(file.switches, str):
+        table_path = path.parent / file.switches
+    if file.model is not None:
+        if isinstance(file.switches, dict) and file.switches:
+            raise InputError('with a model, name a table: switches = "switches.csv"')
+        time = file.mission_time if mission_time is None else mission_time
+        scenario = _read_model(path.parent / file.model, table_path, time)
+    else:
+        _refuse_mission_time(file.mission_time if mission_time is None else mission_time)
+        table = read_switch_table(table_path) if table_path else SwitchTable(file.parts())
+        scenario = _joined(path.stem, file.formula(), table, shape_only)
     sources = (path, *scenario.sources, *filter(None, [table_path]))
     return replace(scenario, title=file.title or path.stem, settings=settings, sources=sources)
 
@@ -110,7 +110,22 @@ def _read_model(path: Path, table_path: Path | None, mission_time: float | None)
         return Scenario(path.stem, saved.problem, sources=(path,), saved_plan=saved)
     from .matrix_file import read_matrix
 
-    return replace(read_matrix(path), sources=(path,))
+    try:
+        return replace(read_matrix(path), sources=(path,))
+    except InputError as error:
+        if _is_switch_table(path):
+            raise InputError(
+                f"{path}: a switch table does not say how its switches are wired; give an "
+                "expression and --switches, or name the table in a scenario (.toml)"
+            ) from error
+        raise
+
+
+def _is_switch_table(path: Path) -> bool:
+    try:
+        return any(part.cost is not None for part in read_switch_table(path).parts.values())
+    except InputError:
+        return False
 
 
 def _without_top(path: Path) -> tuple[Path, str | None]:

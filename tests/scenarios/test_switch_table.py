@@ -109,3 +109,15 @@ def test_files_that_are_not_what_they_claim(tmp_path):
     (tmp_path / "text.xlsx").write_text("name,p,cost")
     with pytest.raises(InputError, match="not a workbook"):
         figures(tmp_path / "text.xlsx")
+
+
+def test_a_switch_table_given_as_the_input_is_told_from_a_d_matrix(tmp_path):
+    (tmp_path / "parts.csv").write_text("name,p,cost\na,0.5,1\n")
+    with pytest.raises(InputError, match=r"parts\.csv: a switch table does not say how"):
+        load(tmp_path / "parts.csv")
+
+
+def test_an_example_is_named_as_it_was_typed(tmp_path):
+    (tmp_path / "parts.csv").write_text("name,p,cost\na,0.5,1\n")
+    with pytest.raises(InputError, match=r"^banks: the switch table has 'a'"):
+        load("banks", tmp_path / "parts.csv")
