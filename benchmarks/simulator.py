@@ -3,6 +3,7 @@
 python -m benchmarks.simulator [batch] [memory] [coverage] [rule] [peer] [horizon]
 """
 
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ import msgspec
 import numpy as np
 import simpy
 
-from benchmarks.measure import best_time, run_command
+from benchmarks.measure import best_time
 from switchdiag.networks import parse_formula
 from switchdiag.scenarios import Scenario, example_text, load, random_network
 from switchdiag.scenarios.experiment import compare
@@ -26,6 +27,13 @@ from switchdiag.strategies import Plan, plan
 from switchdiag.strategies.restore import Alarm, RestoreProblem
 
 YEAR = 8760
+
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"{used.ru_utime + used.ru_stime:.1f} s, {used.ru_maxrss / 1024:.0f} MB")
+"""
 
 
 def one_event_a_test(found: Plan, checks: int) -> float:
@@ -73,22 +81,25 @@ def batch() -> None:
         )
 
 
+def _usage(*arguments: object) -> str:
+    """What `compare` takes on one core. A small process starts it, as peak memory is inherited."""
+    command = [sys.executable, "-m", "switchdiag.cli", "compare", *arguments, "--workers", 1]
+    launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+    return subprocess.run(launch, check=True, capture_output=True, text=True).stdout.strip()
+
+
 def memory() -> None:
     print("Peak memory of `compare banks`, on one core")
-    with tempfile.TemporaryDirectory() as folder:
-        for checks in 10**6, 10**8:
-            used = run_command(
-                ["compare", "banks", "--checks", checks, "--workers", 1], Path(folder)
-            )
-            print(f"  {checks:11,} checks: {used.megabytes:.0f} MB, {used.seconds:.1f} s")
+    for checks in 10**6, 10**8:
+        print(f"  {checks:11,} checks: {_usage('banks', '--checks', checks)}")
 
 
 def coverage() -> None:
-    print("How often the interval holds the exact cost, over 400 seeds")
+    print("How often the interval holds the exact cost, over 1,000 seeds")
     for name, checks in ("banks", 3000), ("exchange", 1500):
         case = load(name)
         case = replace(case, settings=msgspec.structs.replace(case.settings, replications=15))
-        results = [compare(case, ["depth-first"], checks=checks, seed=n).best for n in range(400)]
+        results = [compare(case, ["depth-first"], checks=checks, seed=n).best for n in range(1000)]
         intervals = np.array([r.mean_cost.ci95 for r in results if r.mean_cost], float)
         exact = results[0].expected_cost
         print(f"  {name:9} {((intervals[:, 0] <= exact) & (exact <= intervals[:, 1])).mean():.1%}")
@@ -119,9 +130,8 @@ def horizon() -> None:
                 text = text.replace("replications = 30", "replications = 2")
                 (path := Path(folder, "long.toml")).write_text(text)
                 assert load(path).settings.horizon == usual * times
-                options = "--strategies", f"{best},listed", "--workers", 1
-                used = run_command(["compare", path, *options], Path(folder))
-                print(f"  {name:16} ×{times:<3} {used.seconds:5.1f} s {used.megabytes:4.0f} MB")
+                used = _usage(path, "--strategies", f"{best},listed")
+                print(f"  {name:16} ×{times:<3} {used}")
 
 
 def _models(groups: list[list[str]], mttr: float, **settings: Any) -> tuple[Scenario, Any]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...networks.arrays import Floats, Ints, Worlds
+from ..experiment import Entrant, Model
 
 _MOST_CODED = 16
 
@@ -13,8 +14,10 @@ class Batch(NamedTuple):
     """Check `i` finds `worlds[which[i]]`, and `counts` checks find each world."""
 
     worlds: Worlds
-    which: Ints | slice
-    counts: Ints | None
+    which: Ints | slice = slice(None)
+    counts: Ints | None = None
+    codes: Ints | None = None
+    """Each world as a binary number, if there are few enough."""
 
 
 def batch_of(worlds: Worlds, walks_are_slow: bool) -> Batch:
@@ -25,18 +28,40 @@ def batch_of(worlds: Worlds, walks_are_slow: bool) -> Batch:
         rows = np.ascontiguousarray(worlds).view(f"V{tests}").ravel()
         _, first, which, counts = np.unique(rows, True, True, True)
         return Batch(worlds[first], which, counts)
-    return Batch(worlds, slice(None), None)
+    return Batch(worlds)
 
 
 def _by_code(worlds: Worlds) -> Batch:
-    """Read each world as a binary number."""
-    bits = np.arange(worlds.shape[1])
-    codes = (worlds.astype(np.float32) @ (1 << bits).astype(np.float32)).astype(np.intp)
+    codes = np.zeros(len(worlds), np.uint16)
+    for column in worlds.T[::-1]:
+        codes += codes
+        codes += column
+    codes = codes.astype(np.intp)
     counts = np.bincount(codes)
     met = counts.nonzero()[0]
-    places = (counts > 0).cumsum() - 1
-    return Batch((met[:, None] >> bits & 1).astype(np.uint8), places[codes], counts[met])
+    places, bits = (counts > 0).cumsum() - 1, np.arange(worlds.shape[1])
+    return Batch((met[:, None] >> bits & 1).astype(np.uint8), places[codes], counts[met], met)
 
 
-def total(values: Floats | Ints, counts: Ints | None) -> float:
-    return float((values if counts is None else values * counts).sum())
+class Walker:
+    """What one strategy's checks take. A world with a code is walked once in the whole run."""
+
+    def __init__(self, model: Model, entrant: Entrant) -> None:
+        self.model, self.entrant = model, entrant
+        self._by_code: Floats | None = None
+
+    def figures(self, batch: Batch, timed: bool) -> tuple[Floats, Floats, Floats]:
+        """The cost, number of tests and, if `timed`, duration in each of the batch's worlds."""
+        if batch.codes is None:
+            return self._walk(batch.worlds, timed)
+        if self._by_code is None:
+            self._by_code = np.full((3, 1 << batch.worlds.shape[1]), np.nan)
+        if (new := np.isnan(self._by_code[0, batch.codes])).any():
+            self._by_code[:, batch.codes[new]] = self._walk(batch.worlds[new], timed=True)
+        costs, tests, durations = self._by_code[:, batch.codes]
+        return costs, tests, durations
+
+    def _walk(self, worlds: Worlds, timed: bool) -> tuple[Floats, Floats, Floats]:
+        paths = self.entrant.walk(worlds)
+        durations = paths.total(self.model.durations) if timed else np.empty(0)
+        return paths.total(self.model.problem.costs), paths.lengths.astype(float), durations

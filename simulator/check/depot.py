@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import simpy
 
-from ...networks.arrays import Floats, Ints, Worlds
+from ...networks.arrays import Floats, Worlds
 from ...strategies.paths import Walk
 from ..experiment import Model
 from .scene import Window
@@ -25,7 +25,7 @@ class Sheet:
     window: Window
     costs: Floats
     durations: Floats
-    tests: Ints
+    tests: Floats
     set_out: list[float]
     not_begun: int
 
@@ -43,7 +43,7 @@ class Depot:
         for _ in range(model.settings.crews or 1):
             self.env.process(self._crew())
 
-    def serve(self, window: Window, costs: Floats, durations: Floats, tests: Ints) -> None:
+    def serve(self, window: Window, costs: Floats, durations: Floats, tests: Floats) -> None:
         """Queue the checks of a window, and let time run to its end."""
         sheet = Sheet(window, costs, durations, tests, [0.0] * len(costs), len(costs))
         self.sheets.append(sheet)

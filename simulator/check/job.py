@@ -12,7 +12,7 @@ from ..events import Log
 from ..experiment import MOST_WORK, Axis, Entrant, Experiment, Model
 from ..tally import Tally
 from .arrivals import mean_gap
-from .batch import batch_of
+from .batch import Walker, batch_of
 from .replication import queued_checks, run_checks
 from .scene import Plant
 
@@ -32,9 +32,10 @@ _QUEUE_WORK, _CHANGE_WORK, _REPLICATION_WORK = 2.0, 0.3, 200.0
 @dataclass(frozen=True, eq=False)
 class CheckJob(Experiment):
     plant: Plant
+    walkers: tuple[Walker, ...]
 
     def replicate(self, replication: int, log: Log | None = None) -> list[Tally]:
-        return run_checks(self, self.plant, replication, log)
+        return run_checks(self, self.plant, self.walkers, replication, log)
 
     def theory(self, entrant: Entrant) -> float | None:
         plan = entrant.plan
@@ -103,7 +104,7 @@ def check_job(model: Model, entrants: Sequence[Entrant], checks: int | None, see
             "horizon and the warm_up"
         )
     arguments = model, tuple(entrants), seed, horizon, replications, checks, work, tuple(notes)
-    return CheckJob(*arguments, plant)
+    return CheckJob(*arguments, plant, tuple(Walker(model, entrant) for entrant in entrants))
 
 
 def _walk_work(entrant: Entrant) -> float:

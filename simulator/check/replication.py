@@ -1,5 +1,6 @@
 """One history of the check job, met by every strategy."""
 
+from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
@@ -10,11 +11,11 @@ from ..experiment import Entrant, Experiment
 from ..spread import Spread
 from ..tally import CURVE_POINTS, Tally
 from .arrivals import arrivals, mean_gap
-from .batch import Batch, batch_of, total
+from .batch import Batch, Walker, batch_of
 from .depot import Depot, OnStart
 from .scene import CELLS, Plant, Scene, Window
 
-_WINDOW_CHECKS, _WINDOW_CHANGES = 50_000, 20_000
+_WINDOW_CHECKS, _WINDOW_CHANGES = 20_000, 20_000
 
 
 def queued_checks(plant: Plant, replications: int) -> float:
@@ -37,11 +38,15 @@ def _checks_in_a_window(plant: Plant) -> float:
 
 
 def run_checks(
-    experiment: Experiment, plant: Plant, replication: int, log: Log | None = None
+    experiment: Experiment,
+    plant: Plant,
+    walkers: Sequence[Walker],
+    replication: int,
+    log: Log | None = None,
 ) -> list[Tally]:
     model, rng = experiment.model, experiment.rng(replication)
     scene = Scene(plant, rng)
-    desks = [_Desk(experiment, entrant, replication, log) for entrant in experiment.entrants]
+    desks = [_Desk(experiment, walker, replication, log) for walker in walkers]
     slow = any(entrant.diagram is None for entrant in experiment.entrants)
     to_queue = queued_checks(plant, experiment.replications)
     fitting = _checks_in_a_window(plant)
@@ -71,11 +76,11 @@ class _Desk:
     """Where one strategy's checks are made and counted."""
 
     def __init__(
-        self, experiment: Experiment, entrant: Entrant, replication: int, log: Log | None
+        self, experiment: Experiment, walker: Walker, replication: int, log: Log | None
     ) -> None:
-        self.model, self.horizon, self.entrant = experiment.model, experiment.horizon, entrant
+        self.model, self.horizon, self.walker = experiment.model, experiment.horizon, walker
         self.tally = Tally()
-        self.on_start = _logger(experiment, entrant, replication, log) if log else None
+        self.on_start = _logger(experiment, walker.entrant, replication, log) if log else None
         self.depot: Depot | None = None
         self.overhang = np.empty((2, 0))
         """When crews set out and are done, for the checks that outlast the time so far."""
@@ -85,10 +90,9 @@ class _Desk:
 
     def walk(self, window: Window, batch: Batch, periods: Ints) -> None:
         """Make checks at the moment that they arrive."""
-        paths = self.entrant.walk(batch.worlds)
-        costs = paths.total(self.model.problem.costs)
-        spread = Spread.of(costs, batch.counts)
-        self._count(periods, costs[batch.which], total(paths.lengths, batch.counts), spread)
+        costs, tests, _ = self.walker.figures(batch, timed=False)
+        made = float((tests if batch.counts is None else tests * batch.counts).sum())
+        self._count(periods, costs[batch.which], made, Spread.of(costs, batch.counts))
         if self.on_start:
             _, _, times, circuits = window.arrivals
             for time, circuit, world in zip(times, circuits, window.worlds, strict=True):
@@ -96,11 +100,10 @@ class _Desk:
 
     def queue(self, window: Window, batch: Batch) -> None:
         """Hand checks to the crews."""
-        self.depot = self.depot or Depot(self.model, self.entrant.walk, self.on_start)
-        paths = self.entrant.walk(batch.worlds)
-        costs = paths.total(self.model.problem.costs)[batch.which]
-        durations = paths.total(self.model.durations)[batch.which]
-        self.depot.serve(window, costs, durations, paths.lengths[batch.which])
+        self.depot = self.depot or Depot(self.model, self.walker.entrant.walk, self.on_start)
+        figures = self.walker.figures(batch, timed=True)
+        costs, tests, durations = (figure[batch.which] for figure in figures)
+        self.depot.serve(window, costs, durations, tests)
         self.tally.crew_span = max(window.arrivals.end, 0)
         self._count_begun(self.depot)
 

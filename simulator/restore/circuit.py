@@ -125,7 +125,7 @@ class Circuit:
         return LimitError(
             f"under {self.planner.method.entrant.name}, a circuit was still open after "
             f"{repairs:,} repairs: switches fail faster than a crew can find and replace them. "
-            f"Their repairs alone are work for {load:,.1f} crews, and a circuit gets one at a time. "
+            f"Repairs alone are work for {load:,.1f} crews, and a circuit gets one at a time. "
             "Give as mttr the time that a crew spends on a repair, and each test a duration"
         )
 
