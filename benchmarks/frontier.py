@@ -86,7 +86,7 @@ def against_known(table: Path, make: Maker, budget: Budget) -> None:
     with table.open(newline="") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["optimum"]]
     for row in rows:
-        network = make(row["family"], int(row["switches"]), int(row["seed"]))  # pyright: ignore
+        network = make(row["family"], int(row["switches"]), int(row["seed"]))
         check_agreement(timed_plan(network, budget)[0], float(row["optimum"]), str(row))
     print(f"All {len(rows)} known optima agree.")
 

@@ -62,7 +62,7 @@ def locate(store: Store, layout: Layout, live: Bools, make: bool) -> int:
     for switch in range(len(live)):
         placed[switch] = layout.switches[switch] if live[switch] else GONE
     for pair in range(len(layout.pairs)):
-        one, two = placed[layout.pairs[pair, 0]], placed[layout.pairs[pair, 1]]
+        one, two = int(placed[layout.pairs[pair, 0]]), int(placed[layout.pairs[pair, 1]])
         decider = layout.deciders[pair]
         if one == GONE or two == GONE:
             placed[len(live) + pair] = max(one, two)

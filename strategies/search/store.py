@@ -7,13 +7,13 @@ same shape and figures are one node, so what is learnt about a branch serves eve
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...networks import CLOSED, OPEN
 from ...networks.arrays import Floats, Ints
 from ...networks.kernels import kernel
 
-Records: TypeAlias = NDArray[Any]
+Records: TypeAlias = Any
+"""An array of one of the record types below, whose fields no type checker can see."""
 
 # The search's kernels allocate nothing, so they can do without numba's reference counts, which
 # would take longer than the work itself.
