@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from ..simulator.lineup import INFORMED
+from ..simulator.lineup import BASELINE, INFORMED
 from ..simulator.results import Comparison, Measure, StrategyResult, Upkeep
 from .wording import amount, counted, one_line, percent
 
@@ -30,6 +30,8 @@ def headline(comparison: Comparison) -> list[str]:
         sentences.append(
             f"It saves {_with_interval(best.saving, per)} over the listed order, or {share}."
         )
+    if best.saving:
+        sentences += lost_service(best.availability, comparison[BASELINE].availability)
     rivals = [result for result in comparison.ranked[1:] if result.name != INFORMED]
     close = [result for result in rivals if result.too_close_to_call]
     if same := [one_line(result.name) for result in close if _is_same(result)]:
@@ -39,6 +41,16 @@ def headline(comparison: Comparison) -> list[str]:
     if rivals and not close:
         sentences.append("Paired histories tell it apart from every other strategy.")
     return sentences
+
+
+def lost_service(chosen: Measure | None, today: Measure | None) -> list[str]:
+    """In the restore job, a strategy can save money by leaving the circuit down for longer."""
+    if chosen is None or today is None or chosen.ci95 is None or chosen.ci95[1] >= today.value:
+        return []
+    return [
+        f"But the circuit works {percent(chosen.value)} of the time, against "
+        f"{percent(today.value)} today. A higher downtime_cost gives that more weight."
+    ]
 
 
 def comparison_rows(comparison: Comparison) -> Rows:

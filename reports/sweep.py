@@ -50,7 +50,9 @@ def sweep_text(sweep: Sweep, title: str) -> "Group":
         [*(f"{value:g}" for value in point), _winner(outcome), *(_cell(outcome, n) for n in names)]
         for point, outcome in sweep.points.items()
     ]
-    caption = f"{score_label(sweep)} (~ is too close to call against the winner), seed {sweep.seed}"
+    caption = (
+        f"{score_label(sweep)} (= the same as the winner, ~ too close to call), seed {sweep.seed}"
+    )
     return Group(one_line(title), "", *sweep_headline(sweep), "", caption, text_table(header, rows))
 
 
@@ -73,7 +75,8 @@ def sweep_json(sweep: Sweep) -> dict[str, Any]:
             {
                 "values": named(point),
                 "winner": outcome.winner.name,
-                "too_close_to_call": outcome.contenders[1:],
+                "same": outcome.same,
+                "too_close_to_call": outcome.too_close_to_call,
                 "strategies": [_standing_json(sweep, each) for each in outcome.standings],
             }
             for point, outcome in sweep.points.items()
@@ -106,4 +109,5 @@ def _cell(outcome: Outcome, name: str) -> str:
     score = next((standing.score for standing in outcome.standings if standing.name == name), None)
     if name == outcome.winner.name:
         return plus_minus(score)
-    return "~" * (name in outcome.contenders) + amount(score.value if score else None)
+    mark = "=" if name in outcome.same else "~" * (name in outcome.too_close_to_call)
+    return mark + amount(score.value if score else None)

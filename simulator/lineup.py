@@ -61,5 +61,5 @@ def _tidied(strategy: str | Strategy) -> str | Strategy:
 
 
 def with_yardstick(names: Sequence[str] | None) -> list[str]:
-    """Strategies whose regret can be measured: these, or the usual pair, and `informed`."""
-    return [*(names or ("suspect", LEARNING)), INFORMED]
+    """Strategies whose regret can be measured: these, or the usual three, and `informed`."""
+    return [*(names or ("suspect", LEARNING, BASELINE)), INFORMED]

@@ -47,6 +47,15 @@ class Outcome(msgspec.Struct, frozen=True):
         close = (s.name for s in self.standings if s.excess and not s.excess.differs_from_zero)
         return [self.winner.name, *close]
 
+    @property
+    def same(self) -> list[str]:
+        """Those that cost just what the winner did, in every history."""
+        return [s.name for s in self.standings if s.excess and s.excess.ci95 == (0, 0)]
+
+    @property
+    def too_close_to_call(self) -> list[str]:
+        return [name for name in self.contenders[1:] if name not in self.same]
+
 
 @dataclass(frozen=True)
 class Sweep:

@@ -59,7 +59,7 @@ def _draw_map(sweep: Sweep, ax: Axes) -> None:
     colours = {name: line_style(at)["color"] for at, name in enumerate(strategy_names(sweep))}
     for (x, y), outcome in sweep.points.items():
         column, row, name = across.index(x), up.index(y), outcome.winner.name
-        hatch = "//" if len(outcome.contenders) > 1 else None
+        hatch = "//" if outcome.too_close_to_call else None
         cell = Rectangle((column - 0.5, row - 0.5), 1, 1, fc=colours[name], ec="white", hatch=hatch)
         ax.add_patch(cell)
         if len(across) <= 7 and len(up) <= 14:

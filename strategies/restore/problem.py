@@ -89,7 +89,14 @@ class RestoreProblem(Problem[State]):
         return other
 
     def cost_floor(self) -> float:
-        return 0.0 if isinstance(self.start, Verdict) else self.costs[self.wiring.size :].min()
+        """Something must be replaced, and if the trigger is a vital switch, that one."""
+        if isinstance(self.start, Verdict):
+            return 0.0
+        repairs = self.costs[self.wiring.size :]
+        if self.start != self.wiring.start:
+            return float(repairs.min())
+        least = np.where(self.wiring.vital, repairs, repairs.min())
+        return float((trigger_chances(self.wiring, self.alarm, self.start) * least).sum())
 
     @property
     def step_work(self) -> float:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from switchdiag.networks import InputError, LimitError
+from switchdiag.reports.comparison import headline
 from switchdiag.scenarios import load
 from switchdiag.scenarios.experiment import compare, problem_of, replay
 from switchdiag.simulator import CommonCause
@@ -198,6 +199,15 @@ def test_a_default_horizon_is_long_enough_for_a_redundant_network_to_fail(restor
     result = compare(case, ["listed"]).best
     assert result.checks > 300
     assert agrees(result.availability, 1 / 1.1, 0.03)
+
+
+def test_the_headline_says_when_a_saving_costs_service(restore):
+    switches = {
+        "a": {"mtbf": 50, "mttr": 1, "cost": 9, "duration": 0},
+        "b": {"mtbf": 500, "mttr": 1, "cost": 1, "duration": 20},
+    }
+    comparison = compare(restore("(AND a b)", switches, horizon=900), ["suspect", "listed"])
+    assert any(sentence.startswith("But the circuit works") for sentence in headline(comparison))
 
 
 def test_the_fast_rule_beats_the_checklist_on_the_exchange():

@@ -41,6 +41,12 @@ def test_the_winner_changes_where_the_costs_cross(scenario):
     assert found.changes == [((1.5,), (2.5,))]
 
 
+def test_equal_plans_are_the_same_and_not_too_close_to_call(scenario):
+    found = sweep(scenario("(AND a b)", PAIR), {"cost": [1]}, ["listed", "cheapest"], checks=90)
+    (outcome,) = found.points.values()
+    assert (outcome.same, outcome.too_close_to_call) == (["cheapest"], [])
+
+
 def test_a_tie_is_no_change(scenario):
     found = sweep(scenario("(AND a b)", PAIR), {"cost": "1:9:9"}, ["listed", b_first], checks=900)
     assert found.changes == []

@@ -77,6 +77,7 @@ def test_optimal_equals_enumeration(seed, circuit):
     case = Case(seed, circuit)
     least = least_cost(case.circuit, case.p, case.rates, case.costs, case.repairs)
     assert plan(case.problem, "optimal").expected_cost == pytest.approx(float(least), abs=1e-9)
+    assert case.problem.cost_floor() <= least + 1e-9
 
 
 @pytest.mark.parametrize(("seed", "circuit"), CASES[30:])
