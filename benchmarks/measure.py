@@ -26,27 +26,29 @@ class Usage(NamedTuple):
     megabytes: float
 
 
+# A process inherits its parent's peak memory, so a small one starts the one that is measured.
+_LAUNCHER = """
+import resource, subprocess, sys
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+sys.exit(status)
+"""
+
+
 def run_python(arguments: Sequence[object], folder: Path, stdin: str = "", **env: str) -> Usage:
     """What a new Python process uses, from start to end."""
     environment = {**os.environ, **env}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    (folder / "stdin").write_text(stdin)
+    command = [sys.executable, "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
     started = time.perf_counter()
-    with (folder / "stdin").open() as given, (folder / "stderr").open("w") as errors:
-        command = [sys.executable, *map(str, arguments)]
-        process = subprocess.Popen(
-            command,
-            cwd=folder,
-            env=environment,
-            stdin=given,
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed: {(folder / 'stderr').read_text()[-500:]}")
-    wall = time.perf_counter() - started
-    return Usage(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
+    ran = subprocess.run(
+        command, cwd=folder, env=environment, input=stdin, capture_output=True, text=True
+    )
+    if ran.returncode:
+        raise RuntimeError(f"{arguments} failed: {ran.stderr[-500:]}")
+    seconds, megabytes = map(float, ran.stdout.split())
+    return Usage(seconds, time.perf_counter() - started, megabytes)
 
 
 def run_command(arguments: Sequence[object], folder: Path, stdin: str = "", **env: str) -> Usage:

@@ -3,7 +3,6 @@
 python -m benchmarks.simulator [batch] [memory] [coverage] [rule] [peer] [horizon]
 """
 
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ import msgspec
 import numpy as np
 import simpy
 
-from benchmarks.measure import best_time
+from benchmarks.measure import best_time, run_command
 from switchdiag.networks import parse_formula
 from switchdiag.scenarios import Scenario, example_text, load, random_network
 from switchdiag.scenarios.experiment import compare
@@ -27,13 +26,6 @@ from switchdiag.strategies import Plan, plan
 from switchdiag.strategies.restore import Alarm, RestoreProblem
 
 YEAR = 8760
-
-_LAUNCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(f"{used.ru_utime + used.ru_stime:.1f} s, {used.ru_maxrss / 1024:.0f} MB")
-"""
 
 
 def one_event_a_test(found: Plan, checks: int) -> float:
@@ -82,10 +74,8 @@ def batch() -> None:
 
 
 def _usage(*arguments: object) -> str:
-    """What `compare` takes on one core. A small process starts it, as peak memory is inherited."""
-    command = [sys.executable, "-m", "switchdiag.cli", "compare", *arguments, "--workers", 1]
-    launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
-    return subprocess.run(launch, check=True, capture_output=True, text=True).stdout.strip()
+    used = run_command(["compare", *arguments, "--workers", 1], Path.cwd())
+    return f"{used.seconds:.1f} s, {used.megabytes:.0f} MB"
 
 
 def memory() -> None:

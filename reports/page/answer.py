@@ -7,6 +7,7 @@ from ...networks.errors import some_of
 from ...simulator.lineup import BASELINE, INFORMED
 from ...simulator.results import Comparison, Measure, StrategyResult
 from ...strategies.ties import TOLERANCE
+from ..comparison import lost_service
 from ..wording import amount, counted, percent
 
 
@@ -64,7 +65,7 @@ def answer(comparison: Comparison) -> list[str]:
             f"Use the strategy “{choice.name}”{gain} over today's order.",
             f"{cost}, against {amount(today.value)} in today's order. "
             f"That saves {amount(saving.value)} {per}{_interval(saving)}.",
-            *_lost_service(choice.availability, comparison[BASELINE].availability),
+            *lost_service(choice.availability, comparison[BASELINE].availability),
         ]
     return [*sentences, " ".join(filter(None, [_certainty(comparison, choice), _proof(choice)]))]
 
@@ -90,16 +91,6 @@ def period(comparison: Comparison) -> str:
 
 def _interval(measure: Measure) -> str:
     return " (95% interval {} to {})".format(*map(amount, measure.ci95)) if measure.ci95 else ""
-
-
-def _lost_service(chosen: Measure | None, today: Measure | None) -> list[str]:
-    """In the restore job, a strategy can save money by leaving the circuit down for longer."""
-    if chosen is None or today is None or chosen.ci95 is None or chosen.ci95[1] >= today.value:
-        return []
-    return [
-        f"But the circuit works {percent(chosen.value)} of the time, against "
-        f"{percent(today.value)} today. A higher downtime_cost gives that more weight."
-    ]
 
 
 def _certainty(comparison: Comparison, choice: StrategyResult) -> str:

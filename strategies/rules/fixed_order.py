@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...networks.arrays import Ints, Worlds
-from ...networks.general import BddNetwork
+from ...networks.general import BddNetwork, KOutOfN
 from ...networks.kernels import kernel
 from ...networks.network import CLOSED
 from ...networks.problem import Problem
@@ -15,6 +15,7 @@ from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import Tree
 from ..general.choice import BY_RANK
 from ..general.rules import by_rule
+from ..general.voting import count_in_order
 from ..paths import Paths
 from ..policy import Solution
 from ..ties import best_first, per_cost
@@ -33,6 +34,8 @@ def in_order(problem: Problem, order: Sequence[int] | Ints) -> Solution:
     if isinstance(problem, BddNetwork):
         return by_rule(problem, BY_RANK, np.argsort(order))
     policy = partial(_earliest, problem, np.argsort(order).tolist())
+    if isinstance(problem, KOutOfN):
+        return Solution(policy, walk=partial(count_in_order, problem, order), walk_work=0.05)
     if isinstance(problem, SeriesParallel):
         walk = partial(_walk_tree, problem.tree, np.array(order, np.int64))
         return Solution(policy, walk=walk, work=len(order) / 20, walk_work=0.1)
