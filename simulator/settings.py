@@ -80,6 +80,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     def keeps_hours(self) -> bool:
         return self.working_hours is not None or self.working_days < 7
 
+    @property
+    def shares_crews(self) -> bool:
+        return self.circuits > (self.crews or 1)
+
     def unused_keys(self) -> list[str]:
         """The stated keys that belong to the other job."""
         restore_keys = "call_out", "downtime_cost", "inspect_every", "memory", "year"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..networks.arrays import Floats
+from ..networks.arrays import Floats, Ints
 from .spread import Spread
 
 CURVE_POINTS = 60
@@ -47,3 +47,10 @@ class Tally:
     """The time that switches were open, summed over switches and circuits."""
     restoring: float = 0
     restoration_times: Spread = field(default_factory=Spread)
+
+    def add_costs(self, periods: Ints, costs: Floats, spread: Spread) -> None:
+        """Some jobs' costs, with the period of the curve in which each falls."""
+        self.cost += float(costs.sum())
+        self.costs = Spread.pooled([self.costs, spread])
+        self.jobs_by_period += np.bincount(periods, minlength=CURVE_POINTS)
+        self.cost_by_period += np.bincount(periods, costs, CURVE_POINTS)

@@ -137,13 +137,9 @@ class _Desk:
                 self._count(self.periods(arrived), costs, tests, Spread.of(costs))
 
     def _count(self, periods: Ints, costs: Floats, tests: float, spread: Spread) -> None:
-        tally = self.tally
-        tally.jobs += len(costs)
-        tally.cost += float(costs.sum())
-        tally.tests += tests
-        tally.costs = Spread.pooled([tally.costs, spread])
-        tally.jobs_by_period += np.bincount(periods, minlength=CURVE_POINTS)
-        tally.cost_by_period += np.bincount(periods, costs, CURVE_POINTS)
+        self.tally.jobs += len(costs)
+        self.tally.tests += tests
+        self.tally.add_costs(periods, costs, spread)
 
 
 def _logger(experiment: Experiment, entrant: Entrant, replication: int, log: Log) -> OnStart:

@@ -4,8 +4,8 @@ Each switch has random numbers of its own. One with a constant rate is struck at
 under every strategy, and each fault takes the same time to repair, so comparisons are paired.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from array import array
+from collections.abc import Callable, Iterator
 from math import inf, sqrt, ulp
 from typing import NamedTuple
 
@@ -19,8 +19,8 @@ from ..laws import Laws
 _FIRST_BLOCK, _BLOCK = 8, 64
 """Lives drawn at once: for all switches together, and later for each from its own stream."""
 
-Life = tuple[float, float]
-"""Its length, and the time to repair the fault that ends it."""
+_OWN, _SPARE = 1, 2
+"""A switch's streams: for its own faults, and for replacing it when it did not fail of itself."""
 
 _MOST_SKIPPED = 100
 """Mean lives. Moments that an open switch misses beyond that are not drawn one by one."""
@@ -61,14 +61,19 @@ class Hardware:
             for switch, part in enumerate(parts)
             if part.final_mtbf
         }
+        self.first_block = np.tile(np.arange(len(parts)), _FIRST_BLOCK)
         self.causes_of: list[list[int]] = [[] for _ in parts]
         for cause, struck in enumerate(model.struck):
             for switch in struck:
                 self.causes_of[switch].append(cause)
 
-    def draw(self, rng: np.random.Generator, switches: Ints) -> list[Life]:
-        lives, repairs = self.lives.draw(rng, switches), self.repairs.draw(rng, switches)
-        return list(zip(lives.tolist(), repairs.tolist(), strict=True))
+    def draw(self, rng: np.random.Generator, switches: Ints) -> tuple[list[float], list[float]]:
+        """Lives, and the time to repair the fault that ends each."""
+        return self.lives.draw(rng, switches).tolist(), self.repairs.draw(rng, switches).tolist()
+
+    def stream(self, rng: np.random.Generator, switch: int) -> Iterator[tuple[float, float]]:
+        while True:
+            yield from zip(*self.draw(rng, np.full(_BLOCK, switch)), strict=True)
 
     @property
     def failure_rate(self) -> float:
@@ -91,18 +96,17 @@ class Equipment:
         start: float,
     ) -> None:
         self.hardware, size = hardware, len(hardware.memoryless)
-        first = hardware.draw(rng(3, circuit), np.tile(np.arange(size), _FIRST_BLOCK))
-        self._draws = [
-            self._lives(partial(rng, 1, circuit, at), at, first[at::size]) for at in range(size)
-        ]
-        self._spares = [self._lives(partial(rng, 2, circuit, at), at) for at in range(size)]
-        """For the time to replace a switch that did not fail of itself."""
+        self._rng, self._circuit = rng, circuit
+        self._first = hardware.draw(rng(3, circuit), hardware.first_block)
+        self._next_first = list(range(size))
+        """Where in `_first` each switch's next life is."""
+        self._streams: dict[tuple[int, int], Iterator[tuple[float, float]]] = {}
         self._shock_rngs = [rng(0, cause) for cause in range(len(hardware.causes))]
         self._shocks = [start] * len(hardware.causes)
         self._worn_out = [start] * size
         """The age, on its own drifting clock, at which each switch fails of itself."""
         self._repair_times = [0.0] * size
-        self.fails_at = [inf] * size
+        self.fails_at = array("d", [inf]) * size
         """In the past for an open switch."""
         for switch in range(size):
             self._renew(switch, start)
@@ -113,7 +117,7 @@ class Equipment:
         """Start to replace a switch. Returns the time at which the new one is in service."""
         drift, end = self.hardware.drifts.get(switch), self._worn_out[switch]
         worn_out = (drift.time_at(end) if drift else end) <= now
-        done = now + (self._repair_times[switch] if worn_out else next(self._spares[switch])[1])
+        done = now + (self._repair_times[switch] if worn_out else self._draw(_SPARE, switch)[1])
         self._renew(switch, done)
         self.opens_at = self.hardware.wiring.opening_time(self.fails_at)
         return done
@@ -125,8 +129,8 @@ class Equipment:
         if not hardware.memoryless[switch] or missed > _MOST_SKIPPED:
             end = age
         while (fails_at := drift.time_at(end) if drift else end) <= now or end <= age:
-            life, self._repair_times[switch] = next(self._draws[switch])
-            end += max(life, ulp(end))
+            life, self._repair_times[switch] = self._draw(_OWN, switch)
+            end += life if end + life > end else ulp(end)
         self._worn_out[switch] = end
         for cause in hardware.causes_of[switch]:
             mtbf = hardware.causes[cause].mtbf
@@ -138,10 +142,13 @@ class Equipment:
             fails_at = min(fails_at, self._shocks[cause])
         self.fails_at[switch] = fails_at
 
-    def _lives(
-        self, new_rng: Callable[[], np.random.Generator], switch: int, first: Iterable[Life] = ()
-    ) -> Iterator[Life]:
-        yield from first
-        rng, same = new_rng(), np.full(_BLOCK, switch)
-        while True:
-            yield from self.hardware.draw(rng, same)
+    def _draw(self, stream: int, switch: int) -> tuple[float, float]:
+        """A switch's next life and repair time."""
+        (lives, repairs), at = self._first, self._next_first[switch]
+        if stream == _OWN and at < len(lives):
+            self._next_first[switch] += len(self.fails_at)
+            return lives[at], repairs[at]
+        if (stream, switch) not in self._streams:
+            rng = self._rng(stream, self._circuit, switch)
+            self._streams[stream, switch] = self.hardware.stream(rng, switch)
+        return next(self._streams[stream, switch])

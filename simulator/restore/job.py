@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import simpy
 
 from ...strategies.planning import plan
-from ..events import Event, Log
+from ..events import Log
 from ..experiment import Axis, Entrant, Experiment
 from ..laws import Laws
 from ..lineup import INFORMED, LEARNING
@@ -15,6 +14,7 @@ from ..tally import Tally
 from .circuit import Circuit, Work
 from .equipment import Equipment, Hardware
 from .ledger import Ledger
+from .logbook import Logbook
 from .planner import Evidence, Method, Planner
 
 RARE = 0.005
@@ -35,7 +35,7 @@ class RestoreJob(Experiment):
         settings, name = self.model.settings, method.entrant.name
         start = -settings.warm_up
         env = simpy.Environment(start)
-        crews = simpy.Resource(env, settings.crews or 1)
+        crews = simpy.Resource(env, settings.crews or 1) if settings.shares_crews else None
         ledger = Ledger(settings, self.horizon, self.quota(replication))
         size = len(self.model.parts)
         evidence = Evidence(size, settings.memory, start) if name == LEARNING else None
@@ -46,8 +46,9 @@ class RestoreJob(Experiment):
             else:
                 planner = Planner(method, self.believed, start, evidence)
             equipment = Equipment(self.hardware, partial(self.rng, replication), number, start)
-            write = partial(_write, log, name, replication + 1, number + 1) if log else None
-            circuits.append(Circuit(self.tasks, equipment, planner, ledger, write))
+            place = name, replication + 1, number + 1
+            logbook = Logbook(log, place, self.model.problem.names, equipment) if log else None
+            circuits.append(Circuit(self.tasks, equipment, planner, ledger, logbook))
             env.process(circuits[-1].live(env, crews, number / settings.circuits))
         env.run()
         for circuit in circuits:
@@ -57,10 +58,10 @@ class RestoreJob(Experiment):
     def theory(self, entrant: Entrant) -> float | None:
         """Known for rare faults in series, where every incident is the same problem."""
         model, settings, problem = self.model, self.model.settings, self.tasks.problem
-        waits = settings.circuits > (settings.crews or 1) or settings.keeps_hours
+        waits = settings.shares_crews or settings.keeps_hours
         longest = model.durations.sum() + model.longest_repair + settings.travel
         if (
-            not (problem.wiring.vital.all() and self.believed.all_memoryless)
+            not (problem.wiring.in_series and self.believed.all_memoryless)
             or model.is_misjudged
             or model.struck
             or waits
@@ -81,7 +82,3 @@ class RestoreJob(Experiment):
     @property
     def has_availability(self) -> bool:
         return True
-
-
-def _write(log: Log, *fields: Any) -> None:
-    log(Event(*fields))

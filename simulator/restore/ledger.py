@@ -33,6 +33,7 @@ class Ledger:
         self.end = horizon if quota is None else inf
         self.alarms = self._bills = 0
         self._last_restored = 0.0
+        self._periods: list[int] = []
         self._costs: list[float] = []
         self._times: list[float] = []
 
@@ -45,10 +46,11 @@ class Ledger:
         share = self.alarms / self.quota if self.quota else time / self.end
         self.alarms += is_alarm
         self._bills += 1
-        return Bill(self._bills, min(int(share * CURVE_POINTS), CURVE_POINTS - 1))
+        return Bill(self._bills, int(share * CURVE_POINTS) if share < 1 else CURVE_POINTS - 1)
 
     def within(self, start: float, stop: float) -> float:
-        return max(min(stop, self.end) - max(start, 0), 0)
+        length = (stop if stop < self.end else self.end) - (start if start > 0 else 0)
+        return length if length > 0 else 0
 
     def incident(self, bill: Bill, alarm: float, began: float, restored: float) -> None:
         tally = self.tally
@@ -58,21 +60,18 @@ class Ledger:
         downtime = self.settings.downtime_cost * (restored - alarm)
         cost = bill.test_cost + bill.parts + bill.call_out + downtime
         tally.jobs += 1
-        tally.queued += 1
         tally.waited += began - alarm
-        tally.restoring += restored - alarm
         tally.unfinished += restored > self.end
         tally.tests += bill.tests
-        tally.cost += cost
         tally.test_cost += bill.test_cost
         tally.parts += bill.parts
         tally.call_out += bill.call_out
         tally.downtime += downtime
-        tally.jobs_by_period[bill.period] += 1
-        tally.cost_by_period[bill.period] += cost
-        self._last_restored = max(self._last_restored, restored)
+        if restored > self._last_restored:
+            self._last_restored = restored
         if tally.jobs == self.quota:
             self.end = self._last_restored
+        self._periods.append(bill.period)
         self._costs.append(cost)
         self._times.append(restored - alarm)
         if len(self._costs) == _BUFFER:
@@ -85,11 +84,13 @@ class Ledger:
 
     def close(self) -> Tally:
         self._flush()
+        self.tally.queued = self.tally.jobs
         self.tally.span = self.tally.crew_span = self.end
         return self.tally
 
     def _flush(self) -> None:
         tally, costs, times = self.tally, np.array(self._costs), np.array(self._times)
-        tally.costs = Spread.pooled([tally.costs, Spread.of(costs)])
+        tally.add_costs(np.array(self._periods, np.intp), costs, Spread.of(costs))
+        tally.restoring += sum(self._times)
         tally.restoration_times = Spread.pooled([tally.restoration_times, Spread.of(times)])
-        self._costs, self._times = [], []
+        self._periods, self._costs, self._times = [], [], []

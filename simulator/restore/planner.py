@@ -1,19 +1,32 @@
 """What the planner believes of a circuit, and so what a strategy is told at an alarm."""
 
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from math import exp, expm1
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ...networks.arrays import Floats
+from ...networks.network import CLOSED
 from ...strategies.policy import Policy, Strategy
 from ...strategies.registry import find_strategy
 from ...strategies.restore import Alarm, RestoreProblem
-from ...strategies.restore.wiring import Known
+from ...strategies.restore.wiring import Known, Wiring
 from ..experiment import Entrant
 from ..laws import Laws
 from .equipment import Drift
+
+Move: TypeAlias = tuple[int, Known | None]
+"""A step, and what the crew knows before it. In an inspection, that is None."""
+
+
+def route(wiring: Wiring, policy: Policy, known: Known) -> Iterator[Move]:
+    """A policy's steps for as long as every test finds its switch good."""
+    state: Any = known
+    while state is not None:
+        yield (step := policy(state)), state
+        state = wiring.after(state, step, CLOSED) if step < wiring.size else None
 
 
 class Method:
@@ -21,7 +34,7 @@ class Method:
 
     def __init__(self, entrant: Entrant, problem: RestoreProblem) -> None:
         self.entrant, self.problem = entrant, problem
-        self._standing: Policy | None = None
+        self._standing: list[Move] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Method, (self.entrant, self.problem)
@@ -30,11 +43,12 @@ class Method:
     def solve(self) -> Strategy:
         return find_strategy(self.entrant.strategy, self.problem)
 
-    def standing_policy(self, lives: Laws) -> Policy:
+    def standing_route(self, lives: Laws) -> list[Move]:
         """For switches in series with constant rates, whose odds are the same at every alarm."""
-        if self._standing is None:
+        if not self._standing:
             odds = Alarm.after(*lives.hazards(np.zeros(len(lives.means))))
-            self._standing = lru_cache(50_000)(self.solve(self.problem.under(odds)).__call__)
+            wiring, policy = self.problem.wiring, self.solve(self.problem.under(odds))
+            self._standing = list(route(wiring, policy, wiring.start))
         return self._standing
 
 
@@ -83,13 +97,15 @@ class Planner:
         self.vital = method.problem.wiring.vital
         self.installed, self.seen = np.full((2, len(self.vital)), float(start))
         self.incident: RestoreProblem | None = None
-        self._standing: Policy | None = None
-        if self.vital.all() and lives.all_memoryless and not (evidence or drifts):
-            self._standing = method.standing_policy(lives)
+        self._policy: Policy
+        in_series = method.problem.wiring.in_series
+        self.keeps_records = not (in_series and lives.all_memoryless) or bool(evidence or drifts)
+        """Whether it needs to be told of tests and repairs."""
 
-    def policy_at(self, alarm: float) -> Policy:
-        if self._standing:
-            return self._standing
+    def route_at(self, alarm: float) -> Iterable[Move]:
+        """Plan for an alarm."""
+        if not self.keeps_records:
+            return self.method.standing_route(self.lives)
         hazards, rates = self._unseen_hazards(alarm)
         factors = np.ones(len(rates))
         for switch, drift in self.drifts.items():
@@ -102,7 +118,12 @@ class Planner:
         self.seen[self.vital & (self.seen < alarm)] = alarm
         odds = Alarm.after(hazards * factors * ~self.vital, rates * factors)
         self.incident = self.method.problem.under(odds)
-        return self.method.solve(self.incident)
+        self._policy = self.method.solve(self.incident)
+        return self.route_from(self.incident.wiring.start)
+
+    def route_from(self, known: Known) -> Iterable[Move]:
+        """Go on with that plan after a repair. In series, a repair leaves nothing to go on with."""
+        return route(self.method.problem.wiring, self._policy, known)
 
     def saw_good(self, switch: int, now: float) -> None:
         if self.evidence:

@@ -17,7 +17,7 @@ from .circuit import Work
 from .equipment import Hardware
 from .incident import restore_problem
 from .job import RestoreJob
-from .planner import Method
+from .planner import Method, Move
 
 USUAL_INCIDENTS = 100
 """In a history whose length is not stated, so that rare faults are still met."""
@@ -45,7 +45,7 @@ def restore_job(
     methods = tuple(Method(entrant, problem) for entrant in entrants)
     for method in methods:
         method.solve(problem)
-    inspected = [switch for switch in network.listed if not problem.wiring.vital[switch]]
+    inspected: list[Move] = [(at, None) for at in network.listed if not problem.wiring.vital[at]]
     costs, part_costs = model.problem.costs.tolist(), [p.part_cost or 0.0 for p in model.parts]
     tasks = Work(settings, problem, costs, model.durations.tolist(), part_costs, inspected)
 
@@ -62,7 +62,7 @@ def restore_job(
     else:
         pace, horizon = _usual_horizon(job)
     length = settings.warm_up + (incidents / replications / pace.alarms if incidents else horizon)
-    work = length * pace.work + 20 * size * settings.circuits * len(entrants)
+    work = length * pace.work + 5 * size * settings.circuits * len(entrants)
     if work * replications > MOST_WORK:
         raise LimitError(
             "this run would take days; shorten it, and write the horizon, mtbf and inspect_every "
@@ -109,7 +109,7 @@ def _trials(job: RestoreJob, longest: float) -> Iterator[_Pace]:
     model, tasks = replace(job.model, settings=settings), job.tasks._replace(settings=settings)
     inspecting = (20 + 3 * len(tasks.inspected)) * bool(tasks.inspected) * len(job.methods)
     routine = inspecting * settings.circuits / (settings.inspect_every or inf)
-    step_work = 30 + tasks.problem.network.step_work
+    step_work = 30 + tasks.problem.network.step_work + len(model.parts) / 25
     length = min(
         3 / job.hardware.failure_rate / settings.circuits, _PILOT_WORK / (routine or 1e-300)
     )

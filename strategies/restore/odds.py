@@ -9,7 +9,7 @@ from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import Tree
 from .alarm import Alarm, Suspicion
 from .fault_sets import MOST_ENUMERATED, fault_sets
-from .wiring import Known, Wiring, members
+from .wiring import Known, Wiring
 
 WAS_CLOSED, IS_OPEN, TRIGGERS = range(3)
 """For a node: the chance that it was closed before the alarm, the chance that it is open now, and
@@ -29,8 +29,8 @@ def suspicion(wiring: Wiring, alarm: Alarm, known: Known) -> Suspicion:
         return fault_sets(wiring).suspicion(alarm, known)
     leaves = np.array((alarm.p, alarm.q, alarm.rates * alarm.p))
     if known.good | known.replaced:
-        leaves[:, members(known.good | known.replaced)] = 0
-        leaves[WAS_CLOSED, members(known.good)] = 1
+        leaves *= ~wiring.network.live(known.good | known.replaced)
+        leaves[WAS_CLOSED] += wiring.network.live(known.good)
     return Suspicion(*_tree_suspicion.sized(20 * wiring.size)(wiring.network.tree, leaves))
 
 

@@ -55,7 +55,7 @@ def optimal(problem: RestoreProblem) -> Solution:
 
 def solved_within(problem: RestoreProblem, most_states: int) -> Solution | None:
     wiring, fast = problem.wiring, suspect(problem)
-    if wiring.vital.all():
+    if wiring.in_series:
         return Solution(fast, proven_optimal=True)
     if (states := states_of(wiring, most_states)) is None:
         return None

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from ...networks.arrays import Floats, Worlds, read_only
 from ...networks.errors import LimitError
-from ...networks.network import CLOSED, OPEN, Figures, Network
+from ...networks.network import OPEN, Figures, Network
 from ...networks.problem import Problem, Verdict
 from .alarm import Alarm, Suspicion
 from .fault_sets import MOST_ENUMERATED
+from .hidden_faults import draw_closed
 from .odds import has_exact_odds, suspicion, trigger_chances
 from .wiring import Known, Wiring, members
 
@@ -108,12 +109,11 @@ class RestoreProblem(Problem[State]):
         figures = Figures(self.alarm.p, self.alarm.q, self.network.costs)
         network = self.network.with_figures(figures)
         shares = trigger_chances(self.wiring, self.alarm, self.wiring.start)
-        hiding = np.flatnonzero(~self.wiring.vital).tolist()
-        for world in worlds:
-            while not self._fits_start(world):
-                trigger = int(rng.choice(len(shares), p=shares))
-                world[:] = CLOSED
-                world[[trigger, *_hidden_faults(network, trigger, hiding, rng)]] = OPEN
+        unfit = np.arange(count)
+        while len(unfit):
+            triggers = rng.choice(len(shares), len(unfit), p=shares)
+            worlds[unfit, : self.wiring.size] = draw_closed(network, triggers, rng)
+            unfit = unfit[[not self._fits_start(worlds[row]) for row in unfit]]
         return worlds
 
     def observe(self, state: State, test: int, world: Worlds) -> int:
@@ -123,29 +123,13 @@ class RestoreProblem(Problem[State]):
         return int(world[switch])
 
     def _is_closed(self, world: Worlds, replaced: int) -> bool:
-        mended = world[None, : self.wiring.size].copy()
-        mended[0, members(replaced)] = CLOSED
-        return bool(self.network.is_closed(mended)[0])
+        fails_at = np.where(world[: self.wiring.size], np.inf, 0)
+        fails_at[members(replaced)] = np.inf
+        return self.wiring.opening_time(fails_at.tolist()) > 0
 
     def _fits_start(self, world: Worlds) -> bool:
-        if isinstance(known := self.start, Verdict):
+        if isinstance(known := self.start, Verdict) or known == self.wiring.start:
             return True
         faults = members(known.replaced) + ([] if known.found is None else [known.found])
         agrees = world[members(known.good)].all() and not world[faults].any()
         return bool(agrees) and not self._is_closed(world, known.replaced)
-
-
-def _hidden_faults(
-    network: Network, trigger: int, hiding: list[int], rng: np.random.Generator
-) -> list[int]:
-    """Draw one switch after another, given that the trigger decides the circuit."""
-    faults: list[int] = []
-    state = network.start
-    for switch in set(hiding) - {trigger}:
-        following = [network.after(state, switch, outcome) for outcome in (OPEN, CLOSED)]
-        decides = [network.odds_at(after).birnbaum[trigger] for after in following]
-        opened, closed = np.multiply(decides, network.chances(state, switch))
-        is_open = rng.random() * (opened + closed) < opened
-        state = following[OPEN if is_open else CLOSED]
-        faults += [switch] if is_open else []
-    return faults

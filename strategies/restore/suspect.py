@@ -17,6 +17,7 @@ from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import Tree
 from ..policy import Policy
 from ..ties import TOLERANCE, per_cost
+from .alarm import Suspicion
 from .problem import RestoreProblem
 from .wiring import Known, members
 
@@ -34,21 +35,25 @@ class _Suspect:
         steps = self.problem.useful_tests(state)
         if len(steps) == 1 or steps[0] >= self.size:
             return min(steps, key=self.costs.__getitem__)
-        is_open, cures, _ = self.problem.suspicion(state)
+        is_start = state == self.problem.start
+        is_open, cures, _ = self.at_start if is_start else self.problem.suspicion(state)
         # Finding a fault that is not the cure holds the circuit up for a repair.
         prices = self.costs[: self.size] + (is_open - cures) * self.costs[self.size :]
-        tests = np.array(steps)
-        tests = tests[self.path[tests]]
-        ranked = tests[(-per_cost(cures, prices)[tests]).argsort(kind="stable")]
+        tests = self.problem.wiring.useful_among(state.rest, self.path)
+        ranked = tests[(-per_cost(cures[tests], prices[tests])).argsort(kind="stable")]
         return int(_first_to_test.sized(2 * len(ranked))(ranked, cures, prices))
+
+    @cached_property
+    def at_start(self) -> Suspicion:
+        assert isinstance(self.problem.start, Known)
+        return self.problem.suspicion(self.problem.start)
 
     @cached_property
     def path(self) -> Bools:
         """The path that is cheapest to test and mend, as the odds stand at the start."""
         network, start = self.problem.network, self.problem.start
         assert isinstance(start, Known)
-        is_open = self.problem.suspicion(start).is_open
-        prices = self.costs[: self.size] + is_open * self.costs[self.size :]
+        prices = self.costs[: self.size] + self.at_start.is_open * self.costs[self.size :]
         if isinstance(network, SeriesParallel):
             prices[members(start.good | start.replaced)] = 0
             return _cheapest_path.sized(4 * self.size)(network.tree, prices)

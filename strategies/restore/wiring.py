@@ -1,12 +1,13 @@
 """What follows from the circuit's structure alone, whatever the odds. All alarms share it."""
 
-from collections.abc import Hashable
+from array import array
+from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...networks.arrays import Bools, Floats
+from ...networks.arrays import Bools, Floats, Ints
 from ...networks.errors import UnfitError
 from ...networks.formula import Formula, Operator
 from ...networks.kernels import kernel
@@ -51,6 +52,7 @@ class Wiring:
         all_closed = network.with_figures(Figures(ones, zeros, ones))
         self.vital: Bools = all_closed.odds.birnbaum > 0.5
         """The switches whose failure alone opens the circuit. All others can fail unseen."""
+        self.in_series = bool(self.vital.all())
         remembered = lru_cache(int(600_000 / max(network.step_work, self.size)) + 16)
         self.steps_in = remembered(self._steps_in)
         self.after = remembered(self._after)
@@ -66,11 +68,21 @@ class Wiring:
         return *self.network.names, *(f"replace {name}" for name in self.network.names)
 
     @cached_property
-    def listed(self) -> list[int]:
-        return [step + shift for shift in (0, self.size) for step in self.network.listed]
+    def listed(self) -> Sequence[int]:
+        """A typed array, which numpy takes at once: rules sort it at every alarm."""
+        return array("q", (at + shift for shift in (0, self.size) for at in self.network.listed))
 
-    def opening_time(self, fails_at: list[float]) -> float:
+    def useful_among(self, rest: Any, chosen: Bools) -> Ints:
+        """The chosen switches that still matter."""
+        if isinstance(self.network, SeriesParallel):
+            return (self.network.live(rest) & chosen).nonzero()[0]
+        tests = np.array(self.network.useful_tests(rest))
+        return tests[chosen[tests]]
+
+    def opening_time(self, fails_at: Sequence[float]) -> float:
         """When the circuit opens, if its switches open at these times."""
+        if self.in_series:
+            return min(fails_at)
         if isinstance(self.network, SeriesParallel) and self.size > _MOST_REMEMBERED:
             return _opening_time.sized(3 * self.size)(self.network.tree, np.array(fails_at))
         state = self.network.start
@@ -92,7 +104,7 @@ class Wiring:
     def _after(self, known: Known, step: int, outcome: int) -> Known | Verdict | None:
         replacing, switch = divmod(int(step), self.size)
         if replacing:
-            return RESTORED if outcome == CLOSED else self._still_open_after(known, switch)
+            return RESTORED if outcome == CLOSED else self.still_open_after(known, switch)
         if outcome == OPEN:
             return known._replace(found=switch)
         after = self.after_good(known, switch)
@@ -102,7 +114,7 @@ class Wiring:
         rest = self.network.after(known.rest, switch, CLOSED)
         return Known(rest, known.before, known.good | 1 << switch, known.replaced)
 
-    def _still_open_after(self, known: Known, switch: int) -> Known | None:
+    def still_open_after(self, known: Known, switch: int) -> Known | None:
         """What is known if replacing `switch` does not close the circuit, or None if it must.
 
         It must if the replaced switches form a cut, since the circuit was closed until the alarm.
