@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.measure import best_time
 from switchdiag.networks import Figures, SeriesParallel, parse
 from switchdiag.scenarios import random_network
-from switchdiag.strategies import Budget, Plan, find_strategy, plan
+from switchdiag.strategies import Budget, Solution, expected_cost, find_strategy, plan, unfold
 from switchdiag.strategies.rules.tracker import Tracker
 from switchdiag.strategies.sampling import estimate, sample
 
@@ -24,11 +24,11 @@ SIMPLE = "berlekamp", "depth-first", "merit", "resistor", "cheapest", "listed"
 def small() -> None:
     print("Excess over the proven optimum in %, mean / worst")
     names = "auto", "rollout", "test-at-a-time", *SIMPLE
-    for size, strategies in (22, names), (50, ("auto",)), (70, ("auto",)):
+    for size, strategies in (22, names), (50, ("auto",)), (80, ("auto",)):
         for family in FAMILIES:
             excess = []
             for network in (random_network(family, size, seed) for seed in SEEDS):
-                best = plan(network, "optimal", Budget(effort=15))
+                best = plan(network, "optimal", Budget(effort=10))
                 if best.proven_optimal:
                     costs = np.array([plan(network, name).expected_cost for name in strategies])
                     excess.append(100 * (costs / best.expected_cost - 1).clip(0))
@@ -37,12 +37,14 @@ def small() -> None:
             print(f"  {size} {family} ({len(excess)} proven): {cells}")
 
 
-def costs_on_shared_worlds(found: Plan) -> np.ndarray:
-    network = found.problem
-    if found.exact:
-        return np.full(2000, found.expected_cost)
-    gauge = found.policy.gauge or (lambda worlds: found.walk(worlds).total(network.costs))
-    return sample(network, gauge, 2000, seed=12345)
+def cost_of(network: SeriesParallel, solution: Solution) -> float:
+    """Exact where a diagram is small; else the mean over the same 2,000 worlds for every rule."""
+    is_small = len(network.names) <= 100
+    diagram = solution.diagram or (unfold(network, solution, 100_000) if is_small else None)
+    if diagram is not None:
+        return expected_cost(diagram, network)
+    gauge = solution.gauge or (lambda worlds: solution.walk(worlds).total(network.costs))
+    return float(sample(network, gauge, 2000, seed=12345).mean())
 
 
 def large() -> None:
@@ -54,8 +56,8 @@ def large() -> None:
                 started = time.process_time()
                 auto = plan(network)
                 seconds.append(time.process_time() - started)
-                cost = costs_on_shared_worlds(auto).mean()
-                rules = [costs_on_shared_worlds(plan(network, name)).mean() for name in SIMPLE]
+                cost = auto.expected_cost if auto.exact else cost_of(network, auto.policy)
+                rules = [cost_of(network, find_strategy(name, network)(network)) for name in SIMPLE]
                 excess.append(100 * (np.array(rules) / cost - 1))
                 gaps.append(100 * auto.gap)
             means = map(estimate, np.transpose(excess))
