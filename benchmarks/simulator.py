@@ -1,6 +1,6 @@
 """The simulator against a plain simpy model and RePyability, and its growth with the horizon.
 
-python -m benchmarks.simulator [batch] [memory] [coverage] [rule] [peer] [horizon]
+python -m benchmarks.simulator [batch] [memory] [coverage] [rule] [large] [peer] [horizon]
 """
 
 import sys
@@ -110,6 +110,20 @@ def rule() -> None:
         print(f"  {name:9} {np.mean(shares):.1%} / {max(shares):.0%}")
 
 
+def large() -> None:
+    print("A restore run of default length on one core, on random series-parallel networks")
+    for size in 300, 1000, 3000:
+        network, rng = random_network("mixed", size, 1), np.random.default_rng(0)
+        lives, costs = (10 ** rng.uniform(4, 5.5, size)).tolist(), network.costs.tolist()
+        parts = {
+            name: Part(mtbf=life, mttr=2, cost=cost, duration=0.01)
+            for name, life, cost in zip(network.names, lives, costs, strict=True)
+        }
+        case = network_scenario("large", network.formula, parts)
+        run = partial(compare, replace(case, settings=Settings(job="restore")), executor=Serial())
+        print(f"  {size:5,} switches: {run().best.checks:,} incidents, {best_time(run, 1):.1f} s")
+
+
 def horizon() -> None:
     print("The examples at one, ten and a hundred times their horizon, with two strategies")
     with tempfile.TemporaryDirectory() as folder:
@@ -175,6 +189,7 @@ def peer() -> None:
 
 
 if __name__ == "__main__":
-    topics = {topic.__name__: topic for topic in (batch, memory, coverage, rule, peer, horizon)}
+    every = batch, memory, coverage, rule, large, peer, horizon
+    topics = {topic.__name__: topic for topic in every}
     for chosen in sys.argv[1:] or topics:
         topics[chosen]()

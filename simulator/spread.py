@@ -21,8 +21,8 @@ class Spread:
 
     @classmethod
     def of(cls, values: Floats, counts: Ints | None = None) -> Self:
-        if not len(values):
-            return cls()
+        if len(values) < 2:
+            return cls(values.copy(), np.ones(len(values), np.int64) if counts is None else counts)
         if counts is None:
             values, counts = np.sort(values), np.ones(len(values), np.int64)
         else:

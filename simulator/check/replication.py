@@ -82,7 +82,7 @@ class _Desk:
         self.tally = Tally()
         self.on_start = _logger(experiment, walker.entrant, replication, log) if log else None
         self.depot: Depot | None = None
-        self.overhang = np.empty((2, 0))
+        self.overhang: list[tuple[float, float]] = []
         """When crews set out and are done, for the checks that outlast the time so far."""
 
     def periods(self, times: Floats) -> Ints:
@@ -104,7 +104,9 @@ class _Desk:
         figures = self.walker.figures(batch, timed=True)
         costs, tests, durations = (figure[batch.which] for figure in figures)
         self.depot.serve(window, costs, durations, tests)
-        self.tally.crew_span = max(window.arrivals.end, 0)
+        self.tally.crew_span = end = max(window.arrivals.end, 0)
+        self.tally.busy += sum(done - set_out for set_out, done in self.overhang if done <= end)
+        self.overhang = [(set_out, done) for set_out, done in self.overhang if done > end]
         self._count_begun(self.depot)
 
     def close(self, span: float, down: float) -> Tally:
@@ -112,10 +114,10 @@ class _Desk:
         if self.depot:
             self.depot.finish()
             self._count_begun(self.depot)
-            set_out, done = self.overhang.clip(max=tally.crew_span)
-            tally.busy += float((done - set_out).sum())
-            if tally.crew_span == span:
-                tally.unfinished = int((self.overhang[1] > span).sum())
+            end = tally.crew_span
+            tally.busy += sum(max(end - set_out, 0) for set_out, _ in self.overhang)
+            if end == span:
+                tally.unfinished = len(self.overhang)
         tally.span, tally.down = span, down
         return tally
 
@@ -125,11 +127,12 @@ class _Desk:
             start, _, arrived, _ = sheet.window.arrivals
             set_out = np.array(sheet.set_out)
             began = set_out + self.model.settings.travel
-            shifts = np.maximum((set_out, began + sheet.durations), 0)
-            shifts = np.concatenate((self.overhang, shifts), axis=1)
-            is_over = shifts[1] <= tally.crew_span
-            tally.busy += float((shifts[1] - shifts[0])[is_over].sum())
-            self.overhang = shifts[:, ~is_over]
+            set_out, done = np.maximum(set_out, 0), np.maximum(began + sheet.durations, 0)
+            lengths = done - set_out
+            if len(late := (done > tally.crew_span).nonzero()[0]):
+                self.overhang += zip(set_out[late].tolist(), done[late].tolist(), strict=True)
+                lengths[late] = 0
+            tally.busy += float(lengths.sum())
             if start >= 0:
                 tally.queued += len(arrived)
                 tally.waited += float((began - arrived).sum())

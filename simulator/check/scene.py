@@ -75,7 +75,7 @@ class Window:
         """For each check, when what it would have found on arrival may first be out of date."""
         stale = np.full(len(self.fresh), inf)
         for circuit, checks in enumerate(self._checks_by_circuit):
-            changes = np.append(self._changes(circuit), self.arrivals.end)
+            changes = np.concatenate((self._changes(circuit), [self.arrivals.end]))
             stale[checks] = changes[changes.searchsorted(self.arrivals.times[checks], "right")]
         return stale
 

@@ -25,6 +25,9 @@ USUAL_INCIDENTS = 100
 DEFAULT_WORK = 8e6
 """Counted microseconds for such a run."""
 
+MOST_UNSTATED_SWITCHES, MOST_UNSTATED_WORK = 5000, 5e5
+"""For such a run: in one circuit, and counted microseconds for the shortest useful history."""
+
 MOST_SWITCHES = 200_000
 """In all circuits together."""
 
@@ -37,11 +40,14 @@ _GROWTH = 3
 def restore_job(
     model: Model, strategies: Sequence[str | Strategy] | None, incidents: int | None, seed: int
 ) -> RestoreJob:
-    settings, problem = model.settings, restore_problem(model)
-    network, size = problem.network, len(model.parts)
+    settings, size = model.settings, len(model.parts)
+    is_stated = bool(incidents or settings.horizon)
     if size * settings.circuits > MOST_SWITCHES:
         raise LimitError(f"the restore job takes {MOST_SWITCHES:,} switches in all; use fewer")
-    entrants = lineup(problem, strategies, model.is_misjudged)
+    if size > MOST_UNSTATED_SWITCHES and not is_stated:
+        raise _too_slow(f"the limit is {MOST_UNSTATED_SWITCHES:,} switches, and there are {size:,}")
+    problem = restore_problem(model)
+    network, entrants = problem.network, lineup(problem, strategies, model.is_misjudged)
     methods = tuple(Method(entrant, problem) for entrant in entrants)
     for method in methods:
         method.solve(problem)
@@ -53,7 +59,7 @@ def restore_job(
     hardware = Hardware(model, problem.wiring, settings.horizon or settings.year)
     arguments = model, tuple(entrants), seed, settings.year, replications, None, 0, ()
     job = RestoreJob(*arguments, tasks, hardware, Laws.of_lives(model.parts), methods)
-    if incidents or settings.horizon:
+    if is_stated:
         longest = inf if incidents else settings.warm_up + (settings.horizon or 0)
         pace = next(
             pace for pace in _trials(job, longest) if pace.is_telling or pace.length >= longest
@@ -61,8 +67,14 @@ def restore_job(
         horizon = settings.horizon or settings.year
     else:
         pace, horizon = _usual_horizon(job)
+    setup = 5 * size * settings.circuits * len(entrants)
+    if not is_stated and (least := pace.length / 2 * pace.work + setup) > MOST_UNSTATED_WORK:
+        raise _too_slow(
+            f"the shortest useful history takes about {least / 1e6:.2f} s, and the limit is "
+            f"{MOST_UNSTATED_WORK / 1e6:g} s"
+        )
     length = settings.warm_up + (incidents / replications / pace.alarms if incidents else horizon)
-    work = length * pace.work + 5 * size * settings.circuits * len(entrants)
+    work = length * pace.work + setup
     if work * replications > MOST_WORK:
         raise LimitError(
             "this run would take days; shorten it, and write the horizon, mtbf and inspect_every "
@@ -75,6 +87,13 @@ def restore_job(
         )
     hardware = Hardware(model, problem.wiring, horizon)
     return replace(job, horizon=horizon, jobs=incidents, work=work, hardware=hardware)
+
+
+def _too_slow(cause: str) -> LimitError:
+    return LimitError(
+        f"this is too large for a restore run of default length: {cause}. To run it all the same, "
+        "give a horizon, or a number of incidents with --checks"
+    )
 
 
 class _Pace(NamedTuple):

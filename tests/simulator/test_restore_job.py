@@ -221,6 +221,25 @@ def test_faults_that_outrun_the_crew_are_refused(restore):
         compare(restore("(AND a b c d)", switches, horizon=10), ["listed"])
 
 
+@pytest.mark.parametrize(("pairs", "limit"), [(2501, "5,000 switches"), (2000, "0.5 s")])
+def test_a_default_run_that_would_take_minutes_is_refused_but_a_stated_one_runs(
+    restore, pairs, limit
+):
+    switches = {f"s{n}": {"mtbf": 1e5, "mttr": 0, "duration": 0} for n in range(2 * pairs)}
+    network = f"(AND {' '.join(f'(OR s{2 * n} s{2 * n + 1})' for n in range(pairs))})"
+    with pytest.raises(LimitError, match=f"the limit is {limit}.*give a horizon"):
+        compare(restore(network, switches))
+    assert compare(restore(network, switches, horizon=100, replications=2)).best.availability
+
+
+def test_a_spare_crew_changes_nothing_while_no_call_waits(restore):
+    """Two crews for three circuits go through the queue, and three do not."""
+    cases = (restore("(AND a b c)", SERIES, circuits=3, crews=n, horizon=1e7) for n in (2, 3))
+    shared, own = (compare(case, ["listed"]).best for case in cases)
+    assert shared.checks == own.checks > 1000
+    assert (shared.mean_cost, shared.availability) == (own.mean_cost, own.availability)
+
+
 def test_faults_too_rare_for_the_clock_are_refused_and_not_mended_in_no_time(restore):
     with pytest.raises(LimitError, match="cannot resolve a repair"):
         compare(restore("a", {"a": {"mtbf": 1e30, "mttr": 1}}), ["listed"])

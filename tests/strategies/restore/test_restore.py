@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 from fractions import Fraction
 
 import numpy as np
@@ -149,6 +150,18 @@ def test_drawn_alarms_follow_the_odds_and_can_be_walked(seed, circuit):
     found = plan(case.problem, "listed")
     costs = found.walk(worlds).total(case.problem.costs)
     assert costs.mean() == pytest.approx(found.expected_cost, abs=4 * costs.std() / 30 + 1e-9)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_whole_sets_of_faults_are_drawn_as_often_as_enumeration_says(seed):
+    case, count, chances = Case(seed), 20_000, Counter()
+    for faults, _, weight in case.ways:
+        chances[tuple(int(name not in faults) for name in case.names)] += float(weight)
+    worlds = case.problem.draw(np.random.default_rng(seed), count)[:, : len(case.names)]
+    drawn = Counter(map(tuple, worlds.tolist()))
+    assert drawn.keys() <= chances.keys()
+    for world, chance in chances.items():
+        assert abs(drawn[world] - count * chance) <= 4.5 * (count * chance) ** 0.5 + 2
 
 
 def test_a_circuit_that_a_repair_could_open_is_refused():
