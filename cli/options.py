@@ -21,9 +21,6 @@ MissionTime = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 All = Annotated[bool, typer.Option("--all", help="Print every line, however many.")]
-StrategyName = Annotated[
-    str, typer.Option(metavar="NAME", help="A strategy's name, or file.py:function for your own.")
-]
 Given = Annotated[
     str, typer.Option(metavar="T1=open,T4=closed", help="Outcomes that are already known.")
 ]

@@ -140,8 +140,8 @@ class SeriesParallel(Network[Live]):
         closed = np.empty((len(self.tree.parent), len(worlds)), np.bool_)
         closed[:count] = worlds.T
         for gate in range(count, len(closed)):
-            inputs = closed[children_of(self.tree, gate)]
-            closed[gate] = inputs.all(axis=0) if self.tree.series[gate] else inputs.any(axis=0)
+            join = np.logical_and if self.tree.series[gate] else np.logical_or
+            join.reduce(closed.take(children_of(self.tree, gate), 0), out=closed[gate])
         return closed[-1].copy()
 
     def remainder(self, state: Live) -> "SeriesParallel":

@@ -103,7 +103,7 @@ def breakdown_rows(comparison: Comparison) -> Rows:
             *map(share, ("tests", "parts", "call_out", "downtime")),
             ("incidents/yr", _of_upkeep(lambda u: _value(u.yearly_incidents))),
             (
-                "inspections/yr",
+                "inspection cost/yr",
                 _of_upkeep(lambda u: amount(u.yearly_inspection_cost.value if inspected else None)),
             ),
         ],

@@ -11,6 +11,7 @@ from ..budget import Budget, Meter
 from ..diagram import Diagram, unfold
 from ..policy import Policy, Solution
 from ..sampling import sample
+from ..search.optimal import optimal
 from ..search.remainders import Remainders
 from .bead_choice import LINK_WORK, MOST_LINKS, BeadChoice, Detours
 from .berlekamp import berlekamp
@@ -35,8 +36,8 @@ def rollout(
 
     Elsewhere it takes detours only if paired samples show that they pay.
     """
-    if network.depth <= 2:
-        return berlekamp(network)
+    if network.depth <= 2 or len(network.names) <= SMALL:
+        return optimal(network)
     meter = (budget or Budget()).start(DEFAULT_EFFORT)
     diagrams = list(rivals)
     try:
