@@ -108,7 +108,7 @@ def jobs() -> list[Job]:
             "compare --report",
             "compare table.toml --strategies berlekamp,listed --report out.html",
             "write_report(scenario, compare(scenario, ['berlekamp', 'listed']), 'out.html')",
-            "from switchdiag.reports.page import write_report",
+            "from switchdiag.reports.page.report import write_report",
         ),
         Job(
             "sweep",

@@ -78,7 +78,7 @@ def compare(
 
         save_figure(plot_regret(comparison), regret)
     if report:
-        from ..reports.page import write_report
+        from ..reports.page.report import write_report
 
         write_report(scenario, comparison, report, shlex.join(["switchdiag", *sys.argv[1:]]))
     print_notes(comparison.notes)

@@ -36,7 +36,7 @@ def export_plan(plan: Plan, path: Path | str, title: str | None = None) -> None:
             head = map(one_line, filter(None, head))
             write_text(path, "\n".join([*head, "", *card_lines(plan), ""]))
         case ".html":
-            from .page import write_card
+            from .page.card import write_card
 
             write_card(plan, path, title or "Test card")
         case _:

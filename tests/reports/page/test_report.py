@@ -12,8 +12,8 @@ import pytest
 from oracles import odd_names
 from switchdiag.networks import parse
 from switchdiag.reports.notebook import html_of
-from switchdiag.reports.page import write_report
 from switchdiag.reports.page.answer import answer, recommended
+from switchdiag.reports.page.report import write_report
 from switchdiag.scenarios import Scenario, load, random_network
 from switchdiag.scenarios.experiment import compare
 from switchdiag.strategies import plan
