@@ -148,6 +148,22 @@ def measure(job: Job, folder: Path, cold: bool) -> str:
     return cell + (f"; cold {first.seconds:.1f} s" if first else "")
 
 
+def start_up(folder: Path) -> None:
+    program = ["-m", "switchdiag.cli"]
+    starts = {
+        "import typer": ["-c", "import typer"],
+        "import typer, numpy": ["-c", "import typer, numpy"],
+        "switchdiag --help": [*program, "--help"],
+        "switchdiag plan banks": [*program, "plan", "banks"],
+    }
+    for label, arguments in starts.items():
+        print(f"{label}: {min(run_python(arguments, folder) for _ in range(5)).seconds:.2f} s")
+    with tempfile.TemporaryDirectory() as cache:
+        job = ["compare", "exchange", "--plot", "cost.png"]
+        first, later = (run_command(job, folder, NUMBA_CACHE_DIR=cache) for _ in range(2))
+    print(f"switchdiag {' '.join(job)}: {later.seconds:.1f} s; cold {first.seconds:.1f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*")
@@ -156,15 +172,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folders = [write_inputs(Path(name, size), size, options.seed) for size in SIZES]
-        starts = {
-            "import typer": ["-c", "import typer"],
-            "import typer, numpy": ["-c", "import typer, numpy"],
-            "switchdiag --help": ["-m", "switchdiag.cli", "--help"],
-        }
-        for label, arguments in starts.items():
-            print(
-                f"{label}: {min(run_python(arguments, folders[0]) for _ in range(5)).seconds:.2f} s"
-            )
+        start_up(folders[0])
         print(f"\n| Job | {' | '.join(SIZES)} |\n|---|---|---|---|")
         for job in jobs():
             if all(word in job.name for word in options.words):

@@ -50,10 +50,10 @@ class Formula:
 
     @cached_property
     def wiring(self) -> Wiring:
-        operators, inputs, _ = zip(*self.gates, strict=True) if self.gates else ((), (), ())
+        inputs = [gate.inputs for gate in self.gates]
         starts = np.zeros(len(inputs) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, inputs), np.int64), out=starts[1:])
-        kinds = np.fromiter(operators, object)
+        kinds = np.fromiter([gate.operator for gate in self.gates], object)
         flat = np.fromiter(chain.from_iterable(inputs), np.int64, starts[-1])
         return Wiring(kinds == Operator.AND, kinds == Operator.OR, starts, flat)
 

@@ -38,18 +38,18 @@ def parse_formula(text: str) -> Formula:
 def _assemble(tokens: list[str]) -> Formula:
     numbers: dict[str, int] = {}
     gates: list[Gate] = []
-    enclosing: list[tuple[int, Operator, int, int]] = []
-    nodes: list[int] = []  # the inputs so far of every gate that is still open
+    enclosing: list[tuple[int, Operator, int, list[int]]] = []
+    nodes: list[int] = []  # the inputs so far of the innermost open gate
     words = enumerate(tokens)
     for at, token in words:
         if token == ")":
             if not enclosing:
                 raise _MisplacedError(at, "this ')' closes nothing; remove it")
-            opened, operator, needed, first = enclosing.pop()
-            inputs = tuple(nodes[first:])
+            inputs = tuple(nodes)
+            opened, operator, needed, nodes = enclosing.pop()
             if len(inputs) < 2 or needed or operator is _NOT:
                 _check_inputs(opened, operator, needed, len(inputs))
-            nodes[first:] = (~len(gates),)
+            nodes.append(~len(gates))
             gates.append(_gate((operator, inputs, needed)))
         elif (lead := token[0]) in ";#":
             continue
@@ -58,7 +58,8 @@ def _assemble(tokens: list[str]) -> Formula:
             raise _MisplacedError(at, message)
         elif lead == "(":
             operator, needed = _OPENINGS.get(token) or _opening(at, token, words)
-            enclosing.append((at, operator, needed, len(nodes)))
+            enclosing.append((at, operator, needed, nodes))
+            nodes = []
         else:
             name = _unquoted(at, token) if lead in "\"'" else token
             nodes.append(numbers.setdefault(name, len(numbers)))
