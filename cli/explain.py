@@ -71,7 +71,7 @@ def difference(
 
     problem, kept = _problem(source, switches, mission_time), kept_figures(keep)
     with search_budget(effort, time_limit, memory_limit) as budget:
-        one, other = plan(problem, first, budget), plan(problem, second, budget)
+        one, other = (plan(problem, name, budget).uninterrupted() for name in (first, second))
     if json:
         print_json(difference_json(one, other, kept))
     else:

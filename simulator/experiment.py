@@ -96,7 +96,7 @@ class Entrant:
 
     @cached_property
     def plan(self) -> Plan:
-        found = plan(self.problem, self.strategy)
+        found = plan(self.problem, self.strategy).uninterrupted()
         self.diagram = found.diagram
         return found
 

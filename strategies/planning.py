@@ -57,6 +57,12 @@ class Plan(Displayed):
             return self.problem.names[self.policy(self.problem.start)]
         return self.problem.names[self.diagram.tests[0]] if len(self.diagram) else None
 
+    def uninterrupted(self) -> "Plan":
+        """Pass on a Ctrl-C that the search caught, where the plan is one step of a larger job."""
+        if self.stopped_by == "interrupt":
+            raise KeyboardInterrupt
+        return self
+
     def walk(self, worlds: Worlds) -> Paths:
         """The tests made in each world, by the fastest way at hand."""
         if self.diagram is not None and self.problem.fixed_outcomes:

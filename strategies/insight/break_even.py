@@ -116,7 +116,9 @@ class _Searcher:
             order = sorted(range(len(self.problem.names)), key=lambda other: other == test)
             return self._line(score(self.problem, in_order(self.problem, order), "last")), True
         budget = replace(self.meter.share(0.5), effort=self.meter.effort)
-        found = plan(with_figure(self.problem, self.figure, value), "optimal", budget)
+        found = plan(
+            with_figure(self.problem, self.figure, value), "optimal", budget
+        ).uninterrupted()
         self.searches += 1
         self.failures += not found.proven_optimal
         return self._line(found), found.proven_optimal

@@ -87,7 +87,7 @@ def _pairing(
 
 
 def _optimum(network: SeriesParallel, budget: Budget | None) -> float:
-    found = plan(network, "optimal", budget)
+    found = plan(network, "optimal", budget).uninterrupted()
     if not found.proven_optimal:
         raise LimitError("no plan was proven optimal; allow the search more effort")
     return found.expected_cost

@@ -105,3 +105,20 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     (blocked / "__pycache__").touch()  # a file in the folder's place stops even root
     nowhere = {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull}
     assert start_kernel(blocked, **nowhere).communicate() == ("42\n", "")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "compare exchange --plot out.png",
+        "sweep exchange --vary rates=1,2 --workers 1 --checkpoint out.json",
+        "explain break-even exchange --vary C_line",
+    ],
+)
+def test_ctrl_c_in_a_search_ends_the_larger_job_and_saves_nothing(switchdiag, monkeypatch, command):
+    def press(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("switchdiag.strategies.budget.Meter.spend", press)
+    ran = switchdiag(*command.split())
+    assert (ran.status, ran.out, list(Path().glob("out.*"))) == (130, "", [])
