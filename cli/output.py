@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from math import isfinite
 
 import msgspec
 
+from ..networks.errors import InputError
 from ..strategies.budget import GIGABYTE, Budget, Progress
 
 
@@ -53,11 +53,12 @@ def search_budget(
     effort: float | None, time_limit: float | None, gigabytes: float
 ) -> Iterator[Budget]:
     """The budget that the options ask for, with a progress bar while it is spent."""
+    if not gigabytes >= 0:
+        raise InputError(f"the memory limit is {gigabytes:g}; give a number of 0 or more")
     with progress_bar("Searching") as update:
 
         def report(progress: Progress) -> None:
             figures = ("best", progress.best_cost), ("bound", progress.lower_bound)
             update(progress.fraction, ", ".join(f"{k} {v:.6g}" for k, v in figures if v))
 
-        memory = int(gigabytes * GIGABYTE) if isfinite(gigabytes) else -1
-        yield Budget(effort, time_limit, memory, report)
+        yield Budget(effort, time_limit, int(min(gigabytes, 1e6) * GIGABYTE), report)

@@ -130,6 +130,8 @@ def test_a_bad_scenario_gives_status_2_and_one_line_with_the_culprit(
         (["inspect", "banks", "--given", "T1=ajar"], "'ajar' is not an outcome of T1"),
         (["inspect", "banks", "--given", "T1"], "has no outcome"),
         (["inspect", "banks", "--given", "T1=open,T1=closed"], "T1 has two outcomes"),
+        (["plan", "banks", "--memory-limit", "nan"], "the memory limit is nan"),
+        (["plan", "banks", "--memory-limit", "-2"], "the memory limit is -2;"),
         (["examples", "bnaks"], "did you mean 'banks'"),
     ],
 )
