@@ -48,9 +48,11 @@ def test_help_and_a_small_plan_import_nothing_heavy():
 
 
 SEARCH = """
-import json, sys
+import json, signal, sys
 from switchdiag.scenarios import load
 from switchdiag.strategies import Budget, plan
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 
 def tell(progress):
     if progress.fraction > 0.0005:

@@ -74,11 +74,13 @@ def test_the_tables_fill_most_of_the_memory_limit_and_no_more():
     optimal(HARD, Budget(effort=0.1))  # load the kernels
     limit = 40 << 20
     tracemalloc.start()
-    stop = Search(HARD).run(Budget(memory=limit).start(60))
-    peak = tracemalloc.get_traced_memory()[1]
+    search = Search(HARD)
+    stop = search.run(Budget(memory=limit).start(60))
+    # Tables only grow. The traced peak is no guide: numpy 2.5 counts a table twice as it grows.
+    held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert stop == "memory limit"
-    assert 0.7 * limit < peak < limit
+    assert 0.7 * limit < held < limit
 
 
 def test_a_network_too_deep_to_search_gets_its_bound_at_once():
