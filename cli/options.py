@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+import csv
 from pathlib import Path
 from typing import Annotated
 
@@ -34,14 +35,17 @@ Effort = Annotated[
 MemoryLimit = Annotated[float, typer.Option(metavar="GB", help="The most memory for a search.")]
 
 
-def known_outcomes(given: str) -> dict[str, str]:
-    """Read the value of `--given`. A pair that holds a comma goes in double quotes."""
-    import csv
+def comma_separated(value: str) -> list[str]:
+    """The items of an option, less blank ones. One that holds a comma goes in double quotes."""
+    return list(filter(str.strip, next(csv.reader([value], skipinitialspace=True), [])))
 
+
+def known_outcomes(given: str) -> dict[str, str]:
+    """Read the value of `--given`."""
     from ..networks.errors import InputError
 
     known: dict[str, str] = {}
-    for pair in filter(str.strip, next(csv.reader([given], skipinitialspace=True), [])):
+    for pair in comma_separated(given):
         name, equals, outcome = (part.strip() for part in pair.rpartition("="))
         if not equals or not name:
             raise InputError(f"--given: {pair!r} has no outcome; write it like T1=open")

@@ -1,9 +1,10 @@
 """The options of commands that print formulas."""
 
-import csv
 from typing import Annotated
 
 import typer
+
+from .options import comma_separated
 
 Keep = Annotated[
     str | None,
@@ -16,8 +17,5 @@ Latex = Annotated[bool, typer.Option("--latex", help="Write formulas in LaTeX.")
 
 
 def kept_figures(keep: str | None) -> list[str] | None:
-    """Read the value of `--keep`. A name that holds a comma goes in double quotes."""
-    if keep is None:
-        return None
-    names = (name.strip() for name in next(csv.reader([keep], skipinitialspace=True), []))
-    return sorted(set(filter(None, names)))
+    """Read the value of `--keep`."""
+    return None if keep is None else sorted({name.strip() for name in comma_separated(keep)})

@@ -6,13 +6,13 @@ faults are rare, so Student's interval is moved towards the long tail. For a cou
 this gives the score interval.
 """
 
-from functools import cache
 from math import hypot, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from ..networks.arrays import Floats
+from ..strategies.sampling import student
 from .results import Curve, Measure
 
 _Z_SQUARED = 1.96**2
@@ -51,7 +51,7 @@ class Ratio(NamedTuple):
             errors = self.errors / scale
             squares = float((errors**2).sum())
             shift = _Z_SQUARED / 2 * scale * float((errors**3).sum()) / squares / count
-            half = hypot(_student(count) * scale * sqrt(squares / (count - 1) / count), shift)
+            half = hypot(student(count) * scale * sqrt(squares / (count - 1) / count), shift)
         low, high = max(self.value + shift - half, least), min(self.value + shift + half, most)
         return Measure(self.value, (min(low, self.value), max(high, self.value)))
 
@@ -72,10 +72,3 @@ def curve(at: Floats, totals: Floats, sizes: Floats, least: float = 0) -> Curve:
             value, ci95 = found.measure(least)
             rows[:, point] = value, *(ci95 or (np.nan, np.nan))
     return Curve(at, *rows)
-
-
-@cache
-def _student(count: int) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(count - 1, 0.975))

@@ -1,6 +1,6 @@
 """The expected cost of a plan whose diagram would be too large."""
 
-from functools import partial
+from functools import cache, partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -25,12 +25,18 @@ class Estimate(NamedTuple):
     ci95: tuple[float, float]
 
 
-def estimate(samples: Floats) -> Estimate:
-    """The mean of independent samples, with Student's 95% interval."""
+@cache
+def student(size: int) -> float:
+    """The standard errors to each side in a 95% interval from `size` samples."""
     from scipy.special import stdtrit
 
+    return float(stdtrit(size - 1, 0.975))
+
+
+def estimate(samples: Floats) -> Estimate:
+    """The mean of independent samples, with Student's 95% interval."""
     mean = float(samples.mean())
-    half = float(stdtrit(len(samples) - 1, 0.975) * samples.std(ddof=1) / np.sqrt(len(samples)))
+    half = float(student(len(samples)) * samples.std(ddof=1) / np.sqrt(len(samples)))
     return Estimate(mean, (mean - half, mean + half))
 
 

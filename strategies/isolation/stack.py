@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...networks.arrays import Bools, Floats, Ints
+from ...networks.arrays import Bools, Floats, Ints, Records
 from ...networks.kernels import kernel
 from ...networks.matrix import UNKNOWN, DMatrix
 from ...networks.matrix.rows import Rows
-from .records import Records, record_type
+from .records import record_type
 
 NONE = -1
 SLOTS = 4094

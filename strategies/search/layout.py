@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...networks import CLOSED, OPEN, SeriesParallel
-from ...networks.arrays import Bools, Floats, Ints
+from ...networks.arrays import Bools, Floats, Ints, Records
 from .nodes import join, slot_of
-from .store import FIRST_SWITCH, NONE, SOURCE, Records, Store, routine
+from .store import FIRST_SWITCH, NONE, SOURCE, Store, routine
 
 GONE = 0
 """In place of a node, for a part with no live switch."""

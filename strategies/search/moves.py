@@ -3,9 +3,9 @@
 from math import inf
 
 from ...networks import CLOSED, OPEN
-from ...networks.arrays import Ints
+from ...networks.arrays import Ints, Records
 from .nodes import join, price
-from .store import FIRST_SWITCH, NONE, SOURCE, SWITCH, Records, Store, must_pause, routine
+from .store import FIRST_SWITCH, NONE, SOURCE, SWITCH, Store, must_pause, routine
 
 MOVE_WORK = 60
 

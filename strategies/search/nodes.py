@@ -5,8 +5,8 @@ from math import inf
 import numpy as np
 
 from ...networks import CLOSED, OPEN
-from ...networks.arrays import Ints
-from .store import NONE, WIDEST_GATE, Records, Store, routine
+from ...networks.arrays import Ints, Records
+from .store import NONE, WIDEST_GATE, Store, routine
 
 JOIN_WORK = 100
 

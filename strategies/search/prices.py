@@ -7,8 +7,8 @@ part when the other turns out to fail.
 from math import inf
 
 from ...networks import CLOSED, OPEN
-from ...networks.arrays import Floats
-from .store import MOST_LEADS, NONE, Records, Store, routine
+from ...networks.arrays import Floats, Records
+from .store import MOST_LEADS, NONE, Store, routine
 
 ROUNDING = 1e-11
 """A share of a chance that may be only rounding, and so must never be given a high price."""

@@ -3,10 +3,10 @@
 from math import inf
 
 from ...networks import CLOSED, OPEN
-from ...networks.arrays import Ints
+from ...networks.arrays import Ints, Records
 from .curves import bound
 from .moves import cost_range, list_moves
-from .store import NONE, SWITCH, Records, Store, must_pause, routine
+from .store import NONE, SWITCH, Store, must_pause, routine
 
 PROVE, IMPROVE, ENUMERATE = range(3)
 """What a goal asks of a node: to raise its lower bound to the target, or else solve it; to find a

@@ -4,16 +4,13 @@ A node is a verdict, a switch, or two smaller nodes joined in series or in paral
 same shape and figures are one node, so what is learnt about a branch serves every state with it.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...networks import CLOSED, OPEN
-from ...networks.arrays import Floats, Ints
+from ...networks.arrays import Floats, Ints, Records
 from ...networks.kernels import kernel
-
-Records: TypeAlias = Any
-"""An array of one of the record types below, whose fields no type checker can see."""
 
 # The search's kernels allocate nothing, so they can do without numba's reference counts, which
 # would take longer than the work itself.
