@@ -87,7 +87,7 @@ class Entrant:
 
 def lineup(scenario: Scenario, problem: Problem, roster: Roster) -> list[Entrant]:
     """Those asked for, or the usual ones; with today's procedure, and any yardstick they need."""
-    usual = usual_strategies(problem, scenario.is_misjudged)
+    usual = usual_strategies(problem, scenario.has_rates_to_learn)
     named = dict[str, AnyStrategy](roster.strategies or zip(usual, usual, strict=True))
     if roster.procedure:
         named.setdefault(*roster.procedure)

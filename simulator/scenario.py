@@ -210,6 +210,11 @@ class Scenario(Displayed):
     def is_misjudged(self) -> bool:
         return any(part.is_misjudged for part in self.parts)
 
+    @property
+    def has_rates_to_learn(self) -> bool:
+        """Whether the true failure rates differ from the stated, and years pass to show it."""
+        return self.is_misjudged and len(self.clocked) == len(self.parts)
+
     @cached_property
     def truth(self) -> Problem:
         """The problem under its true figures."""

@@ -80,8 +80,6 @@ def _afresh_job(
     settings, stated = scenario.settings, restore_problem(scenario)
     truth = restore_problem(in_truth(scenario)) if scenario.is_misjudged else stated
     entrants = lineup(scenario, stated, strategies)
-    if strategies is None:
-        entrants = [entrant for entrant in entrants if entrant.rates == "stated"]
     for entrant in (entrant for entrant in entrants if entrant.rates == "learnt"):
         raise InputError(f"{entrant.name} learns rates over the years; give every switch an mtbf")
     each = 2 + len(stated.names) / 4

@@ -108,6 +108,19 @@ def test_learning_finds_the_true_rates_and_its_regret_levels_off(restore):
     assert abs(learning[-1] - learning[29]) < learning[29] / 3 < stubborn[-1] / 10
 
 
+@pytest.mark.parametrize("other", [{"q": 0.2}, {"mtbf": 4, "mttr": 1}])
+def test_misjudged_chances_get_the_usual_comparison_at_the_true_cost(restore, agrees, other):
+    switches = {"a": {"q": 0.1, "true_q": 0.4, "mttr": 1, "part_cost": 10}, "b": other}
+    comparison = compare(restore("(AND a b)", switches), checks=3000)
+    names = {result.name for result in comparison.strategies}
+    assert {"auto", "listed"} <= names
+    assert not names & {"learning", "informed"}
+    if "q" in other:
+        share_with_a_open = 0.4 / (1 - 0.6 * 0.8)
+        parts = comparison["listed"].upkeep.breakdown["parts"]
+        assert parts == pytest.approx(10 * share_with_a_open, rel=0.05)
+
+
 def test_learning_with_a_short_memory_follows_a_drift(restore):
     switches = {
         "a": {"mtbf": 30, "mttr": 0, "final_mtbf": 1e6},
