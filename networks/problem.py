@@ -169,6 +169,25 @@ class Problem(Displayed, ABC, Generic[State]):
         """The chance that one of the `conclusions` is wrong."""
         return 0.0
 
+    def worst_price(self, state: State, test: int) -> float:
+        """The most that an action can cost, where its `price` is a mean."""
+        return self.price(state, test)
+
+    def for_worst_case(self) -> Self:
+        """The same problem, whose useful actions include those that lower only the worst case."""
+        return self
+
+    def withholds_actions(self, state: State) -> bool:
+        """Whether `useful_tests` leaves out an action that may be the best, to keep states finite.
+
+        A search can then prove no more of this state than its `floor`.
+        """
+        return False
+
+    def has_shortcut(self, state: State) -> bool:
+        """Whether a pointless action could save time, by leading the crew along a quicker route."""
+        return False
+
     def floor(self, state: State) -> float:
         """A quick lower bound on the expected cost from `state` on. The higher, the faster."""
         return 0.0

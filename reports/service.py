@@ -3,6 +3,7 @@
 from math import inf
 
 from ..networks.errors import some_of
+from ..networks.problem import Problem
 from ..simulator.scenario import Scenario
 from ..strategies import Plan
 from ..strategies.objectives.service import Reckoning
@@ -73,10 +74,16 @@ def _worst_case(plan: Plan) -> str:
     if plan.worst_cost == inf:
         return "Worst case: no limit, as a test may have to be made again and again."
     cost = cost_text(plan.worst_cost, plan.problem.figure_units, 6)
-    cost += ", with the risk of a wrong verdict at its mean price" * bool(plan.wrong_verdict)
+    if _has_timed_repairs(plan.problem):
+        cost += " if each repair takes its mean time"
     if plan.service.worst_is_exact:
         return f"Worst case: {cost}."
     return f"Worst case: at least {cost}, as its rarest incidents were not all followed."
+
+
+def _has_timed_repairs(problem: Problem) -> bool:
+    actions = map(problem.action, range(len(problem.names)))
+    return any(action.mends and action.duration for action in actions)
 
 
 def _claim(plan: Plan) -> str:
@@ -102,11 +109,11 @@ def _claim(plan: Plan) -> str:
 def service_notes(scenario: Scenario) -> list[str]:
     """What `compare` allows for in times, and a plan does not."""
     settings = scenario.settings
-    varies = any(part.repair_shape or part.repair_sigma for part in scenario.parts)
+    restores = settings.job == "restore"
+    varies = restores and any(part.repair_shape or part.repair_sigma for part in scenario.parts)
     left = ["how replacement times vary about their means"] * varies
     left += ["any wait for a crew"] * (settings.shares_crews or settings.keeps_hours)
     if not (left and settings.deadline):
         return []
-    return [
-        f"The chance of meeting the deadline leaves out {' and '.join(left)}; compare has that."
-    ]
+    omission = f"The chance of meeting the deadline leaves out {' and '.join(left)}"
+    return [f"{omission}; compare has that." if restores else f"{omission}."]

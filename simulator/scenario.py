@@ -58,13 +58,20 @@ class Scenario(Displayed):
     def posed(self, down: bool = False) -> Problem:
         """What its job must solve; or with `down`, the question of why its circuit is open."""
         if self.settings.job == "check" and not down:
-            if not self.has_field_work:
-                return self.problem
-            return self.in_the_field().with_deadline(self.settings.deadline)
+            return self._timed_check(self.in_the_field() if self.has_field_work else self.problem)
         from .restore.incident import down_problem, restore_problem
 
         with located(self.sources[0] if self.sources else self.title):
             return down_problem(self) if down else restore_problem(self)
+
+    def _timed_check(self, problem: Problem) -> Problem:
+        """The problem with the deadline of a check, and the travel that comes before it."""
+        settings = self.settings
+        if not (settings.deadline or settings.travel):
+            return problem
+        timed = problem.with_deadline(settings.deadline or problem.deadline, problem.penalty)
+        timed.call_out_time = settings.travel or problem.call_out_time
+        return timed
 
     def priced(
         self, found: Plan, strategy: AnyStrategy | None = None, budget: Budget | None = None
@@ -170,9 +177,7 @@ class Scenario(Displayed):
 
     def described(self) -> "Scenario":
         """The scenario with its problem told of its actions and units, as after any change."""
-        problem, settings = self.problem.described(self.actions, self.units), self.settings
-        penalty = settings.penalty if settings.job == "restore" else 0
-        return replace(self, problem=problem.with_deadline(settings.deadline, penalty))
+        return replace(self, problem=self.problem.described(self.actions, self.units))
 
     @cached_property
     def priced_access(self) -> Access:

@@ -119,7 +119,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     def unused_keys(self) -> list[str]:
         """The stated keys that belong to the other job."""
-        restore_keys = "call_out", "downtime_cost", "inspect_every", "memory", "deadline", "penalty"
+        restore_keys = "call_out", "downtime_cost", "inspect_every", "memory", "penalty"
         others = (
             restore_keys
             if self.job == "check"

@@ -1,14 +1,18 @@
 """A plan's cost at the alarms that it brings about itself.
 
-A plan decides which hidden faults get mended, and so what the next alarm is likely to be.
+A plan decides which hidden faults get mended, and so what the next alarm is likely to be. The best
+plan at one plan's alarms may thus be another. A search is therefore made again at the alarms that
+its plan brings, for as long as that gives a plan which is cheaper at its own.
 """
 
 from dataclasses import replace
 
+from ...networks.problem import Problem
 from ...strategies.planning import Plan, plan, score
 from ...strategies.policy import AnyStrategy, Solution
 from ...strategies.restore import RestoreProblem
 from ...strategies.search.budget import Budget
+from ...strategies.ties import TOLERANCE
 from ..scenario import Scenario
 from .incident import is_drawn_afresh
 from .long_run import long_run
@@ -17,6 +21,9 @@ from .playbook import LARGE
 NEAR = 0.02
 """The odds of the long run are no closer than this, so a smaller change in cost is left aside."""
 
+MOST_SEARCHES = 3
+"""After the first. The last of them only gives the lower bound."""
+
 
 def repriced(
     scenario: Scenario,
@@ -24,7 +31,31 @@ def repriced(
     strategy: AnyStrategy | None = None,
     budget: Budget | None = None,
 ) -> Plan:
-    """The same steps. Where their cost changes, `strategy` searches again for the lower bound."""
+    """The same steps at their own alarms, or cheaper ones that `strategy` finds at those alarms."""
+    best = _at_own_alarms(scenario, found)
+    if strategy is None or found.objective != "mean" or not found.policy.lower_bound:
+        return best
+    spent = found.seconds
+    for searches in range(1, MOST_SEARCHES + 1):
+        if best.problem is found.problem:
+            break
+        rival = plan(best.problem, strategy, _left_of(budget, spent))
+        spent += rival.seconds
+        best = _bounded(best, rival)
+        may_change = searches < MOST_SEARCHES and found.unlimited is None
+        if not (may_change and rival.diagram and _is_cheaper(rival, best)):
+            break
+        if rival.stopped_by in ("time limit", "interrupt"):
+            break
+        rival = _at_own_alarms(scenario, _bounded(_same_steps(rival, found.problem), found))
+        if not _is_cheaper(rival, best):
+            break
+        best = replace(rival, seconds=spent)
+    return best
+
+
+def _at_own_alarms(scenario: Scenario, found: Plan) -> Plan:
+    """`found` itself, unless its cost there differs by more than NEAR."""
     problem, chart = found.problem, found.diagram
     if not isinstance(problem, RestoreProblem) or is_drawn_afresh(scenario) or not chart:
         return found
@@ -35,17 +66,31 @@ def repriced(
     assert own.alarm and problem.alarm
     if (own.alarm.q == problem.alarm.q).all():
         return found
-    same = Solution(found.policy.policy, diagram=chart, objective=found.objective)
-    priced = score(own, same, found.strategy)
+    priced = _same_steps(found, own)
     if abs(priced.expected_cost - found.expected_cost) <= NEAR * found.expected_cost:
         return found
-    whole = found.unlimited and repriced(scenario, found.unlimited)
-    priced = replace(priced, seconds=found.seconds, unlimited=whole)
-    if strategy is None or found.objective != "mean" or not found.policy.lower_bound:
-        return priced
-    if budget and budget.time_limit:
-        budget = replace(budget, time_limit=max(budget.time_limit - found.seconds, 0.1))
-    rival = plan(own, strategy, budget)
-    priced = priced.bounded_by(rival)
-    bound = min(priced.lower_bound, priced.expected_cost)  # a sampled cost may fall below it
-    return replace(priced, policy=replace(same, stopped_by=rival.stopped_by), lower_bound=bound)
+    whole = found.unlimited and _at_own_alarms(scenario, found.unlimited)
+    return replace(priced, unlimited=whole)
+
+
+def _same_steps(found: Plan, problem: Problem) -> Plan:
+    same = Solution(found.policy.policy, diagram=found.diagram, objective=found.objective)
+    return replace(score(problem, same, found.strategy), seconds=found.seconds)
+
+
+def _bounded(steps: Plan, searched: Plan) -> Plan:
+    """`steps` with the bound of a search of the same problem, and the reason why that stopped."""
+    steps = steps.bounded_by(searched)
+    bound = min(steps.lower_bound, steps.expected_cost)  # a sampled cost may fall below it
+    policy = replace(steps.policy, stopped_by=searched.stopped_by)
+    return replace(steps, policy=policy, lower_bound=bound)
+
+
+def _is_cheaper(first: Plan, second: Plan) -> bool:
+    return first.expected_cost < second.expected_cost * (1 - TOLERANCE)
+
+
+def _left_of(budget: Budget | None, seconds: float) -> Budget | None:
+    if not (budget and budget.time_limit):
+        return budget
+    return replace(budget, time_limit=max(budget.time_limit - seconds, 0.1))

@@ -172,9 +172,15 @@ class FaultSearch(FieldProblem):
     def offered(self, key: VisitKey) -> Bools:
         outlook = self.outlook(key.known)
         offered = abs(outlook.ahead - outlook.ahead[:, :1]).max(axis=(1, 2)) > 1e-12
-        for test, counts in key.known.readings:
-            offered[test] &= sum(counts) < MOST_READINGS
+        # Even where the next reading is alike under all faults, a later one may repeat it under
+        # some of them and be drawn anew under others.
+        is_fixed = self.is_fixed[:, outlook.faults]
+        offered |= is_fixed.any(axis=1) & ~is_fixed.all(axis=1) & (outlook.chances.max(axis=1) < 1)
+        offered[self.exhausted(key.known)] = False
         return offered & (np.count_nonzero(outlook.odds) > 1)
+
+    def exhausted(self, known: Suspects) -> list[int]:
+        return [test for test, counts in known.readings if sum(counts) >= MOST_READINGS]
 
     def odds(self, visit: Visit) -> Floats:
         return self.outlook(visit.known).odds

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -74,6 +75,7 @@ class FieldProblem(Problem[Visit]):
         self.allowed, self.has_skips = np.ones(len(work), np.bool_), False
         self.start = Visit(known, access.start, access.start)
         self._recalls = False
+        self._fears_worst = False
         self._standings, self._offers = Memo(ROOM), Memo(ROOM)
 
     # What a subclass knows
@@ -113,6 +115,10 @@ class FieldProblem(Problem[Visit]):
         """The work that is of use now."""
         return self.in_play(key.known)
 
+    def exhausted(self, known: Any) -> list[int]:
+        """The unsure tests that have been made as often as any test is offered."""
+        return []
+
     def odds(self, visit: Visit) -> Floats:
         """The chance of each answer, where one may be guessed."""
         raise NotImplementedError
@@ -144,8 +150,15 @@ class FieldProblem(Problem[Visit]):
         if not self.conclusions:
             return self.on_offer(state).nonzero()[0].tolist()
         conclusion = self.best_conclusion(state)
-        is_worth = self.on_offer(state) & (self.prices(state) < self.price(state, conclusion))
+        price_of = self.worst_price if self._fears_worst else self.price
+        is_worth = self.on_offer(state) & (self.prices(state) < price_of(state, conclusion))
         return [*is_worth.nonzero()[0].tolist(), conclusion]
+
+    def withholds_actions(self, state: Visit) -> bool:
+        return bool(self.exhausted(state.known))
+
+    def has_shortcut(self, state: Visit) -> bool:
+        return self.tariff.has_shortcut(state.place)
 
     def verdict(self, state: Visit) -> Verdict | None:
         if self.conclusions:
@@ -218,6 +231,16 @@ class FieldProblem(Problem[Visit]):
             return self.costs.item(test) + self.tariff.errand(state.place, test).price
         return (self.wrong_verdict_cost or 0) * self.doubt(state, test)
 
+    def worst_price(self, state: Visit, test: int) -> float:
+        if test >= len(self.work) and self.doubt(state, test) > 0:
+            return self.wrong_verdict_cost or 0.0
+        return self.price(state, test)
+
+    def for_worst_case(self) -> Self:
+        other = copy(self)
+        other._fears_worst = True
+        return other
+
     def doubt(self, state: Visit, test: int) -> float:
         odds, at = self.odds(state), test - len(self.work)
         return float(odds[:at].sum() + odds[at + 1 :].sum())
@@ -230,13 +253,27 @@ class FieldProblem(Problem[Visit]):
         return list(map(str, self.tariff.errand(state.place, test).chores))
 
     def floor(self, state: Visit) -> float:
-        if self.has_skips or self.verdict(state) is not None:
+        if self.has_skips or self.verdict(state) is not None or self.withholds_actions(state):
             return 0.0
         offered = self.on_offer(state)
         first = self.prices(state)[offered].min(initial=np.inf)
         toll = self.tariff.tolls(state.place)[: len(offered)][offered].min() if offered.any() else 0
         stop = self.price(state, self.best_conclusion(state)) if self.conclusions else np.inf
         return float(min(max(first, toll + self.work_floor(state)), stop))
+
+    def worst_floor(self, state: Visit) -> float:
+        """A plan that may guess pays for a wrong verdict, unless it makes sure of the answer."""
+        floor = self.floor(state)
+        if not self.conclusions or self.verdict(state) is not None or self.withholds_actions(state):
+            return floor
+        guess = self.worst_price(state, self.best_conclusion(state))
+        sure_tests = self.on_offer(state) & self._may_prove
+        return max(floor, min(guess, self.prices(state)[sure_tests].min(initial=np.inf)))
+
+    @cached_property
+    def _may_prove(self) -> Bools:
+        """The work that can rule something out, which a test that errs both ways cannot."""
+        return np.array([not (action.miss and action.false_alarm) for action in self.work], bool)
 
     def errands(self) -> Iterator[tuple[float, Bools]]:
         """The least price of each set-up and of entering each site, with the work that needs it."""

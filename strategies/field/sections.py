@@ -160,9 +160,12 @@ class SectionCheck(FieldProblem):
     def offered(self, key: VisitKey) -> Bools:
         truths, in_play = self._readings.of(self._tests, key)
         offered = in_play & truths.all(axis=1)
-        for test, counts in key.known.readings:
-            offered[test] &= sum(counts) < MOST_READINGS
+        offered[self.exhausted(key.known)] = False
         return offered
+
+    def exhausted(self, known: Shown) -> list[int]:
+        unsure = ((test, counts) for test, counts in known.readings if counts not in SURE)
+        return [test for test, counts in unsure if sum(counts) >= MOST_READINGS]
 
     def odds(self, visit: Visit) -> Floats:
         return self._odds.of(self._circuit_odds, VisitKey(visit))

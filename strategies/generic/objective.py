@@ -56,7 +56,7 @@ class Worst(Mean):
         return problem.worst_floor(state)
 
     def own(self, problem: Problem, state: Any, test: int, leaves: float, stays: float) -> float:
-        return inf if stays else problem.price(state, test)
+        return inf if stays else problem.worst_price(state, test)
 
     def combined(self, own: float, following: Iterable[tuple[float, float]]) -> float:
         return own + max((value for chance, value in following if chance), default=0.0)

@@ -8,6 +8,7 @@ a pass finds nothing to open or to raise, its actions are optimal.
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ...networks.problem import Problem
@@ -41,14 +42,14 @@ def optimal(
         improved = improvements(graph, usual)
         graph.meter = meter
         if not bounds.close():
-            yield replace(best, lower_bound=bounds.lower[0])
+            yield replace(best, lower_bound=bounds.proven[0])
             best = costed(problem, best, lay_out)
             candidates.append(improved | {node: bounds.best[node].test for node in bounds.solved})
     candidates.append({node: option.test for node, option in bounds.best.items()})
     for choices in filter(None, candidates):
         best = cheaper(best, costed(problem, Solution(graph.policy(choices, usual)), lay_out))
-    is_proven = best.cost is not None and best.cost <= bounds.lower[0] * (1 + TOLERANCE)
-    yield replace(best, lower_bound=bounds.lower[0], proven_optimal=is_proven)
+    is_proven = best.cost is not None and best.cost <= bounds.proven[0] * (1 + TOLERANCE)
+    yield replace(best, lower_bound=bounds.proven[0], proven_optimal=is_proven)
 
 
 def exhaustive(problem: Problem, meter: Meter) -> Iterator[Solution]:
@@ -62,6 +63,9 @@ class Bounds:
     def __init__(self, graph: StateGraph, use_floors: bool = True) -> None:
         self.graph, self._use_floors = graph, use_floors
         self.lower = [self._floor(graph.states[0])]
+        """For plans that take only useful actions. These guide the search."""
+        self.proven = self.lower
+        """For all plans. It is the same list until some state withholds an action."""
         self.best: dict[int, Option] = {}
         self.solved: set[int] = set()
         self._options: dict[int, list[Option]] = {}
@@ -99,8 +103,8 @@ class Bounds:
         problem, objective = self.graph.problem, self.graph.objective
         return objective.floor(problem, state) if self._use_floors else objective.nothing
 
-    def _value(self, option: Option) -> Any:
-        lower, combined = self.lower, self.graph.objective.combined
+    def _value(self, option: Option, lower: list[Any] | None = None) -> Any:
+        lower, combined = lower or self.lower, self.graph.objective.combined
         return combined(option.own, [(chance, lower[after]) for chance, after in option.ways])
 
     def _ways(self, number: int) -> Iterator[tuple[float, int]]:
@@ -111,6 +115,7 @@ class Bounds:
         if number not in self._options:
             self._options[number] = graph.options(number)
         lower += map(self._floor, graph.states[len(lower) :])
+        self._raise_proven(number)
         best, least = graph.best_of(self._options[number], self._value, 1e-14)
         is_below = graph.objective.is_below
         changed = best is not self.best.get(number) or is_below(lower[number], least, 1e-13)
@@ -120,3 +125,18 @@ class Bounds:
         if all(after in self.solved for _, after in best.ways):
             self.solved.add(number)
         return changed
+
+    def _raise_proven(self, number: int) -> None:
+        """A state that withholds an action keeps its floor."""
+        graph = self.graph
+        withholds = graph.problem.withholds_actions(graph.states[number])
+        if self.proven is self.lower:
+            if not withholds:
+                return
+            self.proven = list(self.lower)
+        self.proven += self.lower[len(self.proven) :]
+        if not withholds:
+            value_of = partial(self._value, lower=self.proven)
+            _, least = graph.best_of(self._options[number], value_of, 0)
+            if graph.objective.is_below(self.proven[number], least, 0):
+                self.proven[number] = least

@@ -75,8 +75,17 @@ class Tabled(Problem[int]):
     def price(self, state: int, test: int) -> float:
         return self.whole.price(self.states[state], test)
 
+    def worst_price(self, state: int, test: int) -> float:
+        return self.whole.worst_price(self.states[state], test)
+
     def duration(self, state: int, test: int) -> float:
         return self._recall(self.whole.duration, state, test)
+
+    def withholds_actions(self, state: int) -> bool:
+        return self.whole.withholds_actions(self.states[state])
+
+    def has_shortcut(self, state: int) -> bool:
+        return self.whole.has_shortcut(self.states[state])
 
     def floor(self, state: int) -> float:
         return self._recall(self.whole.floor, state)
@@ -113,7 +122,13 @@ class Clocked(Problem[Reading]):
         return None if after is None else (after, self._used_after(state, test))
 
     def price(self, state: Reading, test: int) -> float:
-        return self.whole.price(state[0], test) + (self.fine if self.overruns(state, test) else 0)
+        return self.whole.price(state[0], test) + self._fine_for(state, test)
+
+    def worst_price(self, state: Reading, test: int) -> float:
+        return self.whole.worst_price(state[0], test) + self._fine_for(state, test)
+
+    def _fine_for(self, state: Reading, test: int) -> float:
+        return self.fine if self.overruns(state, test) else 0
 
     def outcomes(self, test: int) -> Sequence[str]:
         return self.whole.outcomes(test)
@@ -127,11 +142,26 @@ class Clocked(Problem[Reading]):
     def verdict(self, state: Reading) -> Verdict | None:
         return self.whole.verdict(state[0])
 
+    def withholds_actions(self, state: Reading) -> bool:
+        return self.whole.withholds_actions(state[0])
+
     def floor(self, state: Reading) -> float:
         return self.whole.floor(state[0])
 
     def worst_floor(self, state: Reading) -> float:
         return self.whole.worst_floor(state[0])
+
+
+class Timed(Clocked):
+    """A problem that is clocked by the duration of its actions."""
+
+    def __init__(self, whole: Problem, deadline: float, penalty: float, used: float) -> None:
+        super().__init__(whole, whole.duration, deadline, penalty, used)
+
+    def withholds_actions(self, state: Reading) -> bool:
+        inner, used = state
+        may_gain_time = used is not None and self.whole.has_shortcut(inner)
+        return may_gain_time or super().withholds_actions(state)
 
 
 step_work.register(Tabled, lambda _: 5)

@@ -25,7 +25,7 @@ from ..search.budget import Meter, timer
 from ..search.driver import Solver
 from ..search.work import choice_work
 from ..ties import TOLERANCE
-from .clocked import LAST_TICK, MISS, Capped, Clocked, Pair, Reading, Tabled, bare, ticks
+from .clocked import LAST_TICK, MISS, Capped, Clocked, Pair, Reading, Tabled, Timed, bare, ticks
 from .layout import Choice, laid_out
 from .rules import hurried_rule, wary_rules, with_heavy_penalty
 
@@ -92,12 +92,11 @@ class _Pursuit:
         """On the first figure of `standing`."""
         self.tie_floor = 0.0
         """On the mean cost of the plans that attain that bound, without the call-out."""
-        self.table = table = Tabled(problem, meter)
+        searched = problem.for_worst_case() if objective == "worst" else problem
+        self.table = table = Tabled(searched, meter)
         self.usual = fast_rule(problem.with_deadline(None)).policy
         self.rule = table.rule(self.usual)
-        self.timed = Clocked(
-            table, table.duration, problem.deadline or inf, problem.penalty, problem.call_out_time
-        )
+        self.timed = Timed(table, problem.deadline or inf, problem.penalty, problem.call_out_time)
 
     @property
     def is_proven(self) -> bool:
@@ -158,7 +157,7 @@ class _Pursuit:
         bounds = Bounds(self._stage(graph, HEAD_START))
 
         def closes() -> bool:
-            is_closed, lower = bounds.close(), bounds.lower[0]
+            is_closed, lower = bounds.close(), bounds.proven[0]
             self.bound, self.tie_floor = lower if is_strict else (0.0, lower)
             return is_closed
 
@@ -195,30 +194,30 @@ class _Pursuit:
         rule, choices = self.rule, dict[int, int]()
         if standing(self.best, "worst")[0] > self.bound * (1 + TOLERANCE) and not bounds.close():
             self._stage(graph, ROLLOUT_SHARE)
-            rules = [*map(self.table.rule, wary_rules(self.problem)), self.rule]
+            rules = [*map(self.table.rule, wary_rules(self.table.whole)), self.rule]
             rule = min(rules, key=lambda each: _worst_of(Finish(graph, _unclocked(each))))
             if self._can_roll_out:
                 choices = improvements(self._stage(graph, HEAD_START), _unclocked(rule))
             self._stage(graph, HEAD_START)
             bounds.close()
-        self.bound = max(self.bound, bounds.lower[0] + paid)
+        self.bound = max(self.bound, bounds.proven[0] + paid)
         chosen = _chosen(bounds, choices)
         safe = _or_else(chosen.get, rule)
         finish = Finish(self._stage(graph, LAST_SHARE), safe)
         limit = self.best.worst_cost - paid if self.best.service.worst_is_exact else inf
         limit = min(limit, _worst_of(finish))
-        capped = Clocked(priced, priced.price, limit, inf)
+        capped = Clocked(priced, priced.worst_price, limit, inf)
         if limit == inf:
             return
         if limit + paid <= self.bound * (1 + TOLERANCE):
 
             def least_worst(state: Any) -> float:
                 number = graph.numbers.get(state, inf)
-                is_known = number < len(bounds.lower)
-                return bounds.lower[int(number)] if is_known else priced.worst_floor(state)
+                is_known = number < len(bounds.proven)
+                return bounds.proven[int(number)] if is_known else priced.worst_floor(state)
 
             ties = Bounds(self._stage(StateGraph(capped, self.meter, Capped(least_worst)), 0.5))
-            is_closed, self.tie_floor = ties.close(), ties.lower[0]
+            is_closed, self.tie_floor = ties.close(), ties.proven[0]
             if is_closed:
                 within = _chosen(ties)
                 yield self._laid_out(capped, within.get, safe, len(within))

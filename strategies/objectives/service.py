@@ -165,7 +165,12 @@ class Service:
 
     @cached_property
     def _dearest(self) -> list[float]:
-        return self._most(self._flow().prices.tolist(), 0)
+        """The greatest cost from each node on, with any doubtful verdict at its whole price."""
+        problem, flow = self._problem, self._flow()
+        prices = flow.prices.tolist()
+        if problem.conclusions:
+            prices = list(map(problem.worst_price, flow.states, flow.diagram.tests.tolist()))
+        return self._most(prices, 0)
 
     def _most(self, own: list[float], unexplored: float) -> list[float]:
         """The greatest sum of `own` from each node on."""

@@ -47,6 +47,15 @@ class Narrowed(Problem[Any]):
     def price(self, state: Any, test: int) -> float:
         return self.whole.price(state, test)
 
+    def worst_price(self, state: Any, test: int) -> float:
+        return self.whole.worst_price(state, test)
+
+    def withholds_actions(self, state: Any) -> bool:
+        return self.whole.withholds_actions(state)
+
+    def has_shortcut(self, state: Any) -> bool:
+        return self.whole.has_shortcut(state)
+
     def duration(self, state: Any, test: int) -> float:
         return self.whole.duration(state, test)
 

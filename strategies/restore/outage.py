@@ -183,10 +183,13 @@ class Outage(Problem[State]):
     def _offered(self, known: Knowledge, barred: frozenset[int]) -> Bools:
         offered = self.prior.survey(known).tests.all(axis=1) & self.is_test
         offered[: self.size] &= self.mattering(known) | self.inference.asked_in(known.arrays()[0])
-        for _, test, opens, closeds, is_stale in known.readings:
-            offered[test] &= is_stale or opens + closeds < self.most_readings
-        offered[list(barred)] = False
+        offered[[*self.exhausted(known), *barred]] = False
         return offered
+
+    def exhausted(self, known: Knowledge) -> list[int]:
+        """The erring tests that have been made as often as they are offered."""
+        fresh = (each for each in known.readings if not each.is_stale)
+        return [each.test for each in fresh if each.opens + each.closeds >= self.most_readings]
 
     def mattering(self, known: Knowledge) -> Bools:
         """The switches on which the circuit or a section test still depends."""
@@ -221,6 +224,9 @@ class Outage(Problem[State]):
     def duration(self, state: State, test: int) -> float:
         chores = self.chores(state.place, test) if isinstance(state, Situation) else []
         return (self.actions[test].duration or 0.0) + sum(chore.duration for chore in chores)
+
+    def has_shortcut(self, state: State) -> bool:
+        return isinstance(state, Situation) and self.tariff.has_shortcut(state.place)
 
     def preparation(self, state: State, test: int) -> list[str]:
         return [*map(str, self.chores(state.place, test))] if isinstance(state, Situation) else []

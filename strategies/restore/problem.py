@@ -144,6 +144,9 @@ class RestoreProblem(Outage):
         offered[list(barred)] = False
         return offered
 
+    def withholds_actions(self, state: State) -> bool:
+        return isinstance(state, Situation) and bool(self.exhausted(state.knowledge))
+
     def faults_left(self, state: State, action: int) -> list[int]:
         """The switches that are certain to be open once `action` has restored the circuit."""
         assert isinstance(state, Situation)
