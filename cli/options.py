@@ -18,6 +18,14 @@ Input = Annotated[
 Switches = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A table with the columns name, p and cost.")
 ]
+Column = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="KEY=HEADING",
+        help="Say what a column of a table holds; ignore=HEADING leaves it out. May be repeated.",
+    ),
+]
 MissionTime = Annotated[
     str | None, typer.Option(metavar="T", help="Turns a fault tree's rates into probabilities: 1y.")
 ]
@@ -43,6 +51,19 @@ MemoryLimit = Annotated[float, typer.Option(metavar="GB", help="The most memory 
 def comma_separated(value: str) -> list[str]:
     """The items of an option, less blank ones. One that holds a comma goes in double quotes."""
     return list(filter(str.strip, next(csv.reader([value], skipinitialspace=True), [])))
+
+
+def named_columns(pairs: list[str] | None) -> dict[str, list[str]]:
+    """Read the values of `--column`: the headings of each key."""
+    from ..networks.errors import InputError
+
+    columns: dict[str, list[str]] = {}
+    for pair in pairs or ():
+        key, _, heading = (part.strip() for part in pair.partition("="))
+        if not key or not heading:
+            raise InputError(f"--column: {pair!r} is not KEY=HEADING; write it like name=Asset")
+        columns.setdefault(key, []).append(heading)
+    return columns
 
 
 def known_outcomes(given: str) -> dict[str, str]:

@@ -1,12 +1,13 @@
 """The headings that engineers write for our keys, and the units that follow them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 from unicodedata import normalize
 
+from .column_names import ColumnNames, NamedColumn
 from .measures import DIMENSIONS
-from .unit_names import read_unit
+from .unit_names import Unit, read_unit
 
 _SYNONYMS = {
     "name": "switch, switch name, test name, repair name, part name, component name, item name, "
@@ -58,17 +59,33 @@ class Heading(NamedTuple):
     key: str
     unit: str
     rank: int
-    """0 for the key's own name. Of two headings for one key, the lower is the surer."""
+    """Of two headings for one key, the lower is the surer. 0 is the key's own name."""
+
+
+NAMED_BY_USER = -1
+"""The rank of a heading that the user has named."""
 
 
 class Vocabulary:
-    """The keys that one kind of table has."""
+    """The keys that one kind of table has.
 
-    def __init__(self, keys: Collection[str]) -> None:
+    `synonyms` gives the headings of some keys, surest first and with ", " between them, in place
+    of those known here. The user's own `names` come before any heading.
+    """
+
+    def __init__(
+        self,
+        keys: Collection[str],
+        synonyms: Mapping[str, str] | None = None,
+        names: ColumnNames | None = None,
+    ) -> None:
+        self.keys = keys
+        self.names = names or ColumnNames()
+        phrases = {**_SYNONYMS, **(synonyms or {})}
         self._meanings = {
             " ".join(_WORD.findall(phrase)): (key, rank)
             for key in keys
-            for rank, phrase in enumerate([key, *_SYNONYMS.get(key, "").split(", ")])
+            for rank, phrase in enumerate([key, *phrases.get(key, "").split(", ")])
             if phrase
         }
 
@@ -77,6 +94,9 @@ class Vocabulary:
 
         Text that is set off as a unit is taken as one, to be refused if it is not understood.
         """
+        if named := self.names.get(heading):
+            is_ours = named.key in self.keys
+            return Heading(named.key, _named_unit(named), NAMED_BY_USER) if is_ours else None
         text = normalize("NFC", heading).strip(" *:#\n")
         lead, text = ("%", text[1:]) if text.startswith("%") else ("", text)
         words = list(_WORD.finditer(text))[:6]
@@ -110,6 +130,22 @@ class Vocabulary:
         if echo and self._meanings.get(echo[1].casefold(), ("",))[0] == key != "fit":
             return rest[echo.end() :]
         return rest.replace("_", " ")
+
+
+def _named_unit(named: NamedColumn) -> str:
+    """The unit after the user's key; or else that which ends the heading, as in "Life, years"."""
+    if named.unit:
+        return named.unit
+    text = named.heading.replace("_", " ").strip()
+    if bracketed := re.search(r"[(\[]([^()\[\]]*)[)\]]$", text):
+        return bracketed[1].strip()
+    if named.key in DIMENSIONS:
+        for start in re.finditer(r"(?<=[\s,])\S|[/%€$£¥]", text):
+            ending = _unit_in(text[start.start() :], named.key)
+            unit = read_unit(ending)
+            if unit is not None and unit != Unit():
+                return ending
+    return ""
 
 
 def _unit_in(rest: str, key: str) -> str:

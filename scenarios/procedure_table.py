@@ -34,6 +34,7 @@ def read_procedure(path: Path | str) -> Procedure:
         table = read_table_under(path, _lacking, "step,action,if closed,if open")
         keys, outcomes = list(map(heading_key, table.header.cells)), _outcomes(table.header.cells)
         step, action = _column(keys, _STEP), _column(keys, _ACTION)
+        table.check_cells(table.rows, [step, action, *outcomes.values()])
         rows = _step_rows(table, step, action)
         numbers: dict[str, int] = {}
         for number, row in enumerate(rows):

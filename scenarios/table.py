@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice, pairwise
@@ -15,12 +15,19 @@ from ..networks.errors import InputError
 from .files import read_text
 from .measures import Measures
 from .numbers import decimal_marks, read_number
-from .workbook import as_text, read_sheets
+from .workbooks.markup import NO_VALUE
+from .workbooks.number_formats import ODD_FORMAT
+from .workbooks.sheets import WORKBOOK_SUFFIXES, as_text, read_sheets, without_sheet
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 SEPARATORS = ",;\t|"
 _ERROR_CELL = re.compile(r"#(N/A|[A-Z]+(/0)?[!?])|Err:\d+")
+_UNREADABLE = {
+    NO_VALUE: "the cell holds a formula with no stored value; open the workbook in a spreadsheet "
+    "program, recalculate it and save it as .xlsx",
+    ODD_FORMAT: "the cell's number format shows another number than the one stored; give it a "
+    "plain format, and put any unit in the heading",
+}
 HEADER_WITHIN = 50
 """Rows that may stand above the header."""
 
@@ -49,20 +56,31 @@ class Table:
         return f"row {row.number}, cell {letters}{row.number}"
 
     def text(self, row: Row, column: int) -> str:
-        """The cell, unless it holds a spreadsheet's error."""
-        if _ERROR_CELL.fullmatch(cell := row.cells[column]):
+        """The cell, unless it holds an error, a formula with no value or a misleading format."""
+        cell = row.cells[column]
+        if cell in _UNREADABLE:
+            raise self.fault(row, column, _UNREADABLE[cell])
+        if _ERROR_CELL.fullmatch(cell):
             raise self.fault(row, column, f"the cell holds the error {cell}; mend its formula")
         return cell
 
+    def check_cells(self, rows: Iterable[Row], columns: Collection[int]) -> None:
+        """Refuse the first cell of `rows` and `columns` that `text` would refuse."""
+        for row in rows:
+            for column in columns:
+                if column < len(row.cells) and row.cells[column].startswith(("#", "Err:")):
+                    self.text(row, column)
+
     def number(self, row: Row, column: int) -> float:
+        cell = self.text(row, column)
         try:
-            return self.read_number(row.cells[column])
+            return self.read_number(cell)
         except InputError as error:
             raise self.fault(row, column, error) from None
 
     def figure(self, row: Row, column: int, key: str, unit: str, measures: Measures) -> float:
         """The cell as a value of the scenario key `key`. A bare number is in `unit`."""
-        if row.cells[column].startswith("#"):  # as a spreadsheet writes its errors
+        if self.text(row, column).startswith("#"):  # as a spreadsheet writes its errors
             raise self.fault(row, column, f"{row.cells[column]!r} is not a number; mend it")
         try:
             return measures.figure(key, row.cells[column], unit, self.read_number)
@@ -120,12 +138,17 @@ def heading_key(heading: str) -> str:
     return "_".join(re.split(r"[\s_-]+", re.sub(r"\s*[(\[].*[)\]]$", "", heading).casefold()))
 
 
+def file_suffix(path: Path) -> str:
+    """The suffix in lower case, without the sheet that may follow it."""
+    return without_sheet(path)[0].suffix.casefold()
+
+
 def read_table_under(path: Path, lacking: Callable[[list[str]], str | None], example: str) -> Table:
     """The table under the first row that lacks nothing as a header.
 
     `lacking` gives "" for a header, None for a row that is nothing like one, or else the cause.
     """
-    in_workbook = path.suffix.casefold() in WORKBOOK_SUFFIXES
+    in_workbook = file_suffix(path) in WORKBOOK_SUFFIXES
     found: list[tuple[str | None, str, Row, Iterator[Row]]] = []
     nearest = 0, f"start the table with one like {example}"
     for separator, sheet, lines in read_sheets(path) if in_workbook else _readings(path):
@@ -147,10 +170,13 @@ def read_table_under(path: Path, lacking: Callable[[list[str]], str | None], exa
         raise InputError(f"no header row was found; {nearest[1]}")
     if in_workbook and len(found) > 1:
         sheets = " and ".join(repr(sheet) for _, sheet, _, _ in found)
-        raise InputError(f"the sheets {sheets} each hold such a table; keep one")
+        mend = f"name one, as {path.name}:{found[0][1]}"
+        raise InputError(f"the sheets {sheets} each hold such a table; {mend}")
 
     separator, _, header, rest = max(found, key=lambda reading: len(reading[2].cells))
     table = Table(header, list(rest), separator)
+    if NO_VALUE in header.cells:
+        table.text(header, header.cells.index(NO_VALUE))
     for row in table.rows:
         if any(row.cells[len(header.cells) :]):
             mend = "; put a decimal comma in quotes" if separator == "," else ""

@@ -5,7 +5,7 @@ import pytest
 from openpyxl import Workbook
 
 from switchdiag.networks import InputError
-from switchdiag.scenarios import load
+from switchdiag.scenarios import build_scenario, load
 
 
 def saved(path, rows, merged=(), formats=()):
@@ -98,3 +98,9 @@ def test_an_open_document_has_merges_percentages_and_errors_too(tmp_path):
     )
     with pytest.raises(InputError, match=r"cell C3 .*#N/A"):
         load("(AND a b)", saved_open(tmp_path, rows))
+
+
+def test_a_formula_with_no_stored_value_is_refused_and_gets_no_default(tmp_path):
+    book = saved(tmp_path, [["name", "cost", "mtbf"], ["a", 1, "=2*500"]])
+    with pytest.raises(InputError, match=r"cell C2 .*formula with no stored value"):
+        build_scenario(network="a", switches=book, defaults={"mtbf": 5, "mttr": 1})

@@ -1,0 +1,67 @@
+"""The names that users give to the columns of their own tables."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from ..networks.errors import InputError, suggestion
+from .names import folded
+
+IGNORE = "ignore"
+
+Columns: TypeAlias = Mapping[str, str | Sequence[str]]
+"""The heading of each key, as in {"mtbf (y)": "Life", "ignore": ["Weight", "Cost centre"]}."""
+
+_KEY_AND_UNIT = re.compile(r"(?P<key>.*?)\s*(?:\((?P<unit>.*)\))?", re.DOTALL)
+
+
+class NamedColumn(NamedTuple):
+    heading: str
+    key: str
+    unit: str
+    """The unit that the user wrote after the key, if any."""
+
+
+class ColumnNames:
+    """What the user says that some headings mean. Case and spacing do not count."""
+
+    def __init__(self, columns: Columns | None = None) -> None:
+        self._named: dict[str, NamedColumn] = {}
+        if not isinstance(columns, Mapping | None):
+            raise InputError('columns: give each key its heading, as in mtbf = "Life"')
+        for said, headings in (columns or {}).items():
+            parts = _KEY_AND_UNIT.fullmatch(str(said).strip())
+            assert parts is not None
+            key = "_".join(parts["key"].casefold().split())
+            for heading in headings if isinstance(headings, list | tuple) else [headings]:
+                if not isinstance(heading, str) or not heading.strip():
+                    raise InputError(f"columns: {said} has no heading; give one as text")
+                named = NamedColumn(heading, key, parts["unit"] or "")
+                earlier = self._named.setdefault(folded(heading), named)
+                if earlier.key != key:
+                    raise InputError(
+                        f"columns: {heading!r} is named as {earlier.key} and as {key}; keep one"
+                    )
+
+    def get(self, heading: str) -> NamedColumn | None:
+        return self._named.get(folded(heading)) if self._named else None
+
+    def ignored(self, header: Iterable[str]) -> list[str]:
+        """The headings of `header` that are to be ignored."""
+        return [cell for cell in header if (named := self.get(cell)) and named.key == IGNORE]
+
+    def check_keys(self, keys: Collection[str]) -> None:
+        """Refuse a key that is not one of `keys`."""
+        known = [*keys, IGNORE]
+        for named in self._named.values():
+            if named.key not in known:
+                mend = suggestion(named.key, known)
+                raise InputError(f"columns: there is no key {named.key!r}; {mend}")
+
+    def check_headings(self, headings: Collection[str]) -> None:
+        """Refuse a heading that is not among `headings`, which are those of all tables read."""
+        present = set(map(folded, headings))
+        for heading, named in self._named.items():
+            if heading not in present:
+                mend = suggestion(named.heading, headings) if headings else "no table was read"
+                raise InputError(f"columns: no column is headed {named.heading!r}; {mend}")

@@ -1,0 +1,1 @@
+"""Workbooks as tables of text, with each cell as its user sees it."""
