@@ -7,20 +7,19 @@ FOLDER holds the trees and an expected.tsv with the columns file, p_open and not
 """
 
 import csv
-import multiprocessing
-import resource
 import sys
 import time
+from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from benchmarks.measure import best_time, run_command
+from benchmarks.measure import best_time, run_command, within
 from switchdiag.networks import Figures, Formula, build_network
-from switchdiag.networks.formula import Operator
 from switchdiag.scenarios import load
 from switchdiag.scenarios.fault_tree import read_tree
 
@@ -72,41 +71,35 @@ def against_peer(folder: Path) -> bool:
     return agree and totals[1] >= 2 * totals[0]
 
 
-def _peer(formula: Formula, q: Any, results: Any) -> None:
-    """relibmss, with the variables in order of first mention, which is its default."""
-    import relibmss
-
-    resource.setrlimit(resource.RLIMIT_CPU, (PEER_SECONDS + 2, PEER_SECONDS + 2))
-    started, bdd = time.process_time(), relibmss.BDD()
-    built = [bdd.defvar(name) for name in formula.names] + [None] * len(formula.gates)
-    for index, (operator, inputs, needed) in enumerate(formula.gates):
-        parts = [built[node] for node in inputs]
-        if operator is Operator.ATLEAST:
-            built[~index] = bdd.kofn(needed, parts)
-        elif operator is Operator.NOT:
-            built[~index] = bdd.Not(parts[0])
-        else:
-            built[~index] = bdd.And(parts) if operator is Operator.AND else bdd.Or(parts)
-    top, p = built[formula.root], dict(zip(formula.names, (1 - q).tolist(), strict=True))
-    top.prob(p)
-    importances = top.bmeas(p)
-    results.put((time.process_time() - started, importances))
-
-
 def _peer_in_time(formula: Formula, q: Any) -> tuple[float, dict[str, float]] | None:
-    context = multiprocessing.get_context("spawn")
-    results = context.SimpleQueue()
-    process = context.Process(target=_peer, args=(formula, q, results))
-    process.start()
-    process.join()
-    if process.exitcode and process.exitcode > 0:
-        raise RuntimeError("relibmss failed; is the bench extra installed?")
-    return None if results.empty() else results.get()
+    """Its time in its fastest order, and the importances. None if every order takes too long.
+
+    All orders get a short turn first, so that a slow one is stopped at the time of a fast one.
+    """
+    from benchmarks.relibmss_peer import odds_by_relibmss, variable_orders
+
+    p = dict(zip(formula.names, (1 - q).tolist(), strict=True))
+
+    def timed(order: Sequence[str]) -> tuple[float, dict[str, float]]:
+        started = time.process_time()
+        _, importances = odds_by_relibmss(formula, p, order)
+        return time.process_time() - started, importances
+
+    best = None
+    for turn in PEER_SECONDS / 20, PEER_SECONDS:
+        for order in variable_orders(formula):
+            seconds = best[0] if best else turn
+            result = within(seconds, partial(timed, order))
+            if result and result[0] < seconds:
+                best = result
+        if best:
+            break
+    return best
 
 
 def run_commands(folder: Path) -> bool:
     print("tree         inspect         compare   (CPU seconds and MB, from start to end)")
-    within = True
+    fits = True
     with TemporaryDirectory() as scratch:
         for path in sorted(folder.resolve().glob("aralia/*.xml")):
             runs = [
@@ -114,8 +107,8 @@ def run_commands(folder: Path) -> bool:
             ]
             cells = (f"{run.seconds:7.1f} {run.megabytes:5.0f}" for run in runs)
             print(f"{path.stem:10}", *cells, flush=True)
-            within &= all(run.seconds < 60 and run.megabytes < 4000 for run in runs)
-    return within
+            fits &= all(run.seconds < 60 and run.megabytes < 4000 for run in runs)
+    return fits
 
 
 def main() -> None:

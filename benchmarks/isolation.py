@@ -12,9 +12,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from math import isclose, isnan
+from itertools import product
+from math import ceil, isclose, isnan
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
 import numpy as np
 
@@ -93,13 +95,32 @@ def baseline(folder: str, solver: str) -> bool:
     return all(geometric_mean(some) >= 3 for some in ratios.values())
 
 
-def _pystreed(matrix: DMatrix, copies: np.ndarray, depth: int) -> tuple[float, float]:
+def _pystreed_at_its_fastest(
+    matrix: DMatrix, copies: np.ndarray, depth: int
+) -> tuple[float, float]:
+    """Under each order of features, with and without its special solver for the last two levels."""
+    best = float("nan"), float(PEER_LIMIT)
+    for ordering, has_terminal_solver in product(("gini", "in-order"), (True, False)):
+        cost, seconds = _pystreed(
+            matrix,
+            copies,
+            max_depth=depth,
+            time_limit=ceil(best[1]),
+            feature_ordering=ordering,
+            use_terminal_solver=has_terminal_solver,
+        )
+        if not isnan(cost) and seconds < best[1]:
+            best = cost, seconds
+    return best
+
+
+def _pystreed(matrix: DMatrix, copies: np.ndarray, **settings: Any) -> tuple[float, float]:
     """Its cost and seconds. A wrong leaf costs more than all tests, and rows repeat by weight."""
     from pystreed import CostSpecifier, FeatureCostSpecifier, STreeDCostSensitiveClassifier
 
     mistakes = (1 - np.eye(len(copies))) * matrix.costs.sum() * copies.sum()
     tests = [FeatureCostSpecifier(c, c, f"t{j}", j, j) for j, c in enumerate(matrix.costs)]
-    model = STreeDCostSensitiveClassifier(max_depth=depth, time_limit=PEER_LIMIT)
+    model = STreeDCostSensitiveClassifier(**settings)
     faults = np.repeat(np.arange(len(copies)), copies)
     started = time.process_time()
     model.fit(matrix.cells[faults].astype(int), faults, CostSpecifier(mistakes.tolist(), tests))
@@ -127,7 +148,7 @@ def pystreed() -> bool:
         found, ours = timed_optimum(matrix)
         deepest = int(np.diff(found.walk(matrix.cells.copy()).starts).max())
         for hint, depth in zip(ratios, (min(size - 1, 20), deepest), strict=True):
-            cost, theirs = _pystreed(matrix, copies, depth)
+            cost, theirs = _pystreed_at_its_fastest(matrix, copies, depth)
             print(
                 f"{size} by {size}, depth {depth:2}: {cost:.6f} {theirs:.2f} s, ours {ours:.4f} s"
             )

@@ -1,12 +1,16 @@
 """Timing that the benchmarks share. Times are CPU seconds, which other work distorts least."""
 
+import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+Result = TypeVar("Result")
 
 MOST_SECONDS = os.environ.get("MOST_SECONDS", "300")
 """Of CPU time, after which a measured process is ended."""
@@ -21,6 +25,30 @@ def best_time(job: Callable[[], object], repeats: int = 5) -> float:
         job()
         times.append(time.process_time() - started)
     return min(times)
+
+
+def within(seconds: float, job: Callable[[], Result]) -> Result | None:
+    """The result of `job` in a child process, or None if it needs more CPU time than that."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def run() -> None:
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # its signal ends the process
+        result = job()
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        sender.send(result)
+
+    process = context.Process(target=run)
+    process.start()
+    sender.close()
+    try:
+        return receiver.recv()
+    except EOFError:
+        return None
+    finally:
+        process.join()
+        if process.exitcode not in (0, -signal.SIGPROF):
+            raise RunError(f"a measured job ended with status {process.exitcode}")
 
 
 class Usage(NamedTuple):

@@ -11,6 +11,8 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple
@@ -18,11 +20,14 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from benchmarks.measure import best_time
+from benchmarks.measure import best_time, within
 from switchdiag.networks.graphs import from_circuit
 from switchdiag.strategies import Budget, plan
 
 SEEDS = 1, 2, 3
+
+PEER_SECONDS = 1.5
+"""For all the runs of the peer in one order. A bad order would not end."""
 
 
 class Topology(NamedTuple):
@@ -45,21 +50,28 @@ def topologies(folder: Path) -> Iterator[Topology]:
 
 
 def against_peer(topology: Topology) -> float:
-    """Both start from a graph in memory. The peer is given parallel links as one."""
+    """Both start from a graph in memory. The peer is given parallel links as one.
+
+    Its time is that of its fastest order of edges: any of its traversals, from its own choice of
+    a source or from either terminal.
+    """
     from graphillion import GraphSet  # pyright: ignore[reportMissingImports]
 
     name, graph, terminals, p_closed = topology
     chances = {link: 1 - 0.1 ** graph.number_of_edges(*link) for link in graph.edges()}
 
-    def peer() -> float:
-        GraphSet.set_universe(list(chances))
+    def peer(traversal: str = "greedy", source: Any = None) -> float:
+        GraphSet.set_universe(list(chances), traversal, source)
         return GraphSet.reliability(chances, list(terminals))
 
     def ours() -> float:
         return from_circuit(graph, terminals, p=0.9, costs=1).odds.p_closed
 
     assert np.allclose([ours(), peer()], p_closed, rtol=1e-11, atol=0)
-    own, theirs = best_time(ours), best_time(peer)
+    own = best_time(ours)
+    orders = product(("greedy", "bfs", "dfs", "as-is"), (None, *terminals))
+    times = [within(PEER_SECONDS, partial(best_time, partial(peer, *order))) for order in orders]
+    theirs = min(filter(None, times))
     print(f"{name:18} {1e3 * own:7.2f} ms, Graphillion {1e3 * theirs:7.2f} ms")
     return theirs / own
 

@@ -8,11 +8,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import relibmss
 
 from benchmarks.measure import best_time, run_command
+from benchmarks.relibmss_peer import odds_by_relibmss, variable_orders
 from switchdiag.networks import Odds, SeriesParallel, parse
-from switchdiag.networks.formula import Operator
 from switchdiag.scenarios import random_network, scenario_text
 
 SEED = 7001
@@ -22,30 +21,22 @@ def ours(text: str, network: SeriesParallel) -> Odds:
     return parse(text, p=network.p, costs=network.costs).odds
 
 
-def theirs(network: SeriesParallel, chances: dict[str, float]) -> tuple[float, dict[str, float]]:
-    """The peer starts from gates that are already parsed."""
-    system = relibmss.BSS()
-    switches = [system.defvar(name) for name in network.names]
-    gates = []
-    for gate in network.formula.gates:
-        inputs = [switches[node] if node >= 0 else gates[~node] for node in gate.inputs]
-        gates.append(system.And(inputs) if gate.operator is Operator.AND else system.Or(inputs))
-    top = system.getbdd(gates[-1])
-    return top.prob(chances), top.bmeas(chances)
-
-
 def against_relibmss() -> None:
+    """The peer starts from gates that are already parsed, and runs in its fastest order."""
     print("P and all importances at 10,000 switches, building included")
     for family in "mixed", "binary", "reliable":
         network = random_network(family, 10_000, SEED)
         chances = dict(zip(network.names, network.p.tolist(), strict=True))
-        closed, slopes = theirs(network, chances)
+        theirs = partial(odds_by_relibmss, network.formula, chances)
+        closed, slopes = theirs(network.names)
         assert np.isclose(closed, network.odds.p_closed)
         assert np.allclose([slopes[name] for name in network.names], network.odds.birnbaum)
         job = partial(ours, str(network), network)
         for _ in range(5):  # enough work for the kernels to be compiled
             job()
-        mine, peer = best_time(job, 9), best_time(partial(theirs, network, chances), 9)
+        mine = best_time(job, 9)
+        orders = variable_orders(network.formula)
+        peer = min(best_time(partial(theirs, order), 9) for order in orders)
         print(
             f"  {family:9}{mine * 1e3:6.1f} ms; relibmss {peer * 1e3:6.1f} ms; {peer / mine:.1f}x"
         )

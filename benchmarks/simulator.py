@@ -27,6 +27,15 @@ from switchdiag.strategies import Plan
 
 YEAR = 8760
 
+_FASTEST: dict[str, Any] = {
+    "engine": "numba",
+    "curve_points": 1,
+    "control_variate": False,
+    "conditional": False,
+    "seed": 0,
+}
+"""RePyability's quickest plain simulation: compiled, with no curve and no exact twin beside it."""
+
 
 def one_event_a_test(found: Plan, checks: int) -> float:
     """The mean cost of a plan, on the draws of the first replication under seed 0."""
@@ -182,7 +191,9 @@ def _models(groups: list[list[str]], mttr: float, **settings: Any) -> tuple[Scen
 
 
 def peer() -> None:
-    print("Availability of 20 switches on one core: switchdiag against RePyability's Python engine")
+    print(
+        "Availability of 20 switches on one core: switchdiag against RePyability's compiled engine"
+    )
     pairs = _models([[f"a{n}", f"b{n}"] for n in range(10)], 24, check_every=YEAR)
     series = _models([[f"s{n}"] for n in range(20)], 4, job="restore")
     for label, (case, model), histories, years in (
@@ -194,8 +205,7 @@ def peer() -> None:
             case.settings, horizon=years * YEAR, replications=histories
         )
         ours = partial(compare, replace(case, settings=settings), ["listed"], executor=Serial())
-        plain = {"engine": "python", "control_variate": False, "conditional": False}
-        theirs = partial(model.availability, years * YEAR, mc_samples=histories, seed=0, **plain)
+        theirs = partial(model.availability, years * YEAR, mc_samples=histories, **_FASTEST)
         # Agreement is judged on at least 2,000 years, for intervals tight enough to tell.
         many = max(histories, 2000 // years)
         longer = replace(case, settings=msgspec.structs.replace(settings, replications=many))
