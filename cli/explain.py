@@ -92,7 +92,7 @@ def difference(
     """Write the gap between two strategies as a formula."""
     from ..reports.what_if import difference_json, difference_text
     from ..strategies import plan
-    from .output import print_json, search_budget
+    from .output import print_json, search_budget, show
 
     problem, kept = _problem(source, switches, mission_time), kept_figures(keep)
     with search_budget(effort, time_limit, memory_limit) as budget:
@@ -100,7 +100,7 @@ def difference(
     if json:
         print_json(difference_json(one, other, kept))
     else:
-        print(difference_text(one, other, kept, latex))
+        show(difference_text(one, other, kept, latex))
 
 
 @app.command()

@@ -7,18 +7,20 @@ from contextlib import contextmanager
 import msgspec
 
 from ..networks.errors import InputError
+from ..networks.text import one_line, printable, printable_json
 from ..strategies.search.budget import GIGABYTE, Budget, Progress
 
 
 def print_json(data: Mapping[str, object]) -> None:
     """Strict JSON: a value that is not finite becomes null."""
-    print(msgspec.json.encode(data, enc_hook=lambda array: array.tolist()).decode())
+    text = msgspec.json.encode(data, enc_hook=lambda array: array.tolist()).decode()
+    print(printable_json(text))
 
 
 def show(result: object) -> None:
     """Print text or a rich table. Square brackets in users' names are not markup."""
     if isinstance(result, str):
-        print(result)
+        print(printable(result))
         return
     from rich.console import Console
 
@@ -28,7 +30,7 @@ def show(result: object) -> None:
 
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        print(f"Note: {note}", file=sys.stderr)
+        print(f"Note: {one_line(note)}", file=sys.stderr)
 
 
 @contextmanager
@@ -45,7 +47,9 @@ def progress_bar(label: str) -> Iterator[Callable[[float, str], None]]:
     console = Console(stderr=True, markup=False)
     with progress.Progress(label, *columns, remarks, console=console, transient=True) as bar:
         task = bar.add_task("", total=1)
-        yield lambda fraction, remark: bar.update(task, completed=fraction, description=remark)
+        yield lambda fraction, remark: bar.update(
+            task, completed=fraction, description=one_line(remark)
+        )
 
 
 @contextmanager

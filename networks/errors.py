@@ -4,9 +4,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+from .text import one_line, printable
+
 
 class InputError(ValueError):
     """Bad input. The message names the place, the cause and the mend."""
+
+    def __str__(self) -> str:
+        """It quotes the user's names, whose control codes must not reach a terminal."""
+        return printable(super().__str__())
 
 
 class UnfitError(InputError):
@@ -38,4 +44,4 @@ def some_of(names: Iterable[str], most: int = 5) -> str:
     """The first few names, and a count of the rest."""
     listed = list(names)
     rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    return ", ".join(listed[:most]) + rest
+    return one_line(", ".join(listed[:most])) + rest

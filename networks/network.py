@@ -16,6 +16,7 @@ from .formula import Formula
 from .labelled import in_order, spread
 from .polish import format_formula
 from .problem import Belief, PlainProblem, State, Verdict, Way
+from .text import one_line
 
 if TYPE_CHECKING:
     from .general.circuit import Circuit
@@ -241,7 +242,7 @@ class Network(PlainProblem[State]):
         return format_formula(self.formula, most=most)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.in_brief(60)}>"
+        return f"<{type(self).__name__} {one_line(self.in_brief(60))}>"
 
 
 def figures_for(

@@ -17,7 +17,9 @@ from .arrays import Bools, Floats, Ints, Worlds, read_only
 from .display import Displayed
 from .errors import InputError, UnfitError, suggestion
 from .labelled import labels_of, spread
+from .outcomes import ALIKE, OutcomeWords
 from .paths import Paths, look_up_paths
+from .text import one_line
 from .units import Units
 
 if TYPE_CHECKING:
@@ -25,12 +27,6 @@ if TYPE_CHECKING:
     from .network import Network
 
 State = TypeVar("State", bound=Hashable)
-
-ALIKE = (
-    ("closed", "restored", "pass", "c", "ok", "good", "passed", "fixed", "up"),
-    ("open", "still open", "fail", "o", "bad", "failed", "down"),
-)
-"""The words that people use for good news, and for bad."""
 
 MOST_SOUGHT = 5000
 """States to look through for a verdict."""
@@ -57,12 +53,12 @@ class Verdict:
 
     def allows(self, words: str) -> bool:
         """Whether a written procedure may end with `words` here, as in "replace psu"."""
-        said = words.strip().casefold()
+        said = one_line(words).strip().casefold()
         lead = r"(verdict:|replace|swap|repair|fault:?|(the )?circuit( is)?)\s+"
         names = self.label, *self.label.split(" or "), *self.faults
         meant = {said, re.sub(f"^({lead})+", "", said), re.sub(f"^{lead}", "", said)}
         meant |= {alike[0] for alike in ALIKE if meant.intersection(alike)}
-        return not meant.isdisjoint(map(str.casefold, names))
+        return not meant.isdisjoint(one_line(name).casefold() for name in names)
 
 
 class Belief(NamedTuple):
@@ -323,14 +319,22 @@ class Problem(Displayed, ABC, Generic[State]):
         """The same problem, with the user's durations, instructions and units."""
         other = copy(self)
         other.details, other.figure_units = {action.label: action for action in actions}, units
+        for label, action in other.details.items():
+            if action.if_closed or action.if_open:
+                # A section test may not be one of this problem's actions yet.
+                test = self._numbers.get(label)
+                names = ("open", "closed") if test is None else self.outcomes(test)
+                OutcomeWords(action, names).check()
         return other
 
     def with_deadline(self, deadline: float | None, penalty: float = 0) -> Self:
         """The same problem under a service agreement."""
         if deadline is not None and not 0 < deadline < np.inf:
             raise InputError(f"the deadline is {deadline}; give a time above 0")
+        if penalty and deadline is None:
+            raise InputError("a penalty is the price of missing a deadline; give the deadline too")
         other = copy(self)
-        other.deadline, other.penalty = deadline, penalty if deadline else 0
+        other.deadline, other.penalty = deadline, penalty
         return other
 
     def to_record(self) -> dict[str, Any]:
@@ -355,15 +359,17 @@ class Problem(Displayed, ABC, Generic[State]):
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        """Names in any letter case, unless two differ in nothing else."""
-        alike = Counter(map(str.casefold, self.names))
-        folded = {name.casefold(): test for test, name in enumerate(self.names)}
+        """Names as they are shown and in any letter case, unless two differ in nothing else."""
+        loose = [one_line(name).casefold() for name in self.names]
+        alike = Counter(loose)
         exact = {name: test for test, name in enumerate(self.names)}
-        return {name: test for name, test in folded.items() if alike[name] == 1} | exact
+        return {name: test for test, name in enumerate(loose) if alike[name] == 1} | exact
 
     def test_named(self, name: str) -> int:
         test = self._numbers.get(name)
-        if test is None and (test := self._numbers.get(str(name).strip().casefold())) is None:
+        if test is None:
+            test = self._numbers.get(one_line(str(name)).strip().casefold())
+        if test is None:
             raise InputError(f"there is no test {name!r}; {suggestion(str(name), self.names)}")
         return test
 
@@ -383,17 +389,16 @@ class Problem(Displayed, ABC, Generic[State]):
             return test, int(outcome)
         return test, self.outcome_named(test, str(outcome))
 
+    def outcome_words(self, test: int) -> OutcomeWords:
+        return OutcomeWords(self.action(test), self.outcomes(test))
+
     def outcome_named(self, test: int, word: str) -> int:
-        """By its name, by the user's own word for it, or by a usual one such as "ok" or "fail"."""
-        known, action = [outcome.casefold() for outcome in self.outcomes(test)], self.action(test)
-        own = {action.if_closed.casefold(): "closed", action.if_open.casefold(): "open", "": ""}
-        typed = str(word).strip().casefold()
-        meant = typed, own.get(typed, typed)
-        alike = next((words for words in ALIKE if meant[1] in words), ())
-        for reading in (reading for reading in (*meant, *alike) if reading in known):
-            return known.index(reading)
-        choices = " or ".join(self.outcomes(test))
-        raise InputError(f"{word!r} is not an outcome of {self.names[test]}; write {choices}")
+        """The outcome that a person means: by the user's own word, its name, or one like "ok"."""
+        return self.outcome_words(test).number(str(word))
+
+    def outcome_recorded(self, test: int, name: str) -> int:
+        """The outcome in a saved plan or an event log. Those never use the user's own words."""
+        return OutcomeWords(Action(self.names[test]), self.outcomes(test)).number(name)
 
     # What is left
 
@@ -454,7 +459,7 @@ class Problem(Displayed, ABC, Generic[State]):
         return known
 
     def unexplained(self, test: int, outcome: int) -> InputError:
-        fact = f"{self.names[test]}={self.outcomes(test)[outcome]}"
+        fact = f"{self.names[test]}={self.outcome_words(test).labels[outcome]}"
         return InputError(f"nothing explains {fact} together with what comes before")
 
     def state_given(self, known: Mapping[str, str]) -> State:

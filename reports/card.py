@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..networks import Problem, Verdict
 from ..networks.action import Action
 from ..networks.errors import LimitError
-from ..networks.matrix.outcomes import SIDES
+from ..networks.outcomes import reading
 from ..strategies import Plan
 from ..strategies.editing.short import shortened
 from ..strategies.flow import DONE
@@ -43,12 +43,6 @@ def instruction(action: Action, preparation: Sequence[str] = ()) -> str:
     words = f"{'try' if action.verb == 'repair' else action.verb} {action.name}"
     words = f"{', '.join(preparation)}, then {words}" if preparation else words
     return words[0].upper() + words[1:]
-
-
-def reading(action: Action, outcome: str) -> str:
-    """An outcome in the user's own word for it, if there is one."""
-    side = {"closed": 0, "open": 1}.get(outcome, SIDES.get(outcome))
-    return (side is not None and (action.if_closed, action.if_open)[side]) or outcome
 
 
 def sequel(problem: Problem, branch: Branch) -> str:

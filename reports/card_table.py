@@ -30,9 +30,8 @@ def write_card_table(plan: Plan, path: Path | str) -> None:
     columns = dict.fromkeys(["step", "action", *(column for row in rows for column in row)])
     header = sorted(columns, key=lambda column: column in ("first", "instructions"))
     with written(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows(
-            [header, *([inert(row.get(column, "")) for column in header] for row in rows)]
-        )
+        lines = [header, *([row.get(column, "") for column in header] for row in rows)]
+        csv.writer(file).writerows(map(inert, line) for line in lines)
 
 
 def _cell(branch: Branch) -> str:

@@ -35,7 +35,7 @@ def converse(
             advice = session.advice()
             warning = [] if session.verdict_within_reach else [narrowing_line(session)]
             say("\n".join(["", *warning, *advice_lines(session, advice, columns)]))
-            while not (move := _tried(session, ask(f"{question(advice)} "), say)):
+            while not (move := _tried(session, ask(f"{question(session, advice)} "), say)):
                 pass
             if move == "quit":
                 break
@@ -49,8 +49,7 @@ def _tried(session: Session, typed: str, say: Callable[[str], None]) -> str | No
     """Act on a line, and name the move. None if the same question stands."""
     typed = typed.strip().removeprefix("\ufeff")
     problem = session.problem
-    outcomes = problem.outcomes(problem.test_named(session.next_test or ""))
-    is_outcome = typed.casefold() in map(str.casefold, outcomes)
+    is_outcome = problem.outcome_words(problem.test_named(session.next_test or "")).has(typed)
     command = typed.casefold().removeprefix("/")
     move = command if command in _COMMANDS and not is_outcome else "answer"
     try:

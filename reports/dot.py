@@ -1,8 +1,9 @@
 """A plan in Graphviz's DOT language."""
 
 from ..networks import Verdict
+from ..networks.outcomes import outcome_side, reading
 from ..strategies import Plan
-from .card import card_note, cost_claim, reading
+from .card import card_note, cost_claim
 from .wording import cost_text, one_line, percent
 
 
@@ -25,7 +26,7 @@ def plan_dot(plan: Plan) -> str:
         lines.append(f"step{step.number} [label={label}]")
         for outcome, chance, to in step.branches:
             head = f"step{to}" if isinstance(to, int) else ends.setdefault(to, f"end{len(ends)}")
-            dashes = ", style=dashed" if outcome == "open" else ""
+            dashes = ", style=dashed" if outcome_side(step.action, outcome) == 1 else ""
             label = _quoted(reading(step.action, outcome), percent(chance))
             lines.append(f"step{step.number} -> {head} [label={label}{dashes}]")
     for verdict, node in ends.items():

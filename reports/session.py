@@ -5,17 +5,19 @@ from collections.abc import Collection, Sequence
 from shlex import quote
 from textwrap import wrap
 
+from ..networks.action import Action
 from ..networks.errors import some_of
+from ..networks.outcomes import outcome_side, reading
 from ..networks.problem import Belief
 from ..networks.units import Units
 from ..strategies.session import Advice, Fact, Prospect, Session
 from ..strategies.session.session import SEARCHES
-from .card import instruction, reading
+from .card import instruction
 from .wording import amount, cost_text, counted, describe_strategy, one_line, percent
 
 HELP = """\
-  OUTCOME       what the test showed; c and o will do for closed and open,
-                and so will ok, good or pass, and bad or fail
+  OUTCOME       what the test showed, in the words of the question; c and o will do
+                for closed and open, and so will ok, good or pass, and bad or fail
   NAME=OUTCOME  the outcome of another test that you made instead
   skip          this test cannot be made now: plan around it
   undo          take back the last answer or skip
@@ -38,13 +40,13 @@ def opening_lines(session: Session, title: str) -> list[str]:
 def advice_lines(session: Session, advice: Advice, columns: int | None = None) -> list[str]:
     """The next test, why it is next, the present odds and the cost to go, wrapped to `columns`."""
     odds, units = session.odds, session.problem.figure_units
-    action = session.problem.action(session.problem.test_named(advice.test))
+    action = _action(session, advice)
     rows = [
         ("How", action.instructions),
         ("Odds now" if _are_verdicts(odds) else "Suspects", _odds(odds)),
     ]
     rows = [row for row in rows if row[1]]
-    prospects = _in_order(advice)
+    prospects = _in_order(action, advice)
     if len(prospects) > _MOST_OUTCOMES:
         prospects = sorted(prospects, key=lambda prospect: -prospect.chance)[:_MOST_OUTCOMES]
     rows += [(f"If {reading(action, way.outcome)}", _prospect(session, way)) for way in prospects]
@@ -58,12 +60,21 @@ def advice_lines(session: Session, advice: Advice, columns: int | None = None) -
     return _safe(lines)
 
 
-def question(advice: Advice) -> str:
-    return one_line(f"{advice.test}: {_joined([way.outcome for way in _in_order(advice)], 'or')}?")
+def question(session: Session, advice: Advice) -> str:
+    action = _action(session, advice)
+    words = [reading(action, way.outcome) for way in _in_order(action, advice)]
+    return one_line(f"{advice.test}: {_joined(words, 'or')}?")
 
 
-def _in_order(advice: Advice) -> list[Prospect]:
-    return sorted(advice.prospects, key=lambda prospect: prospect.outcome != "closed")
+def _action(session: Session, advice: Advice) -> Action:
+    return session.problem.action(session.problem.test_named(advice.test))
+
+
+def _in_order(action: Action, advice: Advice) -> list[Prospect]:
+    """A test's good news comes first."""
+    if action.verb != "test":
+        return advice.prospects
+    return sorted(advice.prospects, key=lambda way: outcome_side(action, way.outcome) != 0)
 
 
 def _joined(words: list[str], conjunction: str) -> str:
@@ -122,7 +133,7 @@ def _pair(fact: Fact) -> str:
 def _states(facts: Collection[Fact]) -> str:
     """Such as "a and b are open, and c is closed"."""
     clauses = []
-    for outcome in "open", "closed":
+    for outcome in dict.fromkeys(["open", "closed", *(fact.outcome for fact in facts)]):
         if names := [fact.test for fact in facts if fact.outcome == outcome]:
             subject = _joined(names, "and") if len(names) <= 20 else some_of(names, 20)
             clauses.append(f"{subject} {'is' if len(names) == 1 else 'are'} {outcome}")

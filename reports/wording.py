@@ -2,19 +2,11 @@
 
 from math import floor, isfinite, log10
 
+from ..networks.text import one_line
 from ..networks.units import HOURS, Units
 
 _READABLE = ("y", 1), ("d", 3), ("h", 1), ("min", 1)
 """Each unit of time, and how many of it there must be for it to be used."""
-
-
-def one_line(text: str) -> str:
-    """`text` without line breaks or control codes, which would act on a terminal or break XML."""
-    if text.isprintable():
-        return text
-    return "".join(
-        c if c.isprintable() or c == "\u200d" else " " if c.isspace() else "\ufffd" for c in text
-    )
 
 
 def shortened(text: str, most: int) -> str:

@@ -51,6 +51,8 @@ def worth_remarks(worth: Worth) -> list[str]:
     basis = f"With every test, a job costs {cost}"
     basis += f", and there are {amount(rate, 3)} a year" if rate else ""
     remarks = [f"A test's worth is what a job would cost more without it alone. {basis}."]
+    if all(row.worth == 0 for row in worth):
+        remarks.append("No test is worth anything by itself.")
     reasons: dict[str, list[str]] = {}
     for row in (row for row in worth if row.needed):
         reasons.setdefault(row.needed, []).append(row.test)

@@ -9,8 +9,8 @@ from unicodedata import normalize
 
 from ..networks.errors import InputError
 from ..networks.matrix.checks import MOST_OUTCOMES
-from ..networks.matrix.outcomes import PASS_FAIL, SIDES, TWO_WAY
 from ..networks.matrix.rows import UNKNOWN
+from ..networks.outcomes import PASS_FAIL, SIDES, TWO_WAY
 
 _UNKNOWN_WORDS = {"u", "?", "unknown"}
 _NO_VALUE = re.compile(r"n/?a|n\.a|nan|null|tbd|\?\?+|#.+[!?a]")

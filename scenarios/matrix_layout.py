@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..networks.errors import InputError
-from ..networks.matrix.outcomes import PASS_FAIL
+from ..networks.outcomes import PASS_FAIL
 from .entries import Column
 from .headings import Heading, Vocabulary
 from .matrix_cells import (

@@ -1,12 +1,12 @@
 """Names that match whatever their letter case or spacing."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TypeVar
 
 from ..networks.errors import InputError, some_of, suggestion
+from ..networks.text import folded
 
 Entry = TypeVar("Entry")
 
@@ -51,7 +51,3 @@ def matched(names: tuple[str, ...], table: Mapping[str, Entry]) -> dict[str, Ent
             )
         parts[name if name in known else spelling.pop(folded(name))] = part
     return parts
-
-
-def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())

@@ -12,6 +12,7 @@ import msgspec
 from ..networks.action import Action
 from ..networks.errors import InputError, located
 from ..networks.problem import Problem
+from ..networks.text import printable_json
 from ..networks.units import Units
 from ..strategies.generic.procedure import Instruction, Procedure
 from ..strategies.planning import Plan, score
@@ -92,7 +93,8 @@ def save_plan(plan: Plan, path: Path | str) -> None:
             file.opening, file.ci95 = plan.policy.opening, plan.ci95
     data = msgspec.to_builtins(file) | {problem.record_key: record}
     data |= {"checksum": _checksum(data)} if plan.exact or file.ci95 else {}
-    write_text(path, msgspec.json.format(msgspec.json.encode(data), indent=1).decode() + "\n")
+    text = msgspec.json.format(msgspec.json.encode(data), indent=1).decode()
+    write_text(path, printable_json(text) + "\n")
 
 
 def load_plan(path: Path | str) -> Plan:
@@ -114,7 +116,7 @@ def load_plan(path: Path | str) -> Plan:
                 raise InputError(f"it has no steps, and {file.strategy!r} is not built in")
             return _reopened(problem, file, is_intact) or make_plan(problem, file.strategy)
         steps = tuple(map(_instruction, file.steps, range(1, len(file.steps) + 1)))
-        solution = Procedure(file.strategy, steps).solve(problem)
+        solution = Procedure(file.strategy, steps, is_recorded=True).solve(problem)
         cost = file.expected_cost - problem.call_out if is_intact and not file.penalty else None
         bound = file.objective_bound if is_intact else 0
         solution = replace(solution, cost=cost, objective=file.objective, objective_bound=bound)

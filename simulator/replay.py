@@ -9,6 +9,7 @@ import numpy as np
 
 from ..networks.errors import InputError, located
 from ..networks.problem import Problem
+from ..networks.text import one_line
 from .events import Event
 from .restore.tapes import AfreshTape, YearsTape, tapes_for
 from .scenario import Scenario
@@ -45,7 +46,7 @@ class _Tape:
     def fits(self, event: Event) -> bool:
         if event.event == "test":
             test = self.problem.test_named(event.switch)
-            outcome = self.problem.outcome_named(test, event.outcome)
+            outcome = self.problem.outcome_recorded(test, event.outcome)
             # Only the log knows whether a guess was wrong.
             is_guess = test in self.problem.conclusions.values()
             self.cost += (event.cost or 0) if is_guess else self.problem.price(self.state, test)
@@ -54,5 +55,5 @@ class _Tape:
         if event.event == "verdict":
             verdict, self.state = self.problem.verdict(self.state), self.problem.start
             self.jobs += 1
-            return str(verdict) == event.outcome
+            return one_line(str(verdict)) == one_line(event.outcome)
         return event.event in ("arrival", "start")

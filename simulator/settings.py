@@ -81,6 +81,11 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
             "wrong_verdict_cost",
         ):
             check_range(key, getattr(self, key) or 0)
+        if self.penalty and self.deadline is None:
+            raise InputError(
+                "penalty is the price of missing the deadline, and there is none; add one, "
+                'as deadline = "8 h", or leave out the penalty'
+            )
         limits = {"replications": MOST_REPLICATIONS, "circuits": 10_000, "crews": 10_000}
         for key, most in (limits | {"working_days": 7}).items():
             if (value := getattr(self, key)) is not None and not 1 <= value <= most:

@@ -16,6 +16,7 @@ GOOD_NEWS = "closed", "restored"
 
 class Branch(NamedTuple):
     outcome: str
+    """Its name, or the user's own word where the name would be misread."""
     chance: float
     to: int | Verdict | None
     """The number of the next step, or the verdict. None lies past the opening of a huge plan."""
@@ -61,15 +62,16 @@ def steps_of(
     steps = []
     for node in chosen:
         test = int(diagram.tests[node])
-        words, action = problem.outcomes(test), problem.action(test)
+        words = problem.outcome_words(test)
+        action, labels = words.action, words.labels
         if not flow.is_whole and diagram is not flow.diagram:  # it may be reached from anywhere
             journey = [f"go to {action.site}"] if action.site else []
             chores[node] = dict.fromkeys(journey + problem.preparation(problem.start, test))
+        ways = sorted(diagram.branches(node), key=lambda way: words.names[way[0]] not in GOOD_NEWS)
         branches = [
-            Branch(words[way], chances[way][node] if way < len(chances) else 0.0, _target(to))
-            for way, to in diagram.branches(node)
+            Branch(labels[way], chances[way][node] if way < len(chances) else 0.0, _target(to))
+            for way, to in ways
         ]
-        branches.sort(key=lambda branch: branch.outcome not in GOOD_NEWS)
         price = prices[node] if totals[node] else float(problem.costs[test])
         preparation = tuple(sorted(chores[node], key=lambda chore: not chore.startswith("go to")))
         steps.append(

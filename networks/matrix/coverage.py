@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..outcomes import TWO_WAY
 from .dmatrix import DMatrix
 from .floors import entropy
-from .outcomes import TWO_WAY
 from .redundancy import duplicate_tests, redundant_tests
 from .rows import indices_of, lookalikes, surely_differ
 

@@ -16,7 +16,6 @@ from ..labelled import in_order
 from ..problem import Belief, PlainProblem, Verdict, Way, ranked_beliefs
 from .checks import checked_cells, checked_figures, checked_names, checked_outcomes
 from .floors import huffman_floor
-from .outcomes import SPOKEN_SIDES, TWO_WAY
 from .record import MatrixRecord, checked_record
 from .rows import EVEN, HALF, UNKNOWN, indices_of, merge_rows
 from .states import RowSets
@@ -77,15 +76,6 @@ class DMatrix(PlainProblem[int]):
 
     def outcomes(self, test: int) -> Sequence[str]:
         return self._outcomes[self.test_number(test)]
-
-    def outcome_named(self, test: int, word: str) -> int:
-        """A two-way test also takes the other words for its outcomes, such as "fail" for 1."""
-        if (
-            self._outcomes[test] in TWO_WAY
-            and (typed := str(word).strip().casefold()) in SPOKEN_SIDES
-        ):
-            return SPOKEN_SIDES[typed]
-        return super().outcome_named(test, word)
 
     def cell_chances(self, fault: int, test: int) -> dict[int, Fraction]:
         """The outcomes that `test` can have under `fault`, each with its chance."""

@@ -10,10 +10,11 @@ from matplotlib.path import Path
 
 from ...networks import Verdict
 from ...networks.network import OUTCOMES
+from ...networks.outcomes import outcome_side, reading
 from ...networks.units import Units
 from ...strategies import Plan
 from ...strategies.steps import Branch, Step
-from ..card import card_note, cost_claim, instruction, reading
+from ..card import card_note, cost_claim, instruction
 from ..wording import cost_text, one_line, percent, shortened
 from .canvas import LINE_HEIGHT, NAME_SIZE, SMALL_SIZE, Box, Canvas, Point, name_lines, text_width
 from .layers import layered, spaced
@@ -24,7 +25,8 @@ MOST_STEPS, SHORT = 24, 48
 _MOST_EXITS = 6
 _BARB_ROOM = 2.0
 _EXIT_HEIGHT, _STALK, _LAYER_GAP = 13.0, 3.0, 20.0
-_COLOURS = {"closed": BLUE, "open": VERMILION, "still open": VERMILION}
+_COLOURS: dict[int | None, str] = {0: BLUE, 1: VERMILION}
+"""For good news and for bad."""
 _VERDICT_FILLS = {"closed": BLUE, "restored": BLUE, "open": "#b34f00"}
 
 
@@ -47,6 +49,7 @@ class _Exit(NamedTuple):
 
 
 class _Arrow(NamedTuple):
+    colour: str
     points: list[Point]
     """Straight down through each layer; it curves in the gaps between layers."""
     branch: Branch
@@ -106,7 +109,8 @@ def draw_decision_diagram(
             points = [foot, (foot[0], box.top + heights[layer[i]])]
             for stop in passed:
                 points += [(x[stop], tops[layer[stop] + k] - k * _LAYER_GAP) for k in (0, 1)]
-            arrivals[head].append(_Arrow(points, way.branch, node.step.reach))
+            colour = _COLOURS.get(outcome_side(node.step.action, way.branch.outcome), SLATE)
+            arrivals[head].append(_Arrow(colour, points, way.branch, node.step.reach))
     for head, arriving in arrivals.items():
         _draw_arrivals(canvas, arriving, (x[head], tops[layer[head]]), nodes[head].width)
     return canvas.ax
@@ -177,11 +181,8 @@ def _draw_arrivals(canvas: Canvas, arrows: list[_Arrow], top: Point, width: floa
 
 
 def _draw_arrow(canvas: Canvas, arrow: _Arrow, tip: Point) -> None:
-    points, branch, reach = arrow
-    colour, width = (
-        _COLOURS.get(branch.outcome, SLATE),
-        0.6 + 2.2 * sqrt(min(reach * branch.chance, 1)),
-    )
+    colour, points, branch, reach = arrow
+    width = 0.6 + 2.2 * sqrt(min(reach * branch.chance, 1))
     tip_x, tip_y = tip
     barb = 2 + 0.7 * width
     points = [*points, (tip_x, tip_y - 1.6 * barb)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...networks import Network, Problem, merit_factors
 from ...networks.matrix import UNKNOWN, DMatrix
-from ...networks.matrix.outcomes import TWO_WAY
+from ...networks.outcomes import TWO_WAY
 from ...strategies.insight.worth import Worth
 from ...strategies.isolation.information import most_informative
 from ...strategies.ties import best_first, per_cost

@@ -44,7 +44,7 @@ class CheckJob(Experiment):
     rare_draws: int
     """For each history."""
     availability: Measure | None
-    """The exact one, where outages are too rare to be measured."""
+    """The exact one, where the run would meet too few separate outages to measure it well."""
 
     def blocks(self, numbers: range) -> list[range]:
         runs = (list(run) for _, run in groupby(numbers, self.quota))

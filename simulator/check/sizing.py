@@ -81,7 +81,7 @@ def check_job(
             "weighted back to the true odds."
         )
     if availability:
-        notes.append("Outages are too rare for this run to measure, so the availability is exact.")
+        notes.append("The availability is exact: it follows from the odds, and not from the run.")
 
     cells = CELLS / max(fleet.width, 1)
     window = min(_WINDOW_CHECKS, cells, min(_WINDOW_CHANGES, cells) / max(changes, 1e-9))

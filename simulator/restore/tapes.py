@@ -68,7 +68,7 @@ class YearsTape:
         number += problem.size * (event.event == "repair" and number < problem.size)
         operation = self.operations[number]
         if event.event == "test":
-            reading = OUTCOMES[problem.outcome_named(number, event.outcome)]
+            reading = OUTCOMES[problem.outcome_recorded(number, event.outcome)]
             fits = operation.action.errs or reading == OUTCOMES[operation.reads_closed(self.faults)]
         elif event.outcome != "failed":
             mended = (at for at in operation.switches if problem.names[at] not in problem.recovers)
@@ -91,7 +91,7 @@ class AfreshTape:
         if event.event == "step":
             action = problem.test_named(event.switch)
             self.cost += problem.price(self.state, action)
-            outcome = problem.outcome_named(action, event.outcome)
+            outcome = problem.outcome_recorded(action, event.outcome)
             self.state = problem.after(self.state, action, outcome)
             return self.state is not None
         if event.event == "restored":

@@ -132,7 +132,7 @@ def _edit(
         return labels[target] if target >= 0 else verdicts[~target]
 
     def outcomes(step: int) -> list[str]:
-        return list(problem.outcomes(int(chart.tests[step])))
+        return list(problem.outcome_words(int(chart.tests[step])).labels)
 
     redirects = []
     for edge in edges:

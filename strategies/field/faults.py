@@ -14,8 +14,8 @@ from ...networks.action import Action
 from ...networks.arrays import Bools, Floats, Ints, Worlds
 from ...networks.errors import InputError, LimitError
 from ...networks.matrix import UNKNOWN, DMatrix
-from ...networks.matrix.outcomes import TWO_WAY
 from ...networks.matrix.rows import bits_of, indices_of
+from ...networks.outcomes import TWO_WAY
 from ...networks.problem import Belief, Problem, Verdict, Way, ranked_beliefs
 from ..knowledge.memo import Memo
 from ..problems.access import Access

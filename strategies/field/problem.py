@@ -344,11 +344,6 @@ class FieldProblem(Problem[Visit]):
     @abstractmethod
     def beliefs(self, state: Visit) -> list[Belief]: ...
 
-    def outcome_named(self, test: int, word: str) -> int:
-        if test < len(self.work) and self.outcomes(test)[0] not in ("open", "still open"):
-            return self.plain.outcome_named(test, word)
-        return super().outcome_named(test, word)
-
     def relevant(self, known: Any) -> Any:
         return self.plain.relevant(known)
 

@@ -16,8 +16,8 @@ from ...networks.arrays import Bools, Floats, Ints
 from ...networks.errors import InputError
 from ...networks.matrix import DMatrix
 from ...networks.matrix.coverage import FAULT_FREE
-from ...networks.matrix.outcomes import TWO_WAY
 from ...networks.matrix.rows import bits_of, indices_of
+from ...networks.outcomes import TWO_WAY
 from ...networks.problem import Problem, Rating, Verdict
 from ..problems.access import Access
 from ..ties import best_first, per_cost

@@ -27,6 +27,8 @@ class Instruction(NamedTuple):
 class Procedure:
     name: str
     steps: tuple[Instruction, ...]
+    is_recorded: bool = False
+    """Whether a program wrote it, with the model's names for outcomes and not the user's own."""
 
     @classmethod
     def of(cls, name: str, diagram: Diagram, problem: Problem) -> "Procedure":
@@ -38,7 +40,7 @@ class Procedure:
                 for outcome, to in diagram.branches(node)
             }
             steps.append(Instruction(problem.names[test], following, str(node + 1)))
-        return cls(name, tuple(steps))
+        return cls(name, tuple(steps), is_recorded=True)
 
     def solve(self, problem: Problem) -> Solution:
         """Its steps as a diagram for `problem`. Scoring refuses it if some fault defeats it."""
@@ -51,6 +53,7 @@ class Procedure:
         verdicts = {} if tests else {problem.verdict(problem.start) or DONE: 0}
         width = max((len(problem.outcomes(test)) for test in set(tests.values())), default=2)
         children = np.full((len(tests), width), RULED_OUT)
+        outcome_of = problem.outcome_recorded if self.is_recorded else problem.outcome_named
         for number, row in zip(tests, children, strict=True):
             with located(f"{self.name}: step {self.steps[number].label}"):
                 for word, to in self.steps[number].following.items():
@@ -59,7 +62,7 @@ class Procedure:
                     if (child := nodes.get(to) if isinstance(to, int) else None) is None:
                         ending = Verdict(self.steps[to].action if isinstance(to, int) else to)
                         child = ~verdicts.setdefault(ending, len(verdicts))
-                    row[problem.outcome_named(tests[number], word)] = child
+                    row[outcome_of(tests[number], word)] = child
         actions, labels = (
             np.array(list(tests.values())),
             tuple(self.steps[at].label for at in tests),

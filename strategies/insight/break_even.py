@@ -95,7 +95,7 @@ class BreakEven(Displayed):
             node, twin, after = pending.popleft()
             if (test := int(one.tests[node])) != other.tests[twin]:
                 return Divergence(after, names[test], names[other.tests[twin]])
-            for outcome, word in enumerate(self.problem.outcomes(test)):
+            for outcome, word in enumerate(self.problem.outcome_words(test).labels):
                 pair = int(one.children[node, outcome]), int(other.children[twin, outcome])
                 if pair[0] >= 0 and pair not in seen:
                     seen.add(pair)

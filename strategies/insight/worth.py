@@ -141,7 +141,7 @@ def _costing(found: Plan) -> _Costing:
         tests = found.walk(problem.draw(np.random.default_rng(0), 50)).tests
         uses = np.bincount(tests, None, count) / 50 + RARELY
     else:
-        uses = np.bincount(flow.diagram.tests, flow.visits, count)
+        uses = np.bincount(flow.diagram.tests, flow.visits, count).astype(float)
         uses += RARELY * np.isin(np.arange(count), found.diagram.tests)
     most = found.ci95[1] if found.ci95 else found.expected_cost
     rising = np.argsort(flow.visits)[-FLOW_SIZES[-2] :].tolist() if flow.states else []

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...networks.errors import InputError, UnfitError
 from ...networks.problem import Belief, Problem, Verdict
+from ...networks.text import one_line
 from ..planning import Plan
 from ..policy import AnyStrategy, Ready
 from ..problems.narrowed import NO_VERDICT, narrowed
@@ -29,6 +30,7 @@ UNLIKELY = 1e-3
 class Fact(NamedTuple):
     test: str
     outcome: str
+    """As `answer` takes it: its name, or the user's own word where the name would be misread."""
     deduced: bool = False
     """It follows by elimination, and needed no test."""
 
@@ -167,7 +169,7 @@ class Session:
     def advice(self) -> Advice:
         cursor, test = self._next()
         problem, state = self.problem, self._now.state
-        ways = zip(problem.outcomes(test), problem.chances(state, test), strict=True)
+        ways = zip(problem.outcome_words(test).labels, problem.chances(state, test), strict=True)
         prospects = [
             Prospect(word, float(chance), problem.verdict(after), problem.beliefs(after))
             for outcome, (word, chance) in enumerate(ways)
@@ -209,9 +211,8 @@ class Session:
         self._history.pop()
 
     def __repr__(self) -> str:
-        return (
-            f"<Session: {f'next {self.next_test}' if self.next_test else self.verdict or 'stuck'}>"
-        )
+        standing = f"next {self.next_test}" if self.next_test else self.verdict or "stuck"
+        return one_line(f"<Session: {standing}>")
 
     @property
     def _now(self) -> _Moment:
@@ -232,15 +233,19 @@ class Session:
 
     def _after(self, state: Any, test: int, word: str, old: list[Fact]) -> tuple[Any, list[Fact]]:
         problem, outcome = self.problem, self.problem.outcome_named(test, word)
-        fact = Fact(problem.names[test], problem.outcomes(test)[outcome])
+        fact = self._fact(test, outcome)
         for name, known, deduced in old if problem.repeats_outcomes else ():
             if name == fact.test and not (deduced and known == fact.outcome):
                 raise InputError(f"{name} is already known to be {known}; undo to change that")
         return problem.observed(state, test, outcome), [fact, *self._deduced(state, test, outcome)]
 
     def _deduced(self, state: Any, test: int | None = None, outcome: int = 0) -> list[Fact]:
-        problem, known = self.problem, self.problem.deduced(state, test, outcome)
-        return [Fact(problem.names[at], problem.outcomes(at)[known[at]], True) for at in known]
+        known = self.problem.deduced(state, test, outcome)
+        return [self._fact(at, known[at], deduced=True) for at in known]
+
+    def _fact(self, test: int, outcome: int, deduced: bool = False) -> Fact:
+        label = self.problem.outcome_words(test).labels[outcome]
+        return Fact(self.problem.names[test], label, deduced)
 
     def _along(self, script: Ready, state: Any, facts: list[Fact]) -> Cursor | None:
         """The script from `state` on. None if its own choices do not lead there."""

@@ -62,6 +62,7 @@ def test_tests_and_repairs_may_be_tables(tmp_path):
         ({"sites": {"base": "office"}}, "cord is at 'Home', and no route"),
         ({"defaults": {"mtr": 1}}, r"\[defaults\]: unknown key 'mtr'; did you mean 'mttr'"),
         ({"switches": {"port": {"on_failure": "beeps"}}}, "'hidden' or 'alarm' or 'recovers'"),
+        ({"simulation": {"job": "restore", "penalty": 90}}, "penalty .* there is none; add one"),
         ({"switches": {"K1": {"1": {"p": 1}}}}, 'needs quotes, as "K1.1"'),
     ],
 )

@@ -2,6 +2,7 @@ import json
 import pickle
 from copy import deepcopy
 from itertools import product
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -67,3 +68,11 @@ def test_the_command_gives_yearly_worth_in_the_users_currency():
     assert (first["test"], result["cost_unit"]) == ("local_loop", "EUR")
     assert first["yearly_worth"] == pytest.approx(first["worth"] * result["jobs_a_year"])
     assert first["cost_without"] == pytest.approx(result["expected_cost"] + first["worth"])
+
+
+def test_no_test_is_worth_anything_where_every_fault_is_in_one_unit(switchdiag):
+    Path("unit.csv").write_text("fault,unit,lamp,tone\nx,card,fail,pass\ny,card,pass,fail\n")
+    result = switchdiag("explain", "worth", "unit.csv", "--json").json
+    assert result["expected_cost"] == 0
+    assert [(row["uses"], row["worth"]) for row in result["tests"]] == [(0, 0), (0, 0)]
+    assert "No test is worth anything" in switchdiag("explain", "worth", "unit.csv").out
