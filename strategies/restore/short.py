@@ -14,17 +14,18 @@ from ..editing.trials import (
     MENDS,
     Trials,
 )
-from ..knowledge.functions import FALSE, TRUE
 from ..policy import Policy
 from ..search.budget import Meter
+from ..search.clauses import UndecidedError
 from .fallback import with_fallback
 from .flowchart import flowchart
+from .idling import idle_round
 from .problem import RestoreProblem
 from .trials import probe, trials_for
 
 FIRST_LENGTH, LONGEST_EDITED = 4, 600
 """The search starts from a chart this many times too long, but of no more than that many steps."""
-MOST_PATCHES = 40
+MOST_PATCHES = 150
 
 
 def short_charts(
@@ -41,7 +42,11 @@ def short_charts(
         return
     chart = shrunk(chart, most_steps, meter)
     for _ in range(MOST_PATCHES):
-        if (idle := _idle_world(problem, chart)) is None:
+        try:
+            idle = idle_round(problem, chart.tests, chart.children, chart.first, meter)
+        except UndecidedError:
+            return
+        if idle is None:
             if len(chart.steps) <= most_steps:
                 yield chart.diagram(long)
                 return
@@ -73,38 +78,6 @@ def _guarded(problem: RestoreProblem, long: Diagram, trials: Trials) -> Chart | 
             row[OPEN] = moved[row[OPEN]]
     chart = Chart(trials, np.array(tests, np.int32), np.array(rows, np.int32))
     return chart if np.isfinite(chart.cost) else None
-
-
-def _idle_world(problem: RestoreProblem, chart: Chart) -> tuple[int, Worlds] | None:
-    """A step and an outage that goes round from it for ever. If there is none, the chart restores
-    every outage: it has no other end, and a world can be mended only so often."""
-    inference, rows, steps = problem.inference, chart.children.tolist(), chart.steps
-    functions = inference.functions
-    gets_on = dict.fromkeys(steps, inference.circuit)  # the worlds that are closed or get mended
-    while True:
-        before = gets_on.copy()
-        for step in reversed(steps):
-            action, found = int(chart.tests[step]), gets_on[rows[step][OPEN]]
-            if problem.is_test[action]:
-                found = functions.choice(
-                    inference.reads[action], gets_on[rows[step][CLOSED]], found
-                )
-            elif problem.actions[action].success == 1:
-                for switch in inference.touched[action]:
-                    found = functions.choice(inference.switches[switch], found, TRUE)
-            gets_on[step] = found
-        if gets_on == before:
-            break
-    for step, node in gets_on.items():
-        if node != TRUE:
-            world = problem.worlds(np.ones((1, problem.size), np.uint8), np.random.default_rng(0))
-            world[0, problem.size :] = 0
-            while node != FALSE:
-                level, if_open, if_closed, _ = functions.rows[node]
-                world[0, problem.workplace.switch_at[level]] = if_closed != TRUE
-                node = if_open if if_closed == TRUE else if_closed
-            return step, world
-    return None
 
 
 def _patched(problem: RestoreProblem, chart: Chart, step: int, world: Worlds) -> Chart:

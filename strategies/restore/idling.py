@@ -1,0 +1,96 @@
+"""The proof that no outage sends a flowchart round for ever.
+
+A world can be mended only so often. So a walk that never ends comes at last to an idle round: a
+cycle of steps that mends nothing, in a world that no longer changes. Whether there is one is a
+question of satisfiability. There is a variable for each switch, and one for each step that says
+that the walk comes to it. The circuit is open; the walk comes to some step that a loop leads back
+to; and from each step that it comes to, it goes on to the step that this world selects.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...networks.arrays import Ints, Worlds
+from ...networks.network import CLOSED, OPEN
+from ..knowledge.encoding import Encoding
+from ..knowledge.functions import TRUE
+from ..search.budget import Meter
+from ..search.clauses import NEVER, Clauses, negated
+from .problem import RestoreProblem
+
+PROOF_EFFORT = 1.0
+
+
+class IdleRound(NamedTuple):
+    step: int
+    world: Worlds
+    """One row. From `step`, true readings of it go round for ever, if each unsure repair fails."""
+
+
+def idle_round(
+    problem: RestoreProblem, tests: Ints, children: Ints, first: int, meter: Meter
+) -> IdleRound | None:
+    """None proves that every walk ends, in any outage and from any step that `first` leads to.
+
+    Since the walk may begin at any step, the proof holds after misreadings too. It raises
+    `UndecidedError` after about a second of counted work, or if the time is up.
+    """
+    rows = children.tolist()
+    order = _reachable(rows, first)
+    # However the steps are ordered, each cycle has an edge that does not lead to a later one.
+    heads = {to for step in order for to in rows[step] if to >= 0 and order[to] <= order[step]}
+    if not heads:
+        return None
+    inference, clauses = problem.inference, Clauses(PROOF_EFFORT, meter)
+    comes_to = {step: clauses.variable() for step in order}
+    world = Encoding(inference.functions, clauses)
+    clauses.require(negated(world.is_closed(inference.circuit)))
+    clauses.require(world.is_closed(_once_mended(problem)))
+    clauses.require(*(comes_to[step] for step in sorted(heads)))
+    for step, is_reached in comes_to.items():
+        action, is_missed = int(tests[step]), negated(is_reached)
+        onward = [comes_to.get(to, NEVER) for to in rows[step]]
+        if problem.is_test[action]:
+            reads_closed = world.is_closed(inference.reads[action])
+            clauses.require(is_missed, reads_closed, onward[OPEN])
+            clauses.require(is_missed, negated(reads_closed), onward[CLOSED])
+            continue
+        clauses.require(is_missed, onward[OPEN])
+        if problem.actions[action].success == 1:
+            for switch in inference.touched[action]:
+                clauses.require(is_missed, world.is_closed(inference.switches[switch]))
+    found = None
+    # A fault that plays no part in the round would only mislead whoever mends the flowchart.
+    while clauses.is_satisfiable():
+        step = next(step for step in order if clauses.holds(comes_to[step]))
+        found = IdleRound(step, _world_with(problem, world.open_levels()))
+        world.require_fewer_open()
+    return found
+
+
+def _world_with(problem: RestoreProblem, open_levels: list[int]) -> Worlds:
+    world = problem.worlds(np.ones((1, problem.size), np.uint8), np.random.default_rng(0))
+    world[0, problem.size :] = 0
+    world[0, problem.workplace.switch_at[open_levels]] = OPEN
+    return world
+
+
+def _once_mended(problem: RestoreProblem) -> int:
+    """The circuit with all closed that a crew can replace. The problem's start has built it."""
+    recovering = {problem.network.test_named(name) for name in problem.recovers}
+    if not recovering:
+        return TRUE
+    others = [switch for switch in range(problem.size) if switch not in recovering]
+    return problem.inference.with_closed(problem.inference.circuit, others)
+
+
+def _reachable(rows: list[list[int]], first: int) -> dict[int, int]:
+    """Each step that `first` leads to, with its place in a breadth-first order."""
+    found, order = [first], {first: 0}
+    for step in found:
+        for child in rows[step]:
+            if child >= 0 and child not in order:
+                order[child] = len(found)
+                found.append(child)
+    return order

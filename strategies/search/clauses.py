@@ -1,0 +1,228 @@
+"""Boolean satisfiability, by conflict-driven clause learning.
+
+This is the textbook method: unit propagation with two watched literals, a clause learnt at the
+first unique implication point of each conflict, and decisions on the variables that took part in
+recent conflicts. Its work is counted, so it decides or gives up alike on every machine.
+
+Variable v has the literals 2v and 2v + 1, and `negated` turns each into the other.
+"""
+
+from collections.abc import Iterable
+from heapq import heapify, heappop, heappush
+from typing import TypeAlias
+
+from .budget import Meter
+
+Clause: TypeAlias = list[int]
+
+ALWAYS, NEVER = 0, 1
+"""The literals of a variable that is true from the start."""
+
+STEPS_AN_EFFORT = 2_000_000
+"""Visits to a clause or a variable that take about a second."""
+
+STEPS_BETWEEN_LOOKS = 100_000
+"""The meter is read after each such stretch of work, so a small question always gets its answer."""
+
+DECAY = 0.95
+"""How much less a conflict counts in the choice of a variable than the conflict after it."""
+
+CONFLICTS_A_RESTART = 100
+
+
+class UndecidedError(Exception):
+    """The work that was allowed ran out before the answer was known."""
+
+
+def negated(literal: int) -> int:
+    return literal ^ 1
+
+
+class Clauses:
+    """A conjunction of clauses, each of which holds if one of its literals does."""
+
+    def __init__(self, effort: float, meter: Meter) -> None:
+        """Past `effort`, or at the time limit or an interrupt, work raises `UndecidedError`."""
+        self._meter = meter
+        self._effort_left = effort
+        self._steps = 0
+        self._is_contradicted = False
+        # For each literal:
+        self._truth: list[bool | None] = [True, False]
+        self._watchers: list[list[Clause]] = [[], []]
+        # For each variable:
+        self._level = [0]
+        self._reason: list[Clause] = [[]]
+        self._activity = [0.0]
+        self._preferred = [ALWAYS]
+
+        self._trail: list[int] = []
+        """The literals that hold, in the order in which they came to."""
+        self._decisions: list[int] = []
+        """Where on the trail each level begins."""
+        self._propagated = 0
+        self._queue: list[tuple[float, int]] = []
+        self._bump = 1.0
+
+    def variable(self) -> int:
+        """The literal of a new variable. The search tries it as false first."""
+        number = len(self._level)
+        self._truth += None, None
+        self._watchers += [], []
+        self._level.append(0)
+        self._reason.append([])
+        self._activity.append(0.0)
+        self._preferred.append(negated(2 * number))
+        return 2 * number
+
+    def require(self, *literals: int) -> None:
+        """At least one of these must hold."""
+        self._backtrack(0)
+        self._count(2 * len(literals))
+        if any(self._truth[literal] for literal in literals):
+            return
+        clause = [literal for literal in dict.fromkeys(literals) if self._truth[literal] is None]
+        if not clause:
+            self._is_contradicted = True
+        else:
+            self._add(clause, is_implied=len(clause) == 1)
+
+    def is_satisfiable(self) -> bool:
+        """If so, `holds` tells a solution until another clause is required."""
+        self._restart()
+        conflicts = 0
+        while not self._is_contradicted:
+            conflict = self._propagate()
+            if conflict is None:
+                if not self._decide():
+                    return True
+            elif not self._decisions:
+                self._is_contradicted = True
+            else:
+                self._learn(conflict)
+                conflicts += 1
+                if conflicts % CONFLICTS_A_RESTART == 0:
+                    self._restart()
+        return False
+
+    def holds(self, literal: int) -> bool:
+        return bool(self._truth[literal])
+
+    def _count(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps >= STEPS_BETWEEN_LOOKS:
+            effort = self._steps / STEPS_AN_EFFORT
+            self._steps = 0
+            self._effort_left -= effort
+            self._meter.spend(effort)
+            # A search that has spent its own budget still needs the proof of what it found.
+            if self._effort_left <= 0 or self._meter.stop in ("interrupt", "time limit"):
+                raise UndecidedError
+
+    def _add(self, clause: Clause, is_implied: bool) -> None:
+        """`is_implied` says that all its literals but the first are false."""
+        if len(clause) > 1:
+            self._watchers[clause[0]].append(clause)
+            self._watchers[clause[1]].append(clause)
+        if is_implied:
+            self._assign(clause[0], clause)
+
+    def _assign(self, literal: int, reason: Clause) -> None:
+        self._truth[literal] = True
+        self._truth[literal ^ 1] = False
+        self._level[literal >> 1] = len(self._decisions)
+        self._reason[literal >> 1] = reason
+        self._trail.append(literal)
+
+    def _propagate(self) -> Clause | None:
+        """Assign all that the trail implies, or return a clause that it makes false.
+
+        A clause is watched at its first two literals, and is only visited when one turns false.
+        """
+        truth, watchers = self._truth, self._watchers
+        while self._propagated < len(self._trail):
+            false = self._trail[self._propagated] ^ 1
+            self._propagated += 1
+            watching = watchers[false]
+            self._count(4 + len(watching))
+            kept = watchers[false] = []
+            for at, clause in enumerate(watching):
+                if clause[0] == false:
+                    clause[0], clause[1] = clause[1], false
+                if truth[clause[0]]:
+                    kept.append(clause)
+                    continue
+                for other in range(2, len(clause)):
+                    if truth[clause[other]] is not False:
+                        clause[1], clause[other] = clause[other], false
+                        watchers[clause[1]].append(clause)
+                        break
+                else:
+                    if truth[clause[0]] is False:
+                        kept += watching[at:]
+                        return clause
+                    kept.append(clause)
+                    self._assign(clause[0], clause)
+        return None
+
+    def _decide(self) -> bool:
+        """Give the most active free variable its last value. False if none is free."""
+        while self._queue:
+            _, variable = heappop(self._queue)
+            if self._truth[2 * variable] is None:
+                self._decisions.append(len(self._trail))
+                self._assign(self._preferred[variable], [])
+                return True
+        return False
+
+    def _learn(self, conflict: Clause) -> None:
+        """Resolve `conflict` with reasons until one literal of the last level is left in it, and
+        go back to the level at which the clause so found implies that literal."""
+        seen, earlier = set[int](), list[int]()
+        unresolved = 0
+        trail = reversed(self._trail)
+        clause = conflict
+        while True:
+            self._count(2 * len(clause))
+            for literal in clause:
+                variable = literal >> 1
+                if variable not in seen and self._level[variable]:
+                    seen.add(variable)
+                    if self._level[variable] == len(self._decisions):
+                        unresolved += 1
+                    else:
+                        earlier.append(literal)
+            latest = next(literal for literal in trail if literal >> 1 in seen)
+            unresolved -= 1
+            if not unresolved:
+                break
+            clause = self._reason[latest >> 1]
+        self._favour(seen)
+        earlier.sort(key=lambda literal: -self._level[literal >> 1])
+        self._backtrack(self._level[earlier[0] >> 1] if earlier else 0)
+        self._add([negated(latest), *earlier], is_implied=True)
+
+    def _favour(self, variables: Iterable[int]) -> None:
+        for variable in variables:
+            self._activity[variable] += self._bump
+        self._bump /= DECAY
+
+    def _backtrack(self, level: int) -> None:
+        if level < len(self._decisions):
+            kept = self._decisions[level]
+            for literal in self._trail[kept:]:
+                variable = literal >> 1
+                self._truth[literal] = self._truth[literal ^ 1] = None
+                self._preferred[variable] = literal
+                heappush(self._queue, (-self._activity[variable], variable))
+            del self._trail[kept:], self._decisions[level:]
+            self._propagated = kept
+
+    def _restart(self) -> None:
+        """Undo all decisions, and scale the activities down before they can overflow."""
+        self._backtrack(0)
+        self._count(len(self._activity))
+        self._activity = [activity / self._bump for activity in self._activity]
+        self._bump = 1.0
+        self._queue = [(-activity, variable) for variable, activity in enumerate(self._activity)]
+        heapify(self._queue)
