@@ -14,22 +14,29 @@ _HOURS = Units()
 
 def rates_json(rates: Rates) -> dict[str, Any]:
     parts = [part._asdict() for part in rates]
-    return {"hours": rates.hours, "parts": parts, "notes": rates.notes}
+    columns = [use.as_json() for use in rates.columns]
+    return {"hours": rates.hours, "parts": parts, "columns": columns, "notes": rates.notes}
 
 
 def rates_text(rates: Rates) -> str:
     rows = [
         ["part", "installed", "failures", "open", "MTBF", "95% interval", "MTTR", "95% interval"]
     ]
+    if rates.is_hands_on:
+        rows[0].append("mean downtime")
     for part in rates:
         counts = map(amount, (part.installed, part.failures, part.still_open))
         times = *_measured(part.mtbf, part.mtbf_ci95), *_measured(part.mttr, part.mttr_ci95)
         rows.append([one_line(part.name), *counts, *times])
+        if rates.is_hands_on:
+            rows[-1].append(time_text(part.mean_downtime, _HOURS))
     failures = counted(sum(part.failures for part in rates), "failure")
     days = (
         f"{amount(rates.hours / 24)} days" if rates.hours > 72 else time_text(rates.hours, _HOURS)
     )
-    return f"{failures} in {days}\n\n{aligned(rows)}"
+    basis = "the hands-on work time" if rates.is_hands_on else "the whole time down"
+    lines = [one_line(line) for use in rates.columns for line in use.lines()]
+    return "\n".join([f"{failures} in {days}. The MTTR is {basis}.", "", aligned(rows), "", *lines])
 
 
 def rates_csv(rates: Rates) -> str:

@@ -41,12 +41,6 @@ _SYNONYMS = {
     "mends": "fixes",
     "instructions": "instruction",
     "life_shape": "weibull shape",
-    "part": "parts, part name, part type, failed part, component, item, equipment, unit, name",
-    "opened": "opened at, opened on, opened date, date opened, open date, open time, open, "
-    "created, created at, reported, raised, failed at, start, start time, start date, started",
-    "closed": "closed at, closed on, closed date, date closed, close date, close time, close, "
-    "resolved, resolved at, restored, cleared, repaired, end, end time, end date, ended",
-    "installed": "installed base, count, quantity, qty, number, units, population, n",
     "from": "source, src, a end, node a, site a, from node, from site, node 1, node1",
     "to": "target, destination, dst, b end, z end, node b, site b, to node, to site, node 2, node2",
 }

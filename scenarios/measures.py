@@ -16,7 +16,7 @@ Dimension: TypeAlias = Literal["time", "cost", "cost of time", "rate", "chance",
 
 _KEYS: dict[Dimension, str] = {
     "time": "mtbf mttr duration true_mtbf final_mtbf horizon warm_up check_every travel deadline "
-    "inspect_every memory year mission_time setup_time",
+    "inspect_every memory year mission_time setup_time work",
     "cost": "cost part_cost call_out penalty wrong_verdict_cost setup_cost",
     "cost of time": "downtime_cost",
     "rate": "fit failure_rate afr",

@@ -1,11 +1,11 @@
 """Each part's MTBF and MTTR, estimated from its tickets."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf, log
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,10 +13,17 @@ from ..networks.display import from_reports
 from ..networks.errors import InputError, some_of, suggestion
 from ..networks.frames import data_frame
 from ..networks.labelled import labels_of
-from .tickets import Ticket, part_key, read_counts, read_tickets
+from ..simulator.column_use import ColumnUse
+from .column_names import ColumnNames, Columns
+from .tickets.failures import Failure, count_overlaps, failures_of
+from .tickets.log import Ticket, TicketLog, read_tickets
+from .tickets.tables import part_key, read_counts
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+MeanTime: TypeAlias = tuple[float | None, tuple[float, float] | None]
+"""A mean in hours and its 95% interval, where the log has enough to give them."""
 
 
 class PartRates(NamedTuple):
@@ -30,8 +37,10 @@ class PartRates(NamedTuple):
     """Hours in service for each failure. With no failure, its lower bound at 50% confidence."""
     mtbf_ci95: tuple[float, float]
     mttr: float | None
-    """None if no ticket was closed."""
+    """The mean hands-on time if the log has one, or else `mean_downtime`. None with no repair."""
     mttr_ci95: tuple[float, float] | None
+    mean_downtime: float | None
+    """From the opening of a failure to its closing, with any wait for a crew or a spare."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,10 @@ class Rates:
     mttr: float | None
     """Over the tickets of all parts."""
     notes: tuple[str, ...] = ()
+    columns: tuple[ColumnUse, ...] = ()
+    """How the columns were taken: those of the log, and of any table of installed parts."""
+    is_hands_on: bool = False
+    """Whether the MTTRs come from a column of work time."""
 
     def __iter__(self) -> Iterator[PartRates]:
         return iter(self.parts)
@@ -75,28 +88,168 @@ class Rates:
 
 
 def estimate(
-    log: Any, start: object, end: object, installed: Any, dates: str | None = None
+    log: Any,
+    start: object,
+    end: object,
+    installed: Any,
+    dates: str | None = None,
+    *,
+    timezone: str | None = None,
+    columns: Columns | None = None,
+    not_failures: str | Collection[str] = (),
 ) -> Rates:
     """Each part's MTBF and MTTR, with 95% intervals.
 
     `log` is a table's path or a data frame, with the columns part, opened and closed. `start` and
     `end` bound the period that it covers. `installed` is how many there are of every part, or of
-    each: a dict, a Series or a table. `dates` is "dmy" or "mdy", for dates that could be either.
+    each: a dict, a Series or a table.
+
+    `dates` is "dmy", "mdy" or "ymd", for dates that could be read in two ways. `timezone` is that
+    of the times that state none, such as "Europe/Berlin". `columns` gives the heading of a key, as
+    in {"part": "Assembly"}. `not_failures` are resolutions of your own that mean no part failed.
 
         estimate("tickets.csv", "2024-01-01", "2024-12-31", {"fan": 40, "card": 12})["fan"].mtbf
     """
-    tickets, hours, notes = read_tickets(log, start, end, dates)
-    by_part, names = defaultdict[str, list[Ticket]](list), dict[str, str]()
-    for ticket in tickets:
-        by_part[key := part_key(ticket.part)].append(ticket)
-        names.setdefault(key, ticket.part)
-    counts = _counts(installed, names)
-    within = [ticket for ticket in tickets if 0 <= ticket.opened <= hours]
-    if not counts or (tickets and not within):
+    names = ColumnNames(columns)
+    resolutions = [not_failures] if isinstance(not_failures, str) else not_failures
+    zone = None if timezone is None else str(timezone)
+    read = read_tickets(log, start, end, dates, zone, names, resolutions)
+    timeline = read.timeline
+
+    keys = {name: part_key(name) for name in read.parts}
+    by_part = defaultdict[str, list[Ticket]](list)
+    for ticket in read.tickets:
+        by_part[keys[ticket.part]].append(ticket)
+    counts, count_columns = _counts(installed, read.parts, names)
+    uses = (read.columns, *count_columns)
+    names.check_headings([heading for use in uses for heading in use.headings])
+    _check_counts(counts, by_part)
+    outside = sum(not timeline.holds(ticket.opened) for ticket in read.tickets)
+    if not counts or 0 < outside == len(read.tickets):
         raise InputError("no ticket was opened in the period; check the log, --from and --to")
-    parts = [_rates(name, count, by_part[part_key(name)], hours) for name, count in counts.items()]
-    if outside := len(tickets) - len(within):
+
+    failures = {name: failures_of(by_part[part_key(name)], count) for name, count in counts.items()}
+    parts = [_rates(name, count, failures[name], read) for name, count in counts.items()]
+    counted = [each for own in failures.values() for each in own if timeline.holds(each.opened)]
+    notes = list(read.notes)
+    if outside:
         notes.append(f"Tickets opened outside the period are not counted: {outside:,}.")
+    notes += _notes_on_overlaps(failures.values())
+    notes += _notes_on_repairs(counted, read.has_work)
+    notes += _notes_on_parts(parts)
+    mttr, _ = _repair_time(counted, read)
+    return Rates(tuple(parts), timeline.length, mttr, tuple(notes), uses, read.has_work)
+
+
+def _counts(
+    installed: Any, parts: Sequence[str], names: ColumnNames
+) -> tuple[dict[str, float], list[ColumnUse]]:
+    """How many of each part are installed, and how the table that says so was read, if one does."""
+    if isinstance(installed, Real):
+        first_spellings = {part_key(name): name for name in reversed(parts)}
+        counts = {first_spellings[key]: installed for key in sorted(first_spellings)}
+    elif hasattr(installed, "columns") or (counts := labels_of(installed)) is None:
+        listed, use = read_counts(installed, names)
+        return _as_counts(listed), [use]
+    return _as_counts(counts), []
+
+
+def _as_counts(counts: Mapping[Any, Any]) -> dict[str, float]:
+    for name, count in counts.items():
+        if not (isinstance(count, Real) and 0 < float(count) < 1e15):
+            raise InputError(f"{count} of {name} are installed; give a number above 0")
+    return {str(name): float(count) for name, count in counts.items()}
+
+
+def _check_counts(counts: Mapping[str, float], by_part: Mapping[str, Sequence[Ticket]]) -> None:
+    listed = set(map(part_key, counts))
+    if missing := [tickets[0].part for key, tickets in by_part.items() if key not in listed]:
+        raise InputError(f"{some_of(missing)} has tickets but is not among the installed; add it")
+
+
+def _rates(name: str, installed: float, failures: list[Failure], read: TicketLog) -> PartRates:
+    """Failures are a Poisson count over the hours in service, with Garwood's exact interval."""
+    hours = read.timeline.length
+    within = [failure for failure in failures if read.timeline.holds(failure.opened)]
+    down = sum(max(min(each.closed, hours) - max(each.opened, 0), 0) for each in failures)
+    service = installed * hours - down
+    if service <= 0:
+        raise InputError(f"{name} is never in service; check its tickets and how many there are")
+    count = len(within)
+    interval = (
+        service / _gamma(count + 1, 0.975),
+        service / _gamma(count, 0.025) if count else inf,
+    )
+    mttr, mttr_ci95 = _repair_time(within, read)
+    return PartRates(
+        name,
+        installed,
+        failures=count,
+        still_open=sum(failure.closed == inf for failure in within),
+        mtbf=service / (count or log(2)),
+        mtbf_ci95=interval,
+        mttr=mttr,
+        mttr_ci95=mttr_ci95,
+        mean_downtime=_downtime(within, hours)[0],
+    )
+
+
+def _repair_time(failures: list[Failure], read: TicketLog) -> MeanTime:
+    """The mean hands-on time of the repairs that ended, or else the mean time down."""
+    if not read.has_work:
+        return _downtime(failures, read.timeline.length)
+    times = [work for each in failures if each.closed < inf and (work := each.work)]
+    return _mean_time(times, len(times))
+
+
+def _downtime(failures: list[Failure], hours: float) -> MeanTime:
+    """All the time down, for each failure that ended. Open ones add time, but no end."""
+    # With one failure cut short at the end of the period, all must be, or quick ones would win.
+    cut = hours if any(failure.closed == inf for failure in failures) else inf
+    times = [min(failure.closed, cut) - failure.opened for failure in failures]
+    return _mean_time(times, ended=sum(failure.closed <= cut for failure in failures))
+
+
+def _mean_time(times: list[float], ended: int) -> MeanTime:
+    """The total time over the number of ends, which estimates a censored exponential mean."""
+    if not ended:
+        return None, None
+    if not (mean := float(np.sum(times)) / ended):
+        return 0.0, None
+    # Real repair times spread wider than exponential ones, and then count for fewer.
+    spread = float(np.var(times, ddof=1) / np.mean(times) ** 2) if len(times) > 1 else 1
+    shape = ended / max(spread, 1)
+    return mean, (mean * shape / _gamma(shape, 0.975), mean * shape / _gamma(shape, 0.025))
+
+
+def _notes_on_overlaps(by_part: Collection[list[Failure]]) -> list[str]:
+    notes = []
+    joined = sorted(t.row for own in by_part for failure in own for t in failure.tickets[1:])
+    if joined:
+        notes.append(
+            "Tickets that overlap an earlier one for the same part count with it as one failure: "
+            f"{len(joined):,} (rows: {some_of(map(str, joined))})."
+        )
+    if apart := sum(map(count_overlaps, by_part)):
+        notes.append(
+            "Tickets that overlap count as failures of different parts, as several are installed: "
+            f"{apart:,}. A column such as site or serial would tell which are for the same one."
+        )
+    return notes
+
+
+def _notes_on_repairs(failures: list[Failure], has_work: bool) -> list[str]:
+    ended = [failure for failure in failures if failure.closed < inf]
+    if has_work:
+        if unbooked := sum(failure.work is None for failure in ended):
+            return [f"Repairs with no work time are left out of the MTTR: {unbooked:,}."]
+    elif ended and all((failure.closed - failure.opened) % 24 == 0 for failure in ended):
+        return ["Every repair took whole days; with times of day the MTTR would be finer."]
+    return []
+
+
+def _notes_on_parts(parts: list[PartRates]) -> list[str]:
+    notes = []
     if unfailed := [part.name for part in parts if not part.failures]:
         notes.append(
             f"No failure of {some_of(unfailed)}: the MTBF given is a cautious one, "
@@ -104,66 +257,7 @@ def estimate(
         )
     if unmended := [part.name for part in parts if part.mttr is None]:
         notes.append(f"No repair of {some_of(unmended)}: a saved table has the MTTR of all parts.")
-    if within and all(t.closed == inf or (t.closed - t.opened) % 24 == 0 for t in within):
-        notes.append("Every repair took whole days; with times of day the MTTR would be finer.")
-    return Rates(tuple(parts), hours, _repairs(within, hours)[0], tuple(notes))
-
-
-def _counts(installed: Any, names: Mapping[str, str]) -> dict[str, float]:
-    """`names` are the parts that have tickets, by their keys."""
-    if isinstance(installed, Real):
-        counts = dict.fromkeys(sorted(names.values(), key=part_key), installed)
-    elif hasattr(installed, "columns") or (counts := labels_of(installed)) is None:
-        counts = read_counts(installed)
-    listed = {part_key(str(name)) for name in counts}
-    if missing := [name for key, name in names.items() if key not in listed]:
-        raise InputError(f"{some_of(missing)} has tickets but is not among the installed; add it")
-    for name, count in counts.items():
-        if not (isinstance(count, Real) and 0 < float(count) < 1e15):
-            raise InputError(f"{count} of {name} are installed; give a number above 0")
-    return {str(name): float(count) for name, count in counts.items()}
-
-
-def _rates(name: str, installed: float, tickets: list[Ticket], hours: float) -> PartRates:
-    """Failures are a Poisson count over the hours in service, with Garwood's exact interval."""
-    within = [ticket for ticket in tickets if 0 <= ticket.opened <= hours]
-    service, failures = installed * hours - _downtime(tickets, installed, hours), len(within)
-    if service <= 0:
-        raise InputError(f"{name} is never in service; check its tickets and how many there are")
-    interval = (
-        service / _gamma(failures + 1, 0.975),
-        service / _gamma(failures, 0.025) if failures else inf,
-    )
-    still_open = sum(ticket.closed == inf for ticket in within)
-    mtbf = service / (failures or log(2))
-    return PartRates(
-        name, installed, failures, still_open, mtbf, interval, *_repairs(within, hours)
-    )
-
-
-def _downtime(tickets: list[Ticket], installed: float, hours: float) -> float:
-    """The hours out of service. No more parts are down at once than there are."""
-    times = np.clip([ticket[1:] for ticket in tickets], 0, hours).ravel()
-    order = np.argsort(times, kind="stable")
-    down = np.cumsum(np.tile([1, -1], len(tickets))[order])
-    return float(np.minimum(down[:-1], installed) @ np.diff(times[order]))
-
-
-def _repairs(
-    tickets: list[Ticket], hours: float
-) -> tuple[float | None, tuple[float, float] | None]:
-    """All the time under repair, for each repair that ended. Open tickets add time, but no end."""
-    # With one ticket cut short at the end of the period, all must be, or quick ones would win.
-    cut = hours if any(ticket.closed == inf for ticket in tickets) else inf
-    times = np.array([min(ticket.closed, cut) - ticket.opened for ticket in tickets])
-    if not (ended := sum(ticket.closed <= cut for ticket in tickets)):
-        return None, None
-    if not (mean := float(times.sum()) / ended):
-        return 0.0, None
-    # Real repair times spread wider than exponential ones, and then count for fewer.
-    spread = float(times.var(ddof=1) / times.mean() ** 2) if len(times) > 1 else 1
-    shape = ended / max(spread, 1)
-    return mean, (mean * shape / _gamma(shape, 0.975), mean * shape / _gamma(shape, 0.025))
+    return notes
 
 
 def _gamma(shape: float, chance: float) -> float:

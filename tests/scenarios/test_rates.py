@@ -94,7 +94,7 @@ def test_dates_that_could_be_either_are_refused_until_their_order_is_given(rates
     [
         ({"text": LOG.replace("10:00", "05:00")}, "cell C2 .*before the ticket opened"),
         ({"text": LOG + "fan,March 2023,\n"}, "cell B5 .*not a date"),
-        ({"text": LOG + "fan,13/01/2023,01/14/2023\n"}, "not a date"),
+        ({"text": "part,opened,closed\nfan,13/01/2023,01/14/2023\n"}, "not a date"),
         ({"text": LOG.replace("closed", "remark")}, "no column is headed 'closed'"),
         ({"installed": {"fan": 3}}, "card has tickets but is not among the installed"),
         ({"installed": 0}, "a number above 0"),

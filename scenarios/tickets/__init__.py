@@ -1,0 +1,1 @@
+"""Reading a log of tickets, and estimating failure rates from it."""

@@ -1,0 +1,106 @@
+"""Times of day, within a date's cell or in a column of their own."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+from unicodedata import normalize
+
+from ...networks.errors import InputError
+from .cells import Cells
+from .zones import ZONE, read_zone
+
+DAY = 86_400
+"""In seconds."""
+
+_MORNING = r"a\.? ?m\.?|午前|上午|오전"
+_AFTERNOON = r"p\.? ?m\.?|午後|下午|오후"
+_HALF = rf"(?:{_MORNING}|{_AFTERNOON})"
+_DIGITS = (
+    r"\d\d?(?::\d\d(?::\d\d(?:[.,:]\d+)?)?|\.\d\d(?:\.\d\d(?:[.,]\d+)?)?)"
+    r"|\d\d? ?[h時时시](?: ?\d\d? ?(?:min|m|分|분)?(?: ?\d\d? ?[s秒초])?)?"
+    rf"|\d{{4}}(?:\d\d(?:\.\d+)?)?|\d\d?(?= ?{_HALF})"
+)
+CLOCK = rf"(?:{_HALF} ?)?(?:{_DIGITS})(?: ?(?:{_HALF}|uhr|uur|hrs?|h))?"
+"""The pattern of a time of day in lower case: 14:30, 14.30.15, 14h30, 1430 or 2:30 pm."""
+
+_FIELDS = re.compile(r"\D*(\d\d?)\D*(\d\d?)?\D*(\d\d?)?(?:[.,:](\d+))?\D*")
+# A spreadsheet keeps a time of day as a moment of its day 0.
+_ALONE = re.compile(rf"(?:1899-12-3[01] )?({CLOCK})(?: ?({ZONE}))?")
+_NEXT_MIDNIGHT = "86400 s", "1900-01-01", "1900-01-01 00:00:00"
+"""24:00, as a workbook gives it."""
+
+
+class Clock(NamedTuple):
+    seconds: float
+    """Since midnight."""
+    form: str
+    """Its format, such as "hh:mm" or "hh:mm AM". Seconds may come and go within one format."""
+    zone: str = ""
+
+
+def plain(text: str) -> str:
+    """A cell in lower case, with plain digits and single spaces.
+
+    The apostrophe by which a spreadsheet marks text goes, and so do marks of writing direction.
+    """
+    if not text.isascii():
+        text = normalize("NFKC", text).replace("−", "-").replace("\u200e", "").replace("\u200f", "")
+    return " ".join(text.lstrip("'").casefold().split())
+
+
+def read_clock(text: str) -> Clock:
+    """The time of day in `text`, which matches `CLOCK`. The end of the day is 24:00."""
+    fields = _FIELDS.fullmatch(text)
+    assert fields is not None
+    hour, minute, second = (int(field or 0) for field in fields.groups()[:3])
+    form = "hh.mm" if re.match(r"\D*\d\d?\.", text) else "hh:mm"
+    is_morning = re.search(_MORNING, text) is not None
+    is_afternoon = re.search(_AFTERNOON, text) is not None
+    if hour > (12 if is_morning else 23 if is_afternoon else 24) or (is_morning and is_afternoon):
+        raise InputError(f"there is no time of day {text}; correct it")
+    if is_morning or is_afternoon:
+        hour = hour % 12 + 12 * is_afternoon
+        form = "hh:mm AM"
+    seconds = 3600 * hour + 60 * minute + second + float(f"0.{fields[4] or 0}")
+    if minute > 59 or second > 59 or seconds > DAY:
+        raise InputError(f"there is no time of day {text}; correct it")
+    return Clock(seconds, form)
+
+
+def looks_like_clock(cell: str) -> bool:
+    """Whether `cell` is a time of day beyond doubt, and so is neither a date nor an amount."""
+    text = plain(cell)
+    return bool(_ALONE.fullmatch(text) and re.search(rf":|\dh\d|{_HALF}", text))
+
+
+def read_clocks(cells: Cells) -> Mapping[str, Clock]:
+    """The time of day of each text in a column that holds nothing else, all in one format."""
+    texts = {cell: plain(cell) for cell in cells.distinct()}
+    if all(re.fullmatch(r"0|1|0[.,]\d+|\d[.,]\d+e-\d+", text) for text in texts.values()):
+        return {
+            cell: Clock(round(float(text.replace(",", ".")) * DAY), "parts of a day")
+            for cell, text in texts.items()
+        }
+    if all(text.isdecimal() for text in texts.values()):
+        # A spreadsheet drops the leading zeros of 0930 and 093000.
+        width = max(map(len, texts.values()))
+        if width > 2:
+            texts = {cell: text.zfill(width + width % 2) for cell, text in texts.items()}
+    clocks: dict[str, Clock] = {}
+    for cell, text in texts.items():
+        try:
+            clocks[cell] = _read_alone("24:00" if text in _NEXT_MIDNIGHT else text)
+        except InputError as error:
+            raise cells.fault_at(cell, error) from None
+        first = next(iter(clocks))
+        if clocks[cell].form != clocks[first].form:
+            cause = f"{cell!r} is not written like {first!r} above; write the whole column one way"
+            raise cells.fault_at(cell, cause)
+    return clocks
+
+
+def _read_alone(text: str) -> Clock:
+    found = _ALONE.fullmatch(text)
+    if not found or (found[2] and read_zone(found[2]) is None):
+        raise InputError(f"{text!r} is not a time of day; write one like 14:30")
+    return read_clock(found[1])._replace(zone=found[2] or "")

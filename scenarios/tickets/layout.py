@@ -1,0 +1,208 @@
+"""Which column of a log holds what."""
+
+import re
+from enum import IntEnum
+from itertools import islice
+from typing import NamedTuple
+
+from ..headings import NAMED_BY_USER, Heading, Vocabulary
+from ..names import folded
+from ..table import Table
+from .amounts import is_amount
+from .clock_times import looks_like_clock
+from .dates import looks_like_date
+from .resolutions import is_verdict
+from .vocabulary import equipment_vocabulary, paperwork_vocabulary
+
+_SAMPLE = 20
+"""The filled cells that show what kind of thing a column holds. All are checked later."""
+_CLOCK_WORDS = r"uhrzeit|zeit|time|heure|hora"
+_FILLERS = re.compile(rf"[(\[].*|{_CLOCK_WORDS}|date|datum|fecha|\b(at|on|of|am|um|de|d|le)\b|\W")
+
+
+class Content(IntEnum):
+    """What a column holds, from the likeliest to be a ticket's time to the least."""
+
+    DATES = 0
+    NUMBERS = 1
+    CLOCKS = 2
+    OTHER = 3
+
+
+class Source(NamedTuple):
+    """The columns that give one moment of a ticket."""
+
+    date: int
+    clock: int | None
+    """A column that may hold its times of day."""
+    is_borrowed: bool = False
+    """Whether `date` is the day of opening, as in a log of a date, a start and an end."""
+
+
+class Layout:
+    """The places of a log's columns, found by their headings and by what they hold."""
+
+    def __init__(self, table: Table, vocabulary: Vocabulary) -> None:
+        self._table = table
+        self._names = vocabulary.names
+        self._header = table.header.cells
+        self.headings: dict[int, Heading] = {
+            at: heading
+            for at, cell in enumerate(self._header)
+            if (heading := vocabulary.read(cell))
+        }
+        self._taken: set[int] = set()
+        self.part = self._take("part")[0]
+        self.opened = self._sources("opened")
+        """The first gives the time, and the second does where the first is empty."""
+        self.closed = self._sources("closed")
+        self.timezone = self._take_surest("timezone")
+        self.duration = self._take_surest("duration")
+        self.work = self._take_surest("work")
+        self.ticket = self._take_surest("ticket")
+        self.assets = self._assets()
+        self.statuses = self._take("status", most=None)
+        self.resolutions = self._take("resolution", most=None) + self._holding_verdicts()
+        self.flags = [at for at in self._free() if is_verdict(self._header[at])]
+        """Columns such as "No fault found", whose cells say yes or no."""
+
+    def remark(self, column: int) -> str:
+        """The unit, the zone or the format that a heading adds."""
+        return self.headings[column].unit if column in self.headings else ""
+
+    def spare_clocks(self) -> list[int]:
+        """The columns of times of day that belong to no date."""
+        free = self._free()
+        dated = {_event(self._header[at]) for at in free if self._content(at) == Content.DATES}
+        return [
+            at
+            for at in free
+            if self._content(at) == Content.CLOCKS and _event(self._header[at]) not in dated
+        ]
+
+    def _free(self) -> list[int]:
+        """The columns that nothing has taken, and of which the user has said nothing."""
+        return [
+            at
+            for at, cell in enumerate(self._header)
+            if at not in self._taken and not self._names.get(cell)
+        ]
+
+    def _candidates(self, key: str) -> list[int]:
+        """The columns for `key`, surest first. Those that the user names shut out the rest."""
+        ranks = {
+            at: heading.rank
+            for at, heading in self.headings.items()
+            if heading.key == key and at not in self._taken
+        }
+        named = [at for at, rank in ranks.items() if rank == NAMED_BY_USER]
+        return named or sorted(ranks, key=ranks.__getitem__)
+
+    def _take(self, key: str, most: int | None = 1) -> list[int]:
+        """Take the surest columns for `key`. One that is all empty comes last."""
+        columns = sorted(self._candidates(key), key=lambda at: not self._sample(at))[:most]
+        self._taken.update(columns)
+        return columns
+
+    def _take_surest(self, key: str) -> int | None:
+        """The surest column for `key` that holds anything."""
+        return next((at for at in self._take(key) if self._sample(at)), None)
+
+    def _sources(self, key: str) -> list[Source]:
+        # Of "Open date" and "Open time", both dates, the one with times of day is the finer.
+        candidates = sorted(self._candidates(key), key=self._content)
+        if not candidates:
+            return []
+        first = candidates[0]
+        twins = [at for at in candidates if self._is_twin(at, first)]
+        first = next((at for at in twins if ":" in "".join(self._sample(at))), first)
+        self._taken.update(twins)
+        if self._content(first) == Content.CLOCKS and key == "closed":
+            return [Source(self.opened[0].date, first, is_borrowed=True)]
+        sources = [Source(first, self._clock_of(first, key, is_first=True))]
+        paperwork = paperwork_vocabulary()
+        for at in candidates:
+            is_date = self._content(at) == Content.DATES and at not in self._taken
+            if is_date and paperwork.read(self._header[at]):
+                self._taken.add(at)
+                return [*sources, Source(at, self._clock_of(at, key, is_first=False))]
+        return sources
+
+    def _is_twin(self, one: int, other: int) -> bool:
+        is_alike = self._content(one) == self._content(other) == Content.DATES
+        return one == other or (
+            is_alike and _event(self._header[one]) == _event(self._header[other])
+        )
+
+    def _clock_of(self, date: int, key: str, is_first: bool) -> int | None:
+        """Take the column that holds the times of day for the column `date`, if there is one."""
+        event = _event(self._header[date])
+        free = [at for at in self._free() if self._content(at) != Content.DATES]
+        clocks = [at for at in free if self._content(at) == Content.CLOCKS]
+        timed = [at for at in free if re.search(_CLOCK_WORDS, folded(self._header[at]))]
+        timed = [at for at in timed if self._sample(at)] + clocks
+        choices = self._candidates(f"{key}_time") if is_first else []
+        choices += [at for at in timed if event and _event(self._header[at]) == event]
+        choices += [at for at in timed if at == date + 1 and not _event(self._header[at])]
+        if is_first:
+            choices += [at for at in self.spare_clocks() if at in self._candidates(key)]
+        self._taken.update(choices[:1])
+        return choices[0] if choices else None
+
+    def _assets(self) -> list[int]:
+        columns = self._take("asset", most=None)
+        if not any(self.headings[at].rank == NAMED_BY_USER for at in columns):
+            equipment = equipment_vocabulary(self._names)
+            columns += [at for at in self._free() if equipment.read(self._header[at])]
+        self._taken.update(columns)
+        return [at for at in columns if self._sample(at)]
+
+    def _holding_verdicts(self) -> list[int]:
+        """Take the columns of other headings that say "No fault found" or the like of a ticket."""
+        columns = []
+        for at in self._free():
+            cells = {row.cells[at] for row in self._table.rows}
+            if any(len(cell) < 40 and cell[-1:].isalpha() and is_verdict(cell) for cell in cells):
+                columns.append(at)
+        self._taken.update(columns)
+        return columns
+
+    def _sample(self, column: int) -> list[str]:
+        cells = (row.cells[column] for row in self._table.rows)
+        return list(islice(filter(None, cells), _SAMPLE))
+
+    def _content(self, column: int) -> Content:
+        sample = self._sample(column)
+        if sample and any(map(looks_like_clock, sample)) and not any(map(_is_dated, sample)):
+            return Content.CLOCKS
+        if any(map(looks_like_date, sample)):
+            return Content.DATES
+        # Five digits or more are a day number or a Unix time, unless they are "Resolve time".
+        is_long = any(re.match(r"\d{5}", cell) for cell in sample)
+        if any(map(is_amount, sample)):
+            is_span = re.search(_CLOCK_WORDS, folded(self._header[column]))
+            return Content.DATES if is_long and not is_span else Content.NUMBERS
+        return Content.OTHER
+
+
+def _is_dated(cell: str) -> bool:
+    """Whether `cell` has a real date. A spreadsheet keeps times of day in the days about 1900."""
+    is_time = cell.startswith(("1899-12-3", "1900-01-01")) or re.fullmatch(r"[\d.]{8}", cell)
+    return looks_like_date(cell) and not is_time
+
+
+def _event(heading: str) -> str:
+    """What a heading is the date or the time of: "open" for "Date opened" and for "Open time"."""
+    words = _FILLERS.sub("", folded(heading.replace("_", " ")))
+    return re.sub(r"(ed|ing|e|s)$", "", words)
+
+
+def check_one_part(table: Table, layout: Layout) -> None:
+    """Refuse a ticket with a second part, which some systems put in a second column of its name."""
+    header = table.header.cells
+    for column, heading in enumerate(header):
+        if column != layout.part and heading == header[layout.part]:
+            for row in table.rows:
+                if row.cells[column] not in ("", row.cells[layout.part]):
+                    cause = "the ticket names two parts; keep the one that failed"
+                    raise table.fault(row, column, cause)

@@ -1,0 +1,149 @@
+"""Columns of dates, with any columns of times and zones beside them, read as moments."""
+
+from collections.abc import Container, Sequence
+from datetime import datetime, time, timedelta
+from typing import NamedTuple
+
+from ...networks.errors import InputError
+from .amounts import is_numeric, read_numbers
+from .cells import Cells
+from .clock_times import plain, read_clocks
+from .dates import DateColumn, Moment, date_orders
+from .stamps import stamp_moments, usual_stamp
+from .zones import Zones, read_zone
+
+
+class TimeColumn(NamedTuple):
+    cells: Cells
+    remark: str = ""
+    """What its heading adds: a unit such as "days", or a zone such as "UTC"."""
+    clocks: Cells | None = None
+    """A column of times of day, which counts if its own cells have none."""
+    zones: Cells | None = None
+    """A column of zones, which counts for the cells that state none."""
+
+
+class Reading(NamedTuple):
+    """How a column of times was read."""
+
+    format: str
+    has_clock: bool = True
+    """Whether it has times of day, in its own cells or beside them."""
+    uses_clocks: bool = False
+    """Whether they came from its `clocks`."""
+
+
+class DatedColumn(NamedTuple):
+    cells: Cells
+    moments: list[Moment | None]
+    """None for an empty cell, and for a placeholder such as 9999-12-31."""
+    reading: Reading
+
+    @property
+    def has_times(self) -> bool:
+        """Databases and data frames give a bare date the time 00:00, which is no time of day."""
+        return any(moment and moment.clock.time() != time() for moment in self.moments)
+
+    def instants(self, zones: Zones) -> list[datetime | None]:
+        """The moments on one clock: UTC's, if the log has zones."""
+        if not zones.is_zoned:
+            return [moment and moment.clock for moment in self.moments]
+        instants: list[datetime | None] = []
+        for moment in self.moments:
+            try:
+                instants.append(moment and moment.clock - zones.offset(moment.zone, moment.clock))
+            except InputError as error:
+                raise self.cells.fault(len(instants), error) from None
+        return instants
+
+
+class WrittenColumns:
+    """Columns of dates that share their order of day, month and year, before that is settled."""
+
+    def __init__(self, columns: Sequence[TimeColumn]) -> None:
+        self._columns = columns
+        self._written = {
+            at: DateColumn(column.cells)
+            for at, column in enumerate(columns)
+            if not is_numeric(column.cells)
+        }
+
+    @property
+    def years(self) -> set[int]:
+        """The years that are written in full."""
+        dates = (date for column in self._written.values() for date in column.dates)
+        return {int(field) for date in dates for field in date.fields if len(field) == 4}
+
+    def read(self, order: str | None, years: Container[int]) -> list[DatedColumn]:
+        """`order` is the user's, if any, and `years` are those in which dates are expected."""
+        orders = date_orders(list(self._written.values()), order, years)
+        order_at = dict(zip(self._written, orders, strict=True))
+        dated = []
+        for at, column in enumerate(self._columns):
+            if at in self._written:
+                own = _from_text(self._written[at], order_at[at])
+            else:
+                own = _from_stamps(column.cells)
+            dated.append(_with_zones(_with_clocks(own, column.clocks), column))
+        return dated
+
+
+def _from_text(column: DateColumn, order: str) -> DatedColumn:
+    reading = Reading(column.format(order), has_clock=bool(column.clock_form))
+    return DatedColumn(column.cells, column.moments(order), reading)
+
+
+def _from_stamps(cells: Cells) -> DatedColumn:
+    numbers = read_numbers(cells)
+    kind = usual_stamp(numbers)
+    has_clock = bool(kind.zone) or any(number % 1 for number in numbers.values())
+    return DatedColumn(cells, stamp_moments(cells, numbers, kind), Reading(kind.name, has_clock))
+
+
+def _with_clocks(dates: DatedColumn, cells: Cells | None) -> DatedColumn:
+    """`dates` with the times of day of `cells`, unless they have their own."""
+    moments = dates.moments
+    if cells is None or dates.has_times:
+        return dates
+    texts = [text if moment else "" for text, moment in zip(cells.texts, moments, strict=True)]
+    clocks = read_clocks(cells._replace(texts=texts))
+    joined: list[Moment | None] = []
+    for at, (moment, text) in enumerate(zip(moments, texts, strict=True)):
+        if moment is None:
+            joined.append(None)
+        elif text:
+            clock = clocks[text]
+            joined.append(
+                Moment(moment.clock + timedelta(0, clock.seconds), clock.zone or moment.zone)
+            )
+        else:
+            raise cells.fault(
+                at, f"the date {dates.cells.texts[at]} has no time of day; fill it in"
+            )
+    return DatedColumn(dates.cells, joined, Reading(dates.reading.format, uses_clocks=True))
+
+
+def _with_zones(dates: DatedColumn, column: TimeColumn) -> DatedColumn:
+    """`dates`, where those that state no zone have that of their heading, or else of their row."""
+    heading_zone = _zone_in(column.remark)
+    if heading_zone:
+        zones = [heading_zone] * len(dates.moments)
+    elif column.zones is not None:
+        for cell in column.zones.distinct():
+            if read_zone(cell) is None:
+                cause = f"{cell!r} is no known time zone; write one like Europe/Berlin or +01:00"
+                raise column.zones.fault_at(cell, cause)
+        zones = [plain(cell) for cell in column.zones.texts]
+    else:
+        return dates
+    moments = [
+        moment and Moment(moment.clock, moment.zone or zone)
+        for moment, zone in zip(dates.moments, zones, strict=True)
+    ]
+    return dates._replace(moments=moments)
+
+
+def _zone_in(remark: str) -> str:
+    """The zone in a heading's remark, such as "UTC" or "dd/mm/yyyy hh:mm, CET"."""
+    words = plain(remark).replace(",", " ").split()
+    return next((word for word in [plain(remark), *words] if read_zone(word)), "")

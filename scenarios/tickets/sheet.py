@@ -1,0 +1,111 @@
+"""The columns of a log as cells to be read, with a record of what each was taken for."""
+
+import re
+
+from ...networks.errors import InputError, located
+from ..names import folded
+from ..table import Table
+from .amounts import read_hours, time_unit
+from .cells import Cells
+from .layout import Layout
+
+_NOTHING = (
+    "-",
+    "–",
+    "—",
+    "?",
+    "n/a",
+    "na",
+    "null",
+    "none",
+    "nan",
+    "nat",
+    "(empty)",
+    "(blank)",
+    "\\n",
+)
+"""What programs and people write in a cell that has no value."""
+_STILL_OPEN = "open", "still open", "ongoing", "pending", "unresolved", "in progress", "offen"
+_UNIT_IN_HEADING = re.compile(r"hours|hrs|minutes")
+_SPAN_AS_DATE = re.compile(r"1970-01-(\d\d) (\d\d):(\d\d:\d\d)")
+"""ServiceNow keeps a span of time as the moment that lies so long after the start of 1970."""
+
+
+class Sheet:
+    def __init__(self, table: Table, layout: Layout, units: list[str], title: str) -> None:
+        """`units` are the cells of a row of units under the header, or are empty."""
+        self.table = table
+        self.layout = layout
+        self.taken: dict[int, tuple[str, str]] = {}
+        """The key and the details of each column that has counted."""
+        self._units = units
+        self._title = title
+
+    def fault(self, at: int, column: int, cause: object) -> InputError:
+        """The error that names a cell of the ticket at the index `at`."""
+        return InputError(f"{self._title}: {self.table.fault(self.table.rows[at], column, cause)}")
+
+    def heading_fault(self, column: int, cause: object) -> InputError:
+        return InputError(f"{self._title}: {self.table.fault(self.table.header, column, cause)}")
+
+    def cells(self, column: int, may_be_open: bool = False) -> Cells:
+        """The cells of a column. Words for no value, such as "n/a", become empty."""
+        with located(self._title):
+            self.table.check_cells(self.table.rows, [column])
+        nothing = {*_NOTHING, *(_STILL_OPEN if may_be_open else ())}
+        texts = [row.cells[column] for row in self.table.rows]
+        return Cells(
+            ["" if text.casefold() in nothing else text for text in texts],
+            fault=lambda at, cause: self.fault(at, column, cause),
+            number=self.table.read_number,
+            are_typed=self.table.separator is None,
+        )
+
+    def take(self, column: int, key: str, detail: str = "") -> Cells:
+        """The cells of a column, which is recorded as holding `key`."""
+        self.taken[column] = key, detail
+        return self.cells(column)
+
+    def remark(self, column: int) -> str:
+        """The unit, the zone or the format of a column, from its heading or the row under it."""
+        above, below = self.layout.remark(column), self._units[column]
+        if len({time_unit(above), time_unit(below)} - {""}) > 1:
+            raise self.heading_fault(column, f"the row below says {below}; keep one")
+        return below or above
+
+    def durations(self, column: int, key: str) -> list[float | None]:
+        """The hours in each cell of a column of spans of time."""
+        heading = self.table.header.cells[column]
+        unit = self.remark(column) or self._implied_unit(folded(heading))
+        cells = self.take(column, key, f"in {time_unit(unit) or unit}" if unit else "")
+        cells = cells._replace(texts=[_as_span(text, unit) for text in cells.texts])
+        if not unit and any(
+            re.fullmatch(r"[\d.,]*[1-9][\d.,]*", text) for text in cells.distinct()
+        ):
+            raise self.heading_fault(
+                column,
+                f'its numbers have no unit; add one, as in --column "{key} (min)={heading}", '
+                f'or add --column "ignore={heading}"',
+            )
+        hours = read_hours(cells, unit)
+        for at, each in enumerate(hours):
+            if each is not None and each < 0:
+                raise cells.fault(at, f"{cells.texts[at]} is negative; correct it")
+        return hours
+
+    def _implied_unit(self, heading: str) -> str:
+        """The unit inside a heading such as "hours worked". Jira's time spent is in seconds."""
+        is_jira = "issue key" in map(folded, self.table.header.cells)
+        if heading == "timespent" or (is_jira and heading == "time spent"):
+            return "s"
+        found = _UNIT_IN_HEADING.search(heading)
+        return found[0] if found else ""
+
+
+def _as_span(text: str, unit: str) -> str:
+    """`text`, with the spellings of a span that are peculiar to ticket logs as h:mm:ss."""
+    if dated := _SPAN_AS_DATE.fullmatch(text):
+        return f"{24 * (int(dated[1]) - 1) + int(dated[2])}:{dated[3]}"
+    if re.fullmatch(r"\d+:[0-5]\d", text) and time_unit(unit) in ("", "h"):
+        return f"{text}:00"
+    return text

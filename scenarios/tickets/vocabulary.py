@@ -1,0 +1,110 @@
+"""The headings that ticket systems give to what a log holds."""
+
+from functools import cache
+from itertools import product
+
+from ..column_names import ColumnNames
+from ..headings import Vocabulary
+
+_FAILED = (
+    "failed, failure start, fault start, outage start, malfunction start, malfunct start, "
+    "occurred, ausvn, störungsbeginn"
+)
+_OPENED = (
+    "opened, open, opening, reported, reportdate, report date, raised, created, create, creation, "
+    "sys created, submit, submitted, logged, notification, notif, qmdat, eröffnet, geöffnet, "
+    "gemeldet, erstellt, ouvert, ouverture, créé, création, abierto, apertura, creado, creada"
+)
+_STARTED = "start, started, begin, actual start, actstart, from, beginn, début, inicio"
+_RESTORED = (
+    "restored, restore, restoration, service restored, outage end, fault end, malfunction end, "
+    "malfunct end, ausbs, störungsende, repaired, fixed, cleared, clear"
+)
+_RESOLVED = "resolved, resolve, last resolved, solved, gelöst, behoben, erledigt, résolu, resuelto"
+_ENDED = (
+    "end, ended, finish, finished, actual finish, actfinish, actualfinish, completed, completion, "
+    "to, ende, fin"
+)
+_CLOSED = "closed, close, closing, closure, geschlossen, fermé, clôture, cerrado, cierre"
+_FORMS = (
+    "{}, {} at, {} on, {} date, date {}, date of {}, {} date time, {} datetime, {} date and time, "
+    "date time {}, {} timestamp, {} am, {} le, date de {}, date d {}, fecha {}, fecha de {}, "
+    "{} time, time {}, time of {}"
+)
+
+_PLACES = (
+    "serial, serial number, serial no, s n, asset, asset tag, asset id, asset number, assetnum, "
+    "equipment id, equipment number, unit id, device id, instance, site, site id, site name, "
+    "location, functional location, server, host, hostname, node, rack, shelf, slot, port, position"
+)
+_EQUIPMENT = "equipment, unit, device, cmdb ci, configuration item, ci, ci name, affected ci"
+_PARTS = (
+    "part, parts, part name, part type, failed part, faulty part, replaced part, object part, "
+    "component, components, component s, component name, failed component, item, "
+    "bauteil, komponente, teil, pièce, composant, pieza, componente, equipment type, asset type"
+)
+
+
+def _spellings(events: str) -> list[str]:
+    """The headings for the moments of some events: "open" gives "open date" and "opendate"."""
+    spaced = [form.format(event) for event, form in product(events.split(", "), _FORMS.split(", "))]
+    return [spelling for phrase in spaced for spelling in (phrase, phrase.replace(" ", ""))]
+
+
+@cache
+def _joined(*groups: str) -> str:
+    return ", ".join(spelling for events in groups for spelling in _spellings(events))
+
+
+def log_vocabulary(names: ColumnNames) -> Vocabulary:
+    """The headings of a log of tickets. Those of each key run from the surest to the least sure.
+
+    A failure starts before its ticket is opened, and ends before its ticket is closed.
+    """
+    synonyms = {
+        "part": f"{_PARTS}, {_EQUIPMENT}, name",
+        "opened": f"{_joined(_FAILED)}, failure date, failure time, date of failure, fault date, "
+        f"fault time, {_joined(_OPENED, _STARTED)}, date, date time, timestamp, datum",
+        "opened_time": "auztv, start malfn, mzeit",
+        "closed": f"{_joined(_RESTORED, _RESOLVED)}, resolution date, resolutiondate, "
+        f"date de résolution, repair date, {_joined(_ENDED, _CLOSED)}",
+        "closed_time": "auztb, malfend",
+        "timezone": "time zone, tz, utc offset",
+        "duration": "downtime, down time, outage duration, outage time, outage, "
+        "breakdown duration, ausfalldauer",
+        "work": "work time, working time, worked, time worked, hours worked, minutes worked, "
+        "work duration, actual work, hands on, hands on time, wrench time, labor, labour, "
+        "labor time, labour time, actual labor, actual labour, actlabhrs, man hours, time spent, "
+        "timespent, total time spent, effort, active repair time, repair time, repair duration, "
+        "repair, time to repair, mttr, arbeitszeit, istarbeit",
+        "resolution": "resolution code, resolution category, resolution type, close code, "
+        "closure code, closing code, clear code, close reason, status reason, outcome, result, "
+        "finding, findings, disposition, cause, cause code, root cause, remedy, action taken, "
+        "resolution notes, close notes, lösung, befund, résolution, resolución",
+        "status": "state, incident state, ticket status, statut, état, estado",
+        "asset": _PLACES,
+        "ticket": "ticket id, ticket number, ticket no, number, id, issue key, key, incident, "
+        "incident id, incident number, work order, wonum, ticketid",
+    }
+    return Vocabulary(list(synonyms), synonyms, names)
+
+
+@cache
+def paperwork_vocabulary() -> Vocabulary:
+    """The headings of a ticket's own life, which stand in where those of its failure are empty."""
+    synonyms = {"opened": _joined(_OPENED), "closed": _joined(_RESOLVED, _CLOSED)}
+    return Vocabulary(list(synonyms), synonyms)
+
+
+def equipment_vocabulary(names: ColumnNames) -> Vocabulary:
+    """The headings that name the part, unless another column does: then they say which one."""
+    return Vocabulary(["asset"], {"asset": _EQUIPMENT}, names)
+
+
+def installed_vocabulary(names: ColumnNames) -> Vocabulary:
+    """The headings of a table of how many of each part there are."""
+    synonyms = {
+        "part": f"{_PARTS}, {_EQUIPMENT}, name",
+        "installed": "installed base, count, quantity, qty, number, units, population, n",
+    }
+    return Vocabulary(list(synonyms), synonyms, names)
