@@ -59,8 +59,14 @@ class FieldWork:
 
     @property
     def switches_read(self) -> set[str]:
-        """The names in the section tests, as they were typed."""
+        """The switches that may be worth reading even if the circuit does not depend on them.
+
+        They are those of the section tests, and those that can show whether an unsure repair has
+        worked. The names are as they were typed.
+        """
         names = set[str]()
+        for repair in self._actions(self.repairs, REPAIRS):
+            names.update(repair.mends if repair.success < 1 else ())
         for said in self.tests.figures.values():
             if isinstance(said, Mapping) and isinstance(checks := said.get("checks"), str):
                 names.add(checks)

@@ -41,7 +41,7 @@ def network_scenario(
     keep = number.keys() & map(Spellings(formula.names), keep) if keep else ()
     network = build_network(formula, figures, [number[name] for name in parts], keep)
     useful = {network.names[switch] for switch in network.useful_tests(network.start)}
-    idle = [name for name in formula.names if name not in useful]
+    idle = [name for name in formula.names if name not in useful and name not in keep]
     notes = (
         (f"These switches never matter, and are never tested: {some_of(idle)}.",) if idle else ()
     )

@@ -21,8 +21,8 @@ from .playbook import LARGE
 NEAR = 0.02
 """The odds of the long run are no closer than this, so a smaller change in cost is left aside."""
 
-MOST_SEARCHES = 3
-"""After the first. The last of them only gives the lower bound."""
+MOST_SEARCHES = 4
+"""With the first. The last of them only gives a lower bound."""
 
 
 def repriced(
@@ -35,23 +35,16 @@ def repriced(
     best = _at_own_alarms(scenario, found)
     if strategy is None or found.objective != "mean" or not found.policy.lower_bound:
         return best
-    spent = found.seconds
-    for searches in range(1, MOST_SEARCHES + 1):
-        if best.problem is found.problem:
-            break
-        rival = plan(best.problem, strategy, _left_of(budget, spent))
-        spent += rival.seconds
-        best = _bounded(best, rival)
-        may_change = searches < MOST_SEARCHES and found.unlimited is None
-        if not (may_change and rival.diagram and _is_cheaper(rival, best)):
-            break
-        if rival.stopped_by in ("time limit", "interrupt"):
-            break
-        rival = _at_own_alarms(scenario, _bounded(_same_steps(rival, found.problem), found))
-        if not _is_cheaper(rival, best):
-            break
-        best = replace(rival, seconds=spent)
-    return best
+    searches = [found]
+    while best.problem is not searches[-1].problem and best.problem is not found.problem:
+        spent = sum(search.seconds for search in searches)
+        searches.append(latest := plan(best.problem, strategy, _left_of(budget, spent)))
+        may_change = len(searches) < MOST_SEARCHES and found.unlimited is None
+        is_hurried = latest.stopped_by in ("time limit", "interrupt")
+        if may_change and not is_hurried and latest.diagram and _is_cheaper(latest, best):
+            rival = _at_own_alarms(scenario, _same_steps(latest, found.problem))
+            best = rival if _is_cheaper(rival, best) else best
+    return found if best is found else _bounded(best, searches)
 
 
 def _at_own_alarms(scenario: Scenario, found: Plan) -> Plan:
@@ -78,12 +71,17 @@ def _same_steps(found: Plan, problem: Problem) -> Plan:
     return replace(score(problem, same, found.strategy), seconds=found.seconds)
 
 
-def _bounded(steps: Plan, searched: Plan) -> Plan:
-    """`steps` with the bound of a search of the same problem, and the reason why that stopped."""
-    steps = steps.bounded_by(searched)
-    bound = min(steps.lower_bound, steps.expected_cost)  # a sampled cost may fall below it
-    policy = replace(steps.policy, stopped_by=searched.stopped_by)
-    return replace(steps, policy=policy, lower_bound=bound)
+def _bounded(best: Plan, searches: list[Plan]) -> Plan:
+    """`best` with the least bound of these searches, as a rival may bring the odds of any."""
+    bound = min(best.expected_cost, *(search.lower_bound for search in searches))
+    is_proven = best.exact and best.expected_cost <= bound * (1 + TOLERANCE)
+    return replace(
+        best,
+        policy=replace(best.policy, stopped_by=searches[-1].stopped_by),
+        lower_bound=bound,
+        proven_optimal=is_proven,
+        seconds=sum(search.seconds for search in searches),
+    )
 
 
 def _is_cheaper(first: Plan, second: Plan) -> bool:

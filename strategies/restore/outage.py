@@ -182,9 +182,13 @@ class Outage(Problem[State]):
 
     def _offered(self, known: Knowledge, barred: frozenset[int]) -> Bools:
         offered = self.prior.survey(known).tests.all(axis=1) & self.is_test
-        offered[: self.size] &= self.mattering(known) | self.inference.asked_in(known.arrays()[0])
+        offered[: self.size] &= self.telling(known)
         offered[[*self.exhausted(known), *barred]] = False
         return offered
+
+    def telling(self, known: Knowledge) -> Bools:
+        """The switches that matter, or that the evidence ties to others."""
+        return self.mattering(known) | self.inference.asked_in(known.arrays()[0])
 
     def exhausted(self, known: Knowledge) -> list[int]:
         """The erring tests that have been made as often as they are offered."""

@@ -13,6 +13,7 @@ from ...networks.network import CLOSED, OPEN, Network
 from ...networks.paths import Paths
 from ...networks.problem import Rating, Verdict
 from ..knowledge import Alarm, Knowledge
+from ..knowledge.evidence import UNKNOWN
 from ..problems.access import Access, Place
 from ..search.work import walk_work
 from .last_resort import unmendable
@@ -134,7 +135,7 @@ class RestoreProblem(Outage):
 
     def _offered(self, known: Knowledge, barred: frozenset[int]) -> Bools:
         offered, size = super()._offered(known, frozenset()), self.size
-        suspects = self.mattering(known) & (self.prior.survey(known).switches[:, OPEN] > 0)
+        suspects = self._worth_mending(known)
         unproven = self.needs_proof & ~self.shown_open(known)
         offered[:size] |= suspects & unproven
         offered[size : 2 * size] = suspects & ~unproven
@@ -143,6 +144,27 @@ class RestoreProblem(Outage):
             offered[repair] = is_new and suspects[self.inference.touched[repair]].any()
         offered[list(barred)] = False
         return offered
+
+    def telling(self, known: Knowledge) -> Bools:
+        return super().telling(known) | self.witnesses(known)
+
+    def witnesses(self, known: Knowledge) -> Bools:
+        """The switches that can show whether an unsure repair has worked, now or once it is tried.
+
+        A repair works on all its switches or on none, so they need not matter to the circuit.
+        """
+        inference, witnesses = self.inference, np.zeros(self.size, np.bool_)
+        for repair in inference.chancy:
+            switches = inference.touched[repair]
+            if repair in known.tried:
+                is_awaited = known.values[inference.luck[repair]] == UNKNOWN
+            else:
+                is_awaited = self._worth_mending(known)[switches].any()
+            witnesses[switches] |= is_awaited
+        return witnesses
+
+    def _worth_mending(self, known: Knowledge) -> Bools:
+        return self.mattering(known) & (self.prior.survey(known).switches[:, OPEN] > 0)
 
     def withholds_actions(self, state: State) -> bool:
         return isinstance(state, Situation) and bool(self.exhausted(state.knowledge))
@@ -165,7 +187,8 @@ class RestoreProblem(Outage):
         survey, stage_of = self.prior.survey(known), inference.stage_of
         in_play = np.append(survey.stages[:, OPEN] > 0, False)
         in_play[stage_of[self.mattering(known)]] = True
-        idle = ~in_play[stage_of] & (survey.switches[:, OPEN] > 0)
+        witnesses = self.witnesses(known)
+        idle = ~in_play[stage_of] & ~witnesses & (survey.switches[:, OPEN] > 0)
         if idle.any() and (plainer := inference.supposing_closed(known, idle)):
             odds = self.prior.survey(plainer).switches
             if np.allclose(odds[~idle], survey.switches[~idle], rtol=1e-12, atol=0):
@@ -173,6 +196,7 @@ class RestoreProblem(Outage):
         if not state.place.made:
             return Situation(known, state.place)
         wanted = self.offered(known).copy()
+        wanted[: self.size] |= witnesses
         wanted[self.size : 2 * self.size] |= self.mattering(known)
         wanted[2 * self.size :] |= bool(inference.odd_tests) or self._reach(in_play)
         needs = {need for at in np.flatnonzero(wanted) for need in self.actions[at].needs}

@@ -13,6 +13,7 @@ import numpy as np
 from ....networks.network import CLOSED, OPEN
 from .cells import CURED, MENDED, NOTHING, moved, read
 from .tables import FAINT, GONE, READ, Graph, Plant, Shared, lean, mixed, rounded
+from .witnesses import awaiting_repair
 
 
 @lean
@@ -199,13 +200,19 @@ def _plain_clause(plant: Plant, store: Shared, graph: Graph, row: int) -> None:
 
 @lean
 def _forget(plant: Plant, store: Shared, graph: Graph, count: int) -> None:
-    """A stage that is closed in every term matters only if it tells apart terms that differ."""
+    """Drop each stage that is closed in every term, unless it can still tell of another stage.
+
+    It can if it tells apart terms that differ, if a section test reads a part of it beside other
+    stages, or if it has a witness of a repair that is yet to be tried.
+    """
     terms, is_spent, do_others_agree = graph.terms, store.desk[0].marks, True
     for stage in range(len(plant.stages)):
         is_closed, agrees = not plant.stages[stage].is_watched, True
         for row in range(count):
             is_closed &= not store.cells[terms[row, stage] >> 1].open
             agrees &= terms[row, stage] == terms[0, stage]
+        if is_closed and plant.stages[stage].witnesses:
+            is_closed = not awaiting_repair(plant, store, graph, 0, count, stage)
         is_spent[stage] = is_closed * (1 + agrees)
         do_others_agree &= is_closed or agrees
     for stage in range(len(plant.stages)):

@@ -6,6 +6,7 @@ from ....networks.network import OPEN
 from .beliefs import clause_chance
 from .cells import can_help, is_idle, moved
 from .tables import GONE, NONE, TIE, Graph, Plant, Shared, lean
+from .witnesses import awaiting_repair
 
 LOPSIDED = 0.08
 """A section test has no promise if it leaves less of the blame than this on one side."""
@@ -13,28 +14,68 @@ LOPSIDED = 0.08
 
 @lean
 def is_useful(plant: Plant, store: Shared, graph: Graph, node: int, number: int) -> bool:
-    """False only for an action that is not allowed, or can neither tell nor change anything."""
-    action, belief = plant.actions[number], graph.nodes[node]
+    """False only for an action that is not allowed, or that some optimal plan does without.
+
+    docs/restore-search.md has the proof.
+    """
+    action = plant.actions[number]
     is_of_use = False
     for part in range(action.first, action.last if action.is_allowed else 0):
-        at = plant.parts[part]
-        move, usual = plant.moves[at], NONE * 1.0
-        for row in range(belief.first, belief.first + belief.count):
-            cell = graph.terms[row, move.stage] >> 1
-            odds = store.cells[cell]
-            if cell == GONE:
-                break
-            if not action.is_test:
-                if move.proof and not (move.mask & odds.surely or move.proof & odds.done):
-                    return False
-                is_of_use |= can_help(plant, store, cell, at)
-            elif not is_idle(plant, store, cell, move.twin):
-                return True
-            else:
-                chance = moved(plant, store, cell, move.twin, OPEN)[1]
-                is_of_use |= usual != NONE and abs(chance - usual) > TIE * chance
-                usual = chance
-    return is_of_use
+        if action.is_test:
+            is_of_use = is_of_use or _may_tell(plant, store, graph, node, plant.parts[part])
+        else:
+            is_of_use = is_of_use or _may_mend(plant, store, graph, node, plant.parts[part])
+    return is_of_use and (action.is_test or _is_proven(plant, store, graph, node, number))
+
+
+@lean
+def _may_tell(plant: Plant, store: Shared, graph: Graph, node: int, number: int) -> bool:
+    """Whether a test tells of its own stage, of which term holds, or of a witness."""
+    move, belief = plant.moves[number], graph.nodes[node]
+    usual, unsure = NONE * 1.0, 0
+    for row in range(belief.first, belief.first + belief.count):
+        cell = graph.terms[row, move.stage] >> 1
+        if cell == GONE:
+            return False
+        if not is_idle(plant, store, cell, move.twin):
+            return True
+        chance = moved(plant, store, cell, move.twin, OPEN)[1]
+        if usual != NONE and abs(chance - usual) > TIE * chance:
+            return True
+        usual = chance
+        unsure |= store.cells[cell].maybe & ~store.cells[cell].surely
+    if not move.mask & unsure & plant.stages[move.stage].witnesses:
+        return False
+    awaiting = awaiting_repair(plant, store, graph, belief.first, belief.count, move.stage)
+    return move.mask & awaiting != 0
+
+
+@lean
+def _may_mend(plant: Plant, store: Shared, graph: Graph, node: int, number: int) -> bool:
+    belief, stage = graph.nodes[node], plant.moves[number].stage
+    for row in range(belief.first, belief.first + belief.count):
+        cell = graph.terms[row, stage] >> 1
+        if cell != GONE and can_help(plant, store, cell, number):
+            return True
+    return False
+
+
+@lean
+def _is_proven(plant: Plant, store: Shared, graph: Graph, node: int, number: int) -> bool:
+    """Whether a mend needs no proof, or its switch is surely open, or its own test has read so.
+
+    A hub stands in several stages, and only the first of them records its readings.
+    """
+    action, belief = plant.actions[number], graph.nodes[node]
+    for part in range(action.first, action.last):
+        move = plant.moves[plant.parts[part]]
+        is_proven = True
+        for row in range(belief.first, belief.first + belief.count if move.proof else 0):
+            odds = store.cells[graph.terms[row, move.stage] >> 1]
+            is_proven &= move.mask & odds.surely != 0 or move.proof & odds.done != 0
+        if is_proven:
+            return True
+    return False
 
 
 @lean

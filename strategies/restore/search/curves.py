@@ -53,19 +53,29 @@ def length(times: Floats, row: int) -> float:
 def _add_points(
     plant: Plant, store: Shared, cell: int, number: int, is_mean: int, count: int
 ) -> int:
-    """The corners of the curves that begin with a move."""
+    """The corners of the curves that begin with a move.
+
+    Stages that share an unsure repair have the same luck, while mean curves count on independent
+    outcomes. So even they take the luckier outcome of such a repair.
+    """
     desk, odds, move = store.desk[0], store.cells[cell], plant.moves[number]
     pieces, held, price = desk.hull, 0, price_of(plant, store, cell, number) - move.premium
     is_followed = desk.is_followed[number - plant.stages[odds.stage].first]
+    action = plant.actions[move.action]
+    shares_luck = move.success < 1 and action.last - action.first > 1
+    is_summed = is_mean and not shares_luck
     for way in range(1 + is_followed):
         after, chance = way_on(plant, store, cell, number, way) if is_followed else (GONE, 1.0)
         is_possible = after != NOTHING and store.cells[after].closed > 0
         if is_possible:
             child, row, weight = store.cells[after], 0, 1.0
             left = child.open / child.closed * odds.closed / odds.open
+            # The worlds that a mend cures would count as closed, and slow the mean curve.
             if is_mean and (move.is_test or plant.is_alarm):
-                row, weight = MEAN, chance * child.closed / odds.closed
-            elif is_mean:  # the worlds that it cures would count as closed, and slow the curve
+                row = MEAN
+            if is_summed and row == MEAN:
+                weight = chance * child.closed / odds.closed
+            elif is_summed:
                 weight = 1 - move.success if way else move.success
             for piece in range(PIECES):
                 time, share = weight * child.times[row, piece], child.shares[row, piece]
@@ -76,7 +86,7 @@ def _add_points(
                     pieces[place, 0], pieces[place, 1] = pieces[place - 1, 0], pieces[place - 1, 1]
                     place -= 1
                 pieces[place, 0], pieces[place, 1], held = time, share, held + (share > 0)
-        if way == is_followed if is_mean else is_possible:
+        if way == is_followed if is_summed else is_possible:
             time, left = price, 0.0
             for piece in range(held + 1):
                 desk.points[count + piece, TIME] = time

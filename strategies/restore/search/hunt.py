@@ -35,6 +35,8 @@ class Ground:
         """Of the outages. In the others, a stage that is too wide is open."""
         if self.share <= 0 or not stages:
             raise TooLargeError
+        self.lacks_witnesses = _lacks_witnesses(problem, left_out)
+        """If so, only the first bound holds, as it shows the luck of each repair for nothing."""
         self.plant = plant_of(problem, stages, is_for_guesses)
         wanted = LEAST_BYTES + BYTES_PER_EFFORT * meter.left
         self.memory = int(min(meter.budget.memory * 0.6, wanted) / (1 + 2 * is_for_guesses))
@@ -60,6 +62,13 @@ def _share_without(problem: RestoreProblem, switches: list[int]) -> float:
     stages = np.setdiff1d(problem.inference.stage_of[switches], [NONE])
     opened = problem.prior.survey(problem.origin.knowledge).stages[stages, OPEN]
     return 1 - float(opened.sum()) - 1e-12
+
+
+def _lacks_witnesses(problem: RestoreProblem, left_out: list[int]) -> bool:
+    """Whether a switch that is left out could show the luck of a repair that mends others too."""
+    inference, outside = problem.inference, set(left_out)
+    mended = (inference.touched[repair] for repair in inference.chancy)
+    return any(not outside.isdisjoint(each) and not outside.issuperset(each) for each in mended)
 
 
 class Hunt:
@@ -109,7 +118,7 @@ class Hunt:
 
     def advance(self, meter: Meter, faintest: float) -> bool:
         """One slice of work, if any is left to do on paths likelier than `faintest`."""
-        if self.is_done(faintest) or self.is_full or meter.stop:
+        if self.is_done(faintest) or self.is_full or meter.stop or self.ground.lacks_witnesses:
             return False
         work = int(min(self.ground.slice, (meter.effort - meter.spent) * 1e9 + 1))
         self.ground.slice = min(self.ground.slice * 3 // 2, SLICE)

@@ -96,12 +96,10 @@ class _Builder:
                 reaches[:, number] = journeys[:, [*places]].min(axis=1)
             needs = np.bitwise_and.reduce([*map(self._shared_needs, mends)] or [0])
             dear = sum(self.costs) + self.setups[number].sum()
-            is_watched = any(
-                self.touches[at][number] == NONE and len(self.touches[at]) > 1 for at in actions
-            )
-            stages.append(
-                (self.cuts[number], dear, first, len(self.moves), table, needs, is_watched)
-            )
+            odd_tests = [at for at in actions if self.touches[at][number] == NONE]
+            is_watched = any(len(self.touches[at]) > 1 for at in odd_tests)
+            layout = first, len(self.moves), table, needs, self._witnesses(number, actions)
+            stages.append((self.cuts[number], dear, *layout, bool(odd_tests), is_watched))
         ends = pairwise(np.cumsum([0, *map(len, self.parts)]).tolist())
         rows = [
             (
@@ -122,6 +120,16 @@ class _Builder:
             reaches,
             problem.alarm is not None,
         )
+
+    def _witnesses(self, number: int, actions: list[int]) -> int:
+        """The switches of a stage that some test reads and some unsure repair mends, as bits."""
+        read = mended = 0
+        for action in actions:
+            if self.is_allowed[action] and self.problem.is_test[action]:
+                read |= self.touches[action][number]
+            elif self.is_allowed[action] and self.problem.actions[action].success < 1:
+                mended |= self.touches[action][number]
+        return read & mended
 
     def _add_stage(self, number: int, actions: list[int]) -> None:
         stage, first, problem = self.stages[number], len(self.moves), self.problem
@@ -154,7 +162,8 @@ class _Builder:
                 self.parts[action].append(first + READ)
                 continue
             needs = sum(flag("setup", at) for at in self.needs[action] if at not in self.shared)
-            move = {"price": self.shares[action], "needs": needs, "mask": max(mask, 0)}
+            move = {"action": action, "price": self.shares[action], "needs": needs}
+            move["mask"] = max(mask, 0)
             is_unsure = said.success < 1 or (said.errs and is_alone)
             if said.verb == "test":
                 move |= {"is_test": True, "is_whole": not mask}

@@ -56,6 +56,10 @@ def staging_of(inference: Inference, may_share: bool) -> Staging:
         for test, members in inference.series.items()
     }
     supports = {factor: support(factor) for factor in sorted(circuit.union(*tests.values()))}
+    # A switch that no function depends on can still show whether a repair has worked.
+    witnesses = {switch for repair in inference.chancy for switch in inference.touched[repair]}
+    for switch in sorted(witnesses.difference(*supports.values())):
+        supports[inference.switches[switch]] = frozenset([switch])
     uses = Counter(switch for factor in circuit for switch in supports[factor])
     hubs, groups = [switch for switch in uses if uses[switch] > 1], _grouped(supports, [])
     is_worthwhile = bool(tests) or max(len(switches) for switches, _ in groups) > NARROW

@@ -37,9 +37,9 @@ ACTION = record_type(
 MOVE = record_type(
     price="f8", premium="f8", success="f8", miss="f8", false_alarm="f8", stage="i8", slot="i8",
     mask="i8", table="i8", needs="i8", marks="i8", clears="i8", proof="i8", twin="i8", mend="i8",
-    is_test="?", is_whole="?", is_usable="?",
+    action="i8", is_test="?", is_whole="?", is_usable="?",
 )  # fmt: skip
-"""What an action does to one stage, and the `price` that the bound charges for it. The `premium`
+"""What an `action` does to one stage, and the `price` that the bound charges for it. The `premium`
 is a part of that, which is charged only if the stage is open.
 
 A test reads `worlds[table + world]`, or with no table the switch in `mask`, whose replacement is
@@ -49,10 +49,12 @@ a `proof` waits until the switch is surely open, or one of those flags is up.
 """
 
 STAGE = record_type(
-    cut="f8", dear="f8", first="i8", last="i8", table="i8", needs="i8", is_watched="?"
-)
+    cut="f8", dear="f8", first="i8", last="i8", table="i8", needs="i8", witnesses="i8",
+    is_odd="?", is_watched="?",
+)  # fmt: skip
 """Its moves begin with READ and KEEP. `cut` is the price of learning if the fault lies before it.
-It is watched if a section test reads a part of it beside other stages."""
+Its `witnesses` are the switches that some test reads and some unsure repair mends. It is odd if a
+section test reads a part of it, and watched if that test reads other stages too."""
 READ, KEEP = 0, 1
 
 WORLD = record_type(cure="f8", deciding="i4", is_open="?")
