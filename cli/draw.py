@@ -4,7 +4,16 @@ from typing import Annotated
 
 import typer
 
-from .options import Effort, Given, Input, MissionTime, Switches, known_outcomes
+from .options import (
+    Column,
+    Effort,
+    Given,
+    Input,
+    MissionTime,
+    Switches,
+    known_outcomes,
+    named_columns,
+)
 
 
 class DrawingKind(StrEnum):
@@ -34,6 +43,7 @@ def draw(
     given: Given = "",
     effort: Effort = None,
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
 ) -> None:
     """Draw the circuit, its problem tree, a plan's decision diagram, or P against cost spent."""
@@ -45,7 +55,7 @@ def draw(
     from .output import print_notes, search_budget
 
     drawings.check_figure_path(output)
-    scenario = load(source, switches, mission_time)
+    scenario = load(source, switches, mission_time, columns=named_columns(column))
     check_outputs([output], scenario.sources)
     print_notes(scenario.notes)
     saved = None if given or strategy else scenario.saved_plan

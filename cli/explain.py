@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import Effort, Input, Json, MemoryLimit, MissionTime, Switches, TimeLimit
+from .options import (
+    Column,
+    Effort,
+    Input,
+    Json,
+    MemoryLimit,
+    MissionTime,
+    Switches,
+    TimeLimit,
+    named_columns,
+)
 from .symbol_options import Keep, Latex, kept_figures
 
 if TYPE_CHECKING:
@@ -26,6 +36,7 @@ Vary = Annotated[
 def worth(
     source: Input,
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
     effort: Effort = None,
     time_limit: TimeLimit = None,
@@ -37,7 +48,7 @@ def worth(
     from ..reports.worth import worth_json, worth_text
     from .output import print_json, print_notes, search_budget, show
 
-    scenario = scenarios.load(source, switches, mission_time)
+    scenario = scenarios.load(source, switches, mission_time, columns=named_columns(column))
     with search_budget(effort, time_limit, memory_limit) as budget:
         found = scenarios.worth(scenario, budget)
     print_notes(scenario.notes)
@@ -52,6 +63,7 @@ def break_even(
     source: Input,
     vary: Vary,
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
     searches: Annotated[
         int, typer.Option(metavar="N", min=0, help="The most searches each way from the present.")
@@ -66,7 +78,7 @@ def break_even(
     from ..strategies.insight.break_even import break_even
     from .output import print_json, search_budget, show
 
-    problem = _problem(source, switches, mission_time)
+    problem = _problem(source, switches, column, mission_time)
     with search_budget(effort, time_limit, memory_limit) as budget:
         found = break_even(problem, vary, budget, searches)
     if json:
@@ -81,6 +93,7 @@ def difference(
     first: Annotated[str, typer.Argument(metavar="STRATEGY")],
     second: Annotated[str, typer.Argument(metavar="OTHER")],
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
     keep: Keep = None,
     latex: Latex = False,
@@ -94,7 +107,7 @@ def difference(
     from ..strategies import plan
     from .output import print_json, search_budget, show
 
-    problem, kept = _problem(source, switches, mission_time), kept_figures(keep)
+    problem, kept = _problem(source, switches, column, mission_time), kept_figures(keep)
     with search_budget(effort, time_limit, memory_limit) as budget:
         one, other = (plan(problem, name, budget).uninterrupted() for name in (first, second))
     if json:
@@ -116,6 +129,7 @@ def curve(
         Path | None, typer.Option(metavar="FILE", help="Draw it as .png, .svg or .pdf.")
     ] = None,
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
 ) -> None:
     """Write or plot a merit factor against one figure."""
@@ -123,7 +137,9 @@ def curve(
     from ..strategies.insight.merit_curve import merit_curve
     from .output import show
 
-    found = merit_curve(_problem(source, switches, mission_time, plot), vary, factor, low, high)
+    found = merit_curve(
+        _problem(source, switches, column, mission_time, plot), vary, factor, low, high
+    )
     if plot is None:
         show(merit_curve_text(found))
         return
@@ -140,7 +156,7 @@ def identities(source: Input, mission_time: MissionTime = None) -> None:
     from ..strategies.insight.identities import verify_identities
     from .output import show
 
-    found = verify_identities(_problem(source, None, mission_time, shape_only=True))
+    found = verify_identities(_problem(source, mission_time=mission_time, shape_only=True))
     show(identities_text(found))
     raise typer.Exit(0 if found.hold else 1)
 
@@ -161,6 +177,7 @@ def enumeration(
 def consecutive(
     source: Input,
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
     effort: Effort = None,
     time_limit: TimeLimit = None,
@@ -171,7 +188,7 @@ def consecutive(
     from ..strategies.insight.consecutive import consecutive_losses
     from .output import search_budget, show
 
-    problem = _problem(source, switches, mission_time)
+    problem = _problem(source, switches, column, mission_time)
     with search_budget(effort, time_limit, memory_limit) as budget:
         pairings = consecutive_losses(problem, budget)
     show(consecutive_text(pairings))
@@ -209,6 +226,7 @@ def hard_family(
 def _problem(
     source: list[str],
     switches: Path | None = None,
+    column: list[str] | None = None,
     mission_time: str | None = None,
     output: Path | None = None,
     shape_only: bool = False,
@@ -217,7 +235,9 @@ def _problem(
     from ..scenarios.files import check_outputs
     from .output import print_notes
 
-    scenario = load(source, switches, mission_time, shape_only=shape_only)
+    scenario = load(
+        source, switches, mission_time, columns=named_columns(column), shape_only=shape_only
+    )
     check_outputs([output], scenario.sources)
     print_notes(scenario.notes + scenario.plain_notes)
     if scenario.settings.job == "restore":

@@ -3,7 +3,17 @@ from typing import Annotated
 
 import typer
 
-from .options import All, Given, Input, Json, MissionTime, Switches, known_outcomes
+from .options import (
+    All,
+    Column,
+    Given,
+    Input,
+    Json,
+    MissionTime,
+    Switches,
+    known_outcomes,
+    named_columns,
+)
 from .symbol_options import Keep, Latex, kept_figures
 
 MOST_SWITCHES = 50
@@ -16,6 +26,7 @@ def inspect(
     ] = False,
     given: Given = "",
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
     keep: Keep = None,
     latex: Latex = False,
@@ -24,19 +35,27 @@ def inspect(
 ) -> None:
     """Show P, ΔP and the merit factors, a D-matrix's coverage, or the likely cures."""
     from ..networks import InputError
+    from ..networks.text import one_line
     from ..reports.inspection import Symbols, inspection_json, inspection_text
     from ..scenarios import load
     from .output import print_json, print_notes, show
 
     symbols = Symbols(kept_figures(keep), latex) if symbolic or latex or keep is not None else None
     shape_only = bool(symbols) and keep is None
-    scenario = load(source, switches, mission_time, shape_only=shape_only)
+    columns = named_columns(column)
+    scenario = load(source, switches, mission_time, columns=columns, shape_only=shape_only)
     if shape_only and scenario.settings.job == "restore":
         with suppress(InputError):  # its actions depend on which figures are given
-            scenario = load(source, switches, mission_time)
+            scenario = load(source, switches, mission_time, columns=columns)
     known = known_outcomes(given)
-    print_notes(notes := scenario.notes + scenario.plain_notes)
+    notes = scenario.notes + scenario.plain_notes
+    print_notes(notes)
     if json:
-        print_json({**inspection_json(scenario, known, symbols), "notes": notes})
-    else:
-        show(inspection_text(scenario, known, symbols, None if everything else MOST_SWITCHES))
+        uses = [use.as_json() for use in scenario.columns]
+        print_json({**inspection_json(scenario, known, symbols), "columns": uses, "notes": notes})
+        return
+    show(inspection_text(scenario, known, symbols, None if everything else MOST_SWITCHES))
+    # The notes have already named the columns that are not used.
+    summaries = [one_line(use.summary) for use in scenario.columns if use.taken]
+    if summaries and not symbols:
+        print("", *summaries, sep="\n")

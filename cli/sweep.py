@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Input, Json, MissionTime, Switches
+from .options import Column, Input, Json, MissionTime, Switches, named_columns
 from .simulation_options import (
     Checks,
     Precision,
@@ -40,6 +40,7 @@ def sweep(
         Path | None, file_option("Save each finished point here, and resume from it.")
     ] = None,
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -51,7 +52,7 @@ def sweep(
     from ..scenarios.files import check_outputs
     from .output import print_json, print_notes, progress_bar, show
 
-    scenario = load(source, switches, mission_time)
+    scenario = load(source, switches, mission_time, columns=named_columns(column))
     names, figures = strategy_names(strategies), _figures(vary)
     check_outputs((plot, checkpoint), (*scenario.sources, *strategy_files(names)))
     check_pictures(plot)

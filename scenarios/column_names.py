@@ -1,7 +1,7 @@
 """The names that users give to the columns of their own tables."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from ..networks.errors import InputError, suggestion
@@ -43,6 +43,9 @@ class ColumnNames:
                         f"columns: {heading!r} is named as {earlier.key} and as {key}; keep one"
                     )
 
+    def __iter__(self) -> Iterator[NamedColumn]:
+        return iter(self._named.values())
+
     def get(self, heading: str) -> NamedColumn | None:
         return self._named.get(folded(heading)) if self._named else None
 
@@ -65,3 +68,15 @@ class ColumnNames:
             if heading not in present:
                 mend = suggestion(named.heading, headings) if headings else "no table was read"
                 raise InputError(f"columns: no column is headed {named.heading!r}; {mend}")
+
+
+def merged_columns(beneath: Columns, over: Columns | None) -> dict[str, str | list[str]]:
+    """Both sets of names. `over` has the last word on each heading and each key that it names."""
+    newer = ColumnNames(over)
+    keys = {named.key for named in newer} - {IGNORE}
+    kept = [x for x in ColumnNames(beneath) if not newer.get(x.heading) and x.key not in keys]
+    merged: dict[str, list[str]] = {}
+    for named in (*kept, *newer):
+        key = f"{named.key} ({named.unit})" if named.unit else named.key
+        merged.setdefault(key, []).append(named.heading)
+    return dict(merged)

@@ -42,7 +42,7 @@ def read_fault_tree(
             if name in used
         }
     rows = table.over({name: figures.get(name, {}) for name in tree.listed}).parts
-    notes = [*tree.notes, *table.notes]
+    notes = list(tree.notes)
     if lacking := [name for name in figures if rows[name].testable and rows[name].cost is None]:
         if any(row.cost is not None for row in rows.values()):
             place = table.path or "[switches]"

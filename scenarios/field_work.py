@@ -14,9 +14,11 @@ from ..networks.errors import located
 from ..networks.formula import Formula
 from ..networks.network import Network
 from ..networks.polish import format_formula
+from ..simulator.column_use import ColumnUse
 from ..simulator.parts import Part, check_range
 from ..simulator.scenario import Scenario
 from ..strategies.problems.access import Access, Route, Setup
+from .column_names import ColumnNames
 from .entries import Entries, EntryKind, read_entries
 from .measures import Measures
 from .names import Spellings, folded
@@ -41,11 +43,17 @@ class FieldWork:
     """Each argument is a table of a scenario file. The first three may be paths or data frames."""
 
     def __init__(
-        self, tests: Any, repairs: Any, setups: Any, sites: Mapping[str, Any], measures: Measures
+        self,
+        tests: Any,
+        repairs: Any,
+        setups: Any,
+        sites: Mapping[str, Any],
+        measures: Measures,
+        names: ColumnNames,
     ) -> None:
-        self.tests = read_entries(tests, TESTS, measures)
-        self.repairs = read_entries(repairs, REPAIRS, measures)
-        self.setups = read_entries(setups, SETUPS, measures)
+        self.tests = read_entries(tests, TESTS, measures, names)
+        self.repairs = read_entries(repairs, REPAIRS, measures, names)
+        self.setups = read_entries(setups, SETUPS, measures, names)
         with located("[sites]"):
             given = validated(sites, _Sites)
             self.base, self.routes = given.base, list[Route]()
@@ -56,6 +64,10 @@ class FieldWork:
     @property
     def tables(self) -> tuple[Entries, ...]:
         return self.tests, self.repairs, self.setups
+
+    @property
+    def columns(self) -> tuple[ColumnUse, ...]:
+        return tuple(use for entries in self.tables for use in entries.columns)
 
     @property
     def switches_read(self) -> set[str]:
@@ -92,7 +104,7 @@ class FieldWork:
             site = sites(work.site) if work.site and sites.names else None
             return changed(work, needs=tuple(map(setups, work.needs)), site=site)
 
-        notes = [note for entries in self.tables for note in entries.notes]
+        notes: list[str] = []
         if not sites.names and any(work.site for work in (*scenario.parts, *actions)):
             notes.append(
                 "Sites are named, but no [sites] table gives routes, so they are not used."

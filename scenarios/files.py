@@ -25,12 +25,14 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def read_text(path: Path) -> str:
-    """The text of a Unicode file, with or without a byte-order mark."""
+def read_text(path: Path, encoding_of_format: str | None = None) -> str:
+    """The text of a Unicode file, or of one in the encoding that its format prescribes."""
     data = read_bytes(path)
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
+        if encoding_of_format:
+            return data.decode(encoding_of_format)
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
 

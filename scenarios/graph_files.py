@@ -1,106 +1,193 @@
-"""Sites and links from GML or GraphML, as planning tools and the Topology Zoo write them.
+"""Sites and links from GML or GraphML, as planning tools, yEd and the Topology Zoo write them.
 
 networkx's readers lose the order of links, and refuse parallel ones that no flag announces.
 """
 
 import html
 import re
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..networks.errors import InputError
 from .xml_elements import Element, parse_xml
 
 _GML_TOKEN = re.compile(r'"[^"]*"|#.*|[\[\]"]|[^\s\[\]"]+')
 _ONE_WAY = "its links are directed, and a switch conducts both ways; list each once, undirected"
+_STRUCTURE = {"node": ("id",), "edge": ("source", "target", "id", "directed")}
+_TRUE = "true", "1"
 
 
 class Item(NamedTuple):
-    """A node or an edge, with its attributes under their names in lower case."""
+    """A node or an edge."""
 
     place: str
-    attributes: dict[str, str]
+    structure: dict[str, str]
+    """What the format itself says of it: its `id`, or its `source` and `target`."""
+    attributes: list[tuple[str, str]]
+    """The user's own names and values."""
 
 
 class GraphFile(NamedTuple):
     nodes: list[Item]
-    """Each has an `id`."""
     edges: list[Item]
-    """Each has a `source` and a `target`."""
+    attributes: list[tuple[str, str]]
+    """Those of the graph as a whole."""
+    has_arrows: bool = False
+    """Whether it is a drawing by yEd with arrowheads.
+
+    yEd calls every graph directed, and gives a new edge an arrowhead, so neither means one way.
+    """
+
+
+class _List(NamedTuple):
+    """What stands between a [ and its ] in GML."""
+
+    key: str
+    place: str
+    values: list[tuple[str, str]]
+    lists: list["_List"]
+
+    def value(self, key: str) -> str:
+        return next((value for name, value in self.values if name.casefold() == key), "")
+
+    def named(self, key: str) -> list["_List"]:
+        return [each for each in self.lists if each.key.casefold() == key]
 
 
 def read_gml(text: str) -> GraphFile:
-    found, graphs = GraphFile([], []), 0
-    path: list[tuple[str, Item]] = []
+    root = _parse_gml(text)
+    graphs = root.named("graph")
+    if len(graphs) != 1:
+        raise InputError(f"it holds {len(graphs)} graphs; give one, as graph [ node [ id 0 ] ... ]")
+    [graph] = graphs
+    edges = graph.named("edge")
+    is_drawing = root.value("creator").casefold().startswith(("yfiles", "yed"))
+    for edge in edges:
+        says = edge if edge.value("directed") else graph
+        if says.value("directed").casefold() in _TRUE and not is_drawing:
+            raise InputError(f"{says.place}: {_ONE_WAY}")
+    drawn = [each for edge in edges for each in edge.named("graphics")]
+    heads = {each.value(end) for each in drawn for end in ("sourcearrow", "targetarrow")}
+    return GraphFile(
+        [_gml_item(node, "node") for node in graph.named("node")],
+        [_gml_item(edge, "edge") for edge in edges],
+        graph.values,
+        is_drawing and bool(heads - {"", "none"}),
+    )
+
+
+def _parse_gml(text: str) -> _List:
+    path = [_List("", "", [], [])]
     key, line, counted = None, 1, 0
     for match in _GML_TOKEN.finditer(text):
         token = match[0]
-        line, counted = line + text.count("\n", counted, match.start()), match.start()
+        line += text.count("\n", counted, match.start())
+        counted = match.start()
         if token[0] == "#":
             continue
         if token == '"':
             raise InputError(f'line {line}: this " is never closed; close it')
-        if key is None and token == "]" and path:
+        if key is None and token == "]" and len(path) > 1:
             path.pop()
         elif key is None and re.fullmatch(r"[^\W\d][\w.-]*", token):
-            key = token.casefold()
+            key = token
         elif key is None or token == "]":
             raise InputError(f"line {line}: {token[:30]} is out of place; GML has keys and values")
         elif token == "[":
-            path.append((key, item := Item(f"line {line}", {})))
-            graphs += key == "graph" and len(path) == 1
-            if len(path) == 2 and path[0][0] == "graph" and key in ("node", "edge"):
-                (found.nodes if key == "node" else found.edges).append(item)
+            inner = _List(key, f"line {line}", [], [])
+            path[-1].lists.append(inner)
+            path.append(inner)
             key = None
         else:
-            if (key, token, len(path)) == ("directed", "1", 1):
-                raise InputError(f"line {line}: {_ONE_WAY}")
-            if path:
-                path[-1][1].attributes[key] = html.unescape(token.strip('"')).strip()
+            path[-1].values.append((key, html.unescape(token.strip('"')).strip()))
             key = None
-    if path:
-        raise InputError(f"{path[-1][1].place}: this [ is never closed; the file may be cut short")
-    if graphs != 1:
-        raise InputError(f"it holds {graphs} graphs; give one, as graph [ node [ id 0 ] ... ]")
-    return found
+    if len(path) > 1:
+        raise InputError(f"{path[-1].place}: this [ is never closed; the file may be cut short")
+    return path[0]
+
+
+def _gml_item(said: _List, kind: str) -> Item:
+    """GML's own keys are in lower case, so an `ID` beside an `id` is only an attribute."""
+    structure: dict[str, str] = {}
+    attributes = list(said.values)
+    for key in _STRUCTURE[kind]:
+        exact = [pair for pair in attributes if pair[0] == key]
+        if len(set(exact)) > 1:
+            raise InputError(f"{said.place}: the {kind} has two values of {key}; keep one")
+        if alike := exact or [pair for pair in attributes if pair[0].casefold() == key]:
+            structure[key] = alike[0][1]
+            attributes.remove(alike[0])
+    for inner in said.lists:
+        if not inner.key.casefold().endswith("graphics"):
+            attributes += [(f"{inner.key}.{name}", value) for name, value in inner.values]
+    return Item(said.place, structure, attributes)
 
 
 def read_graphml(data: bytes) -> GraphFile:
     root = parse_xml(data)
     if root.tag != "graphml":
         raise root.error("this is not GraphML, which starts with <graphml>")
-    if (graphs := sum(child.tag == "graph" for child in root.children)) != 1:
-        raise InputError(f"it holds {graphs} graphs; give one")
-    names: dict[str, str] = {}
-    defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}, "all": {}}
-    for key in (child for child in root.children if child.tag == "key"):
-        names[key.required("id")] = name = key.attributes.get("attr.name", key.required("id"))
-        for default in (child for child in key.children if child.tag == "default"):
-            defaults.get(key.attributes.get("for", "all"), {})[name.casefold()] = (
-                default.text.strip()
-            )
-
-    found = GraphFile([], [])
-    for element in _within(root):
-        said = element.attributes
-        if said.get("edgedefault") == "directed" or said.get("directed") in ("true", "1"):
-            raise element.error(_ONE_WAY)
-        if element.tag == "hyperedge":
-            raise element.error("it is not supported; write it as a node, with an edge to each end")
-        if element.tag in ("node", "edge"):
-            values: dict[str, Any] = defaults["all"] | defaults[element.tag]
-            for datum in (child for child in element.children if child.tag == "data"):
-                key = datum.required("key")
-                values[names.get(key, key).casefold()] = datum.text.strip()
-                for drawn in _within(datum):  # yEd keeps a label among the graphics
-                    if drawn.tag in ("NodeLabel", "EdgeLabel"):
-                        values.setdefault("label", drawn.text.strip())
-            items = found.nodes if element.tag == "node" else found.edges
-            items.append(Item(element.place, values | said))
-    return found
+    graphs = _children(root, "graph")
+    if len(graphs) != 1:
+        raise InputError(f"it holds {len(graphs)} graphs; give one")
+    keys = {key.required("id"): key for key in _children(root, "key")}
+    is_drawing = any("yfiles.type" in key.attributes for key in keys.values())
+    items: dict[str, list[Item]] = {"node": [], "edge": []}
+    for graph in graphs:  # grows, as a node may hold a graph
+        for element in graph.children:
+            said = element.attributes
+            if element.tag == "hyperedge":
+                mend = "write it as a node, with an edge to each end"
+                raise element.error(f"it is not supported; {mend}")
+            if element.tag == "edge" and _is_directed(element, graph) and not is_drawing:
+                raise element.error(_ONE_WAY)
+            if element.tag in items:
+                structure = {key: said[key] for key in _STRUCTURE[element.tag] if key in said}
+                attributes = [pair for pair in said.items() if pair[0] not in structure]
+                attributes += _graphml_data(element, keys)
+                items[element.tag].append(Item(element.place, structure, attributes))
+                graphs += _children(element, "graph")
+    arrows = [each for each in _within(root) if each.tag == "Arrows"] if is_drawing else []
+    heads = {head for each in arrows for head in each.attributes.values()}
+    of_graph = _graphml_data(graphs[0], keys)
+    return GraphFile(items["node"], items["edge"], of_graph, bool(heads - {"none"}))
 
 
-def _within(element: Element) -> list[Element]:
+def _is_directed(edge: Element, graph: Element) -> bool:
+    if "directed" in edge.attributes:
+        return edge.attributes["directed"].casefold() in _TRUE
+    return graph.attributes.get("edgedefault") == "directed"
+
+
+def _graphml_data(element: Element, keys: dict[str, Element]) -> list[tuple[str, str]]:
+    """The element's data under the names of their keys, with the keys' defaults for the rest."""
+    values = {
+        name: default.text
+        for name, key in keys.items()
+        if key.attributes.get("for", "all") in ("all", element.tag)
+        for default in _children(key, "default")
+    }
+    labels: list[str] = []
+    for datum in _children(element, "data"):
+        values[datum.required("key")] = datum.text
+        # yEd keeps a label among the graphics.
+        labels += [each.text for each in _within(datum) if each.tag in ("NodeLabel", "EdgeLabel")]
+    named = [
+        (keys[key].attributes.get("attr.name", key) if key in keys else key, text.strip())
+        for key, text in values.items()
+        if text.strip()
+    ]
+    has_label = any(name.casefold() == "label" for name, _ in named)
+    drawn = [("label", text.strip()) for text in labels if text.strip() and not has_label]
+    return named + drawn[:1]
+
+
+def _children(element: Element, tag: str) -> list[Element]:
+    return [child for child in element.children if child.tag == tag]
+
+
+def _within(element: Element) -> Iterator[Element]:
     elements = list(element.children)
     for each in elements:
         elements += each.children
-    return elements
+        yield each

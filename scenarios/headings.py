@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from unicodedata import normalize
 
 from .column_names import ColumnNames, NamedColumn
+from .lengths import km_in, length_unit
 from .measures import DIMENSIONS
 from .unit_names import Unit, read_unit
 
@@ -46,6 +47,7 @@ _SYNONYMS = {
 }
 _MOMENTS = "opened", "closed"
 _EVERYDAY = "time", "times", "price", "failures"
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -55,6 +57,8 @@ class Heading(NamedTuple):
     rank: int
     """Of two headings for one key, the lower is the surer. 0 is the key's own name."""
 
+
+Column: TypeAlias = tuple[int, Heading]
 
 NAMED_BY_USER = -1
 """The rank of a heading that the user has named."""
@@ -76,12 +80,12 @@ class Vocabulary:
         self.keys = keys
         self.names = names or ColumnNames()
         phrases = {**_SYNONYMS, **(synonyms or {})}
-        self._meanings = {
-            " ".join(_WORD.findall(phrase)): (key, rank)
-            for key in keys
-            for rank, phrase in enumerate([key, *phrases.get(key, "").split(", ")])
-            if phrase
-        }
+        self._meanings: dict[str, tuple[str, int]] = {}
+        for key in keys:
+            for rank, phrase in enumerate([key, *phrases.get(key, "").split(", ")]):
+                if words := _WORD.findall(phrase):
+                    self._meanings[" ".join(words)] = key, rank
+                    self._meanings.setdefault("".join(words), (key, rank))
 
     def read(self, heading: str) -> Heading | None:
         """What `heading` means: "MTTR, min" is mttr in min, and "Cost centre" is nothing of ours.
@@ -92,6 +96,11 @@ class Vocabulary:
             is_ours = named.key in self.keys
             return Heading(named.key, _named_unit(named), NAMED_BY_USER) if is_ours else None
         text = normalize("NFC", heading).strip(" *:#\n")
+        return self._read_words(text) or self._read_words(spaced(text))
+
+    def _read_words(self, text: str) -> Heading | None:
+        if "length" in self.keys and (unit := length_unit(text)) is not None:
+            return Heading("length", unit, 0 if "length" in text.casefold() else 1)
         lead, text = ("%", text[1:]) if text.startswith("%") else ("", text)
         words = list(_WORD.finditer(text))[:6]
         for count in range(len(words), 0, -1):
@@ -111,11 +120,14 @@ class Vocabulary:
                 return Heading(key, unit, rank) if is_unit else None
         return None
 
-    def columns(self, cells: list[str]) -> dict[str, tuple[int, Heading]]:
-        """The place and heading of each key in a header. Of several, the surest counts."""
+    def ranked(self, cells: list[str]) -> list[Column]:
+        """The place and heading of each cell of a header that means a key, the surest first."""
         headings = [(at, heading) for at, cell in enumerate(cells) if (heading := self.read(cell))]
-        ranked = sorted(headings, key=lambda each: (each[1].rank, each[0]), reverse=True)
-        return {heading.key: (at, heading) for at, heading in ranked}
+        return sorted(headings, key=lambda each: each[1].rank)
+
+    def columns(self, cells: list[str]) -> dict[str, Column]:
+        """The place and heading of each key in a header. Of several, the surest counts."""
+        return {heading.key: (at, heading) for at, heading in reversed(self.ranked(cells))}
 
     def _without_echo(self, rest: str, key: str) -> str:
         """The rest of "Failure rate λ (1/h)" or "Mean time to repair (MTTR)", less the symbol."""
@@ -126,18 +138,23 @@ class Vocabulary:
         return rest.replace("_", " ")
 
 
+def spaced(heading: str) -> str:
+    """A heading with spaces between its words: "LengthKm" is "Length Km"."""
+    return _CAMEL_HUMP.sub(" ", heading)
+
+
 def _named_unit(named: NamedColumn) -> str:
     """The unit after the user's key; or else that which ends the heading, as in "Life, years"."""
     if named.unit:
         return named.unit
-    text = named.heading.replace("_", " ").strip()
+    text = spaced(named.heading).replace("_", " ").strip()
     if bracketed := re.search(r"[(\[]([^()\[\]]*)[)\]]$", text):
         return bracketed[1].strip()
     if named.key in DIMENSIONS:
         for start in re.finditer(r"(?<=[\s,])\S|[/%€$£¥]", text):
             ending = _unit_in(text[start.start() :], named.key)
             unit = read_unit(ending)
-            if unit is not None and unit != Unit():
+            if km_in(ending) if named.key == "length" else unit not in (None, Unit()):
                 return ending
     return ""
 

@@ -14,8 +14,10 @@ from ..networks.errors import InputError, located, some_of
 from ..networks.matrix import DMatrix
 from ..networks.matrix.checks import LARGEST_FIGURE, check_size
 from ..networks.matrix.rows import UNKNOWN
-from .entries import Column, cell_value, columns_with_units
-from .headings import Heading
+from ..simulator.column_use import ColumnUse
+from .column_names import ColumnNames
+from .figure_columns import cell_value, columns_with_units
+from .headings import Column, Heading
 from .matrix_cells import (
     CellError,
     detection_chances,
@@ -40,10 +42,11 @@ CHANCE_MODEL = (
 )
 
 
-def read_matrix(path: Path, measures: Measures) -> MatrixWork:
+def read_matrix(path: Path, measures: Measures, own_names: ColumnNames | None = None) -> MatrixWork:
     """Read a CSV file or a workbook. The notes say what was assumed."""
+    own_names = own_names or ColumnNames()
     with located(path):
-        layout = read_layout(path)
+        layout = read_layout(path, own_names)
         table, roles, tests, rows = layout[:4]
         check_size(len(rows), len(tests))
         faults = _names(table, [(row, roles["fault"]) for row in rows], "fault")
@@ -55,9 +58,27 @@ def read_matrix(path: Path, measures: Measures) -> MatrixWork:
         of_tests = _test_figures(table, tests, layout.of_tests, measures)
         columns = columns_with_units(table, layout.of_faults, layout.under, measures)
         of_faults = [_fault_figures(table, row, columns, measures) for row in rows]
-    notes = list(_notes(matrix, priors is None, layout.unused))
+    notes = list(_notes(matrix, priors is None, layout.skipped))
     time_unit = layout.of_tests["duration"][1].unit if "duration" in layout.of_tests else ""
-    return MatrixWork(matrix, dict(zip(names, of_tests, strict=True)), of_faults, notes, time_unit)
+    header = table.header.cells
+    use = ColumnUse.of(
+        path.name, header, _taken(layout, columns, measures), own_names.ignored(header)
+    )
+    by_test = dict(zip(names, of_tests, strict=True))
+    return MatrixWork(matrix, by_test, of_faults, notes, use, time_unit)
+
+
+def _taken(
+    layout: MatrixLayout, columns: dict[str, Column], measures: Measures
+) -> dict[int, tuple[str, str]]:
+    taken: dict[int, tuple[str, str]] = dict.fromkeys(layout.tests, ("test", ""))
+    taken |= {column: (role, "") for role, column in layout.roles.items()}
+    for key, (column, heading) in columns.items():
+        taken[column] = key, measures.unit_words(key, heading.unit)
+    if layout.priors:
+        column, heading = layout.priors
+        taken[column] = "prior", "" if heading.key == "prior" else f"from its {heading.key}"
+    return taken
 
 
 def _test_figures(
@@ -119,15 +140,20 @@ def _check(table: Table, row: Row, column: int, what: str, figure: float) -> Non
 def _priors(layout: MatrixLayout, column: int, heading: Heading, measures: Measures) -> list[float]:
     """Weights on any scale, so that a unit matters only where cells have their own."""
     table, rows, under, read = layout.table, layout.faults, layout.under, layout.table.number
+    in_percent = "%" in table.header.cells[column] + (under.cells[column] if under else "")
     if heading.key != "prior" and any(_HAS_UNIT.search(row.cells[column]) for row in rows):
         unit = heading.unit or (under.cells[column] if under else "")
         read = partial(table.figure, key=heading.key, unit=unit, measures=measures)
+        in_percent = False  # the unit holds it
     priors: list[float] = []
     for row in rows:
         if not row.cells[column]:
             mend = "add it, or name the row 'cost' if it holds the costs"
             raise table.fault(row, column, f"the prior is missing; {mend}")
-        _check(table, row, column, "prior", figure := read(row, column))
+        figure = read(row, column)
+        _check(table, row, column, "prior", figure)
+        if in_percent and "%" not in row.cells[column]:
+            figure /= 100
         if heading.key == "mtbf" and not figure:
             raise table.fault(row, column, "the mtbf is 0; give a time above 0")
         priors.append(1 / figure if heading.key == "mtbf" else figure)
@@ -149,6 +175,8 @@ def _cells(
 ) -> tuple[NDArray[Any], list[tuple[str, ...]]]:
     columns = list(zip(*(row.cells for row in rows), strict=False))
     written = {column: set(columns[column]) for column in tests}
+    flawed = [column for column in tests if any(cell[:1] == "#" for cell in written[column])]
+    table.check_cells(rows, flawed)
     blank_is_pass = not spells_out_passes(set[str]().union(*written.values()))
     cells: NDArray[Any] = np.empty((len(tests), len(rows)), np.uint8)
     outcomes: list[tuple[str, ...]] = []
@@ -170,7 +198,7 @@ def _cells(
     return np.ascontiguousarray(cells.T), outcomes
 
 
-def _notes(matrix: DMatrix, no_priors: bool, unused: list[str]) -> Iterator[str]:
+def _notes(matrix: DMatrix, no_priors: bool, skipped: list[str]) -> Iterator[str]:
     if no_priors:
         yield "There is no prior column, so all faults are equally likely."
     if (matrix.cells == UNKNOWN).sum() > len(matrix.detection_chances):
@@ -184,5 +212,5 @@ def _notes(matrix: DMatrix, no_priors: bool, unused: list[str]) -> Iterator[str]
     ]
     if many_way:
         yield f"These tests have more than two outcomes: {some_of(many_way)}."
-    if unused:
-        yield f"These columns and rows are not used: {some_of(map(repr, unused))}."
+    if skipped:
+        yield f"These rows are not used: {some_of(map(repr, skipped))}."

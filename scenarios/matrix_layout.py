@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ..networks.errors import InputError
 from ..networks.outcomes import PASS_FAIL
-from .entries import Column
-from .headings import Heading, Vocabulary
+from .column_names import IGNORE, ColumnNames
+from .headings import NAMED_BY_USER, Column, Heading, Vocabulary
 from .matrix_cells import (
     is_two_way,
     word_of,
@@ -28,7 +29,8 @@ _SUM_ROWS = {"total", "totals", "sum"}
 
 _PRIOR_KEYS = "failure_rate", "fit", "afr", "mtbf"
 _SHARED = "cost", "part_cost", "duration", "mttr", "needs", "site", "setup_cost", "setup_time"
-_OF_FAULTS = Vocabulary((*_SHARED, *_PRIOR_KEYS, "swap"))
+_FAULT_KEYS = *_SHARED, *_PRIOR_KEYS, "swap"
+MATRIX_KEYS = "fault", "prior", "unit", "test", *_FAULT_KEYS
 _OF_TESTS = Vocabulary((*_SHARED, "false_alarm", "miss", "instructions"))
 _IN_A_COLUMN = {"cost": "part_cost", "duration": "mttr"}
 _IN_A_ROW = {"part_cost": "cost"}
@@ -46,43 +48,52 @@ class MatrixLayout(NamedTuple):
     priors: Column | None
     under: Row | None
     """A row of units."""
-    unused: list[str]
+    skipped: list[str]
+    """The names of the rows that are not used."""
 
 
-def read_layout(path: Path) -> MatrixLayout:
-    table = read_table_under(path, _lacking, "fault,prior,T1,T2")
-    roles, tests = _roles(table)
-    rows, figure_rows, skipped = _sort_rows(table, roles, max(*roles.values(), *tests) + 1)
-    columns = _figure_columns(table, tests, rows, figure_rows)
-    tests = _tests(table, roles, tests, columns)
+def read_layout(path: Path, names: ColumnNames) -> MatrixLayout:
+    table = read_table_under(path, partial(_lacking, names), "fault,prior,T1,T2")
+    of_faults = Vocabulary(_FAULT_KEYS, names=names)
+    roles, tests = _roles(table, names)
+    table.check_cells(table.rows, [roles["fault"]])
+    width = max(*roles.values(), *tests) + 1
+    rows, figure_rows, skipped = _sort_rows(table, of_faults, roles, width)
+    columns = _figure_columns(table, of_faults, tests, rows, figure_rows)
+    tests = _tests(table, roles, tests, columns, names)
     weights = [(roles["prior"], Heading("prior", "", 0))] if "prior" in roles else []
     weights += [columns.pop(key) for key in _PRIOR_KEYS if key in columns]
     figured = [column for column, _ in (*columns.values(), *weights[:1])]
     under = rows.pop(0) if rows and table.gives_units(rows[0], roles["fault"], figured) else None
     if not rows:
         raise InputError("there are no faults below the header; add one row for each")
-    used = {*roles.values(), *tests, *figured}
-    spare = [cell for column, cell in enumerate(table.header.cells) if cell and column not in used]
     priors = next(iter(weights), None)
-    return MatrixLayout(
-        table, roles, tests, rows, figure_rows, columns, priors, under, spare + skipped
-    )
+    return MatrixLayout(table, roles, tests, rows, figure_rows, columns, priors, under, skipped)
 
 
-def _lacking(cells: list[str]) -> str | None:
-    keys = [heading_key(cell) for cell in cells]
-    if any(_ROLES.get(key) == "fault" or key == "prior" for key in keys):
+def _role(heading: str, names: ColumnNames) -> str | None:
+    """None for a column that holds a test or a figure."""
+    if named := names.get(heading):
+        return "remark" if named.key == IGNORE else named.key if named.key in _HEADINGS else None
+    return _ROLES.get(heading_key(heading))
+
+
+def _lacking(names: ColumnNames, cells: list[str]) -> str | None:
+    if any(_role(cell, names) == "fault" or heading_key(cell) == "prior" for cell in cells):
         return ""
     return "no column names the faults; head it 'fault', as in fault,prior,T1,T2"
 
 
-def _roles(table: Table) -> tuple[dict[str, int], list[int]]:
+def _roles(table: Table, names: ColumnNames) -> tuple[dict[str, int], list[int]]:
     """The columns of the faults, the priors and the units, and those that may be tests."""
     header = table.header
     roles: dict[str, int] = {}
     tests: list[int] = []
-    for column, key in enumerate(map(heading_key, header.cells)):
-        role = _ROLES.get(key)
+    named = {_role(cell, names) for cell in header.cells if names.get(cell)} - {None}
+    for column, cell in enumerate(header.cells):
+        role = _role(cell, names)
+        if role in named and not names.get(cell):  # the user has named another column for it
+            continue
         if role in roles:
             raise InputError(_second(table, column, role))
         if role is None and (header.cells[column] or any(_filled(table.rows, column))):
@@ -107,6 +118,7 @@ def _second(table: Table, column: int, role: str | None) -> str:
 
 def _figure_columns(
     table: Table,
+    of_faults: Vocabulary,
     candidates: list[int],
     rows: list[Row],
     figure_rows: dict[str, tuple[Row, Heading]],
@@ -115,9 +127,10 @@ def _figure_columns(
     columns: dict[str, Column] = {}
     priced = [figure_rows[key][0] for key in ("cost", "duration") if key in figure_rows]
     for column in candidates:
-        if heading := _OF_FAULTS.read(table.header.cells[column]):
+        if heading := of_faults.read(table.header.cells[column]):
             cells = set(_filled(rows, column))
             is_sure = heading.rank == 0 and heading.key in ("mttr", "failure_rate", "mtbf", "swap")
+            is_sure |= heading.rank == NAMED_BY_USER
             has_cost = any(cell.strip("0.,-–") for cell in _filled(priced, column))
             if not is_sure and (has_cost or (len(cells) > 1 and is_two_way(cells))):
                 continue
@@ -129,13 +142,18 @@ def _figure_columns(
 
 
 def _tests(
-    table: Table, roles: dict[str, int], candidates: list[int], columns: dict[str, Column]
+    table: Table,
+    roles: dict[str, int],
+    candidates: list[int],
+    columns: dict[str, Column],
+    names: ColumnNames,
 ) -> list[int]:
     header, figured = table.header, {column for column, _ in columns.values()}
     if not (tests := [column for column in candidates if column not in figured]):
         raise InputError(f"row {header.number}: there are no tests; add one column for each")
     has_priors = "prior" in roles or not columns.keys().isdisjoint(_PRIOR_KEYS)
     could_be_prior = not has_priors and heading_key(header.cells[tests[0]]) in _PRIOR_OR_TEST
+    could_be_prior &= not names.get(header.cells[tests[0]])
     if could_be_prior and not is_two_way(set(_filled(table.rows, tests[0]))):
         raise InputError(
             f"{table.place(header, tests[0])}: {header.cells[tests[0]]!r} could be the priors or "
@@ -149,13 +167,13 @@ def _filled(rows: Iterable[Row], column: int) -> Iterator[str]:
 
 
 def _sort_rows(
-    table: Table, roles: dict[str, int], width: int
+    table: Table, of_faults: Vocabulary, roles: dict[str, int], width: int
 ) -> tuple[list[Row], dict[str, tuple[Row, Heading]], list[str]]:
     """The rows of the faults, those of the tests' figures, and the names of rows of no use."""
     faults: list[Row] = []
     figures: dict[str, tuple[Row, Heading]] = {}
     skipped: list[str] = []
-    headings = map(_OF_FAULTS.read, table.header.cells)
+    headings = map(of_faults.read, table.header.cells)
     weights = [at for at, each in enumerate(headings) if each and each.key in _PRIOR_KEYS]
     weights += [roles["prior"]] if "prior" in roles else []
     for row in table.rows:

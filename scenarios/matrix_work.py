@@ -13,6 +13,7 @@ from ..networks.errors import InputError, located, some_of
 from ..networks.matrix import DMatrix
 from ..networks.matrix.coverage import FAULT_FREE
 from ..networks.units import HOURS
+from ..simulator.column_use import ColumnUse
 from ..simulator.parts import Part
 from ..simulator.scenario import Scenario
 from ..strategies.problems.access import Access, Setup
@@ -34,6 +35,7 @@ class MatrixWork:
     faults: list[dict[str, Any]]
     """The figures in the row of each fault."""
     notes: list[str]
+    columns: ColumnUse
     time_unit: str = ""
     """That of the row of durations."""
 
@@ -72,9 +74,13 @@ class MatrixWork:
             setups |= dict.fromkeys(free.values(), Setup())
             if free:
                 self.notes.append(f"These set-ups have no price: {some_of(free.values())}.")
-        notes = *self.notes, *table.notes
         return Scenario(
-            title, matrix, notes=notes, other_actions=tuple(actions), access=Access(setups)
+            title,
+            matrix,
+            notes=tuple(self.notes),
+            other_actions=tuple(actions),
+            access=Access(setups),
+            columns=(self.columns,),
         )
 
     def _units(self) -> dict[str, dict[str, Any]]:

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from math import isclose
+from math import inf, isclose
 from typing import Any, Literal, TypeAlias
 
 from ..networks.errors import InputError, located
 from ..networks.units import HOURS, Units
 from ..simulator.parts import LARGEST
+from .lengths import km_in
 from .numbers import read_number
-from .unit_names import Unit, read_unit
+from .quantities import joined_unit, read_quantity, read_seconds
+from .unit_names import Unit, is_quotient, read_unit, time_symbol
 
-Dimension: TypeAlias = Literal["time", "cost", "cost of time", "rate", "chance", "number"]
+Dimension: TypeAlias = Literal["time", "cost", "cost of time", "rate", "chance", "number", "length"]
 
 _KEYS: dict[Dimension, str] = {
     "time": "mtbf mttr duration true_mtbf final_mtbf horizon warm_up check_every travel deadline "
@@ -22,6 +24,7 @@ _KEYS: dict[Dimension, str] = {
     "rate": "fit failure_rate afr",
     "chance": "p q true_q false_alarm miss success precision",
     "number": "life_shape life_sigma repair_shape repair_sigma",
+    "length": "length",
 }
 DIMENSIONS = {key: dimension for dimension, keys in _KEYS.items() for key in keys.split()}
 RATE_KEYS = tuple(_KEYS["rate"].split())
@@ -32,24 +35,21 @@ _EXAMPLES = {
     "rate": "1/h, 1/y, per million hours or FIT",
     "chance": "%, ppm or none",
     "number": "none",
+    "length": "km, m, mi or ft",
 }
 _OWN_UNITS = {"fit": Unit(1e-9, -1), "afr": Unit(1 / HOURS["y"], -1)}
 _FASTEST_BARE_RATE = 0.01
 """An hourly rate above this was surely meant per year, or per million hours."""
 
-_NUMBER = r"[-+−]?(?:\d|[.,．]\d)(?:[\d.,'’．，]|\s(?=\d{3}(?!\d)))*(?:[eE][-+−]?\d+)?"
-_QUANTITY = re.compile(rf"'?(?P<before>[^\d.,+−-]*)(?P<number>{_NUMBER})(?P<after>.*)", re.DOTALL)
-_RANGE_END = re.compile(r"\s*(?:[-–]\s*\d|(?!1 ?/|10[\^⁻*-])\d)")
+_TWO_PART_CLOCK = re.compile(r"\d+:\d\d")
 _UNMISTAKABLE = re.compile(r"[0-9]+|0\.[0-9]+|[0-9]+\.([0-9]{1,2}|[0-9]{4,})")
-_TERM = re.compile(rf"({_NUMBER})\s*([^\W\d]+)\s*")
-_CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 
 
 class Measures:
     """The units of one scenario. The first cost with a unit sets the unit of costs, if none is."""
 
     def __init__(self, cost_unit: str | None = None, time_unit: str = "h") -> None:
-        self.time = _time_symbol(read_unit(time_unit))
+        self.time = time_symbol(read_unit(time_unit))
         if not self.time:
             raise InputError(f"time_unit = {time_unit!r}; write {_EXAMPLES['time']}")
         self.cost = cost_unit = (cost_unit or "").strip() or None
@@ -58,11 +58,11 @@ class Measures:
         if cost_unit is not None:
             unit = read_unit(cost_unit) or Unit(currency=cost_unit)
             if (unit.time, bool(unit.currency)) not in ((0, True), (1, False)) or (
-                unit.time and not _time_symbol(unit)
+                unit.time and not time_symbol(unit)
             ):
                 raise InputError(f'cost_unit = {cost_unit!r}; write one like "EUR" or "min"')
             self._cost_unit = unit
-            self.cost = _time_symbol(unit) or (unit.currency if unit.scale == 1 else cost_unit)
+            self.cost = time_symbol(unit) or (unit.currency if unit.scale == 1 else cost_unit)
 
     @property
     def units(self) -> Units:
@@ -88,22 +88,37 @@ class Measures:
         if key != "failure_rate" and _UNMISTAKABLE.fullmatch(text):
             return _tidy(float(text), self.factor(key, unit))
         number = number or _typed_number
-        if (seconds := _seconds(text, number)) is not None:
+        if (seconds := read_seconds(text, number)) is not None:
             if DIMENSIONS.get(key) == "cost" and self.cost is None:
                 self.factor(key, unit or self.time)
             return _tidy(seconds, self.factor(key, "s"))
-        found = _QUANTITY.fullmatch(text)
-        if not found or _RANGE_END.match(found["after"]) or "(" in found["before"]:
-            raise InputError(f"{text!r} is not a number; write one like 0.8, 0,8 or 80%")
-        value = number(found["number"])
-        if own := (found["before"] + found["after"]).strip():
-            alone = read_unit(own)
-            is_multiplier = alone and alone == Unit(alone.scale)
-            unit = f"{own} {unit}" if is_multiplier else own
-        value = _tidy(value, self.factor(key, unit))
+        if DIMENSIONS.get(key) in ("time", "cost") and _TWO_PART_CLOCK.fullmatch(text):
+            raise InputError(
+                f"{text!r} is not understood, as hours or as minutes; write it like 1 h 30 min"
+            )
+        quantity = read_quantity(text, number, self.cost or "")
+        unit = joined_unit(quantity.unit, unit)
+        value = _tidy(quantity.value, self.factor(key, unit))
         if key == "failure_rate" and not unit and self.time == "h" and value > _FASTEST_BARE_RATE:
             raise InputError(f"{text} failures an hour is not likely; add the unit, as in 1/y")
+        if key == "length" and not 0 <= value < inf:
+            raise InputError(f"{text} is no length; write a number of 0 or more")
         return value
+
+    def one_unit(self, key: str, heading: str, other: str, where: str) -> str:
+        """The unit of a figure, which both its heading and some `other` cell may give."""
+        factors = [self.factor(key, unit) for unit in (heading, other) if unit]
+        if factors and not isclose(factors[0], factors[-1]):
+            raise InputError(f"the heading says {heading}, and {where} says {other}; keep one unit")
+        return heading or other
+
+    def unit_words(self, key: str, unit: str) -> str:
+        """How a column's bare numbers are taken, as "in min" or "per year"."""
+        if key not in DIMENSIONS:
+            return ""
+        usual = {"time": self.time, "length": "km"}.get(DIMENSIONS[key], "")
+        unit = unit or (f"per {self.time}" if key == "failure_rate" else usual)
+        return unit if not unit or unit.startswith("per ") else f"in {unit}"
 
     def factor(self, key: str, text: str) -> float:
         """What a number in the unit `text` is multiplied by to give the value of `key`."""
@@ -113,7 +128,14 @@ class Measures:
 
     def _factor(self, key: str, text: str) -> float:
         dimension, hours = DIMENSIONS.get(key, "number"), HOURS[self.time]
+        if dimension == "length":
+            if (km := km_in(text or "km")) is None:
+                raise InputError(f"the unit {text!r} is not understood; use {_EXAMPLES[dimension]}")
+            return km
         unit = self._unit(text)
+        needs_time = key == "fit" or (key == "failure_rate" and self.time == "h")
+        if needs_time and unit is not None and unit.is_share and not unit.time:
+            raise InputError(f"{text} does not say in what time; write it like {text} per year")
         if unit is not None and not (unit.time or unit.currency) and key in _OWN_UNITS:
             unit = unit.times(_OWN_UNITS[key])
         match dimension, unit:
@@ -129,9 +151,11 @@ class Measures:
                 return scale * hours
             case "cost of time", Unit(_, -1 | 0 as power, str(), False):
                 return self._in_cost_unit(unit._replace(time=0), text) * hours**-power
-            case "cost of time", Unit(scale, 0, None, False) if "/" in text or "per" in text:
+            case "cost of time", Unit(scale, 0, None, False) if is_quotient(text):
                 return self._in_cost_unit(Unit(scale * hours, 1), text)
-            case _, Unit(scale, 0, None, False) if dimension not in ("chance", "rate"):
+            case "time" | "cost" | "cost of time" | "number", Unit(scale, 0, None, False) if (
+                scale == 1 or not is_quotient(text)  # 8 h/day is no time, though its units cancel
+            ):
                 return scale
             case _:
                 cause = "is not understood" if unit is None else f"does not fit the {key}"
@@ -146,7 +170,7 @@ class Measures:
 
     def _in_cost_unit(self, unit: Unit, text: str) -> float:
         if self._cost_unit is None:
-            self.cost = unit.currency or _time_symbol(unit) or "h"
+            self.cost = unit.currency or time_symbol(unit) or "h"
             self._cost_unit = Unit(HOURS.get(self.cost, 1), unit.time, unit.currency)
         ours, theirs = self._cost_unit.currency, unit.currency
         if ours != theirs and {ours, theirs} not in _SAME_MONEY:
@@ -184,27 +208,10 @@ def with_mtbf(figures: dict[str, Any]) -> dict[str, Any]:
     return figures
 
 
-def _time_symbol(unit: Unit | None) -> str:
-    return next((symbol for symbol, hours in HOURS.items() if unit == Unit(hours, 1)), "")
-
-
 def _typed_number(digits: str) -> float:
     with suppress(ValueError):
         return float(digits)
     return read_number(digits, lambda: None)
-
-
-def _seconds(text: str, number: Callable[[str], float]) -> float | None:
-    """A time in several parts, as in "1 h 30 min" or a spreadsheet's 1:30:00."""
-    if clock := _CLOCK.fullmatch(text):
-        return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3])
-    terms = _TERM.findall(text)
-    if len(terms) < 2 or _TERM.sub("", text):
-        return None
-    symbols = [_time_symbol(read_unit(unit)) for _, unit in terms]
-    if not all(symbols):
-        return None
-    return sum(number(n) * HOURS[s] * 3600 for (n, _), s in zip(terms, symbols, strict=True))
 
 
 def _tidy(value: float, factor: float) -> float:

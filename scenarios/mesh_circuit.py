@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ..networks.errors import InputError, located, some_of, suggestion
@@ -11,25 +9,21 @@ from ..networks.formula import Formula
 from ..networks.general.circuit import circuit_formula
 from ..networks.links import link_names
 from ..simulator.parts import LARGEST, Part
+from .lookalikes import refuse_stand_ins
 from .measures import RATE_KEYS, Measures
 from .names import Spellings, folded
 from .records import refuse_unknown, validated
 from .scenario_file import ScenarioFile
 from .switch_table import CHANCE_KEYS, SwitchTable
-from .topology import Topology, listed_topology, read_topology
+from .topology import Topology
 
 _BY_LENGTH = "mtbf", *RATE_KEYS, "cost", "duration"
 
 
 def circuit_of(
-    file: ScenarioFile, folder: Path, table: SwitchTable, measures: Measures
+    file: ScenarioFile, topology: Topology, table: SwitchTable, measures: Measures
 ) -> tuple[Formula, SwitchTable]:
     """The circuit of a scenario's `edges`, and `table` with a row for each of its switches."""
-    if isinstance(file.edges, str):
-        topology = read_topology(folder / file.edges, measures)
-    else:
-        with located("edges"):
-            topology = listed_topology(file.edges or [])
     sites = _site_names(topology)
     ends = [(sites[span.one], sites[span.other]) for span in topology.spans]
     names = list(link_names((*pair, s.name) for pair, s in zip(ends, topology.spans, strict=True)))
@@ -41,14 +35,21 @@ def circuit_of(
         validated(per_km, Part)
 
     spelling = Spellings([*names, *sites.values()])
-    own = {spelling(name): said for name, said in table.entries.figures.items()}
+    own = {
+        spelling(name): set(said) if isinstance(said, Mapping) else set()
+        for name, said in table.entries.figures.items()
+    }
     figures: dict[str, dict[str, Any]] = {}
     for name, span in zip(names, topology.spans, strict=True):
         with located(f"link {name}"):
-            stated = {*span.figures, *(said if isinstance(said := own.get(name), Mapping) else ())}
+            stated = {*span.figures, *own.get(name, ())}
             earlier = figures.setdefault(name, {})
             if differing := [key for key, x in span.figures.items() if earlier.get(key, x) != x]:
                 raise InputError(f"its rows differ in {differing[0]}; give one value, or two names")
+            usual = {*table.defaults, *per_km}
+            if span.km is None and _keys_by_length(per_km, stated):
+                usual.add("length")  # that of the great circle
+            refuse_stand_ins(span.passed_over, stated, usual)
             earlier |= _lengthened({**table.defaults, **earlier}, per_km, stated, topology.km(span))
             earlier |= span.figures
 
@@ -59,6 +60,12 @@ def circuit_of(
     for key, name in sites.items():
         said = topology.sites[key].figures
         fails = CHANCE_KEYS & {*of_all, *said} or (name in own and name not in figures)
+        if name in linked:
+            with located(f"site {name}"):
+                stated = {*said, *own.get(name, ())}
+                # A site with no chance of its own is taken never to fail, which is a default too.
+                usual = {"p", *of_all, *table.defaults} if fails else {"p"}
+                refuse_stand_ins(topology.sites[key].passed_over, stated, usual)
         if fails and name in linked:
             if name in figures:
                 raise InputError(f"{name} names both a link and a site that fails; rename one")
@@ -68,8 +75,6 @@ def circuit_of(
     with located("edges"):
         edges = [(*pair, name) for pair, name in zip(ends, names, strict=True)]
         circuit = circuit_formula(edges, (first, last), failing)
-    notes = (*topology.notes, *table.notes)
-    table = replace(table, entries=table.entries._replace(notes=notes))
     is_silent = isinstance(file.edges, list) and not table.defaults and not any(figures.values())
     return circuit, table if is_silent else table.over(figures)
 
@@ -98,11 +103,15 @@ def _site(topology: Topology, names: dict[str, str], word: str) -> str:
     return found[0]
 
 
+def _keys_by_length(per_km: Mapping[str, float], stated: set[str]) -> list[str]:
+    return [key for key in per_km if not stated & (CHANCE_KEYS if key == "mtbf" else {key})]
+
+
 def _lengthened(
     base: Mapping[str, Any], per_km: Mapping[str, float], stated: set[str], km: float | None
 ) -> dict[str, float]:
     """The figures of `base` with those of `km` more of line, but for any that the link states."""
-    keys = [key for key in per_km if not stated & (CHANCE_KEYS if key == "mtbf" else {key})]
+    keys = _keys_by_length(per_km, stated)
     if not keys:
         return {}
     if km is None:

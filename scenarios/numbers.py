@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets write them: 0,8 and 80%, 1.234,5 and 1,234.5, 5 €."""
+"""Numbers as spreadsheets write them: 0,8 and 80%, 1.234,5 and 1,234.5."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -18,7 +18,8 @@ _DECORATION = " %$€£¥'"
 
 def read_number(text: str, decimal_mark: Callable[[], str | None]) -> float:
     """`decimal_mark` is asked only about a number that could be read two ways, such as 1,234."""
-    digits = text.translate(_TIDY).strip(_DECORATION)
+    signed = text.translate(_TIDY).strip(" '")
+    digits = signed.removesuffix("%").rstrip()
     if either := _EITHER.fullmatch(digits):
         whole, fraction = digits.split(either["mark"])
         if (mark := decimal_mark()) is None:
@@ -33,7 +34,7 @@ def read_number(text: str, decimal_mark: Callable[[], str | None]) -> float:
     if not _PLAIN.fullmatch(digits):
         raise InputError(f"{text!r} is not a number; write one like 0.8, 0,8 or 80%")
     digits = digits.replace(",", ".")
-    return float(Decimal(digits) / 100 if "%" in text.translate(_TIDY) else digits)
+    return float(Decimal(digits) / 100 if signed.endswith("%") else digits)
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:

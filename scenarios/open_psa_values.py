@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable
 from functools import reduce
+from itertools import pairwise
 from statistics import fmean
 
 from ..networks.errors import InputError
@@ -72,11 +73,28 @@ def _beta_mean(alpha: float, beta: float) -> float:
     return alpha / (alpha + beta)
 
 
-def _histogram_mean(start: float, *bins: float) -> float:
-    """Each bin is its upper bound and its value."""
-    widths = list(map(operator.sub, bins[::2], (start, *bins[::2])))
+def _histogram_mean(start: float, *bins: float, most: float = math.inf) -> float:
+    """Each bin is its upper bound and a second number, which is read in two ways.
+
+    By the Open-PSA text the number is the value within the bin, so the mean is that of the values,
+    weighted by the bins' widths. For SCRAM it is the bin's weight, so the mean is that of the
+    bins' middles, so weighted. A histogram is refused where the two differ and both could be meant.
+    No mean above `most` could be.
+    """
+    bounds, numbers = (start, *bins[::2]), bins[1::2]
+    widths = [upper - lower for lower, upper in pairwise(bounds)]
     check_positive(width_of_a_bin=min(widths))
-    return fmean(bins[1::2], widths)
+    as_values = fmean(numbers, widths)
+    if min(numbers) < 0 or not any(numbers):  # these cannot be weights
+        return as_values
+    as_weights = fmean([(lower + upper) / 2 for lower, upper in pairwise(bounds)], numbers)
+    if as_weights > most or math.isclose(as_values, as_weights):
+        return as_values
+    raise InputError(
+        f"its mean is {as_values:g} if each bin holds a value, as the Open-PSA text says, but "
+        f"{as_weights:g} if each holds a weight, as SCRAM reads it; say which is meant by writing "
+        "that mean as a <float>"
+    )
 
 
 def _switch(*cases: float) -> float:
@@ -134,6 +152,7 @@ class Expressions:
     def __init__(self, model: Definitions, mission: Mission, notes: list[str]) -> None:
         self._model, self._notes = model, notes
         self._values: dict[Element, float] = {}
+        self._chances = set[Element]()
         declared = (symbol for unit, symbol in _TIME_UNITS.items() if unit in model.units)
         self._unit = next(declared, mission.unit)
         self._mission_time = mission.time_in(self._unit)
@@ -142,16 +161,14 @@ class Expressions:
     def probability(self, event: Element) -> float | None:
         if not event.children:
             return None
+        self._chances.add(self._law(event))
         if not 0 <= (value := self._value(event)) <= 1:
             raise event.error(f"{value:g} is not a probability; give one from 0 to 1")
         return value
 
     def life(self, event: Element) -> Life | None:
         """The event's mean times, if its probability is simply a law of lives and repairs."""
-        law, seen = event, set[Element]()
-        while law.tag in _HOLDERS and law not in seen and self._inputs(law):
-            seen.add(law)
-            [law] = self._inputs(law)
+        law = self._law(event)
         if law.tag not in ("exponential", "GLM", "Weibull"):
             return None
         *figures, _ = law.children or [law]
@@ -168,6 +185,14 @@ class Expressions:
             life = None if arguments[0] else laws.rate_life(arguments[1], arguments[2])
         scale = self._scale
         return life and life._replace(mtbf=life.mtbf * scale, mttr=life.mttr and life.mttr * scale)
+
+    def _law(self, event: Element) -> Element:
+        """The expression that gives the event its probability, behind any parameters."""
+        law, seen = event, set[Element]()
+        while law.tag in _HOLDERS and law not in seen and self._inputs(law):
+            seen.add(law)
+            law = self._inputs(law)[0]
+        return law
 
     def _value(self, element: Element) -> float:
         return evaluate(element, self._inputs, self._combine, self._model.names.get, self._values)
@@ -193,6 +218,8 @@ class Expressions:
             if not arguments:
                 raise element.error('it has no value; add one like <float value="0.001"/>')
             return arguments[0]
+        if element.tag == "histogram" and element in self._chances:
+            return _value_of(element, arguments, most=1)
         return _value_of(element, arguments)
 
     def _check_unit(self, element: Element) -> None:
@@ -206,7 +233,7 @@ class Expressions:
             raise element.error(f"it is in {unit}, and others in hours; {mend}")
 
 
-def _value_of(element: Element, arguments: list[float]) -> float:
+def _value_of(element: Element, arguments: list[float], **limits: float) -> float:
     """A number, or an operation on the values of its children."""
     if element.tag in ("float", "int"):
         text = element.required("value")
@@ -219,7 +246,7 @@ def _value_of(element: Element, arguments: list[float]) -> float:
     if element.tag not in OPERATIONS:
         raise element.error("it is not supported; write the value that it has as a <float>")
     try:
-        return float(OPERATIONS[element.tag](*arguments))
+        return float(OPERATIONS[element.tag](*arguments, **limits))
     except (TypeError, IndexError):
         mend = f"it takes {_ARGUMENTS[element.tag]}" if element.tag in _ARGUMENTS else "check them"
         raise element.error(f"it cannot take {len(arguments)} arguments; {mend}") from None

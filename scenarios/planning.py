@@ -13,7 +13,7 @@ from ..strategies.registry import with_objective
 from .loading import load
 from .procedure_table import read_procedure
 from .saved_plan import load_plan
-from .table import TABLE_SUFFIXES
+from .table import TABLE_SUFFIXES, file_suffix
 
 if TYPE_CHECKING:
     from ..strategies.editing.review import Review
@@ -82,4 +82,4 @@ def opened(strategy: AnyStrategy | Path) -> AnyStrategy:
     path = Path(str(strategy).strip())
     if path.suffix.casefold() == ".json":
         return replace(load_plan(path), strategy=path.name)
-    return read_procedure(path) if path.suffix.casefold() in TABLE_SUFFIXES else str(strategy)
+    return read_procedure(path) if file_suffix(path) in TABLE_SUFFIXES else str(strategy)

@@ -10,6 +10,7 @@ from ..simulator.scenario import Scenario
 from ..strategies.policy import AnyStrategy, Ready
 from ..strategies.registry import name_of
 from .planning import opened
+from .workbooks.sheets import without_sheet
 
 Entry: TypeAlias = AnyStrategy | Path
 
@@ -52,7 +53,8 @@ def file_of(entry: Entry) -> Path | None:
     text = str(entry).strip()
     if ".py:" in text:
         return Path(text.rpartition(":")[0])
-    return Path(text) if Path(text).suffix[1:].isalpha() else None
+    file, _ = without_sheet(Path(text))
+    return file if file.suffix[1:].isalpha() else None
 
 
 def _tidied(entry: Entry) -> AnyStrategy:

@@ -36,6 +36,8 @@ class ScenarioFile(msgspec.Struct, forbid_unknown_fields=True):
     cost_unit: str | None = None
     time_unit: str | None = None
     procedure: str | None = None
+    columns: dict[str, str | list[str]] = {}
+    """The user's own headings for some keys, in any of the tables; and those to ignore."""
     defaults: dict[str, Any] = {}
     switches: Any = {}
     """Like `tests`, `repairs` and `setups`: figures by name, a table's path or a data frame."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..networks.errors import InputError, located
 from ..simulator.parts import CLOCK_KEYS, Part
+from .column_names import ColumnNames
 from .entries import Entries, EntryKind, read_entries
 from .measures import RATE_KEYS, Measures
 from .names import matched
@@ -24,10 +25,6 @@ _RIVALS = CHANCE_KEYS, {"life_shape", "life_sigma"}, {"repair_shape", "repair_si
 class SwitchTable:
     entries: Entries = field(default_factory=lambda: Entries({}))
     defaults: Mapping[str, Any] = field(default_factory=dict[str, Any])
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.entries.notes
 
     @property
     def path(self) -> Path | None:
@@ -52,14 +49,18 @@ class SwitchTable:
 
 
 def read_switch_table(
-    source: Any, measures: Measures | None = None, defaults: Mapping[str, Any] | None = None
+    source: Any,
+    measures: Measures | None = None,
+    defaults: Mapping[str, Any] | None = None,
+    names: ColumnNames | None = None,
 ) -> SwitchTable:
     """`source` is the path of a table, a data frame, or the figures by name."""
     measures = measures or Measures()
-    entries = read_entries(source, SWITCHES, measures)
+    entries = read_entries(source, SWITCHES, measures, names)
     with located("[defaults]"):
         figures = measures.figures(defaults or {})
         validated(_layered({} if "true_q" in figures else {"mtbf": 1}, figures), Part)
+    entries.refuse_stand_ins("switch", figures)
     return SwitchTable(entries, figures)
 
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice, pairwise
-from math import isclose
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +20,8 @@ from .workbooks.sheets import WORKBOOK_SUFFIXES, as_text, read_sheets, without_s
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 SEPARATORS = ",;\t|"
+BLANKS = "", "-", "–", "—", "n/a", "none"
+"""The cells that give no figure, in lower case."""
 _ERROR_CELL = re.compile(r"#(N/A|[A-Z]+(/0)?[!?])|Err:\d+")
 _UNREADABLE = {
     NO_VALUE: "the cell holds a formula with no stored value; open the workbook in a spreadsheet "
@@ -47,8 +48,10 @@ class Table:
     separator: str | None
     """None in a workbook."""
 
-    @staticmethod
-    def place(row: Row, column: int) -> str:
+    def place_of_row(self, row: Row) -> str:
+        return f"row {row.number}"
+
+    def place(self, row: Row, column: int) -> str:
         letters, rest = "", column + 1
         while rest:
             rest, letter = divmod(rest - 1, 26)
@@ -66,8 +69,9 @@ class Table:
 
     def check_cells(self, rows: Iterable[Row], columns: Collection[int]) -> None:
         """Refuse the first cell of `rows` and `columns` that `text` would refuse."""
+        in_order = sorted(columns)
         for row in rows:
-            for column in columns:
+            for column in in_order:
                 if column < len(row.cells) and row.cells[column].startswith(("#", "Err:")):
                     self.text(row, column)
 
@@ -103,12 +107,9 @@ class Table:
         """The unit of a column, from its heading or the row under it."""
         below = "" if below == self.header.cells[column] else below.strip("()[]-–— ")
         try:
-            factors = [measures.factor(key, unit) for unit in (above, below) if unit]
-            if factors and not isclose(factors[0], factors[-1]):
-                raise InputError(f"the row of units says {below}; keep one unit")
+            return measures.one_unit(key, above, below, "the row of units")
         except InputError as error:
             raise self.fault(self.header, column, error) from None
-        return above or below
 
     def read_number(self, cell: str) -> float:
         return read_number(cell, lambda: self._decimal_mark(cell))

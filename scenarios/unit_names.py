@@ -1,7 +1,7 @@
 """Units as engineers spell them: yrs, k€, 1/h, FIT, per million hours, %/1000 h, EUR/h."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -71,6 +71,8 @@ _WORDS = {
     "ms": Unit(HOURS["s"] / 1000, 1),
 }
 _NO_UNIT = re.compile(r"[-–—]?|0 ?(-|–|\.\.+|to) ?1")
+_DIVIDER = re.compile(r"(?i)/|\bper\b|(?<=failures) in\b")
+_SHARE = re.compile(r"(?i)[%‰]|\b(percent|pct|ppm)\b")
 _SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _TOKEN = re.compile(
     r"[ *·().\[\]-]*(?:10(?:\^|\*\*|(?=-))(?P<power>[-+]?\d\d?)|(?P<exponent>(?:10?)?e[-+]?\d\d?)"
@@ -87,12 +89,10 @@ def read_unit(text: str) -> Unit | None:
     >>> read_unit("failures per million hours")
     Unit(scale=1e-06, time=-1, currency=None, is_share=False)
     """
-    text = normalize("NFKC", _SUPERSCRIPTS.sub(r"^\g<0>", text)).replace("−", "-").replace("×", "x")
-    text = " ".join(text.replace("_", " ").split())
+    text = _tidied(text)
     if _NO_UNIT.fullmatch(text):
         return Unit()
-    text = re.sub(r"(?i)\bper cent\b", "%", text)
-    above, *below = map(_product, re.split(r"(?i)/|\bper\b|(?<=failures) in\b", text))
+    above, *below = map(_product, _DIVIDER.split(text))
     for divisor in below:
         if above is None or divisor is None or divisor.currency:
             return None
@@ -100,30 +100,67 @@ def read_unit(text: str) -> Unit | None:
     return above
 
 
+def time_symbol(unit: Unit | None) -> str:
+    """The symbol of a plain unit of time, such as "min", or else ""."""
+    return next((symbol for symbol, hours in HOURS.items() if unit == Unit(hours, 1)), "")
+
+
+def is_quotient(text: str) -> bool:
+    return _DIVIDER.search(_tidied(text)) is not None
+
+
+def has_multiplier(text: str) -> bool:
+    """Whether the unit counts in thousands or the like, as k€ and 10⁻⁶/h do."""
+    factors = _factors(_DIVIDER.split(_tidied(text))[0]) or []
+    return any(factor == Unit(factor.scale) != Unit() for factor in factors)
+
+
+def without_share(text: str) -> str:
+    """The unit less its per cent or ppm: "%/y" is "/y"."""
+    return _SHARE.sub("", _tidied(text)).strip()
+
+
+def _tidied(text: str) -> str:
+    text = normalize("NFKC", _SUPERSCRIPTS.sub(r"^\g<0>", text)).replace("−", "-").replace("×", "x")
+    text = " ".join(text.replace("_", " ").split())
+    return re.sub(r"(?i)\bper cent\b", "%", text)
+
+
 def _product(text: str) -> Unit | None:
-    product, text, at = Unit(), text.strip(" ()[]"), 0
+    factors = _factors(text)
+    if factors is None or sum(factor.currency is not None for factor in factors) > 1:
+        return None
+    return reduce(Unit.times, factors, Unit())
+
+
+def _factors(text: str) -> list[Unit] | None:
+    text = text.strip(" ()[]")
+    factors: list[Unit] = []
+    at = 0
     while at < len(text):
         if not (token := _TOKEN.match(text, at)):
             return None
         if token["word"]:
-            factor = _named(token["word"])
+            found = _named(token["word"])
         elif token["number"]:
-            factor = Unit(float(re.sub("[ ,]", "", token["number"])))
+            found = [Unit(float(re.sub("[ ,]", "", token["number"])))]
         elif (token["exponent"] or "").startswith("10"):
             # People write 10E6 for a million, and computers read ten million.
             return None
         else:
-            factor = Unit(float("1e" + (token["power"] or token["exponent"].lstrip("1")[1:])))
-        if factor is None or (factor.currency and product.currency):
+            found = [Unit(float("1e" + (token["power"] or token["exponent"].lstrip("1")[1:])))]
+        if not found:
             return None
-        product, at = product.times(factor, -1 if token["inverse"] else 1), token.end()
-    return product
+        factors += [Unit().times(factor, -1 if token["inverse"] else 1) for factor in found]
+        at = token.end()
+    return factors
 
 
-def _named(word: str) -> Unit | None:
+def _named(word: str) -> list[Unit]:
+    """The unit that a word names, after its prefix if it has one. Empty for an unknown word."""
     if (unit := _WORDS.get(word.casefold())) is not None:
-        return unit
+        return [unit]
     unit = _WORDS.get(word[1:].casefold())
     if word[0] in "kKM" and unit and (unit.currency or unit == Unit(1, 1)):
-        return unit.times(Unit(1e6 if word[0] == "M" else 1e3))
-    return None
+        return [Unit(1e6 if word[0] == "M" else 1e3), unit]
+    return []

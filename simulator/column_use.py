@@ -62,11 +62,20 @@ class ColumnUse(NamedTuple):
             return ()
         return (f"{self.source}: these columns are not used: {some_of(map(repr, self.unused))}.",)
 
-    def lines(self) -> tuple[str, ...]:
-        line = f"{self.source}: read {some_of(map(str, self.taken), 20)}"
+    @property
+    def summary(self) -> str:
+        """The line on the columns that were read, and on those that the user said to ignore."""
+        tests = [column for column in self.taken if column.key == "test"]
+        words = [str(column) for column in self.taken if column.key != "test"]
+        if tests:
+            words.append(f"and as tests {some_of(repr(test.heading) for test in tests)}")
+        line = f"{self.source}: read {', '.join(words)}"
         if self.ignored:
             line += f"; ignored {some_of(map(repr, self.ignored))}"
-        return (f"{line}.", *self.notes)
+        return f"{line}."
+
+    def lines(self) -> tuple[str, ...]:
+        return (self.summary, *self.notes)
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -18,6 +18,7 @@ from ..strategies.planning import Plan
 from ..strategies.policy import AnyStrategy
 from ..strategies.problems.access import Access
 from ..strategies.search.budget import Budget
+from .column_use import ColumnUse
 from .parts import Part
 from .settings import Settings
 
@@ -42,6 +43,8 @@ class Scenario(Displayed):
     units: Units = field(default_factory=Units)
     procedure: Path | None = None
     """Today's practice, against which savings are measured."""
+    columns: tuple[ColumnUse, ...] = ()
+    """How the columns of each of its tables were taken."""
 
     def __post_init__(self) -> None:
         priced = [key for key in ("downtime_cost", "deadline") if getattr(self.settings, key)]

@@ -16,6 +16,7 @@ from ..names import Spellings
 from .markup import Markup
 from .number_formats import plain_digits, shown_number, shown_text
 from .ods import ods_markup
+from .xls import xls_markup
 from .xlsx import xlsx_markup
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -72,7 +73,7 @@ def _sheet(
     if archive is not None and is_open_document:
         markup = ods_markup(archive, name, len(lines))
     else:
-        markup = Markup() if archive is None else xlsx_markup(archive, name)
+        markup = xls_markup(data, name) if archive is None else xlsx_markup(archive, name)
         markup.merged = sheet.merged_cell_ranges or []
     # A formula with no value may lie beyond the last cell that has one.
     height = max([len(lines), *(row + 1 for row, _ in markup.texts)])

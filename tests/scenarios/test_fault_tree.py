@@ -121,6 +121,15 @@ def test_expressions_give_their_probability(read, expression, q):
     assert network.odds.p_open == pytest.approx(q, 1e-12, 0)
 
 
+def test_a_histogram_that_could_hold_values_or_weights_is_refused_with_both_means(read):
+    chance = f"<histogram>{floats(0)}{law('bin', 0.1, 0.5)}{law('bin', 0.4, 0.5)}</histogram>"
+    with pytest.raises(InputError, match=r"0\.5 if each bin holds a value.* 0\.15 if each holds a"):
+        read(one_event(chance))
+    hours = f"<histogram>{floats(0)}{law('bin', 100, 0.5)}{law('bin', 400, 0.5)}</histogram>"
+    with pytest.raises(InputError, match="but 150 if each holds a weight"):
+        read(one_event(f"<exponential>{floats(0.001)}{hours}</exponential>"))
+
+
 @pytest.mark.parametrize(
     ("expression", "q"),
     [

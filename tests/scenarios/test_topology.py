@@ -141,3 +141,121 @@ def test_a_table_of_links_given_alone_is_asked_for_its_terminals(tmp_path):
     (tmp_path / "links.csv").write_text(CSV)
     with pytest.raises(InputError, match="with its terminals"):
         load(tmp_path / "links.csv")
+
+
+def triangle(form, **columns):
+    """The links A-D, A-B and B-D, with three values under each name."""
+    links = [
+        (a, b, {name: values[at] for name, values in columns.items()})
+        for at, (a, b) in enumerate(["AD", "AB", "BD"])
+    ]
+    if form == "csv":
+        rows = [["from", "to", *columns], *([a, b, *said.values()] for a, b, said in links)]
+        return "\n".join(",".join(map(str, row)) for row in rows)
+    return "\n".join(getattr(nx, f"generate_{form}")(nx.Graph(links)))
+
+
+FORMS = pytest.mark.parametrize("form", ["csv", "gml", "graphml"])
+
+
+@FORMS
+@pytest.mark.parametrize(
+    ("columns", "key", "meant"),
+    [
+        ({"availability": [0.9, 0.99, 0.999]}, "p", 0.99),
+        ({"Unavailability": ["1%", "2%", "3%"]}, "q", 0.02),
+        ({"MtbfYears": [1, 2, 3], "RepairTime": [4, 4, 4]}, "mtbf", 17_520),
+        ({"mttf": [1, 2, 3], "repair_time_min": [9, 30, 9]}, "mttr", 0.5),
+        ({"testable": ["yes", "no", "yes"]}, "testable", False),
+    ],
+)
+def test_all_formats_share_one_vocabulary(read, form, columns, key, meant):
+    assert getattr(parts_of(read(triangle(form, **columns)))["A-B"], key) == meant
+
+
+@FORMS
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"LengthKm": [9, 0.5, 9]},
+        {"lengthm": [9, 500, 9]},
+        {"route_km": [9, 0.5, 9]},
+        {"FibreLength": ["9 km", "500 m", "9 km"]},
+        {"length": [9, 500, 9], "unit": ["km", "m", "m"]},
+        {"LengthUnit": ["km", "m", "mi"], "Distance": [9, 500, 9]},
+        {"km": [9, 0.5, 9], "miles": [5.6, 0.3, 5.6], "wavelength": [1550] * 3},
+    ],
+)
+def test_a_length_is_found_with_its_unit(read, form, columns):
+    assert parts_of(read(triangle(form, **columns), per_km={"cost": 2}))["A-B"].cost == 2
+
+
+@FORMS
+@pytest.mark.parametrize("heading", ["equipment", "device", "Component", "label", "unit"])
+def test_a_column_that_describes_links_does_not_make_them_one_switch(read, form, heading):
+    problem = read(triangle(form, **{heading: ["OTN"] * 3})).problem
+    assert problem.odds.p_open == pytest.approx(0.019)
+
+
+@FORMS
+def test_links_are_one_switch_only_where_that_is_said(read, form):
+    assert len(read(triangle(form, switch=["x", "duct", "duct"])).problem.names) == 2
+    text = triangle(form, link=["x", "duct", "duct"])
+    with pytest.raises(InputError, match="'duct' stands in several rows"):
+        read(text)
+    assert len(read(text, columns={"name": "link"}).problem.names) == 2
+    assert len(read(text, columns={"ignore": "link"}).problem.names) == 3
+
+
+@FORMS
+def test_a_default_does_not_stand_in_beside_an_attribute_that_may_hold_the_figure(read, form):
+    text = triangle(form, measured_avail=[0.5] * 3, ospf_cost=[10] * 3, weight=[7] * 3)
+    with pytest.raises(InputError, match="'measured_avail' may hold its p"):
+        read(text)
+    assert read(text, columns={"p": "measured_avail"}).problem.odds.p_open == 0.375
+    ignored = read(text, columns={"ignore": "measured_avail"})
+    assert ignored.problem.odds.p_open == pytest.approx(0.019)
+
+
+def test_a_great_circle_does_not_stand_in_beside_an_attribute_that_may_hold_the_length(read):
+    text = GML.replace('label "10 Gb/s"', "weight 300")
+    with pytest.raises(InputError, match="'weight' may hold its length"):
+        read(text, per_km={"cost": 1})
+    assert read(text, per_km={"cost": 1}, columns={"length": "weight"}).parts[0].cost == 301
+
+
+def test_a_site_is_not_taken_as_perfect_beside_an_attribute_that_may_hold_its_chance(read):
+    with pytest.raises(InputError, match=r"site B: 'stats\.avail' may hold"):
+        read(GML.replace('"B "', '"B" stats [ avail 0.5 ]'))
+
+
+def test_a_site_typed_in_two_ways_is_one(read):
+    edges = [["A", "New York"], ["new  york", "D"], ["A", "D"]]
+    listed = build_scenario(edges=edges, terminals=["A", "D"], defaults={"p": 0.9, "cost": 1})
+    for scenario in listed, read("\n".join(map(",".join, [["from", "to"], *edges]))):
+        assert scenario.problem.odds.p_open == pytest.approx(0.019)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GML.replace('label "B "', 'ID 67 label "B "').replace('"C "', '"C " Id 66'),
+        GML.replace('label "10 Gb/s"', 'Source "survey" id "e1"'),
+        GML.replace("Latitude 0", "Latitude NaN"),
+        GML.replace("by hand", "yFiles").replace("graph [", "graph [ directed 1"),
+        GRAPHML.replace("undirected", "directed").replace("<edge ", '<edge directed="false" '),
+        GRAPHML.replace('"undirected"', '"directed"').replace(
+            "<graph ", '<key id="g" for="edge" yfiles.type="edgegraphics"/><graph '
+        ),
+    ],
+    ids=["ID", "Source", "NaN", "yEd GML", "undirected edges", "yEd GraphML"],
+)
+def test_graph_files_as_other_programs_write_them(read, text):
+    assert read(text).problem.odds.p_closed == pytest.approx(joined([0.9] * 6))
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
+def test_gml_is_in_its_own_encoding_or_in_unicode(tmp_path, encoding):
+    (path := tmp_path / "links.gml").write_text(GML.replace('"B "', '"Köln"'), encoding=encoding)
+    scenario = build_scenario(edges=path, terminals=["A", "D"], defaults={"p": 0.9, "cost": 1})
+    assert "Köln-D" in scenario.problem.names

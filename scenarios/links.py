@@ -1,0 +1,99 @@
+"""What a table says of each link: its name, its length and the figures of its switch.
+
+The attributes of a graph file are laid out as a table too, so that all formats read alike.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from .column_names import ColumnNames
+from .figure_columns import FigureColumns
+from .headings import NAMED_BY_USER, Vocabulary
+from .measures import Measures
+from .switch_table import SWITCHES
+from .table import Row, Table
+from .unit_columns import find_unit_columns
+
+_NAMINGS = {
+    "switch": "switch name",
+    "name": "",
+    "link": "id, tag",
+    "label": "",
+    "equipment": "part name, component name, item name, part, component, item, element, device, "
+    "module, block, basic event, event, unit, lru, fru",
+}
+"""The headings that may name a link, surest first. They differ in what a repeated cell means."""
+
+FIGURE_KEYS = (*SWITCHES.keys, "length")
+
+
+class Span(NamedTuple):
+    """A link as its file gives it. Its ends are the keys of two sites."""
+
+    one: str
+    other: str
+    name: str = ""
+    figures: Mapping[str, Any] = {}
+    km: float | None = None
+    passed_over: Mapping[str, str] = {}
+
+
+def read_spans(
+    table: Table,
+    ends: list[tuple[str, str]],
+    reserved: Collection[int],
+    under: Row | None,
+    measures: Measures,
+    names: ColumnNames,
+) -> tuple[list[Span], dict[int, tuple[str, str]]]:
+    """A span for each row, with those `ends`; and the key and the unit of each column read.
+
+    The columns at `reserved` describe the ends. A row `under` the header may give units.
+    """
+    vocabulary = Vocabulary(FIGURE_KEYS, names=names)
+    aside = {*reserved, *find_unit_columns(table, vocabulary)}
+    namings = _namings(table, aside, names)
+    columns = FigureColumns(table, vocabulary, measures, {*reserved, *namings})
+    columns.check_units(under)
+    spans: list[Span] = []
+    for at, (row, pair) in enumerate(zip(table.rows, ends, strict=True)):
+        figures = columns.figures(row)
+        km = figures.pop("length", None)
+        name = next((cells[at] for cells in namings.values() if cells[at]), "")
+        spans.append(Span(*pair, name, figures, km, columns.passed_over(row)))
+    return spans, columns.taken() | dict.fromkeys(namings, ("name", ""))
+
+
+def _namings(table: Table, aside: set[int], names: ColumnNames) -> dict[int, list[str]]:
+    """The name that each naming column gives to each row, with the surest column first.
+
+    Links of one name are one switch. So a column whose cells repeat, as "OTN" or "10 Gb/s" would,
+    names links only if its heading says so beyond doubt.
+    """
+    order = list(_NAMINGS)
+    found = Vocabulary(order, _NAMINGS, names).ranked(table.header.cells)
+    found.sort(key=lambda each: (each[1].rank != NAMED_BY_USER, order.index(each[1].key)))
+    namings: dict[int, list[str]] = {}
+    for column, heading in found:
+        is_sure = heading.key in ("switch", "name") or heading.rank == NAMED_BY_USER
+        if column in aside or (namings and not is_sure and heading.key != "label"):
+            continue
+        cells = [table.text(row, column) for row in table.rows]
+        repeated = {cell for cell, count in Counter(cells).items() if cell and count > 1}
+        if is_sure or not repeated:
+            namings[column] = cells
+        elif heading.key == "label" and set(cells) - repeated - {""}:
+            namings[column] = ["" if cell in repeated else cell for cell in cells]
+        elif heading.key == "link":
+            row, cell = next(x for x in zip(table.rows, cells, strict=True) if x[1] in repeated)
+            said = table.header.cells[column]
+            raise table.fault(
+                row,
+                column,
+                f'{cell!r} stands in several rows; add --column "name={said}" if they are one '
+                f'switch, or --column "ignore={said}" if they are not',
+            )
+        if all(namings.get(column, [""])):
+            break
+    return namings
