@@ -1,7 +1,7 @@
 """What all switch networks share, whatever their shape."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
@@ -182,8 +182,7 @@ class Network(PlainProblem[State]):
         return network_record(self)
 
     def example(self, state: Any, way: Way) -> str:
-        opened = dict.fromkeys(self.names[test] for _, test, outcome in way if outcome == OPEN)
-        return f"only {' and '.join(opened)} open" if opened else "every switch closed"
+        return only_open(self.names[test] for _, test, outcome in way if outcome == OPEN)
 
     def conclusion(self, verdict: Verdict) -> str:
         return f"the circuit is {verdict}"
@@ -243,6 +242,12 @@ class Network(PlainProblem[State]):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {one_line(self.in_brief(60))}>"
+
+
+def only_open(names: Iterable[str]) -> str:
+    """The world in which just these switches are open, in words."""
+    opened = " and ".join(dict.fromkeys(names))
+    return f"only {opened} open" if opened else "every switch closed"
 
 
 def figures_for(

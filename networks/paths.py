@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .arrays import Floats, Ints, Worlds
+from .errors import InputError
 from .kernels import kernel
 
 
@@ -45,11 +46,15 @@ Walk: TypeAlias = Callable[[Worlds], Paths]
 
 def look_up_paths(tests: Ints, children: Ints, worlds: Worlds) -> Paths:
     """Follow a diagram's arrays, where a world holds the outcome of each test."""
-    return Paths(*_look_up.sized(worlds.size)(tests, children, np.ascontiguousarray(worlds)))
+    paths = Paths(*_look_up.sized(worlds.size)(tests, children, np.ascontiguousarray(worlds)))
+    if len(paths.starts) <= len(worlds):
+        raise InputError("the plan goes round for ever in some incidents; mend its loop")
+    return paths
 
 
 @kernel
 def _look_up(tests: Ints, children: Ints, worlds: Worlds) -> tuple[Ints, Ints]:
+    """It breaks off at an incident that comes to some step twice, and so would never end."""
     made = np.empty(worlds.size + len(tests), np.int32)
     starts = np.empty(len(worlds) + 1, np.int64)
     starts[0] = steps = 0
@@ -60,6 +65,8 @@ def _look_up(tests: Ints, children: Ints, worlds: Worlds) -> tuple[Ints, Ints]:
                 made[step] = earlier[step]
         node = 0 if len(tests) else -1
         while node >= 0:
+            if steps - starts[incident] == len(tests):
+                return made[:steps], starts[: incident + 1]
             test = tests[node]
             made[steps] = test
             steps += 1

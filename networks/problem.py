@@ -265,20 +265,26 @@ class Problem(Displayed, ABC, Generic[State]):
 
     def follow(self, policy: Callable[[State], int], worlds: Worlds) -> Paths:
         """Ask `policy` for one action at a time in each world."""
-        return self._stepped(worlds, lambda node, state: policy(state), lambda node, outcome: 0)
+        return self._stepped(worlds, lambda _, state: policy(state), lambda *_: 0, self.verdict)
 
     def walk(self, tests: Ints, children: Ints, worlds: Worlds) -> Paths:
-        """Follow the arrays of a diagram that solves this problem."""
-        return self._stepped(worlds, lambda node, _: int(tests[node]), children.item)
+        """Follow the arrays of a diagram that solves this problem, as they are written."""
+        if not len(tests):
+            return Paths(np.zeros(0, np.int32), np.zeros(len(worlds) + 1, np.int64))
+        return self._stepped(worlds, lambda node, _: int(tests[node]), children.item, self.is_over)
 
     def _stepped(
-        self, worlds: Worlds, choose: Callable[[int, Any], int], onward: Callable[[int, int], int]
+        self,
+        worlds: Worlds,
+        choose: Callable[[int, Any], int],
+        onward: Callable[[int, int], int],
+        stops_in: Callable[[State], object],
     ) -> Paths:
         steps: list[tuple[int, float, float]] = []
         starts = [0]
         for observe in map(self.observer, worlds):
             node, state = 0, self.start
-            while node >= 0 and state is not None and self.verdict(state) is None:
+            while node >= 0 and state is not None and not stops_in(state):
                 outcome = observe(state, test := choose(node, state))
                 steps.append((test, self.price(state, test), self.duration(state, test)))
                 node, state = onward(node, outcome), self.after(state, test, outcome)
@@ -411,9 +417,25 @@ class Problem(Displayed, ABC, Generic[State]):
         """The state after an outcome that the odds rule out, where work can go on all the same."""
         return None
 
-    def recalling(self, tests: Ints, children: Ints) -> "Problem":
-        """The same problem, with states that forget nothing that this flowchart can bring out."""
-        return self
+    def is_over(self, state: State) -> bool:
+        """Whether a crew stops here of itself, though its written procedure goes on.
+
+        A problem that can take any action in a state with a verdict may say no.
+        """
+        return self.verdict(state) is not None
+
+    def bears_out(self, state: State, words: str) -> bool:
+        """Whether `state` has a verdict that a written procedure may put in these words."""
+        verdict = self.verdict(state)
+        return verdict is not None and verdict.allows(words)
+
+    def may_forget(self, state: State, test: int) -> bool:
+        """Whether states that equal this one may differ in what a pointless `test` does."""
+        return False
+
+    def forgotten(self, state: State, ahead: int) -> Hashable:
+        """What tells such states apart, for the actions that have their bit set in `ahead`."""
+        return None
 
     def essence(self, state: State) -> State:
         """`state`, less what only a pointless action could bring out. More of these are equal."""
@@ -506,6 +528,9 @@ class PlainProblem(Problem[State]):
 
     def observer(self, world: Worlds) -> Observer:
         return lambda state, test: int(world[test])
+
+    def is_over(self, state: State) -> bool:
+        return False
 
     def follow(self, policy: Callable[[State], int], worlds: Worlds) -> Paths:
         return Paths(*super().follow(policy, worlds)[:2])

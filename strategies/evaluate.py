@@ -1,5 +1,6 @@
 """The exact expected cost of a diagram, under any figures."""
 
+from collections.abc import Hashable
 from typing import Any
 
 from numpy.typing import NDArray
@@ -14,6 +15,9 @@ from .search.work import step_work
 FLOW_WORK = 3e6
 """Counted microseconds to follow steps that serve many states, before the cost is sampled."""
 
+_latest: dict[Hashable, Flow] = {}
+"""The last flow of a written procedure, which is first checked and then priced by it."""
+
 
 def costs_to_go(diagram: Diagram, costs: NDArray[Any], chances: NDArray[Any]) -> NDArray[Any]:
     """The expected cost from each node on, in fractions or symbols, for a diagram with no loops."""
@@ -24,7 +28,16 @@ def costs_to_go(diagram: Diagram, costs: NDArray[Any], chances: NDArray[Any]) ->
 
 def affordable_flow(diagram: Diagram, problem: Problem, meter: Meter | None = None) -> Flow:
     """The flow through `diagram`: whole if each step serves one state, or if that is quick."""
-    return flow_of(problem, diagram, len(diagram) + FLOW_WORK / (30 + step_work(problem)), meter)
+    most_nodes = len(diagram) + FLOW_WORK / (30 + step_work(problem))
+    if diagram.is_unfolded:
+        return flow_of(problem, diagram, most_nodes, meter)
+    diagram = diagram.fitted(problem)
+    key = problem, diagram.tests.tobytes(), diagram.children.tobytes(), diagram.verdicts, most_nodes
+    flow = _latest.get(key) or flow_of(problem, diagram, most_nodes, meter)
+    _latest.clear()
+    if flow.is_whole or not (meter and meter.stop):
+        _latest[key] = flow
+    return flow
 
 
 def expected_cost(diagram: Diagram, problem: Problem) -> float:

@@ -1,41 +1,31 @@
 """How incidents flow through a plan: each step in each state, with its price and its chances."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..networks.arrays import Floats, Ints
-from ..networks.errors import InputError
 from ..networks.kernels import kernel
 from ..networks.problem import Problem, Verdict
 from .diagram import RULED_OUT, Diagram, assembled
+from .following import DONE, DefeatError, Ending, Follower, Position, round_from
 from .search.budget import Meter
 
 UNEXPLORED = Verdict("…")
 """Where a flow that is too large breaks off."""
 
-DONE = Verdict("done")
-"""The end of a written procedure that does not say what it has shown."""
-
 NEGLIGIBLE = 1e-13
 """A chance of breaking off that changes no printed digit of a cost."""
 
-MOST_TOLD = 40
-"""Steps of the way to a defeat."""
-
 FEW_NODES = 5000
 """Up to these, even outcomes of negligible chance are followed."""
-
-
-class DefeatError(InputError):
-    """Some incident defeats a plan."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,22 +73,24 @@ class Flow:
 
     def settled(self, written: Diagram) -> Diagram:
         """`written`, whose flow this is, with its true endings, and none that cannot be."""
-        verdicts, unrolled = self.diagram.verdicts, self.diagram.children
-        done = ~len(verdicts)
-        children = np.where(written.children >= 0, written.children, done)
-        children[written.children == RULED_OUT] = RULED_OUT
-        met: dict[tuple[int, int], int] = {}
+        unrolled = self.diagram.children
+        verdicts = tuple(dict.fromkeys((*self.diagram.verdicts, *written.verdicts, DONE)))
+        numbers = {verdict: number for number, verdict in enumerate(verdicts)}
+        children = written.children.copy()
+        is_ending = (children < 0) & (children != RULED_OUT)
+        renumbered = np.array([~numbers[verdict] for verdict in written.verdicts], np.int32)
+        children[is_ending] = renumbered[~children[is_ending]]
+        met: dict[tuple[int, int], set[int]] = {}
         for node, outcome in np.argwhere(unrolled != RULED_OUT).tolist():
-            edge, child = (self.steps.item(node), outcome), unrolled.item(node, outcome)
-            child = child if children[edge] < 0 else children.item(edge)
-            met[edge] = child if met.setdefault(edge, child) == child else done
+            edge = self.steps.item(node), outcome
+            if children[edge] < 0:
+                met.setdefault(edge, set()).add(unrolled.item(node, outcome))
         if self.is_whole:
-            children[np.isin(np.arange(len(written)), self.steps)[:, None] & (children < 0)] = (
-                RULED_OUT
-            )
-        for edge, child in met.items():
-            children[edge] = child
-        return replace(written, children=children, verdicts=(*verdicts, DONE))
+            is_reached = np.isin(np.arange(len(written)), self.steps)
+            children[is_reached[:, None] & is_ending] = RULED_OUT
+        for edge, endings in met.items():
+            children[edge] = endings.pop() if len(endings) == 1 else ~numbers[DONE]
+        return replace(written, children=children, verdicts=verdicts)
 
     def _solved(self, values: Floats, backwards: bool) -> Floats:
         children = self.diagram.children
@@ -132,13 +124,6 @@ def _spread(children: Ints, chances: Floats, visits: Floats) -> None:
                 visits[children[node, outcome]] += chances[node, outcome] * visits[node]
 
 
-class Position(NamedTuple):
-    step: int
-    state: Hashable
-    recalled: frozenset[tuple[int, int]] = frozenset()
-    """The outcomes of tests that may be made again, where they would be the same."""
-
-
 def flow_of(
     problem: Problem,
     plan: Diagram | Callable[[Any], int],
@@ -151,20 +136,18 @@ def flow_of(
         plan = plan.fitted(problem)
         if start is None and plan.is_unfolded and (fixed := problem.fixed_chances()) is not None:
             return Flow(plan, np.arange(len(plan)), problem.costs[plan.tests], fixed[plan.tests])
-        problem = problem if plan.is_unfolded else problem.recalling(plan.tests, plan.children)
-    survey = _Survey(problem, plan)
-    survey.explore(start or Position(0, problem.start), most_nodes, meter)
+    survey = _Survey(Follower(problem, plan, forgets=True))
+    if not survey.explore(start, most_nodes, meter):
+        survey = _Survey(Follower(problem, plan))
+        survey.explore(start, most_nodes, meter)
     return survey.flow()
 
 
 class _Survey:
-    def __init__(self, problem: Problem, plan: Diagram | Callable[[Any], int]) -> None:
-        self.problem, self.plan = problem, plan
-        self.diagram = plan if isinstance(plan, Diagram) else None
-        self.ahead: list[int] = []
-        """For each step of a diagram that may test in vain, a bit for each test still to come."""
-        if self.diagram and problem.repeats_outcomes and not self.diagram.is_unfolded:
-            self.ahead = _tests_ahead(self.diagram)
+    """The positions that a crew can come to, each as a node."""
+
+    def __init__(self, crew: Follower) -> None:
+        self.crew, self.problem = crew, crew.problem
         self.nodes: dict[Position, int] = {}
         self.verdicts: dict[Verdict, int] = {}
         self.tests, self.prices = list[int](), list[float]()
@@ -172,13 +155,14 @@ class _Survey:
         self.sources: list[tuple[int, int]] = []
         """The node and the outcome that first led to each node."""
 
-    def explore(self, start: Position, most_nodes: float, meter: Meter | None) -> None:
-        has_steps = self.diagram is None or len(self.diagram)
-        if not has_steps or (self.problem.verdict(start.state) and not self.ahead):
-            self._ending(start.state, DONE, -1, 0)
-            return
-        tickets = count()
-        frontier = [(-1.0, 0, -1, 0, start)]
+    def explore(self, start: Position | None, most_nodes: float, meter: Meter | None) -> bool:
+        """False if a crew that forgets comes to a step that needs what it may have forgotten."""
+        crew, first = self.crew, self.crew.begin(start)
+        if isinstance(first, Ending):
+            self._ending(first, -1, 0)
+            return True
+        is_wary, tickets = crew.is_written and crew.forgets, count()
+        frontier = [(-1.0, 0, -1, 0, first)]
         while frontier:
             weight, _, source, outcome, position = heappop(frontier)
             if (node := self.nodes.get(position)) is None:
@@ -187,70 +171,49 @@ class _Survey:
                 if size and (size >= most_nodes or is_remote or (meter and meter.stop)):
                     node = ~self.verdicts.setdefault(UNEXPLORED, len(self.verdicts))
                 else:
+                    test = crew.test_at(position)
+                    if is_wary and self.problem.may_forget(position.state, test):
+                        return False
                     node = self.nodes[position] = size
                     self.sources.append((source, outcome))
-                    for way, chance, after in self._expand(position):
+                    for way, chance, after in self._expand(position, test):
                         heappush(frontier, (weight * chance, next(tickets), node, way, after))
             if source >= 0:
                 self.rows[source][outcome] = node
+        return True
 
-    def _expand(self, position: Position) -> list[tuple[int, float, Position]]:
-        problem, diagram, node = self.problem, self.diagram, len(self.tests)
-        step, state, recalled = position
-        test = int(self.plan.tests[step]) if isinstance(self.plan, Diagram) else self.plan(state)
-        if diagram and not diagram.is_unfolded and not problem.allows(state, test):
-            cause = f"it comes to {problem.names[test]}, which may not be done then"
-            if problem.action(test).needs_proof:
-                cause += ", as it needs proof or else a part_cost with swaps allowed"
-            raise self._defeat(state, cause, *self.sources[node])
-        chances = problem.chances(state, test)
-        if (known := dict(recalled).get(test)) is not None:
-            chances = [float(outcome == known) for outcome in range(len(chances))]
+    def _expand(self, position: Position, test: int) -> list[tuple[int, float, Position]]:
+        crew, node = self.crew, len(self.tests)
+        if cause := crew.objection_to_step(position, test):
+            raise self._defeat(cause, position, *self.sources[node])
+        chances = crew.chances(position, test)
+        row = [RULED_OUT] * len(chances)
         self.tests.append(test)
-        self.prices.append(problem.price(state, test))
+        self.prices.append(self.problem.price(position.state, test))
         self.chances.append(chances)
-        self.rows.append(row := [RULED_OUT] * len(chances))
+        self.rows.append(row)
         ways = []
-        for outcome in range(len(chances)) if known is None else [known]:
-            if (after := problem.after(state, test, outcome)) is None:
-                continue
-            child = 0 if diagram is None else diagram.children.item(step, outcome)
-            if diagram is not None and child < 0:
-                claim = None if child == RULED_OUT else diagram.verdicts[~child]
-                row[outcome] = self._ending(after, claim, node, outcome)
-            elif self.ahead:
-                seen = *recalled, (test, outcome)
-                kept = frozenset(pair for pair in seen if self.ahead[child] >> pair[0] & 1)
-                ways.append((outcome, chances[outcome], Position(child, after, kept)))
-            elif problem.verdict(after) is None:
-                after = problem.essence(after) if diagram and diagram.is_unfolded else after
-                ways.append((outcome, chances[outcome], Position(child, after)))
-            else:
-                row[outcome] = self._ending(after, DONE, node, outcome)
+        for outcome, chance in enumerate(chances):
+            after = crew.after(position, test, outcome)
+            if isinstance(after, Ending):
+                row[outcome] = self._ending(after, node, outcome)
+            elif after is not None:
+                ways.append((outcome, chance, after))
         return ways
 
-    def _ending(self, state: Hashable, claim: Verdict | None, node: int, outcome: int) -> int:
-        verdict = self.problem.verdict(state)
-        if verdict is None:
-            if claim is None:
-                cause = "it does not say what to do next"
-            elif str(claim).isdigit():
-                cause = f"it goes to step {claim}, which is not there"
-            else:
-                cause = f"it ends with {str(claim)!r} before the work is done"
-            raise self._defeat(state, cause, node, outcome, claim)
-        is_mended = node >= 0 and self.problem.action(self.tests[node]).mends  # any words will do
-        if claim not in (None, DONE, verdict) and not is_mended and not verdict.allows(str(claim)):
-            cause = f"it ends with {str(claim)!r}, where {self.problem.conclusion(verdict)}"
-            raise self._defeat(state, cause, node, outcome)
+    def _ending(self, ending: Ending, node: int, outcome: int) -> int:
+        if cause := self.crew.objection_to_ending(ending, self.tests[node] if node >= 0 else None):
+            raise self._defeat(cause, ending, node, outcome)
+        verdict = self.problem.verdict(ending.state)
+        assert verdict is not None
         return ~self.verdicts.setdefault(verdict, len(self.verdicts))
 
     def flow(self) -> Flow:
         diagram, order = assembled(self.tests, self.rows, tuple(self.verdicts))
         positions = list(self.nodes)
         if diagram.has_loops and (node := self._first_trapped()) is not None:
-            cause = f"it goes round for ever from {self.problem.names[self.tests[node]]}"
-            raise self._defeat(positions[node].state, cause, *self.sources[node])
+            cause = round_from(self.problem, self.tests[node])
+            raise self._defeat(cause, positions[node], *self.sources[node])
         chances = np.zeros(diagram.children.shape)
         for row, node in zip(chances, order.tolist(), strict=True):
             row[: len(self.chances[node])] = self.chances[node]
@@ -260,53 +223,30 @@ class _Survey:
 
     def _first_trapped(self) -> int | None:
         """The likeliest node from which no end can be reached."""
-        parents: dict[int, list[int]] = {}
-        for node, row in enumerate(self.rows):
-            for child, chance in zip(row, self.chances[node], strict=True):
-                if child != RULED_OUT and chance > 0:
-                    parents.setdefault(max(child, -1), []).append(node)
-        free, pending = set[int](), [-1]
-        while pending:
-            fresh = set(parents.get(pending.pop(), ())) - free
-            free |= fresh
-            pending += fresh
-        return next((node for node in range(len(self.rows)) if node not in free), None)
-
-    def _defeat(
-        self, state: Hashable, cause: str, node: int, outcome: int, claim: Verdict | None = None
-    ) -> DefeatError:
-        problem, positions, way = self.problem, list(self.nodes), []
-        while node >= 0:
-            way.insert(0, (positions[node].state, self.tests[node], outcome))
-            node, outcome = self.sources[node]
-        words = [f"{problem.names[at]}: {problem.outcomes(at)[to]}" for _, at, to in way]
-        seen = "; ".join(
-            words if len(words) <= MOST_TOLD else [*words[: MOST_TOLD - 5], "…", *words[-4:]]
+        onward = (
+            [child for child, chance in zip(*pair, strict=True) if child != RULED_OUT and chance]
+            for pair in zip(self.rows, self.chances, strict=True)
         )
-        while claim and problem.repeats_outcomes and problem.verdict(state) is None:
-            way.append(step := _belying(problem, state, claim))
-            state = problem.after(*step)
-        fault = problem.example(state, way)
-        lead, trail = f"with {fault}, " * bool(fault), f" (after {seen})" * bool(seen)
-        return DefeatError(f"{lead}{cause}{trail}; mend that step")
+        return first_trapped(list(onward))
+
+    def _defeat(self, cause: str, place: Position | Ending, node: int, outcome: int) -> DefeatError:
+        """`place` is where this outcome of `node` leads."""
+        positions, way = list(self.nodes), []
+        while node >= 0:
+            way.append((positions[node].state, self.tests[node], outcome))
+            node, outcome = self.sources[node]
+        return self.crew.defeat(cause, way[::-1], place)
 
 
-def _belying(problem: Problem, state: Hashable, claim: Verdict) -> tuple[Hashable, int, int]:
-    """One more test, and its likeliest outcome that does not bear `claim` out."""
-    test, ways = problem.useful_tests(state)[0], []
-    for outcome, chance in enumerate(problem.chances(state, test)):
-        if (after := problem.after(state, test, outcome)) is not None:
-            verdict = problem.verdict(after)
-            ways.append((not (verdict and verdict.allows(str(claim))), chance, outcome))
-    return state, test, max(ways)[2]
-
-
-def _tests_ahead(diagram: Diagram) -> list[int]:
-    ahead, changed = [1 << test for test in diagram.tests.tolist()], True
-    while changed:
-        before = ahead.copy()
-        for node, children in reversed(list(enumerate(diagram.children.tolist()))):
-            for child in (child for child in children if child >= 0):
-                ahead[node] |= ahead[child]
-        changed = diagram.has_loops and ahead != before
-    return ahead
+def first_trapped(onward: Sequence[Sequence[int]]) -> int | None:
+    """The first node of a graph that leads to no end. A negative successor is an end."""
+    parents: dict[int, list[int]] = {}
+    for node, children in enumerate(onward):
+        for child in children:
+            parents.setdefault(max(child, -1), []).append(node)
+    free, pending = set[int](), [-1]
+    while pending:
+        fresh = set(parents.get(pending.pop(), ())) - free
+        free |= fresh
+        pending += fresh
+    return next((node for node in range(len(onward)) if node not in free), None)

@@ -101,7 +101,12 @@ _MEANS = {
         **dict.fromkeys(FIELD, "field.flowchart:flowchart"),
         ANY: "diagram:unfold",
     },
-    "audit": {RESTORE: "restore.audit:audit", ANY: "generic.procedure:no_audit"},
+    "worlds": {
+        **dict.fromkeys((SERIES_PARALLEL, GENERAL, FIELD_CHECK), "procedures.switches:of_check"),
+        **dict.fromkeys((RESTORE, DOWN), "procedures.switches:of_outage"),
+        **dict.fromkeys((MATRIX, FIELD_ISOLATION, MATRIX_RESTORE), "procedures.faults:Faults"),
+        ANY: "procedures.worlds:unknown",
+    },
     "short charts": {
         RESTORE: "restore.short:short_charts",
         **dict.fromkeys(FIELD, "field.flowchart:short_charts"),

@@ -203,10 +203,6 @@ class FaultSearch(FieldProblem):
     def example(self, state: Visit, way: Way) -> str:
         return "".join(f"the fault {belief.label}" for belief in self.beliefs(state)[:1])
 
-    def recalling(self, tests: Ints, children: Ints) -> "FaultSearch":
-        """Of a pointless test, only the set-ups can have been forgotten."""
-        return super().recalling(tests, children) if self.needs else self
-
     # Floors
 
     @cached_property

@@ -1,6 +1,6 @@
 """A network or a D-matrix whose tests are as in the papers, but lie behind set-ups and journeys."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -38,7 +38,13 @@ class PlainJob(FieldProblem):
         return self.plain.after(visit.known, test, outcome)
 
     def work_chances(self, visit: Visit, test: int) -> Sequence[float]:
-        return self.plain.chances(visit.known, test)
+        chances, shown = self.plain.chances(visit.known, test), dict(visit.facts).get(test)
+        if shown is None:
+            return chances
+        return [float(outcome == shown) for outcome in range(len(chances))]
+
+    def forgotten(self, state: Visit, ahead: int) -> Hashable:
+        return state.place, frozenset(fact for fact in state.facts if ahead >> fact[0] & 1)
 
     def settled(self, visit: Visit) -> Verdict | None:
         return self.plain.verdict(visit.known)

@@ -1,7 +1,7 @@
 """What the jobs in the field share: where the crew stands, what it pays, and when it may stop."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any, Self
@@ -74,7 +74,6 @@ class FieldProblem(Problem[Visit]):
                 self.needs[name][at] = True
         self.allowed, self.has_skips = np.ones(len(work), np.bool_), False
         self.start = Visit(known, access.start, access.start)
-        self._recalls = False
         self._fears_worst = False
         self._standings, self._offers = Memo(ROOM), Memo(ROOM)
 
@@ -191,9 +190,7 @@ class FieldProblem(Problem[Visit]):
             return None
         standing = place = self.tariff.errand(visit.place, test).place
         facts = *visit.facts, (test, outcome)
-        if self._recalls:
-            standing = place, tuple(sorted(facts))
-        elif place.made:
+        if place.made:
             standing = self._standings.of(self._standing, known, place)
         return Visit(known, standing, place, facts, visit.declared)
 
@@ -201,21 +198,14 @@ class FieldProblem(Problem[Visit]):
         in_play = self.in_play(known)
         return Place(place.site, frozenset(n for n in place.made if in_play @ self.needs[n]))
 
-    def recalling(self, tests: Ints, children: Ints) -> Self:
-        pending, rows = [(0, self.start)] if len(tests) else [], children.tolist()
-        seen = set(pending)
-        while pending and len(seen) < ROOM // 10:
-            step, visit = pending.pop()
-            if (test := int(tests[step])) < len(self.work) and not self.in_play(visit.known)[test]:
-                other = copy(self)
-                other._recalls, other.repeats_outcomes = True, self.is_exact
-                return other
-            for outcome, child in enumerate(rows[step][: len(self.outcomes(test))]):
-                after = self.after(visit, test, outcome) if child >= 0 else None
-                if after is not None and (child, after) not in seen:
-                    seen.add((child, after))
-                    pending.insert(0, (child, after))
-        return self
+    def is_over(self, state: Visit) -> bool:
+        return state.declared is not None
+
+    def may_forget(self, state: Visit, test: int) -> bool:
+        return test < len(self.work) and not self.in_play(state.known)[test]
+
+    def forgotten(self, state: Visit, ahead: int) -> Hashable:
+        return state.place
 
     def without(self, state: Visit, tests: frozenset[int]) -> Self:
         other = copy(self)

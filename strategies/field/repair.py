@@ -91,11 +91,8 @@ class UnitRepair(FaultSearch):
             ratings.append(Rating(self.work[test], cure, price, gain / price if price else None))
         return ratings
 
-    def recalling(self, tests: Ints, children: Ints) -> "UnitRepair":
-        other = super().recalling(tests, children)
-        other.repeats_outcomes = False
-        assert isinstance(other, UnitRepair)
-        return other
+    def is_over(self, state: Visit) -> bool:
+        return self.verdict(state) is not None
 
     # Several faults at once
 

@@ -4,7 +4,7 @@ A state holds the circuit and each section as the switches that are known leave 
 merge as they do in Banks's problem. The odds come from all the facts, by `knowledge`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from math import inf
 from typing import NamedTuple
@@ -14,8 +14,8 @@ import numpy as np
 from ...networks.action import Action
 from ...networks.arrays import Bools, Floats, Ints, Worlds
 from ...networks.errors import InputError, some_of
-from ...networks.network import CLOSED, OPEN, OUTCOMES, VERDICTS, Network
-from ...networks.problem import Belief, Verdict
+from ...networks.network import CLOSED, OPEN, OUTCOMES, VERDICTS, Network, only_open
+from ...networks.problem import Belief, Verdict, Way
 from ..knowledge import Inference, Knowledge, Prior
 from ..knowledge.functions import FALSE, IF_OPEN, LEVEL, TRUE
 from ..knowledge.memo import Memo
@@ -144,6 +144,9 @@ class SectionCheck(FieldProblem):
     def _work_done(self, key: VisitKey | Visit) -> Knowledge:
         return self.knowledge(tuple(fact for fact in key.facts if fact[0] < len(self.work)))
 
+    def forgotten(self, state: Visit, ahead: int) -> Hashable:
+        return state.place, self._work_done(state)
+
     def _tests(self, key: VisitKey) -> tuple[Floats, Bools]:
         """What each test would read if it never erred, and whether that holds for equal states."""
         return self.prior.survey(self._work_done(key)).tests, self.in_play(key.known)
@@ -199,6 +202,10 @@ class SectionCheck(FieldProblem):
     def beliefs(self, state: Visit) -> list[Belief]:
         opened, closed = self.odds(state).tolist()
         return [Belief("closed", closed), Belief("open", opened)]
+
+    def example(self, state: Visit, way: Way) -> str:
+        closed = self.prior.draw(self._work_done(state), None, 1)[0]
+        return only_open(self.plain.names[switch] for switch in np.flatnonzero(closed == OPEN))
 
     def test_outcomes(self, test: int) -> Sequence[str]:
         return OUTCOMES

@@ -20,8 +20,10 @@ def walk(problem: "FieldProblem", tests: Ints, children: Ints, worlds: Worlds) -
     nodes, times = np.zeros_like(going), np.zeros((len(going), len(problem.names)), np.int32)
     mends = np.array([bool(action.mends) for action in problem.actions])
     incidents, taken = [going[:0]], [tests[:0]]
+    # Where every action shows the same each time, a second visit to a step starts an endless round.
+    most_steps = len(tests) if problem.is_exact else len(tests) + MOST_REPEATS
     while len(going):
-        if len(taken) > len(tests) + MOST_REPEATS:
+        if len(taken) > most_steps:
             raise InputError(f"the plan goes round for ever at step {nodes[0] + 1}; mend it")
         incidents.append(going)
         taken.append(actions := tests[nodes])

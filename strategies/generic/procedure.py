@@ -9,9 +9,9 @@ import numpy as np
 from ...networks.errors import InputError, located
 from ...networks.problem import Problem, Verdict
 from ..diagram import RULED_OUT, Diagram
-from ..flow import DONE
+from ..following import DONE
 from ..policy import Solution, policy_of
-from ..registry import means
+from ..procedures.audit import audit
 
 
 class Instruction(NamedTuple):
@@ -43,7 +43,7 @@ class Procedure:
         return cls(name, tuple(steps), is_recorded=True)
 
     def solve(self, problem: Problem) -> Solution:
-        """Its steps as a diagram for `problem`. Scoring refuses it if some fault defeats it."""
+        """Its steps as a diagram for `problem`. It is refused if some fault defeats it."""
         tests: dict[int, int] = {}
         for number, (action, _, label) in enumerate(self.steps):
             with located(f"{self.name}: step {label}"):
@@ -70,7 +70,7 @@ class Procedure:
         diagram = Diagram(actions, children, tuple(verdicts), problem.names, False, labels)
         diagram = _concluded(diagram, problem) if problem.conclusions else diagram
         with located(self.name):
-            means("audit", problem)(problem, diagram)
+            audit(problem, diagram)
         return Solution(policy_of(diagram, problem), diagram=diagram)
 
 
@@ -87,10 +87,6 @@ def _concluded(diagram: Diagram, problem: Problem) -> Diagram:
             ends.append([~at] + [RULED_OUT] * (children.shape[1] - 1))
     labels = *diagram.labels, *(problem.names[test] for test in tests[len(diagram) :])
     return replace(diagram, tests=tests, children=np.vstack([children, *ends]), labels=labels)
-
-
-def no_audit(problem: Problem, diagram: Diagram) -> None:
-    """For the problems in which scoring a diagram finds every fault that defeats it."""
 
 
 def _action_named(problem: Problem, words: str, may_end: bool) -> int | None:

@@ -1,9 +1,12 @@
 """The functions of a decision diagram as clauses, by Tseitin's encoding."""
 
-from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
+from ...networks.network import CLOSED
 from ..search.clauses import ALWAYS, NEVER, Clauses, negated
+from .evidence import UNKNOWN
 from .functions import FALSE, TRUE, Functions
+from .inference import Knowledge
 
 
 class Encoding:
@@ -12,28 +15,66 @@ class Encoding:
     def __init__(self, functions: Functions, clauses: Clauses) -> None:
         self._functions, self._clauses = functions, clauses
         self._nodes = {FALSE: NEVER, TRUE: ALWAYS}
-        self._is_open = defaultdict[int, int](clauses.variable)
-        """For each level. A solution leaves closed what it has no reason to open."""
+        self._opens: dict[int, int] = {}
+        self._earlier: Encoding | None = None
+
+    def is_open(self, level: int) -> int:
+        """The literal of one switch. A solution leaves closed what it has no reason to open."""
+        if level not in self._opens:
+            earlier = self._earlier
+            self._opens[level] = earlier.is_open(level) if earlier else self._clauses.variable()
+        return self._opens[level]
 
     def is_closed(self, function: int) -> int:
         """The literal that holds just where `function` is closed."""
         for node in self._functions.below(function, self._nodes):
             level, if_open, if_closed, _ = self._functions.rows[node]
             self._nodes[node] = self._choice(
-                self._is_open[level], self._nodes[if_open], self._nodes[if_closed]
+                self.is_open(level), self._nodes[if_open], self._nodes[if_closed]
             )
         return self._nodes[function]
 
+    def require_possible(self, known: Knowledge) -> None:
+        """Allow only the settings that agree with `known`, before which nothing was mended."""
+        clauses, (evidence, values) = self._clauses, known.arrays()
+        for level, value in enumerate(values.tolist()):
+            if value != UNKNOWN:
+                is_open = self.is_open(level)
+                clauses.require(negated(is_open) if value == CLOSED else is_open)
+        # The literal of a node says that the setting has a path from there to true.
+        passes = [NEVER, ALWAYS]
+        for level, if_open, if_closed, if_trigger in evidence[len(passes) :].tolist():
+            node, is_open = clauses.variable(), self.is_open(level)
+            clauses.require(negated(node), is_open, passes[if_closed])
+            clauses.require(negated(node), negated(is_open), passes[if_open], passes[if_trigger])
+            passes.append(node)
+        clauses.require(passes[-1])
+
+    def mended(self, causes: Mapping[int, Sequence[int]]) -> "Encoding":
+        """The same setting, but with each of these levels closed if one of its literals holds."""
+        if not causes:
+            return self
+        later, require = Encoding(self._functions, self._clauses), self._clauses.require
+        later._earlier = self
+        for level, literals in causes.items():
+            was_open = self.is_open(level)
+            is_open = later._opens[level] = self._clauses.variable()
+            require(negated(is_open), was_open)
+            require(negated(was_open), is_open, *literals)
+            for literal in literals:
+                require(negated(literal), negated(is_open))
+        return later
+
     def open_levels(self) -> list[int]:
         """Those of the switches that are open in the solution that was just found."""
-        return [level for level, is_open in self._is_open.items() if self._clauses.holds(is_open)]
+        return [level for level, is_open in self._opens.items() if self._clauses.holds(is_open)]
 
     def require_fewer_open(self) -> None:
         """From now on the open switches are some, but not all, of those in this solution."""
         opened = set(self.open_levels())
-        for level in self._is_open.keys() - opened:
-            self._clauses.require(negated(self._is_open[level]))
-        self._clauses.require(*(negated(self._is_open[level]) for level in opened))
+        for level in self._opens.keys() - opened:
+            self._clauses.require(negated(self._opens[level]))
+        self._clauses.require(*(negated(self._opens[level]) for level in opened))
 
     def _choice(self, condition: int, then: int, otherwise: int) -> int:
         if (then, otherwise) == (NEVER, ALWAYS):

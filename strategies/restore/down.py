@@ -1,5 +1,6 @@
 """A circuit that is known to be open, and no repairs: which switches are to blame?"""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property, partial
 
@@ -76,6 +77,29 @@ class DownProblem(Outage):
         suspects = is_open > (DOUBT * is_open.max() if known.readings else 0)
         faults = tuple(names[switch] for switch in np.flatnonzero(suspects))
         return Verdict(f"one or more of {some_of(faults, 20)} is open", faults)
+
+    def allows(self, state: State, test: int) -> bool:
+        return test not in self.barred
+
+    def is_over(self, state: State) -> bool:
+        return isinstance(state, Verdict)
+
+    def bears_out(self, state: State, words: str) -> bool:
+        """Where more is known than the verdict needs, the words may name another cause."""
+        if super().bears_out(state, words):
+            return True
+        if isinstance(state, Verdict):
+            return False
+        listed = re.sub(r"\s+(is|are) open$", "", words.strip(), flags=re.IGNORECASE)
+        pieces, found = re.split(r",\s+|\s+and\s+", listed), self._found(state.knowledge)
+        named = np.full(self.size, UNKNOWN, np.uint8)
+        for piece in pieces:
+            opened = np.flatnonzero(found == OPEN)
+            meant = [at for at in opened if Verdict(self.network.names[at]).allows(piece)]
+            if not meant:
+                return False
+            named[meant] = OPEN
+        return self.inference.must_be(self.inference.circuit, OPEN, named)
 
     def deduced(self, state: State, test: int | None = None, outcome: int = 0) -> dict[int, int]:
         after = state if test is None else self.after(state, test, outcome)

@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...networks.arrays import Ints, Worlds
-from ...networks.network import CLOSED, OPEN
+from ...networks.network import OPEN
 from ..knowledge.encoding import Encoding
 from ..knowledge.functions import TRUE
+from ..procedures.walks import require_idle_step
 from ..search.budget import Meter
-from ..search.clauses import NEVER, Clauses, negated
+from ..search.clauses import ALWAYS, NEVER, Clauses, negated
 from .problem import RestoreProblem
 
 PROOF_EFFORT = 1.0
@@ -49,17 +50,10 @@ def idle_round(
     clauses.require(world.is_closed(_once_mended(problem)))
     clauses.require(*(comes_to[step] for step in sorted(heads)))
     for step, is_reached in comes_to.items():
-        action, is_missed = int(tests[step]), negated(is_reached)
+        action = int(tests[step])
         onward = [comes_to.get(to, NEVER) for to in rows[step]]
-        if problem.is_test[action]:
-            reads_closed = world.is_closed(inference.reads[action])
-            clauses.require(is_missed, reads_closed, onward[OPEN])
-            clauses.require(is_missed, negated(reads_closed), onward[CLOSED])
-            continue
-        clauses.require(is_missed, onward[OPEN])
-        if problem.actions[action].success == 1:
-            for switch in inference.touched[action]:
-                clauses.require(is_missed, world.is_closed(inference.switches[switch]))
+        works = ALWAYS if problem.actions[action].success == 1 else NEVER
+        require_idle_step(clauses, inference, world, action, [negated(is_reached)], onward, works)
     found = None
     # A fault that plays no part in the round would only mislead whoever mends the flowchart.
     while clauses.is_satisfiable():

@@ -87,6 +87,16 @@ class Clauses:
         else:
             self._add(clause, is_implied=len(clause) == 1)
 
+    def require_at_most_one(self, literals: Iterable[int]) -> None:
+        """By Sinz's sequential counter, which takes three clauses for each."""
+        some_earlier = NEVER
+        for literal in literals:
+            some_so_far = self.variable()
+            self.require(negated(some_earlier), negated(literal))
+            self.require(negated(some_earlier), some_so_far)
+            self.require(negated(literal), some_so_far)
+            some_earlier = some_so_far
+
     def is_satisfiable(self) -> bool:
         """If so, `holds` tells a solution until another clause is required."""
         self._restart()

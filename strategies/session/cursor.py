@@ -1,5 +1,6 @@
 """A place in a plan that is being followed, and what the rest of it is expected to cost."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
@@ -8,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...networks.problem import Problem
-from ..flow import Position, flow_of
+from ..flow import flow_of
+from ..following import Follower, Position
 from ..policy import Solution
 from ..sampling import estimate
 from ..search.work import choice_work, walk_work, work_of
@@ -32,6 +34,7 @@ class Cursor:
     problem: Problem
     strategy: str
     solution: Solution
+    crew: Follower
     position: Position
     is_scripted: bool
     """Whether the user gave the plan. It is then followed as written."""
@@ -44,16 +47,22 @@ class Cursor:
     def at_start(
         cls, problem: Problem, strategy: str, solution: Solution, is_scripted: bool = False
     ) -> "Cursor":
-        return cls(problem, strategy, solution, Position(0, problem.start), is_scripted)
+        crew = Follower(problem, solution.diagram or solution)
+        return cls(problem, strategy, solution, crew, Position(0, problem.start), is_scripted)
 
     @cached_property
     def test(self) -> int:
-        return self._test_at(self.position)
+        return self.crew.test_at(self.position)
+
+    @cached_property
+    def chances(self) -> Sequence[float]:
+        """Of each outcome of its test."""
+        return self.crew.chances(self.position, self.test)
 
     def after(self, outcome: int) -> "Cursor | None":
         """The cursor once its test is made. None where the plan ends."""
         position = self._onward(self.position, self.test, outcome)
-        reach = self.reach * self.problem.chances(self.position.state, self.test)[outcome]
+        reach = self.reach * self.chances[outcome]
         return position and replace(self, position=position, last=(self, outcome), reach=reach)
 
     def cost_to_go(self) -> CostToGo | None:
@@ -71,15 +80,9 @@ class Cursor:
         costs = self._walked_costs() or self._charted_costs() or self._stepped_costs(steps)
         return CostToGo(*estimate(np.array(costs))) if len(costs) >= _FEWEST_SAMPLES else None
 
-    def _test_at(self, position: Position) -> int:
-        diagram = self.solution.diagram
-        return int(diagram.tests[position.step]) if diagram else self.solution(position.state)
-
     def _onward(self, position: Position, test: int, outcome: int) -> Position | None:
-        diagram, state = self.solution.diagram, self.problem.after(position.state, test, outcome)
-        step = diagram.children.item(position.step, outcome) if diagram else 0
-        ends = step < 0 or state is None or self.problem.verdict(state) is not None
-        return None if ends else Position(step, state)
+        place = self.crew.after(position, test, outcome)
+        return place if isinstance(place, Position) else None
 
     def _walked_costs(self) -> list[float]:
         """Where tests are independent, a world with the known outcomes put in is a fair draw."""
@@ -118,7 +121,8 @@ class Cursor:
             while position is not None:
                 if (left := left - 1) < -steps or (not costs and left < steps * 0.7):
                     return []
-                chances = self.problem.chances(position.state, test := self._test_at(position))
+                test = self.crew.test_at(position)
+                chances = self.crew.chances(position, test)
                 cost += self.problem.price(position.state, test)
                 outcome = random.choices(range(len(chances)), chances)[0]
                 position = self._onward(position, test, outcome)

@@ -169,7 +169,8 @@ class Session:
     def advice(self) -> Advice:
         cursor, test = self._next()
         problem, state = self.problem, self._now.state
-        ways = zip(problem.outcome_words(test).labels, problem.chances(state, test), strict=True)
+        chances = cursor.chances if cursor.is_scripted else problem.chances(state, test)
+        ways = zip(problem.outcome_words(test).labels, chances, strict=True)
         prospects = [
             Prospect(word, float(chance), problem.verdict(after), problem.beliefs(after))
             for outcome, (word, chance) in enumerate(ways)
@@ -186,9 +187,12 @@ class Session:
         now, problem = self._now, self.problem
         number = self._next()[1] if test is None else problem.test_named(test)
         is_planned = problem.names[number] == self.next_test
-        state, facts = self._after(now.state, number, outcome, [] if is_planned else self.facts)
+        # A written procedure may make a test again, which must then show the same.
+        said = self._fact(number, problem.outcome_named(number, outcome))
+        old = [fact for fact in self.facts if not (is_planned and fact == said)]
+        state, facts = self._after(now.state, number, outcome, old)
         skipped, cursor = now.skipped - {number}, None
-        if now.cursor and is_planned and problem.verdict(state) is None:
+        if now.cursor and is_planned and (now.cursor.is_scripted or not problem.verdict(state)):
             cursor = now.cursor.after(problem.outcome_named(number, outcome))
         if cursor is None or self._can_improve(cursor):
             cursor = self._planned(state, skipped, self.facts + facts)
