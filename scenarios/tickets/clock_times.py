@@ -23,7 +23,7 @@ _DIGITS = (
 CLOCK = rf"(?:{_HALF} ?)?(?:{_DIGITS})(?: ?(?:{_HALF}|uhr|uur|hrs?|h))?"
 """The pattern of a time of day in lower case: 14:30, 14.30.15, 14h30, 1430 or 2:30 pm."""
 
-_FIELDS = re.compile(r"\D*(\d\d?)\D*(\d\d?)?\D*(\d\d?)?(?:[.,:](\d+))?\D*")
+_FIELDS = re.compile(r"(\D*)(\d\d?)(?:(\D*)(\d\d?)(?:\D*(\d\d?)(?:[.,:](\d+))?)?)?(\D*)")
 # A spreadsheet keeps a time of day as a moment of its day 0.
 _ALONE = re.compile(rf"(?:1899-12-3[01] )?({CLOCK})(?: ?({ZONE}))?")
 _NEXT_MIDNIGHT = "86400 s", "1900-01-01", "1900-01-01 00:00:00"
@@ -52,19 +52,21 @@ def read_clock(text: str) -> Clock:
     """The time of day in `text`, which matches `CLOCK`. The end of the day is 24:00."""
     fields = _FIELDS.fullmatch(text)
     assert fields is not None
-    hour, minute, second = (int(field or 0) for field in fields.groups()[:3])
-    form = "hh.mm" if re.match(r"\D*\d\d?\.", text) else "hh:mm"
-    is_morning = re.search(_MORNING, text) is not None
-    is_afternoon = re.search(_AFTERNOON, text) is not None
-    if hour > (12 if is_morning else 23 if is_afternoon else 24) or (is_morning and is_afternoon):
-        raise InputError(f"there is no time of day {text}; correct it")
-    if is_morning or is_afternoon:
+    before, hours, mark, minutes, seconds, fraction, after = fields.groups("")
+    hour = int(hours)
+    minute = int(minutes or 0)
+    second = float(f"{seconds or 0}.{fraction}")
+    form = "hh.mm" if mark == "." else "hh:mm"
+    is_possible = minute < 60 and second < 60
+    if (before or after) and (halves := re.findall(_HALF, text)):
+        is_afternoon = re.fullmatch(_AFTERNOON, halves[0]) is not None
+        is_possible = is_possible and len(halves) == 1 and hour <= (23 if is_afternoon else 12)
         hour = hour % 12 + 12 * is_afternoon
         form = "hh:mm AM"
-    seconds = 3600 * hour + 60 * minute + second + float(f"0.{fields[4] or 0}")
-    if minute > 59 or second > 59 or seconds > DAY:
+    elapsed = 3600 * hour + 60 * minute + second
+    if not is_possible or elapsed > DAY:
         raise InputError(f"there is no time of day {text}; correct it")
-    return Clock(seconds, form)
+    return Clock(elapsed, form)
 
 
 def looks_like_clock(cell: str) -> bool:
@@ -76,6 +78,11 @@ def looks_like_clock(cell: str) -> bool:
 def read_clocks(cells: Cells) -> Mapping[str, Clock]:
     """The time of day of each text in a column that holds nothing else, all in one format."""
     texts = {cell: plain(cell) for cell in cells.distinct()}
+    if all(re.fullmatch(r"[1-9]?\d\.(00|25|50)|0\.[0-5]\d", text) for text in texts.values()):
+        for cell, text in texts.items():
+            if not text.endswith("00"):
+                cause = f"{cell} may be a decimal, or hours and minutes; write times like 09:30"
+                raise cells.fault_at(cell, cause)
     if all(re.fullmatch(r"0|1|0[.,]\d+|\d[.,]\d+e-\d+", text) for text in texts.values()):
         return {
             cell: Clock(round(float(text.replace(",", ".")) * DAY), "parts of a day")

@@ -63,10 +63,6 @@ class WrittenDate(NamedTuple):
     """Its format, with n for a short number: "n/n/yyyy" or "n-mon-n"."""
     weekday: str
 
-    @property
-    def is_placeholder(self) -> bool:
-        return any(len(field) == 4 and int(field) not in REAL_YEARS for field in self.fields)
-
     def read(self, order: str) -> date | None:
         """The date with its fields in `order`, if there is one and it falls on the weekday."""
         year, month, day = (self.fields[order.index(letter)] for letter in "ymd")
@@ -88,7 +84,7 @@ class DateColumn:
         """Each distinct date, with the first cell that holds it."""
         self._parts: dict[str, tuple[WrittenDate, Clock | None, str]] = {}
         # A large log repeats its dates and its times of day, though seldom both at once.
-        self._read_date = cache(_written_date)
+        self._read_date = cache(_real_date)
         self._read_clock = cache(read_clock)
         self._read_zone = cache(read_zone)
         for cell in cells.distinct():
@@ -158,7 +154,7 @@ class DateColumn:
         if found is None or (found["before"] and found["after"]):
             raise InputError(f"{cell!r} is not a date; write one like 2024-01-31 14:30")
         written = self._read_date(found["date"], found["before"] or found["after"] or "")
-        if written.is_placeholder:
+        if written is None:
             return
         clock = self._read_clock(found["clock"]) if found["clock"] else None
         zone = found["zone"] or ""
@@ -228,9 +224,16 @@ def _layouts() -> list[re.Pattern[str]]:
 
 def _match(text: str) -> re.Match[str] | None:
     date_first, time_first = _layouts()
-    if printed := _YEAR_AFTER_TIME.fullmatch(text):
+    if text[:1].isalpha() and (printed := _YEAR_AFTER_TIME.fullmatch(text)):
         text = printed.expand(r"\1 \3 \2")
     return date_first.fullmatch(text) or time_first.fullmatch(text)
+
+
+def _real_date(text: str, weekday: str) -> WrittenDate | None:
+    """None for a placeholder, whose format need not be that of its column."""
+    written = _written_date(text, weekday)
+    years = (int(field) for field in written.fields if len(field) == 4)
+    return written if all(year in REAL_YEARS for year in years) else None
 
 
 def _written_date(text: str, weekday: str) -> WrittenDate:

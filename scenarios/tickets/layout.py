@@ -8,16 +8,20 @@ from typing import NamedTuple
 from ..headings import NAMED_BY_USER, Heading, Vocabulary
 from ..names import folded
 from ..table import Table
+from ..unit_names import read_unit
 from .amounts import is_amount
 from .clock_times import looks_like_clock
 from .dates import looks_like_date
-from .resolutions import is_verdict
+from .resolutions import had_failed, is_verdict
 from .vocabulary import equipment_vocabulary, paperwork_vocabulary
 
 _SAMPLE = 20
 """The filled cells that show what kind of thing a column holds. All are checked later."""
-_CLOCK_WORDS = r"uhrzeit|zeit|time|heure|hora"
-_FILLERS = re.compile(rf"[(\[].*|{_CLOCK_WORDS}|date|datum|fecha|\b(at|on|of|am|um|de|d|le)\b|\W")
+_CLOCK_WORDS = r"uhrzeit|zeit|time|heure|hora|\bhour\b"
+_FILLERS = re.compile(
+    rf"[(\[].*|{_CLOCK_WORDS}|date|datum|fecha|\b(at|on|of|am|um|de|d|le|utc)\b|\W"
+)
+_REMARKS = re.compile(r"(?i)resol|solution|closure|outcome|finding|reason|note|comment|remark")
 
 
 class Content(IntEnum):
@@ -57,13 +61,13 @@ class Layout:
         """The first gives the time, and the second does where the first is empty."""
         self.closed = self._sources("closed")
         self.timezone = self._take_surest("timezone")
-        self.duration = self._take_surest("duration")
-        self.work = self._take_surest("work")
+        self.duration = self._take_spans("duration")
+        self.work = self._take_spans("work")
         self.ticket = self._take_surest("ticket")
         self.assets = self._assets()
         self.statuses = self._take("status", most=None)
         self.resolutions = self._take("resolution", most=None) + self._holding_verdicts()
-        self.flags = [at for at in self._free() if is_verdict(self._header[at])]
+        self.flags = [at for at in self.free() if is_verdict(self._header[at])]
         """Columns such as "No fault found", whose cells say yes or no."""
 
     def remark(self, column: int) -> str:
@@ -72,21 +76,22 @@ class Layout:
 
     def spare_clocks(self) -> list[int]:
         """The columns of times of day that belong to no date."""
-        free = self._free()
-        dated = {_event(self._header[at]) for at in free if self._content(at) == Content.DATES}
-        return [
-            at
-            for at in free
-            if self._content(at) == Content.CLOCKS and _event(self._header[at]) not in dated
-        ]
+        clocks = (at for at in self.free() if self.content(at) == Content.CLOCKS)
+        return [at for at in clocks if not self._has_own_date(at)]
 
-    def _free(self) -> list[int]:
+    def free(self) -> list[int]:
         """The columns that nothing has taken, and of which the user has said nothing."""
         return [
             at
             for at, cell in enumerate(self._header)
             if at not in self._taken and not self._names.get(cell)
         ]
+
+    def _has_own_date(self, column: int) -> bool:
+        """Whether a free column of dates goes with `column`, as "Due date" does with "Due time"."""
+        event = _event(self._header[column])
+        others = (at for at in self.free() if at != column and _event(self._header[at]) == event)
+        return any(self.content(at) == Content.DATES for at in others)
 
     def _candidates(self, key: str) -> list[int]:
         """The columns for `key`, surest first. Those that the user names shut out the rest."""
@@ -108,28 +113,44 @@ class Layout:
         """The surest column for `key` that holds anything."""
         return next((at for at in self._take(key) if self._sample(at)), None)
 
+    def _take_spans(self, key: str) -> int | None:
+        """Take the surest column for `key` that may hold spans of time.
+
+        "Repair" may as well head a description or a date, and "Labour (EUR)" heads a cost.
+        """
+        for at in self._candidates(key):
+            heading = self.headings[at]
+            unit = read_unit(heading.unit)
+            is_cost = unit is not None and unit.currency is not None
+            is_clock = self.content(at) == Content.CLOCKS and self._has_own_date(at)
+            may_be_spans = any(map(_may_be_span, self._sample(at))) and not (is_cost or is_clock)
+            if may_be_spans or heading.rank == NAMED_BY_USER:
+                self._taken.add(at)
+                return at
+        return None
+
     def _sources(self, key: str) -> list[Source]:
-        # Of "Open date" and "Open time", both dates, the one with times of day is the finer.
-        candidates = sorted(self._candidates(key), key=self._content)
+        candidates = sorted(self._candidates(key), key=self.content)
         if not candidates:
             return []
         first = candidates[0]
+        # Of "Open date" and "Open time", both dates, the one with times of day is the finer.
         twins = [at for at in candidates if self._is_twin(at, first)]
         first = next((at for at in twins if ":" in "".join(self._sample(at))), first)
         self._taken.update(twins)
-        if self._content(first) == Content.CLOCKS and key == "closed":
+        if self.content(first) == Content.CLOCKS and key == "closed":
             return [Source(self.opened[0].date, first, is_borrowed=True)]
         sources = [Source(first, self._clock_of(first, key, is_first=True))]
         paperwork = paperwork_vocabulary()
         for at in candidates:
-            is_date = self._content(at) == Content.DATES and at not in self._taken
+            is_date = self.content(at) == Content.DATES and at not in self._taken
             if is_date and paperwork.read(self._header[at]):
                 self._taken.add(at)
                 return [*sources, Source(at, self._clock_of(at, key, is_first=False))]
         return sources
 
     def _is_twin(self, one: int, other: int) -> bool:
-        is_alike = self._content(one) == self._content(other) == Content.DATES
+        is_alike = self.content(one) == self.content(other) == Content.DATES
         return one == other or (
             is_alike and _event(self._header[one]) == _event(self._header[other])
         )
@@ -137,12 +158,12 @@ class Layout:
     def _clock_of(self, date: int, key: str, is_first: bool) -> int | None:
         """Take the column that holds the times of day for the column `date`, if there is one."""
         event = _event(self._header[date])
-        free = [at for at in self._free() if self._content(at) != Content.DATES]
-        clocks = [at for at in free if self._content(at) == Content.CLOCKS]
+        free = [at for at in self.free() if self.content(at) != Content.DATES]
+        clocks = [at for at in free if self.content(at) == Content.CLOCKS]
         timed = [at for at in free if re.search(_CLOCK_WORDS, folded(self._header[at]))]
         timed = [at for at in timed if self._sample(at)] + clocks
         choices = self._candidates(f"{key}_time") if is_first else []
-        choices += [at for at in timed if event and _event(self._header[at]) == event]
+        choices += [at for at in timed if _event(self._header[at]) == event]
         choices += [at for at in timed if at == date + 1 and not _event(self._header[at])]
         if is_first:
             choices += [at for at in self.spare_clocks() if at in self._candidates(key)]
@@ -153,16 +174,23 @@ class Layout:
         columns = self._take("asset", most=None)
         if not any(self.headings[at].rank == NAMED_BY_USER for at in columns):
             equipment = equipment_vocabulary(self._names)
-            columns += [at for at in self._free() if equipment.read(self._header[at])]
+            columns += [at for at in self.free() if equipment.read(self._header[at])]
         self._taken.update(columns)
         return [at for at in columns if self._sample(at)]
 
     def _holding_verdicts(self) -> list[int]:
-        """Take the columns of other headings that say "No fault found" or the like of a ticket."""
+        """Take the columns of other headings that say "No fault found" or the like of a ticket.
+
+        Remarks may say it within a sentence. Other columns, such as a summary, must say it alone.
+        """
         columns = []
-        for at in self._free():
+        for at in self.free():
             cells = {row.cells[at] for row in self._table.rows}
-            if any(len(cell) < 40 and cell[-1:].isalpha() and is_verdict(cell) for cell in cells):
+            if _REMARKS.search(self._header[at]) and self.content(at) == Content.OTHER:
+                has_verdicts = any(had_failed(cell) is False for cell in cells)
+            else:
+                has_verdicts = any(map(is_verdict, filter(_is_short_phrase, cells)))
+            if has_verdicts:
                 columns.append(at)
         self._taken.update(columns)
         return columns
@@ -171,8 +199,11 @@ class Layout:
         cells = (row.cells[column] for row in self._table.rows)
         return list(islice(filter(None, cells), _SAMPLE))
 
-    def _content(self, column: int) -> Content:
+    def content(self, column: int) -> Content:
         sample = self._sample(column)
+        # No amount is written as 09.15, with a zero in front.
+        if any(re.fullmatch(r"0\d\.[0-5]\d", cell) for cell in sample):
+            return Content.CLOCKS
         if sample and any(map(looks_like_clock, sample)) and not any(map(_is_dated, sample)):
             return Content.CLOCKS
         if any(map(looks_like_date, sample)):
@@ -191,18 +222,18 @@ def _is_dated(cell: str) -> bool:
     return looks_like_date(cell) and not is_time
 
 
+def _is_short_phrase(cell: str) -> bool:
+    """A quick sieve, which spares a large log's numbers and descriptions a closer look."""
+    return len(cell) < 40 and cell[:1].isalpha() and not cell[-1].isdigit()
+
+
+def _may_be_span(cell: str) -> bool:
+    """Whether `cell` starts with a number and is no date, unless it counts from 1970."""
+    is_date = _is_dated(cell) and not cell.startswith("1970-01-")
+    return bool(re.match(r"(?i)(pt?)?\W?\d", cell)) and not is_date
+
+
 def _event(heading: str) -> str:
     """What a heading is the date or the time of: "open" for "Date opened" and for "Open time"."""
     words = _FILLERS.sub("", folded(heading.replace("_", " ")))
     return re.sub(r"(ed|ing|e|s)$", "", words)
-
-
-def check_one_part(table: Table, layout: Layout) -> None:
-    """Refuse a ticket with a second part, which some systems put in a second column of its name."""
-    header = table.header.cells
-    for column, heading in enumerate(header):
-        if column != layout.part and heading == header[layout.part]:
-            for row in table.rows:
-                if row.cells[column] not in ("", row.cells[layout.part]):
-                    cause = "the ticket names two parts; keep the one that failed"
-                    raise table.fault(row, column, cause)

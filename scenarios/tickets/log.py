@@ -9,7 +9,8 @@ from ...networks.errors import InputError, located, some_of, suggestion
 from ...simulator.column_use import ColumnUse
 from ..column_names import ColumnNames
 from ..names import folded
-from .layout import Layout, check_one_part
+from .doubts import check_no_earlier_end, check_no_spare_work, check_one_part
+from .layout import Layout
 from .resolutions import had_failed, means_done
 from .sheet import Sheet
 from .spans import Spans
@@ -63,8 +64,10 @@ def read_tickets(
     with located(title):
         table, units = open_log(source, vocabulary)
         layout = Layout(table, vocabulary)
-        check_one_part(table, layout)
     sheet = Sheet(table, layout, units, title)
+    check_one_part(sheet)
+    check_no_earlier_end(sheet)
+    check_no_spare_work(sheet)
     parts = sheet.take(layout.part, "part").texts
     spans = Spans(sheet, start, end, order, zone)
     excuses = _excuses(sheet, not_failures)
@@ -157,7 +160,11 @@ def _notes_on_left_out(sheet: Sheet, parts: list[str], excuses: list[str]) -> li
     if sheet.layout.resolutions:
         cells = (row.cells[sheet.layout.resolutions[0]] for row in sheet.table.rows)
         counted = Counter(cell for cell, excuse in zip(cells, excuses, strict=True) if not excuse)
-        unsure = [cell for cell, _ in counted.most_common() if cell and had_failed(cell) is None]
+        unsure = [
+            cell
+            for cell, _ in counted.most_common()
+            if cell and had_failed(cell) is None and not means_done(cell)
+        ]
         if unsure:
             listed = some_of(f"{cell[:40]!r} {counted[cell]:,}" for cell in unsure)
             notes.append(f"These count as failures, unless --not-failure names them: {listed}.")

@@ -5,33 +5,40 @@ from functools import lru_cache
 
 from ..names import folded
 
+# These words say that no fault was found, wherever in a remark they stand.
 _NO_FAULT = re.compile(
-    r"\b(no (faults?|trouble|defects?|problems?|failures?|issues?|errors?) "
-    r"(was |were )?(found|detected|identified|observed)|(fault|problem|trouble) not found"
-    r"|nff|ntf|ndf|npf|cnd|rtok|retest(ed)? ok|right when tested"
+    r"\b(no (faults?|trouble|defects?|failures?) (was |were )?(found|detected|identified)"
+    r"|(fault|trouble) not found|nff|ntf|cnd|right when tested"
     r"|(can ?not|can't|could ?not|couldn't|unable to) (be )?(reproduce|duplicate|replicate)d?"
-    r"|not reproducible|false (alarm|alert|positive)|work(s|ing) as (designed|intended|expected)"
+    r"|not reproducible|false (alarm|alert|positive)"
     r"|kein fehler (gefunden|feststellbar|festgestellt)|ohne befund|fehlalarm|nicht reproduzierbar"
-    r"|aucun (défaut|problème) (trouvé|constaté)|fausse alarme|non reproductible"
+    r"|aucun défaut (trouvé|constaté)|fausse alarme|non reproductible"
     r"|falsa alarma|no reproducible|nessun guasto riscontrato|geen (fout|storing) gevonden)\b"
 )
-_REPAIR = re.compile(
-    r"(?<!not )(?<!nothing )\b(replaced|repaired|swapped|fixed|getauscht|remplacé)"
+# These must begin the remark, since "Cable moved, tested OK" tells of a real fault.
+_NO_FAILURE = re.compile(
+    r"no (fault|failure|defect)|no (problem|issue|error)s? (found|detected)|ndf|npf|rtok"
+    r"|(re)?test(ed)? ok|work(s|ing) as (designed|intended|expected)|user error|test ticket"
+    r"|not an? (fault|bug|defect|failure|incident|issue)|(raised|created|opened|logged) in error"
+    r"|cancell?ed( by .*)?|can|withdrawn|rejected|declined|invalid|void|pm|prevent(at)?ive"
+    r"|(planned|scheduled|prevent(at)?ive) (work|works|maintenance|outage|replacement)"
+    r"|storniert|abgebrochen|abgelehnt|kein fehler|annulée?|ras|cancelad[oa]|sin (falla|avería)"
+    r"|annullato|geannuleerd"
 )
-# These words also describe real faults, as in "duplicate address", so they must stand alone.
-_NO_FAILURE_ALONE = re.compile(
-    r"(closed |resolved )?(as )?("
+_DUPLICATE = re.compile(
     r"(duplicated?|dup|dupe|duplikat|doppelt|dublette|doublon|duplicad[oa]|duplicato|duplicaat)"
     r"( (ticket|incident|issue|call|request|report|entry|record))?( (of|to|von|de)\b.*| \S*\d+)?"
-    r"|merged( (into|with) .*)?|cancell?ed( by .*)?|can|withdrawn|rejected|declined|invalid|void"
-    r"|(raised|created|opened|logged) in error|not an? (fault|bug|defect|failure|incident|issue)"
-    r"|no (fault|failure|defect)|tested ok|user error|test ticket"
-    r"|(planned|scheduled|preventive|preventative) (work|works|maintenance|outage|replacement)"
-    r"|storniert|abgebrochen|abgelehnt|kein fehler|annulée?|ras|cancelad[oa]|sin (falla|avería)"
-    r"|annullato|geannuleerd)"
+    r"|merged( (into|with) .*)?"
 )
+_REPAIRED = (
+    r"(replaced|repaired|swapped|exchanged|renewed|fixed|reseated|spliced|getauscht|remplacé)"
+)
+_REPAIR = re.compile(rf"\b{_REPAIRED}")
+_NO_REPAIR = re.compile(rf"\b(no|not|nothing|none)( \w+)? {_REPAIRED}")
+_LEAD = re.compile(r"^\W*(\d+\W+)?((closed|resolved|not solved|solved)\W+(as )?)?")
+"""What may come before the verdict, as in "07 - Closed as duplicate"."""
 _DONE = re.compile(
-    r"(closed?|resolved|done|comp|completed?|fixed|cleared|geschlossen|gelöst|erledigt"
+    r"(closed?|resolved|solved|done|comp|completed?|fixed|cleared|geschlossen|gelöst|erledigt"
     r"|fermé|résolu|cerrado|resuelto)\b.*"
 )
 _CLAUSE_END = re.compile(r"[,;:/().]|(?<!\w)[-–]|[-–](?!\d)")
@@ -44,13 +51,14 @@ def had_failed(cell: str) -> bool | None:
     >>> had_failed("Replaced"), had_failed("Closed - Duplicate"), had_failed("Duplicate address")
     (True, False, None)
     """
-    text = _words(cell)
-    if _REPAIR.search(text):
-        return True
-    if _NO_FAULT.search(text.replace("-", " ")):
+    text = _LEAD.sub("", _words(cell))
+    first_clause = _CLAUSE_END.split(text)[0].strip()
+    if _DUPLICATE.fullmatch(first_clause):
         return False
-    clauses = (clause.strip() for clause in _CLAUSE_END.split(text))
-    return False if any(map(_NO_FAILURE_ALONE.fullmatch, clauses)) else None
+    denies_fault = _NO_FAILURE.fullmatch(first_clause) or _NO_FAULT.search(text.replace("-", " "))
+    if _REPAIR.search(_NO_REPAIR.sub("", text)):
+        return None if denies_fault else True
+    return False if denies_fault else None
 
 
 def is_verdict(text: str) -> bool:

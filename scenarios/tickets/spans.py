@@ -7,7 +7,9 @@ from math import inf
 
 from ...networks.errors import some_of
 from ...networks.units import HOURS
+from ..headings import NAMED_BY_USER
 from .dates import ORDERS
+from .doubts import check_no_spare_clock
 from .moments import TimeColumn
 from .sheet import Sheet
 from .timeline import read_timeline
@@ -37,30 +39,19 @@ class Spans:
         """How many tickets each source has served."""
         self._placeholders = Counter[str]()
 
-        self._durations = None
-        are_timed = [self.timeline.readings[at[0]].has_clock for at in self._ends()]
-        if layout.duration is not None and not (layout.closed and all(are_timed)):
-            self._durations = sheet.durations(layout.duration, "duration")
-        else:
-            self._check_no_spare_clock()
+        self._durations = self._read_durations()
         for indices in self._ends():
             self._record(indices[0])
 
     def of(self, at: int) -> tuple[float, float]:
         """The opening and the closing of the ticket at an index. An open one closes at infinity."""
         opened = self._opened(at)
-        if self._durations and (duration := self._durations[at]) is not None:
+        closed = self._closed(at, opened)
+        duration = self._durations[at] if self._durations else None
+        # The duration of a ticket that is still open is only that so far.
+        if duration is not None and (closed < inf or not self._closings):
             return opened, opened + duration
-        placeholder = ""
-        for source in self._closings:
-            closed = self.timeline.hours[source][at]
-            if closed is not None and self._is_real(closed, opened, source, at):
-                self._use(source)
-                return opened, closed
-            placeholder = placeholder or self._columns[source].cells.texts[at]
-        if placeholder:
-            self._placeholders[placeholder] += 1
-        return opened, inf
+        return opened, closed
 
     def notes(self) -> list[str]:
         """What there is to say of the tickets that have been asked for."""
@@ -90,6 +81,22 @@ class Spans:
         """The indices of the sources of opening, and those of closing if there are any."""
         return [indices for indices in (self._openings, self._closings) if indices]
 
+    def _read_durations(self) -> list[float | None] | None:
+        """The column of durations, if the user named it or the dates cannot do without it."""
+        layout = self._sheet.layout
+        untimed = [
+            key
+            for key, (first, *_) in zip(("opened", "closed"), self._ends(), strict=False)
+            if any(self._columns[first].cells.texts) and not self.timeline.readings[first].has_clock
+        ]
+        if layout.duration is not None:
+            is_named = layout.headings[layout.duration].rank == NAMED_BY_USER
+            if is_named or untimed or not layout.closed:
+                return self._sheet.durations(layout.duration, "duration")
+        for key in untimed:
+            check_no_spare_clock(self._sheet, key)
+        return None
+
     def _opened(self, at: int) -> float:
         for source in self._openings:
             opened = self.timeline.hours[source][at]
@@ -106,6 +113,18 @@ class Spans:
             return False
         closings = (self.timeline.hours[source][at] for source in self._closings)
         return all(closed is None or closed > opened + _FAR for closed in closings)
+
+    def _closed(self, at: int, opened: float) -> float:
+        placeholder = ""
+        for source in self._closings:
+            closed = self.timeline.hours[source][at]
+            if closed is not None and self._is_real(closed, opened, source, at):
+                self._use(source)
+                return closed
+            placeholder = placeholder or self._columns[source].cells.texts[at]
+        if placeholder:
+            self._placeholders[placeholder] += 1
+        return inf
 
     def _is_real(self, closed: float, opened: float, source: int, at: int) -> bool:
         """Whether a time of closing is one, and is no placeholder. An impossible one is refused."""
@@ -146,27 +165,16 @@ class Spans:
         zones = None
         if sheet.layout.timezone is not None:
             zones = sheet.take(sheet.layout.timezone, "timezone")
-        remarks = [sheet.remark(column) for column in source[:2] if column is not None]
-        return TimeColumn(cells, " ".join(remarks).strip(), clocks, zones)
+        remark = sheet.remark(source.date)
+        if source.clock is not None:
+            remark = f"{remark} {sheet.remark(source.clock)}".strip()
+        return TimeColumn(cells, remark, clocks, zones)
 
     def _order_in_headings(self) -> str | None:
         """The order that a heading such as "opened (dd/mm/yyyy)" states."""
         spelled = _ORDER_IN_HEADING.search(" ".join(column.remark for column in self._columns))
         order = "".join(spelled.groups()).casefold() if spelled else None
         return order if order in ORDERS else None
-
-    def _check_no_spare_clock(self) -> None:
-        """Refuse dates with no times of day, where a column that was not taken may hold them."""
-        for key, indices in zip(("opened", "closed"), self._ends(), strict=False):
-            is_filled = any(self._columns[indices[0]].cells.texts)
-            if is_filled and not self.timeline.readings[indices[0]].has_clock:
-                for column in self._sheet.layout.spare_clocks():
-                    heading = self._sheet.table.header.cells[column]
-                    raise self._sheet.heading_fault(
-                        column,
-                        f"it holds times of day, and the {key} dates have none; add "
-                        f'--column "{key}_time={heading}" or --column "ignore={heading}"',
-                    )
 
     def _use(self, at: int) -> None:
         if not self._used[at]:

@@ -1,10 +1,11 @@
 """The headings that ticket systems give to what a log holds."""
 
+import re
 from functools import cache
 from itertools import product
 
 from ..column_names import ColumnNames
-from ..headings import Vocabulary
+from ..headings import Heading, Vocabulary
 
 _FAILED = (
     "failed, failure start, fault start, outage start, malfunction start, malfunct start, "
@@ -18,7 +19,8 @@ _OPENED = (
 _STARTED = "start, started, begin, actual start, actstart, from, beginn, début, inicio"
 _RESTORED = (
     "restored, restore, restoration, service restored, outage end, fault end, malfunction end, "
-    "malfunct end, ausbs, störungsende, repaired, fixed, cleared, clear"
+    "malfunct end, ausbs, störungsende, repaired, fixed, cleared, clear, recovered, "
+    "back in service"
 )
 _RESOLVED = "resolved, resolve, last resolved, solved, gelöst, behoben, erledigt, résolu, resuelto"
 _ENDED = (
@@ -28,8 +30,8 @@ _ENDED = (
 _CLOSED = "closed, close, closing, closure, geschlossen, fermé, clôture, cerrado, cierre"
 _FORMS = (
     "{}, {} at, {} on, {} date, date {}, date of {}, {} date time, {} datetime, {} date and time, "
-    "date time {}, {} timestamp, {} am, {} le, date de {}, date d {}, fecha {}, fecha de {}, "
-    "{} time, time {}, time of {}"
+    "date time {}, {} timestamp, {} datum, {} am, {} le, date de {}, date d {}, fecha {}, "
+    "fecha de {}, {} time, time {}, time of {}"
 )
 
 _PLACES = (
@@ -41,8 +43,22 @@ _EQUIPMENT = "equipment, unit, device, cmdb ci, configuration item, ci, ci name,
 _PARTS = (
     "part, parts, part name, part type, failed part, faulty part, replaced part, object part, "
     "component, components, component s, component name, failed component, item, "
-    "bauteil, komponente, teil, pièce, composant, pieza, componente, equipment type, asset type"
+    "bauteil, komponente, teil, pièce, composant, pieza, componente, equipment type, asset type, "
+    "part number, part no"
 )
+
+
+class _LogVocabulary(Vocabulary):
+    def read(self, heading: str) -> Heading | None:
+        """As any heading is read, but "opened_utc" is "opened (utc)".
+
+        Remedy marks its headings with * and +, which mean nothing here.
+        """
+        zone = re.search(r"(?i)[ _](utc|gmt|local)$", heading)
+        if self.names.get(heading) is None:
+            heading = heading[: zone.start()] if zone else heading.rstrip("*+")
+        found = super().read(heading)
+        return found._replace(unit=found.unit or zone[1]) if found and zone else found
 
 
 def _spellings(events: str) -> list[str]:
@@ -67,11 +83,12 @@ def log_vocabulary(names: ColumnNames) -> Vocabulary:
         f"fault time, {_joined(_OPENED, _STARTED)}, date, date time, timestamp, datum",
         "opened_time": "auztv, start malfn, mzeit",
         "closed": f"{_joined(_RESTORED, _RESOLVED)}, resolution date, resolutiondate, "
-        f"date de résolution, repair date, {_joined(_ENDED, _CLOSED)}",
+        f"date de résolution, repair date, resolution time, fix time, "
+        f"{_joined(_ENDED, _CLOSED)}",
         "closed_time": "auztb, malfend",
         "timezone": "time zone, tz, utc offset",
         "duration": "downtime, down time, outage duration, outage time, outage, "
-        "breakdown duration, ausfalldauer",
+        "time to resolve, breakdown duration, ausfalldauer",
         "work": "work time, working time, worked, time worked, hours worked, minutes worked, "
         "work duration, actual work, hands on, hands on time, wrench time, labor, labour, "
         "labor time, labour time, actual labor, actual labour, actlabhrs, man hours, time spent, "
@@ -81,19 +98,20 @@ def log_vocabulary(names: ColumnNames) -> Vocabulary:
         "closure code, closing code, clear code, close reason, status reason, outcome, result, "
         "finding, findings, disposition, cause, cause code, root cause, remedy, action taken, "
         "resolution notes, close notes, lösung, befund, résolution, resolución",
-        "status": "state, incident state, ticket status, statut, état, estado",
+        "status": "state, incident state, ticket status, statut, état, estado, work type, "
+        "worktype, order type, maintenance type",
         "asset": _PLACES,
         "ticket": "ticket id, ticket number, ticket no, number, id, issue key, key, incident, "
         "incident id, incident number, work order, wonum, ticketid",
     }
-    return Vocabulary(list(synonyms), synonyms, names)
+    return _LogVocabulary(list(synonyms), synonyms, names)
 
 
 @cache
 def paperwork_vocabulary() -> Vocabulary:
     """The headings of a ticket's own life, which stand in where those of its failure are empty."""
     synonyms = {"opened": _joined(_OPENED), "closed": _joined(_RESOLVED, _CLOSED)}
-    return Vocabulary(list(synonyms), synonyms)
+    return _LogVocabulary(list(synonyms), synonyms)
 
 
 def equipment_vocabulary(names: ColumnNames) -> Vocabulary:

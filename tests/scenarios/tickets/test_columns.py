@@ -26,6 +26,7 @@ def workbook(path, *rows):
         "opened,time,closed,time",
         "opened,,closed,",
         "Created on,Created at,Closed on,Closed at",
+        "Startdatum,Startzeit,Enddatum,Endzeit",
         "StartDate,StartTime,EndDate,EndTime",
         "Malfunct. start,Start Malfn (T),Malfunct.end,MalfEnd (T)",
         "Failure date,Failure time,Repair date,Repair time",
@@ -77,10 +78,34 @@ def test_times_of_day_are_never_passed_over(rates):
         rates("part,open date,open time,closed\nfan,2024-02-03,22:00,\ncard,2024-02-03,,")
 
 
+@pytest.mark.parametrize(
+    ("heading", "cell", "key"),
+    [
+        ("Ticket resolved on", "2024-02-13 09:00", "closed"),
+        ("Technician minutes", "180", "work"),
+        ("Time on site", "3:00", "work"),
+    ],
+)
+def test_a_column_that_may_hold_a_better_figure_is_named_or_ignored(rates, heading, cell, key):
+    log = f"part,opened,closed,{heading}\nfan,{SPAN},{cell}"
+    with pytest.raises(InputError, match=f'cell D1 .*--column "{key}={heading}"'):
+        rates(log)
+    assert rates(log, columns={key: heading})["fan"].mttr == 3
+    assert rates(log, columns={"ignore": heading})["fan"].mttr == 6
+    assert rates(log.replace(heading, f"Target {heading}"))["fan"].mttr == 6
+
+
+@pytest.mark.parametrize("time", ["9.50", "0.30", "9.5", "9"])
+def test_a_time_that_may_be_an_amount_is_refused(rates, time):
+    with pytest.raises(InputError, match="cell C2"):
+        rates(f"part,open date,open time,closed\nfan,2024-02-03,{time},")
+
+
 def test_a_duration_stands_in_for_a_missing_or_coarse_closing(rates):
     assert rates("part,date,Downtime (min)\nfan,2024-02-03,90")["fan"].mttr == 1.5
     assert rates("part,opened,closed,duration\nfan,2024-02-03,2024-02-04,3:30")["fan"].mttr == 3.5
     assert rates(f"part,opened,closed,duration\nfan,{SPAN},99")["fan"].mttr == 6
+    assert rates("part,opened,closed,duration (h)\nfan,2024-02-03,,1")["fan"].still_open == 1
 
 
 @pytest.mark.parametrize(
@@ -126,9 +151,12 @@ def test_a_heading_that_only_sounds_like_a_time_is_passed_over(rates):
         ("close_code", "Solved (Permanently)", "Not Solved (Not Reproducible)"),
         ("Resolution", "Done", "Cannot Reproduce"),
         ("Status", "Closed", "Closed - Cancelled"),
-        ("close notes", "No fault found at first, so replaced it", "NFF, nothing replaced"),
+        ("close notes", "No fault found at first, so replaced it", "NFF, no parts replaced"),
+        ("close notes", "Cable moved, tested OK", "Tested OK"),
+        ("WORKTYPE", "CM", "PM"),
         ("Befund", "Lüfter getauscht", "Kein Fehler feststellbar"),
         ("What the crew saw", "Burnt out", "No trouble found"),
+        ("Crew's notes", "Burnt out", "Attended; no fault found on site"),
         ("NFF", "N", "Y"),
         ("Duplicate of", "", "INC17"),
     ],
@@ -184,6 +212,18 @@ def test_work_that_was_not_booked_is_left_out_and_said(rates):
     assert "Repairs with no work time are left out of the MTTR: 2." in found.notes
 
 
+@pytest.mark.parametrize(
+    "column",
+    [
+        ("Repair", "New belt"),
+        ("Labour (EUR)", "80"),
+        ("Repair date,Repair time", "2024-03-01,09:00"),
+    ],
+)
+def test_a_heading_that_only_sounds_like_work_is_passed_over(rates, column):
+    assert rates(f"part,opened,restored,{column[0]}\nfan,{SPAN},{column[1]}")["fan"].mttr == 6
+
+
 def test_work_with_no_unit_is_refused_until_it_has_one(rates):
     log = f"part,opened,closed,Effort\nfan,{SPAN},30"
     with pytest.raises(InputError, match=r'no unit; .*--column "work \(min\)=Effort"'):
@@ -192,7 +232,7 @@ def test_work_with_no_unit_is_refused_until_it_has_one(rates):
     assert rates(log, columns={"ignore": "Effort"})["fan"].mttr == 6
 
 
-@pytest.mark.parametrize("heading", ["Component/s", "Components", "cmdb_ci", "Configuration item"])
+@pytest.mark.parametrize("heading", ["Component/s", "Components", "cmdb_ci", "CI+"])
 def test_ticket_systems_have_their_own_headings_for_the_part(rates, heading):
     assert rates(f"Summary,{heading},Created,Resolved\nNoisy,fan,{SPAN}")["fan"].mttr == 6
 

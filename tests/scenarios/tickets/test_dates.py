@@ -156,6 +156,7 @@ def test_a_repair_across_the_start_of_summer_time_is_an_hour_shorter(fan, zones)
 def test_a_zone_may_be_in_a_heading_in_a_column_or_in_an_option(fan):
     span = "2024-03-31 01:30", "2024-03-31 03:30"
     assert fan(span, header=("part", "opened (UTC)", "closed (CET)")).mttr == 1
+    assert fan(span, header=("part", "opened_at_utc", "closed (CET)")).mttr == 1
     assert fan((*span, "Europe/Oslo"), header=("part", "opened", "closed", "Time zone")).mttr == 1
     assert fan(span, timezone="Europe/Oslo").mttr == 1
     assert fan((span[0], "2024-03-31 01:30Z"), timezone="Europe/Oslo").mttr == 1

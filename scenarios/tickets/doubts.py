@@ -1,0 +1,76 @@
+"""Columns that were not taken, but may hold a better figure than one that was.
+
+The reader does not guess at them, nor pass them over: the user names them or ignores them.
+"""
+
+import re
+from typing import NoReturn
+
+from ..headings import NAMED_BY_USER
+from .layout import Content
+from .sheet import Sheet
+
+_RESTORING = re.compile(r"(?i)resol|solved|restor|repair|fix|clear|recover|(?<![a-z])back")
+_WORKING = re.compile(r"(?i)(?<!net)work|labou?r|tech|engineer|repair|fix|hands|on.?site|wrench")
+_SPAN_OF_TIME = re.compile(r"(?i)time|duration|hours|hrs|minutes|(?<![a-z])(h|mins?)(?![a-z])")
+_NOT_MEASURED = re.compile(
+    r"(?i)target|due|plan|sched|expect|estimat|sla|goal|deadline|travel|respon|wait|cost|rate"
+)
+
+
+def check_one_part(sheet: Sheet) -> None:
+    """Refuse a ticket with a second part, which some systems put in a second column of its name."""
+    header, part = sheet.table.header.cells, sheet.layout.part
+    for column, heading in enumerate(header):
+        if column != part and heading == header[part]:
+            for at, row in enumerate(sheet.table.rows):
+                if row.cells[column] not in ("", row.cells[part]):
+                    cause = "the ticket names two parts; keep the one that failed"
+                    raise sheet.fault(at, column, cause)
+
+
+def check_no_earlier_end(sheet: Sheet) -> None:
+    """Refuse a column such as "Ticket resolved on", where the end is taken from "Closed"."""
+    layout, header = sheet.layout, sheet.table.header.cells
+    if not layout.closed or layout.closed[0].is_borrowed:
+        return
+    taken = layout.closed[0].date
+    if layout.headings[taken].rank == NAMED_BY_USER or _RESTORING.search(header[taken]):
+        return
+    for column in _measured(sheet):
+        if _RESTORING.search(header[column]) and layout.content(column) == Content.DATES:
+            cause = f"it may tell better than {header[taken]!r} when the part was back"
+            _refuse(sheet, column, "closed", cause)
+
+
+def check_no_spare_work(sheet: Sheet) -> None:
+    """Refuse a column such as "Technician minutes", where the MTTR would be the whole downtime."""
+    layout = sheet.layout
+    if layout.work is not None:
+        return
+    clocks = layout.spare_clocks()
+    for column in _measured(sheet):
+        heading = sheet.table.header.cells[column]
+        is_work = _WORKING.search(heading) and _SPAN_OF_TIME.search(heading)
+        if is_work and (layout.content(column) == Content.NUMBERS or column in clocks):
+            _refuse(sheet, column, "work", "it may hold the hands-on time, which gives the MTTR")
+
+
+def check_no_spare_clock(sheet: Sheet, key: str) -> None:
+    """Refuse a column of times of day, where the dates of `key` have none."""
+    for column in sheet.layout.spare_clocks():
+        _refuse(
+            sheet, column, f"{key}_time", f"it holds times of day, and the {key} dates have none"
+        )
+
+
+def _measured(sheet: Sheet) -> list[int]:
+    """The free columns, less those of targets, waits and costs."""
+    header = sheet.table.header.cells
+    return [column for column in sheet.layout.free() if not _NOT_MEASURED.search(header[column])]
+
+
+def _refuse(sheet: Sheet, column: int, key: str, cause: str) -> NoReturn:
+    heading = sheet.table.header.cells[column]
+    mend = f'add --column "{key}={heading}" or --column "ignore={heading}"'
+    raise sheet.heading_fault(column, f"{cause}; {mend}")
