@@ -256,7 +256,9 @@ def _notes_on_parts(parts: list[PartRates]) -> list[str]:
             "at which no failure is as likely as some."
         )
     if unmended := [part.name for part in parts if part.mttr is None]:
-        notes.append(f"No repair of {some_of(unmended)}: a saved table has the MTTR of all parts.")
+        notes.append(
+            f"No repair of {some_of(unmended)} was timed: a saved table has the MTTR of all parts."
+        )
     return notes
 
 

@@ -69,6 +69,9 @@ def read_tickets(
     check_no_earlier_end(sheet)
     check_no_spare_work(sheet)
     parts = sheet.take(layout.part, "part").texts
+    if parts and not any(parts):
+        cause = "no ticket names its part; fill them in, or add --column part=HEADING"
+        raise sheet.heading_fault(layout.part, cause)
     spans = Spans(sheet, start, end, order, zone)
     excuses = _excuses(sheet, not_failures)
     work = _work(sheet)

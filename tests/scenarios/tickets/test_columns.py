@@ -246,6 +246,8 @@ def test_a_blank_part_is_counted_and_said(rates):
     found = rates(f"part,opened,closed\n,{SPAN}\nfan,{SPAN}\nn/a,{SPAN}")
     assert [(part.name, part.failures) for part in found] == [("fan", 1)]
     assert found.notes[0].startswith("Tickets with a blank part are not counted: 2 (rows: 2, 4).")
+    with pytest.raises(InputError, match="no ticket names its part"):
+        rates(f"part,opened,closed\n,{SPAN}")
 
 
 def test_a_formula_with_no_value_is_no_open_ticket(tmp_path):
