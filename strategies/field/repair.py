@@ -78,7 +78,8 @@ class UnitRepair(FaultSearch):
 
     def allows(self, state: Visit, test: int) -> bool:
         """Where tests are unsure, none proves a fault: a procedure may go by any reading."""
-        is_free = not self.needs_proof[test] or (state.facts and not self.is_exact)
+        are_tests_sure = self.is_sure[~self.mends].all()
+        is_free = not self.needs_proof[test] or (state.facts and not are_tests_sure)
         return bool(is_free or self.on_offer(state)[test])
 
     def merits(self, state: Visit) -> list[Rating]:

@@ -1,0 +1,32 @@
+"""No plan that a job in the field accepts is cheaper than the one that is proven optimal."""
+
+import pytest
+
+from switchdiag import Budget, InputError, build_scenario, plan
+
+
+def test_a_test_is_offered_if_only_a_second_reading_can_tell(tmp_path):
+    """Both faults fail it half the time, but only the loose one can pass it and then fail it."""
+    (tmp_path / "matrix.csv").write_text("fault,wiggle\nworn,?\nloose,0.5")
+    scenario = build_scenario(
+        model=str(tmp_path / "matrix.csv"), simulation={"wrong_verdict_cost": 100}
+    )
+    twice = 2 + 100 * 0.5 * 0.5  # wrong where the loose one reads the same both times
+    found = plan(scenario, "optimal", Budget(0.2))
+    assert found.lower_bound <= found.expected_cost <= twice
+
+
+def test_an_unsure_repair_does_not_let_a_procedure_replace_a_unit_without_proof(tmp_path):
+    (tmp_path / "matrix.csv").write_text("fault,meter\ncost,50\nfuse,0\nlamp,1")
+    steps = "1,reseat,done,2", "2,replace fuse,done,3", "3,replace lamp,done,done"
+    (tmp_path / "steps.csv").write_text("\n".join(["step,action,if closed,if open", *steps]))
+    scenario = build_scenario(
+        model=str(tmp_path / "matrix.csv"),
+        repairs={"reseat": {"mends": ["lamp"], "cost": 1, "success": 0.5}},
+        simulation={"job": "restore"},
+    )
+    found = plan(scenario)
+    assert found.proven_optimal
+    assert found.expected_cost == pytest.approx(1 + 0.75 * 50)
+    with pytest.raises(InputError, match="needs proof"):
+        plan(scenario, tmp_path / "steps.csv")
