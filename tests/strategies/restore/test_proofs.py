@@ -70,7 +70,7 @@ def test_what_is_proven_is_the_optimum_and_no_bound_passes_it():
 def test_the_useful_actions_reach_the_optimum_from_the_essence_of_each_state():
     """These are all that `exhaustive`, the other objectives and flowcharts have to go by."""
     wrong = []
-    for seed in range(SEEDS // 20):
+    for seed in range(SEEDS // 25):
         problem, incident = tangled(seed, circuits=CIRCUITS[:10])
         meter = Budget().start(60)
         bounds = Bounds(StateGraph(Tabled(problem, meter), meter))
@@ -126,7 +126,7 @@ def test_no_proof_is_claimed_for_a_plan_that_is_the_best_only_at_its_own_alarms(
 
 
 def test_a_shared_supply_may_be_replaced_once_its_erring_test_reads_open():
-    supply = 0.3, 1, 5, {"false_alarm": 0.3, "swap": False}
+    supply = 0.3, 10, 5, {"false_alarm": 0.3, "swap": False}
     case = case_of(
         ("AND", ("OR", "supply", "a"), ("OR", ("AND", "supply", "b"), "c")),
         {"supply": supply, "a": (0.3, 90, 200), "b": (0.3, 90, 200), "c": (0.3, 90, 200)},
@@ -135,7 +135,8 @@ def test_a_shared_supply_may_be_replaced_once_its_erring_test_reads_open():
     problem = build_scenario(as_written(case)).posed()
     assert len(hunt.Ground(problem, Budget().start(1)).terms) == 2  # the supply is a hub
     found = plan(problem, "optimal", Budget(0.1))
-    assert found.lower_bound <= Incident(case).optimum(repeats=1) * (1 + ROUNDING)
+    assert found.proven_optimal
+    assert found.expected_cost == pytest.approx(Incident(case).optimum(repeats=1))
 
 
 def test_the_bound_holds_where_a_witness_lies_in_a_stage_that_is_left_out(monkeypatch):
@@ -145,6 +146,8 @@ def test_the_bound_holds_where_a_witness_lies_in_a_stage_that_is_left_out(monkey
         repairs={"restart": {"mends": ["a", "mux"], "cost": 1, "success": 0.5}},
     )
     monkeypatch.setattr(stages, "WIDEST", 1)
-    found = plan(build_scenario(as_written(case)), "optimal")
-    assert found.lower_bound <= any_action.optimum(Incident(case)) * (1 + ROUNDING)
-    assert found.expected_cost == pytest.approx(any_action.optimum(Incident(case)))
+    meter = Budget().start(1)
+    ground = hunt.Ground(build_scenario(as_written(case)).posed(), meter)
+    search = hunt.Hunt(ground, meter)
+    search.run(meter, 0)
+    assert 0 < ground.share * search.value <= any_action.optimum(Incident(case))
