@@ -210,7 +210,7 @@ class Problem(Displayed, ABC, Generic[State]):
         return []
 
     def outage_shares(self) -> dict[str, float] | None:
-        """Each part's chance of being what broke, where the job begins with an outage."""
+        """Each part's share of the blame, where the job begins with an outage."""
         return None
 
     def merits(self, state: State) -> list[Rating]:

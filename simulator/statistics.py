@@ -6,7 +6,7 @@ faults are rare, so Student's interval is moved towards the long tail. For a cou
 this gives the score interval.
 """
 
-from math import inf
+from math import hypot, inf, log
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,9 @@ from ..strategies.sampling import student
 from .results import Curve, Measure
 
 _Z_SQUARED = 1.96**2
+_UNMET = -log(0.025)
+"""The upper end of the exact 95% interval for a Poisson mean, when the count is 0: about 3.69."""
+
 _ROUNDING = 1e-13
 _FEW = 7
 
@@ -94,3 +97,21 @@ def curve(at: Floats, totals: Floats, sizes: Floats, least: float = 0) -> Curve:
 def measured(found: Ratio | None, most: float = inf, unseen: float = 0) -> Measure | None:
     """A figure that is never negative, if it is defined."""
     return found.measure(0, most, float(unseen)) if found else None
+
+
+def measured_with_unmet(found: Ratio | None, dearest: float) -> Measure | None:
+    """A rate of cost or of downtime, with room for kinds of event that the run never met.
+
+    The spread of the replications says nothing of those kinds. Their events come as a Poisson
+    stream, so a run that expects m of them meets none with chance exp(-m). That is under 2.5% once
+    m exceeds -ln(0.025). If one adds at most `dearest` to the numerator on average, their part of
+    the figure thus lies between 0 and -ln(0.025) * dearest / size. It is independent of the part
+    that was met, and the upper arms of independent parts add as squares (the method of variance
+    estimates recovery, or MOVER).
+    """
+    measure = measured(found, unseen=dearest)
+    met = measured(found)
+    if not (found and measure and measure.ci95 and met and met.ci95):
+        return measure
+    upper_arm = hypot(met.ci95[1] - found.value, _UNMET * dearest / found.size)
+    return Measure(found.value, (measure.ci95[0], found.value + upper_arm))

@@ -45,4 +45,4 @@ def by_outages(network: Network, shares: Mapping[str, float]) -> Emphasis:
     def detail(switch: int) -> str:
         return rough_percent(weights[switch]) if weights[switch] else "none seen"
 
-    return Emphasis(weights, "Share of outages", rough_percent, detail, "", 1.3)
+    return Emphasis(weights, "Share of outages caused", rough_percent, detail, "", 1.3)

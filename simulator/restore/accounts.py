@@ -1,6 +1,6 @@
 """The accounts of one strategy in one replication of the restore job."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
 from math import inf
 
@@ -44,8 +44,8 @@ class RestoreTally(Tally):
     restoring: float = 0
     in_time: int = 0
     restoration_times: Spread = field(default_factory=Spread)
-    blamed: Counter[str] = field(default_factory=Counter)
-    """Outages, by the part at fault."""
+    blamed: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """Outages, by the part to blame. Several culprits share one equally."""
 
     def add_incidents(self, rows: Floats, settings: Settings) -> None:
         """Each row: period, tests made, wait, time to restore, and the first four `SHARES`."""
@@ -90,7 +90,8 @@ class Bill:
 class Interruption(Bill):
     """It is an incident once a crew could shorten it."""
 
-    trigger: int = 0
+    faults: int = 0
+    """The switches that were open as it began."""
     is_incident: bool = False
     is_attended: bool = False
     restored: float = inf
@@ -111,6 +112,7 @@ class Accounts:
         self._last_restored, self._last = 0.0, inf if quota is None else quota - 1
         self._rows: list[float] = []
         self._names, self._spares = hardware.names, hardware.spares if quota is None else {}
+        self._culprits = hardware.culprits
 
     def admit(self, bill: Bill, is_incident: bool = False) -> None:
         """Count a bill if its call falls within the history."""
@@ -138,7 +140,7 @@ class Accounts:
         tally.down += self.within(alarm, restored)
         if outage.number is None:
             return
-        tally.blamed[self._names[outage.trigger]] += 1
+        self._blame(outage.faults)
         if not outage.is_incident:
             self.book_other(outage, "passing", self.settings.price_of_outage(restored - alarm))
             return
@@ -152,7 +154,7 @@ class Accounts:
         if len(self._rows) >= _BUFFER:
             self._flush()
 
-    def book_cure(self, alarm: float, restored: float, trigger: int, cure: Stretch) -> bool:
+    def book_cure(self, alarm: float, restored: float, faults: int, cure: Stretch) -> bool:
         """A whole visit that began at its alarm. False at either end of a history."""
         if alarm <= 0 or restored > self.end or self._admitted >= self._last:
             return restored <= 0
@@ -162,7 +164,7 @@ class Accounts:
         self._booked += 1
         tally.down += length
         tally.busy += length
-        tally.blamed[self._names[trigger]] += 1
+        self._blame(faults)
         self._rows += share * CURVE_POINTS, cure.tests, alarm + settings.travel - alarm, length
         self._rows += cure.test_cost, cure.parts, settings.call_out, cure.access
         if len(self._rows) >= _BUFFER:
@@ -191,6 +193,11 @@ class Accounts:
         due = sum(price * rate for price, rate in self._spares.values())
         tally.fortune += due * tally.span * self.settings.circuits
         return tally
+
+    def _blame(self, faults: int) -> None:
+        culprits = self._culprits[faults]
+        for switch in culprits:
+            self.tally.blamed[self._names[switch]] += 1 / len(culprits)
 
     def _flush(self) -> None:
         if self._rows:

@@ -10,6 +10,7 @@ from .briefing import Briefing
 from .equipment import luck
 from .installation import Installation
 from .playbook import Move, Operation, Playbook, Stretch
+from .structure import bits
 
 MOST_ROUNDS = 500
 """Fresh starts in one incident, beyond one for each switch. Past that, faults outrun the crew."""
@@ -59,7 +60,7 @@ class Crew:
         return bill
 
     def _restore(self, incident: Interruption) -> None:
-        """Follow the plan. If a new fault contradicts what the crew knows, it starts over."""
+        """Follow the plan. If that fails, the crew starts over or else goes through every part."""
         circuit, equipment, book = (
             self.circuit,
             self.equipment,
@@ -70,12 +71,17 @@ class Crew:
             faults = equipment.faults
             first = book.first if self.place is self._base else book.step_at(book.start, self.place)
             self._follow(book, first, incident, incident)
-            if circuit.incident is incident and equipment.faults == faults:
+            if circuit.incident is incident and not self._has_seen_change(faults):
                 self._last_resort(incident)
             if circuit.incident is not incident:
                 return self.accounts.book_outage(incident, circuit.arrival)
             if (rounds := rounds + 1) > equipment.hardware.size + MOST_ROUNDS:
                 raise self._outrun(rounds)
+
+    def _has_seen_change(self, before: int) -> bool:
+        """Whether a fault has gone or an alarm has rung. A new hidden fault cannot be seen."""
+        now = self.equipment.faults
+        return bool(before & ~now or now & ~before & self.equipment.hardware.monitored)
 
     def _last_resort(self, incident: Interruption) -> None:
         """For faults that the plan rules out, such as two that struck at once."""
@@ -128,8 +134,9 @@ class Crew:
                 change = equipment.due
             outcome = self._take(step, bill)
             if incident and circuit.incident is not incident:
-                if left := equipment.faults & ~hardware.recovering & ~circuit.known:
-                    circuit.known |= left & book.faults_left(step)
+                # An outage that ended by itself in the middle of a step proves nothing.
+                if step.operation.action.verb != "test" and incident.restored == circuit.clock:
+                    circuit.note_faults(book.faults_left(step))
                 return None
             step = book.after(step, outcome)
         return step
@@ -150,7 +157,7 @@ class Crew:
         bill.access += access
         circuit.clock, self.place = start + time, place
         if found:
-            circuit.known |= found & ~equipment.hardware.recovering
+            circuit.note_faults(found)
         if renewals:
             circuit.renew(renewals, self.briefing.evidence)
         return True
@@ -175,7 +182,7 @@ class Crew:
         bill.test_cost += action.cost
         closed = operation.reads_closed(equipment.faults)
         if operation.is_sure_test:
-            circuit.known |= operation.shows & equipment.faults & ~equipment.hardware.recovering
+            circuit.note_faults(operation.shows & equipment.faults)
         else:
             occasion = bill.time, operation.number
             self._readings[occasion] += 1
@@ -198,6 +205,8 @@ class Crew:
             works = luck(equipment.name, bill.time, operation.number) < action.success
             mendable = equipment.faults & ~equipment.hardware.recovering
             switches = [switch for switch in operation.switches if works and mendable >> switch & 1]
+            # Whether it worked cannot be seen, so these are no longer known to be open.
+            circuit.known &= ~bits(operation.switches)
         if self.logbook:
             outcome = "" if works else "failed"
             self.logbook.write(bill, circuit.clock, "repair", action.name, outcome, action.cost)

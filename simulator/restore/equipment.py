@@ -22,7 +22,7 @@ _WEAR, _RECOVERY, _SHOCK = range(3)
 _STEADY = Drift()
 
 Booking = Callable[[float, float, int, Stretch], bool]
-"""Told an alarm's time, the end of its visit, its trigger and the work done, it may refuse them."""
+"""Told an alarm's time, the end of its visit, its faults and the work done, it may refuse them."""
 
 
 def luck(*occasion: object) -> float:
@@ -110,7 +110,8 @@ class Equipment:
                         start += laws[each].length(failed[each][1])
                         renewals.append((each, start + after))
                     end = start + cure.time
-                    if not (following[0] > end < free_until and book(now, end, switch, cure)):
+                    is_clear = following[0] > end < free_until
+                    if not (is_clear and book(now, end, faults | 1 << switch, cure)):
                         del failed[switch]
                         break
                     faults = cure.left

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..laws import Laws
 from ..scenario import Scenario
+from .culprits import Culprits
 from .long_run import LongRun, vital_switches
 from .structure import Structure, bits
 
@@ -51,6 +52,7 @@ class Hardware:
             bits(at for at, part in enumerate(parts) if part.on_failure == kind)
             for kind in ("alarm", "recovers")
         )
+        self.culprits = Culprits(self.opens, self.recovering)
         self.drifts = {
             at: Drift((part.mtbf or 0) / part.final_mtbf, horizon)
             for at, part in enumerate(parts)

@@ -18,7 +18,8 @@ class Installation:
         self.equipment, self.accounts, self.logbook = equipment, accounts, logbook
         self.clock = start
         self.known = 0
-        """The faults that wait for a crew: those that raised an alarm, and those that it found."""
+        """The switches that wait for a crew: those that raise an alarm, and those that it holds
+        to be open. Only what can be seen changes this, so a wrong deduction stands."""
         self.outage: Interruption | None = None
         self.incident: Interruption | None = None
         """The outage, if a crew can end it."""
@@ -36,6 +37,11 @@ class Installation:
                 self._notice(now, before)
         self.clock = time
 
+    def note_faults(self, switches: int) -> None:
+        """A crew has found these open. Some need no note: they have an alarm, or recover."""
+        hardware = self.equipment.hardware
+        self.known |= switches & ~(hardware.monitored | hardware.recovering)
+
     def renew(self, renewals: list[tuple[int, float]], evidence: Evidence | None) -> None:
         """Each switch at its time. Only the last may close the circuit, and that one now."""
         equipment, before = self.equipment, self.equipment.faults
@@ -43,6 +49,7 @@ class Installation:
             if evidence:
                 evidence.add(equipment, switch, time)
             equipment.renew(switch, time)
+            self.known &= ~(1 << switch)
         self._notice(self.clock, before)
 
     def close(self) -> None:
@@ -52,7 +59,7 @@ class Installation:
 
     def _notice(self, now: float, before: int) -> None:
         accounts, hardware, faults = self.accounts, self.equipment.hardware, self.equipment.faults
-        self.known = (self.known | hardware.monitored) & faults
+        self.known = (self.known & ~hardware.monitored) | (faults & hardware.monitored)
         if self.logbook:
             for event, switches in (
                 ("failure", faults & ~before),
@@ -62,7 +69,7 @@ class Installation:
                     self.logbook.write(None, now, event, hardware.names[switch])
         if hardware.opens[faults]:
             if self.incident is None:
-                self._sound_alarm(now, (faults & ~before).bit_length() - 1)
+                self._sound_alarm(now)
         elif outage := self.outage:
             outage.restored, self.outage, self.incident = now, None, None
             if self.logbook and outage.is_incident:
@@ -71,7 +78,7 @@ class Installation:
             if not outage.is_attended:
                 accounts.book_outage(outage, self.arrival)
 
-    def _sound_alarm(self, now: float, trigger: int) -> None:
+    def _sound_alarm(self, now: float) -> None:
         """No crew is called while switches that recover by themselves keep the circuit open."""
         hardware = self.equipment.hardware
         passing = self.equipment.faults & hardware.recovering
@@ -79,11 +86,11 @@ class Installation:
         if self.outage and is_incident:  # what is left of it now needs a crew
             self.outage.restored = now
             self.accounts.book_outage(self.outage, inf)
-            trigger = (self.equipment.faults & ~passing).bit_length() - 1
         elif self.outage:
             return
         self.outage = outage = Interruption(now)
-        outage.trigger, outage.is_incident = trigger, is_incident
+        outage.faults = self.equipment.faults
+        outage.is_incident = is_incident
         self.accounts.admit(outage, is_incident)
         if is_incident:
             self.incident = outage

@@ -17,7 +17,7 @@ from ..experiment import Axis, Experiment
 from ..laws import Laws
 from ..lineup import Entrant
 from ..results import Measure, StrategyResult
-from ..statistics import Ratio
+from ..statistics import Ratio, measured_with_unmet
 from ..tally import Sums, Tally
 from .accounts import Accounts
 from .briefing import Briefing, Evidence, Library, Routine, library
@@ -29,7 +29,7 @@ from .hardware import Hardware
 from .installation import Installation
 from .logbook import Logbook
 from .long_run import LongRun, vital_switches
-from .upkeep import Upkeep, upkeep_of, wary, yearly_cost
+from .upkeep import Upkeep, upkeep_of, yearly_cost
 
 RARE = 0.005
 """The chance of a second fault during an incident, below which theory for one fault is given."""
@@ -169,7 +169,7 @@ class RestoreJob(Experiment):
         is_fixed = entrant.rates == "stated"
         planner = partial(self._priced, entrant) if is_fixed else None
         share = 1 / self.scenario.settings.circuits
-        down = wary(sums.ratio("down", "span", share), self.longest_outage * share)
+        down = measured_with_unmet(sums.ratio("down", "span", share), self.longest_outage * share)
         if (up := result.availability) and up.ci95 and down and down.ci95:
             up = Measure(up.value, (min(max(1 - down.ci95[1], 0), up.ci95[0]), up.ci95[1]))
         return replace(result, planner=planner, availability=up)
@@ -198,7 +198,7 @@ class RestoreJob(Experiment):
 
     def exact_score(self, entrant: Entrant) -> float | None:
         settings, cost = self.scenario.settings, self.theory(entrant)
-        return cost and cost * self.truth.alarm_rate * settings.circuits * settings.year
+        return cost and cost * self.truth.outage_rate * settings.circuits * settings.year
 
     @property
     def axis(self) -> Axis:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...networks.arrays import Bools, Floats, Worlds
-from ...networks.network import Figures, Network
+from ...networks.network import CLOSED, Figures, Network
 from ...strategies.diagram import Diagram
 from ...strategies.restore import Alarm, RestoreProblem
 from ...strategies.restore.suspect import Suspect
@@ -38,7 +38,8 @@ class LongRun(NamedTuple):
     """The chance for each switch."""
     causes: Floats
     """The rate of the alarms at which each is open, in the stage that is open."""
-    alarm_rate: float
+    outage_rate: float
+    """With those that end by themselves. The problem's `alarm_rate` is that of the others."""
     failure_rate: float
     visit: float
     """About the longest that a crew is at work on one incident."""
@@ -83,15 +84,28 @@ def long_run(
     access = *problem.access.setups.values(), *problem.access.routes
     visit = settings.travel + max(durations)[0] + sum(time for time, tests in durations if tests)
     problem = problem.under(alarm_at(balance.odds, balance.rates))
-    problem.alarm_rate = float(balance.triggers.sum())
+    outage_rate = float(balance.triggers.sum())
+    problem.alarm_rate = outage_rate * _share_for_crews(problem)
     return LongRun(
         problem,
         balance.is_open,
         balance.triggers + balance.beside,
-        float(balance.triggers.sum()),
+        outage_rate,
         float(balance.rates @ (1 - balance.is_open)),
         visit + sum(each.duration or 0 for each in access),
     )
+
+
+def _share_for_crews(problem: RestoreProblem) -> float:
+    """The chance that an outage is an incident: that mending all a crew can mend would end it."""
+    if not problem.recovers:
+        return 1.0
+    inference, names = problem.inference, problem.network.names
+    mendable = [at for at, name in enumerate(names) if name not in problem.recovers]
+    mended = inference.with_closed(inference.circuit, mendable)
+    at_alarm = inference.just_opened()
+    assert at_alarm is not None
+    return float(problem.prior.odds(at_alarm, mended)[0, CLOSED])
 
 
 class _Balance:

@@ -47,11 +47,16 @@ class Pace:
         parts = [part.in_truth() for part in scenario.parts]
         opens = Structure(network.formula, network.names)
         shocks = np.array([1 / cause.mtbf for cause in settings.common_causes])
-        alarms = truth.alarm_rate + sum(shocks[[opens[bits(each)] for each in scenario.struck]])
+        shock_rate = sum(shocks[[opens[bits(each)] for each in scenario.struck]])
+        alarms = truth.outage_rate + shock_rate
+        incident_rate = (truth.problem.alarm_rate or 0) + shock_rate
+        self.for_crews = float(incident_rate / alarms) if alarms else 1.0
+        """The share of the alarms that are incidents. The other outages end by themselves."""
         speed = max((part.mtbf or 0) / (part.final_mtbf or inf) for part in parts) / 2 + 1
         closed = 1 / (1 + alarms * (settings.travel + min(part.mttr or 0 for part in parts)))
         self.alarms = float(alarms * closed)
-        self.in_all = self.alarms * settings.circuits
+        self.in_all = self.alarms * self.for_crews * settings.circuits
+        """The rate of incidents in all circuits."""
         self.needed, self.dearest = _needed(scenario, truth)
         self.failures = float(truth.failure_rate * speed + shocks.sum()) * closed
 
@@ -98,9 +103,10 @@ class Pace:
         horizon = settings.horizon or settings.year
         is_timeless = settings.warm_up is None and not self.scenario.is_misjudged
         if incidents:
-            if not self.alarms or self.work(incidents / circuits / self.alarms) * count > MOST_WORK:
+            rate = self.alarms * self.for_crews
+            if not rate or self.work(incidents / circuits / rate) * count > MOST_WORK:
                 raise LimitError("alarms are too rare to wait for; give a horizon, not a count")
-            return incidents / circuits / self.alarms if is_timeless else horizon, 1, ()
+            return incidents / circuits / rate if is_timeless else horizon, 1, ()
         if self.scenario.is_misjudged and not settings.horizon:
             telling = LEARNING_INCIDENTS / settings.circuits / max(self.alarms, self.failures / 10)
             horizon = max(horizon, _rounded(telling))
@@ -123,15 +129,12 @@ class Pace:
 
     def doubts(self, incidents: float) -> tuple[str, ...]:
         """A note, if a run of about this many is too short for its intervals."""
-        if (
-            self.settings.replications == 1
-            or self.settings.precision
-            or incidents > self.needed / 4
-        ):
+        needed = self.needed * self.for_crews
+        if self.settings.replications == 1 or self.settings.precision or incidents >= needed / 4:
             return ()
         return (
             f"Few outages are due to {self.dearest}, which weighs much, so the intervals may be "
-            f"too narrow; --checks {_rounded(self.needed):.0f} meets enough of them.",
+            f"too narrow; --checks {ceil(_rounded(needed))} meets enough of them.",
         )
 
 

@@ -85,7 +85,7 @@ class Stretch(NamedTuple):
     """Each switch, with as much of `time` as comes before it."""
     left: int
     found: int
-    """The faults at the end, and those of them that are known."""
+    """The faults at the end, and those that the crew then knows of, by test or by deduction."""
     place: Place
     following: Move | None
 
@@ -113,7 +113,7 @@ class Playbook(ABC):
         return self.step_at(self.start, self.problem.access.start)
 
     def faults_left(self, step: Move) -> int:
-        """The switches that must be open if the circuit closes at `step`."""
+        """The switches that must be open if the repair at `step` closes the circuit."""
         return 0
 
     def step_at(self, position: Hashable | None, place: Place) -> Move | None:
@@ -156,8 +156,9 @@ class Playbook(ABC):
                 continue
             replaced[switch := operation.switches[0]] = time
             parts, faults = parts + operation.action.cost, faults & ~(1 << switch)
+            found &= ~(1 << switch)
             if was_open and not opens[faults]:
-                found |= faults & ~found and self.faults_left(step)
+                found |= self.faults_left(step)
                 step = None
                 break
             step = self.after(step, not was_open)
@@ -168,9 +169,7 @@ class Playbook(ABC):
         if len(self._stretches) >= _MOST_STRETCHES:
             self._stretches = {}
         costs = test_cost, parts, access
-        stretch = Stretch(
-            tests, *costs, time, [*replaced.items()], faults, found & faults, place, step
-        )
+        stretch = Stretch(tests, *costs, time, [*replaced.items()], faults, found, place, step)
         self._stretches[key] = stretch
         return stretch
 

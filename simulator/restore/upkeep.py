@@ -1,9 +1,9 @@
 """The answers that only the restore job has."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import hypot, inf
+from math import inf
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from ...networks.arrays import Floats
 from ..results import Curve, Measure
 from ..spread import Spread
-from ..statistics import Ratio, curve, measured, ratio
+from ..statistics import Ratio, curve, measured, measured_with_unmet, ratio
 from ..tally import Sums, curve_points
 from .accounts import SHARES, RestoreTally
 
@@ -39,7 +39,7 @@ class Upkeep:
     breakdown: dict[str, float]
     """The mean cost of an incident, by `SHARES`."""
     outage_shares: dict[str, float]
-    """The share of outages that each part set off, the largest first.
+    """The share of outages for which each part is to blame, the largest first: see `Culprits`.
 
     Where incidents are drawn afresh, the share that each replacement or repair ended.
     """
@@ -58,15 +58,6 @@ def yearly_cost(sums: Sums, year: float) -> Ratio | None:
     return ratio((_spent_by_period(sums).sum(axis=1) + sums["fortune"]) * year, sums["span"])
 
 
-def wary(found: Ratio | None, unseen: float) -> Measure | None:
-    """With room for a few outages that the run did not meet, each adding up to `unseen`."""
-    measure = measured(found, unseen=unseen)
-    if found is None or measure is None or measure.ci95 is None:
-        return measure
-    value, (low, high) = measure.value, measure.ci95
-    return Measure(value, (low, value + hypot(high - value, 4 * unseen / found.size)))
-
-
 def upkeep_of(
     experiment: "Experiment", entrant: "Entrant", everyone: Mapping[str, Sums], pooled: int = 1
 ) -> Upkeep:
@@ -79,22 +70,19 @@ def upkeep_of(
     times = [tally.restoration_times for tally in tallies]
     worst = np.array([each.worst or 0 for each in times])
     shares = sums["shares"].sum(axis=0) / max(sums["jobs"].sum(), 1)
-    blamed = Counter[str]()
-    for tally in tallies:
-        blamed.update(tally.blamed)
     regret: Curve | None = None
     for informed in (everyone[each.name] for each in experiment.entrants if each.is_yardstick):
         beyond = (_spent_by_period(sums) - _spent_by_period(informed)).cumsum(axis=1) / pooled
         regret = curve(curve_points(experiment.axis.end), beyond, np.ones_like(beyond), -inf)
     return Upkeep(
-        yearly_cost=wary(yearly_cost(sums, year), dearest * year),
+        yearly_cost=measured_with_unmet(yearly_cost(sums, year), dearest * year),
         yearly_inspection_cost=measured(sums.ratio("inspecting", "span", year)),
         yearly_mending_cost=measured(sums.ratio("mending", "span", year)),
         yearly_incidents=measured(sums.ratio("jobs", "span", year), unseen=year),
-        outage_minutes=wary(sums.ratio("down", "span", minutes), outage * minutes),
+        outage_minutes=measured_with_unmet(sums.ratio("down", "span", minutes), outage * minutes),
         hidden_faults=measured(sums.ratio("hidden", "crew_span", 1 / settings.circuits)),
         breakdown=dict(zip(SHARES, shares.tolist(), strict=True)),
-        outage_shares={name: count / blamed.total() for name, count in blamed.most_common()},
+        outage_shares=_outage_shares(tallies),
         restoration_time=measured(sums.ratio("restoring", "jobs")),
         within_deadline=measured(sums.ratio("in_time", "jobs"), 1, 1)
         if settings.deadline
@@ -104,6 +92,15 @@ def upkeep_of(
         restoration_times=Spread.pooled(times),
         regret=regret,
     )
+
+
+def _outage_shares(tallies: list[RestoreTally]) -> dict[str, float]:
+    blamed = defaultdict[str, float](float)
+    for tally in tallies:
+        for name, outages in tally.blamed.items():
+            blamed[name] += outages
+    total = sum(blamed.values())
+    return {name: blamed[name] / total for name in sorted(blamed, key=lambda name: -blamed[name])}
 
 
 def _spent_by_period(sums: Sums) -> Floats:

@@ -21,6 +21,7 @@ from ..knowledge.memo import Memo
 from ..problems.access import Access, Chore, Place
 from ..problems.tariff import Tariff
 from ..search.work import step_work
+from .blame import blame_shares
 from .numbering import Verb, numbered_actions
 from .record import OutageRecord
 from .walking import SEED_BYTES, Workplace, act, workplace_of
@@ -126,8 +127,8 @@ class Outage(Problem[State]):
         return list(map(Belief, (names[at] for at in order.tolist()), is_open[order].tolist()))
 
     def outage_shares(self) -> dict[str, float]:
-        shares = self.suspicion(self.start).triggered
-        return dict(zip(self.network.names, (shares / shares.sum()).tolist(), strict=True))
+        assert isinstance(self.start, Situation)
+        return dict(zip(self.network.names, blame_shares(self, self.start).tolist(), strict=True))
 
     def likely_faults(self, state: State) -> tuple[str, ...]:
         """A likely set of switches that are open in `state`."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from oracles.coverage import SEEDS, assert_95_percent_cover
 from switchdiag.networks import InputError, LimitError
 from switchdiag.networks.units import Units
 from switchdiag.scenarios import load, random_network
@@ -26,10 +27,6 @@ AGEING = {
 LISTED_COST, P_CLOSED = 1 + 0.9 * (2 + 0.4 * 4), 0.9 * (1 - 0.4 * 0.3)
 
 
-def covered(measures, value):
-    return np.mean([measure.ci95[0] <= value <= measure.ci95[1] for measure in measures])
-
-
 @pytest.mark.parametrize(
     ("switches", "settings"),
     [(DRAWN, {}), (CLOCKED, {"horizon": 600, "arrivals": "random", "crews": 3})],
@@ -38,17 +35,19 @@ def covered(measures, value):
 def test_intervals_cover_the_exact_cost_about_95_times_in_100(scenario, switches, settings):
     case = scenario(THREE, switches, replications=12, **settings)
     checks = None if settings else 600
-    runs = [compare(case, ["listed"], checks=checks, seed=seed).best for seed in range(200)]
-    assert 0.91 <= covered([run.mean_cost for run in runs], LISTED_COST) <= 0.99
+    runs = [compare(case, ["listed"], checks=checks, seed=seed).best for seed in SEEDS]
+    assert_95_percent_cover([run.mean_cost for run in runs], LISTED_COST)
+    spread = np.std([run.mean_cost.value for run in runs])
+    assert np.mean([np.ptp(run.mean_cost.ci95) for run in runs]) < 1.3 * 2 * 1.96 * spread
     if settings:
-        assert 0.9 <= covered([run.availability for run in runs], P_CLOSED) <= 0.99
+        assert_95_percent_cover([run.availability for run in runs], P_CLOSED)
 
 
 def test_intervals_cover_when_the_dear_case_is_met_a_few_times_or_never(scenario):
     case = scenario("(OR a b)", {"a": {"q": 0.002}, "b": {"p": 0.5, "cost": 900}}, replications=15)
-    runs = [compare(case, ["listed"], checks=1000, seed=seed).best for seed in range(150)]
+    runs = [compare(case, ["listed"], checks=1000, seed=seed).best for seed in SEEDS]
     assert any(run.costs.worst == 1 for run in runs)
-    assert covered([run.mean_cost for run in runs], 1 + 0.002 * 900) >= 0.92
+    assert_95_percent_cover([run.mean_cost for run in runs], 1 + 0.002 * 900)
 
 
 @pytest.mark.parametrize("switches", [CLOCKED, MIXED, AGEING], ids=["clocked", "mixed", "ageing"])

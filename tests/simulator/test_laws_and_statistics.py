@@ -5,7 +5,7 @@ from scipy import stats
 from switchdiag.simulator import Spread
 from switchdiag.simulator.laws import Laws
 from switchdiag.simulator.restore.equipment import Drift
-from switchdiag.simulator.statistics import ratio
+from switchdiag.simulator.statistics import measured_with_unmet, ratio
 
 LAWS = Laws([10, 10, 10], [None, 2.5, None], [None, None, 0.8])
 REFERENCES = [
@@ -50,3 +50,10 @@ def test_a_spread_keeps_quantiles_to_a_thousandth_in_bounded_room():
     assert len(spread.values) < 15_000
     assert spread.worst == values.max()
     assert spread.quantile(0.95) == pytest.approx(np.quantile(values, 0.95), rel=1e-3)
+
+
+def test_a_run_that_met_nothing_allows_what_a_poisson_count_of_zero_does():
+    nothing = ratio(np.zeros(10), np.full(10, 4.0))
+    low, high = measured_with_unmet(nothing, 7).ci95
+    expected_events = high * 40 / 7
+    assert (low, np.exp(-expected_events)) == (0, pytest.approx(0.025))

@@ -4,6 +4,7 @@ from math import prod
 import numpy as np
 import pytest
 
+from oracles.coverage import SEEDS, assert_95_percent_cover
 from switchdiag.reports.page.answer import answer
 from switchdiag.reports.page.recommendation import recommended
 from switchdiag.scenarios.experiment import compare
@@ -31,19 +32,15 @@ def series_cost(order, switches, q):
     )
 
 
-def covered(measures, value):
-    return np.mean([measure.ci95[0] <= value <= measure.ci95[1] for measure in measures])
-
-
 @pytest.mark.parametrize("switches", [RELIABLE, TINY], ids=["long lives", "tiny q"])
 def test_intervals_hold_and_the_exactly_cheaper_plan_wins(scenario, switches):
     case, q = scenario("(AND a b c)", switches), chances(switches)
     listed, cheapest = (series_cost(order, switches, q) for order in ("abc", "bca"))
-    runs = [compare(case, ["cheapest", "listed"], checks=900, seed=seed) for seed in range(60)]
+    runs = [compare(case, ["cheapest", "listed"], checks=900, seed=seed) for seed in SEEDS]
     assert {run.best.name for run in runs} == {"listed" if listed < cheapest else "cheapest"}
-    assert covered([run["listed"].mean_cost for run in runs], listed) >= 0.88
+    assert_95_percent_cover([run["listed"].mean_cost for run in runs], listed)
     savings = [run["cheapest"].saving for run in runs]
-    assert covered(savings, listed - cheapest) >= 0.88
+    assert_95_percent_cover(savings, listed - cheapest)
     assert all(1e-9 < np.ptp(s.ci95) / abs(listed - cheapest) < 3 for s in savings)
 
 
@@ -52,9 +49,9 @@ def test_a_rare_common_cause_is_measured_though_no_exact_cost_is_known(scenario)
     case = scenario("(OR a b c)", RELIABLE | {"c": {"q": 0.1, "cost": 1e4}}, common_causes=(surge,))
     q, hit = chances(RELIABLE), 50 / (1e6 + 50)
     first, both = (hit + (1 - hit) * each for each in (q["a"], q["a"] * q["b"]))
-    runs = [compare(case, ["listed"], checks=300, seed=seed).best for seed in range(40)]
+    runs = [compare(case, ["listed"], checks=300, seed=seed).best for seed in SEEDS]
     assert runs[0].expected_cost is None
-    assert covered([run.mean_cost for run in runs], 5 + first + 1e4 * both) >= 0.85
+    assert_95_percent_cover([run.mean_cost for run in runs], 5 + first + 1e4 * both)
     assert np.ptp(runs[0].mean_cost.ci95) < 0.2 * 1e4 * both
     assert 1 - runs[0].availability.value == pytest.approx(0.1 * both, rel=1e-6)
 

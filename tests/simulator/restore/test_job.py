@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from oracles.coverage import SEEDS, assert_95_percent_cover
 from switchdiag.networks import LimitError
 from switchdiag.reports.verdict import headline
 from switchdiag.scenarios import load
@@ -29,10 +30,10 @@ def test_three_in_series_cost_27_sevenths_an_incident(restore, agrees):
 
 def test_intervals_cover_the_cost_of_an_incident(restore):
     case = restore("(AND a b c)", SERIES, replications=10)
-    intervals = [
-        compare(case, ["listed"], checks=100, seed=seed).best.mean_cost.ci95 for seed in range(80)
-    ]
-    assert 0.87 <= np.mean([low <= 38 / 7 <= high for low, high in intervals]) < 1
+    costs = [compare(case, ["listed"], checks=100, seed=seed).best.mean_cost for seed in SEEDS]
+    assert_95_percent_cover(costs, 38 / 7)
+    spread = np.std([cost.value for cost in costs])
+    assert np.mean([np.ptp(cost.ci95) for cost in costs]) < 1.3 * 2 * 1.96 * spread
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from switchdiag import compare
+from switchdiag import compare, worth
 
 NEVER = {"mtbf": 1e15, "mttr": 1}
 
@@ -86,3 +86,39 @@ def test_in_the_morning_an_outage_goes_before_the_calls_of_the_night(restore):
     nightly = [e for e in events if e.event == "alarm" and e.job and 1 < e.time % 24 < 8]
     firsts = [starts[alarm.job] % 24 == pytest.approx(8.5) for alarm in nightly]
     assert sum(firsts) >= 0.8 * len(nightly) > 0
+
+
+FADING = {
+    "fade": {"mtbf": 200, "mttr": 0.01, "on_failure": "recovers"},
+    "mains": {"mtbf": 100, "mttr": 0.01, "on_failure": "recovers"},
+    "battery": {"mtbf": 300, "mttr": 0, "part_cost": 8},
+    "card": {"mtbf": 1000, "mttr": 0, "part_cost": 8},
+}
+FADING_CIRCUIT = "(AND fade (OR mains battery) card)"
+
+
+def test_outages_that_end_by_themselves_are_no_jobs(restore, agrees):
+    """A battery lives 300 hours, and lies dead for 100 more until the mains fail."""
+    case = restore(FADING_CIRCUIT, FADING, circuits=3, crews=3)
+    jobs = 3 * 8760 * (1 / 400 + 1 / 1000)
+    assert worth(case).jobs_a_year == pytest.approx(jobs, rel=1e-3)
+    assert agrees(compare(case, "listed", checks=3000).best.upkeep.yearly_incidents, jobs)
+
+
+def test_a_dead_battery_is_to_blame_when_the_mains_fail(restore):
+    case = restore(FADING_CIRCUIT, FADING)
+    rates = {"fade": 1 / 200, "battery": 1 / 400, "card": 1 / 1000}
+    shares = compare(case, "listed", checks=3000).best.upkeep.outage_shares
+    wanted = {name: rate / sum(rates.values()) for name, rate in rates.items()}
+    assert shares == pytest.approx(wanted, abs=0.02)
+    of_incidents = {"fade": 0, "mains": 0, "battery": 5 / 7, "card": 2 / 7}
+    assert case.posed().outage_shares() == pytest.approx(of_incidents, abs=1e-3)
+
+
+def test_the_parts_of_a_redundant_pair_share_its_outages(restore):
+    """The short-lived one nearly always fails first, and the other sets off the alarm."""
+    switches = {"a": {"mtbf": 10, "mttr": 0}, "b": {"mtbf": 1000, "mttr": 0}}
+    case = restore("(OR a b)", switches)
+    halves = pytest.approx({"a": 0.5, "b": 0.5})
+    assert compare(case, "listed", checks=100).best.upkeep.outage_shares == halves
+    assert case.posed().outage_shares() == halves

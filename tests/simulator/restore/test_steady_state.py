@@ -3,6 +3,7 @@ from math import exp
 import numpy as np
 import pytest
 
+from oracles.coverage import SEEDS, assert_95_percent_cover
 from switchdiag import compare
 
 CARD = {"mtbf": 50_000, "mttr": 1, "cost": 10, "part_cost": 500}
@@ -83,10 +84,26 @@ def test_intervals_hold_where_a_dear_fault_is_rare(restore, monkeypatch):
     case = restore("(AND a b c)", switches, horizon=8760, replications=12, downtime_cost=10)
     down = 4e-5 + 4e-6 + 4e-6
     yearly = 8760 * (10 * down + 5e-5 + 6e-6 + 6e-7)
-    results = [compare(case, "listed", seed=seed).best for seed in range(40)]
-    for figure, truth in ("score", yearly), ("availability", 1 / (1 + down)):
-        intervals = [getattr(result, figure).ci95 for result in results]
-        assert np.mean([low <= truth <= high for low, high in intervals]) >= 0.85
+    results = [compare(case, "listed", seed=seed).best for seed in SEEDS]
+    assert_95_percent_cover([result.score for result in results], yearly)
+    assert_95_percent_cover([result.availability for result in results], 1 / (1 + down))
+
+
+def test_intervals_leave_room_for_a_dear_fault_that_the_run_never_met(restore):
+    """A run expects one failure of c, so over a third of the runs see no sign of it."""
+    switches = {
+        "a": {"mtbf": 1e4, "mttr": 0.1, "part_cost": 1},
+        "c": {"mtbf": 1e6, "mttr": 100, "part_cost": 1000, "repair_sigma": 0},
+    }
+    case = restore("(AND a c)", switches, replications=10)
+    results = [compare(case, "listed", checks=100, seed=seed).best for seed in SEEDS]
+    assert sum("c" not in result.upkeep.outage_shares for result in results) > 30
+    down = 0.1e-4 + 100e-6
+    yearly = 8760 * (2e-4 + 1001e-6) / (1 + down)
+    assert_95_percent_cover([result.score for result in results], yearly)
+    assert_95_percent_cover([result.availability for result in results], 1 / (1 + down))
+    minutes = [result.upkeep.outage_minutes for result in results]
+    assert_95_percent_cover(minutes, 525_600 * down / (1 + down))
 
 
 def test_a_run_grows_to_meet_a_rare_long_outage_or_says_that_it_has_not(restore):
