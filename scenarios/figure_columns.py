@@ -158,7 +158,11 @@ def cell_value(table: Table, row: Row, column: int, heading: Heading, measures: 
         return _FLAGS[cell.casefold()]
     if key in ("needs", "mends"):
         return _listed_names(cell)
-    return cell.casefold() if key == "on_failure" else cell
+    if key != "on_failure":
+        return cell
+    if cell.casefold() in _FLAGS and "alarm" in table.header.cells[column].casefold():
+        return "alarm" if _FLAGS[cell.casefold()] else "hidden"
+    return cell.casefold()
 
 
 def _listed_names(cell: str) -> Sequence[str]:

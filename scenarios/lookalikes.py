@@ -22,11 +22,11 @@ _SIGNS = {
     "false_alarm": [r"\bfalse (alarm|positive)"],
     "miss": [r"\bmiss(ed|es)?\b|\bfalse negative"],
     "success": [r"\bsuccess"],
-    "mttr": [rf"mttr|\bmtrr?\b|\bmdt\b|^(?=.*{_TIME}).*\b(repair|restor|fix|outage|down)"],
+    "mttr": [rf"mttr|\b(mtrr?|mdt|ttr)\b|^(repair|restore)$|^(?=.*{_TIME}).*\b(repair|restor|fix|outage|down)"],
     "mtbf": [
         r"mtbf|mttf|mtfb|mbtf|\b(afr|fits?|lambda|λ|life(time)?)\b|\b(fail|fault).*\b(rate|per)"
     ],
-    "p": [r"\b(un)?(avail|reliab)|\bprob|\b(up|down)time\b|\bfail|^[pq]\b"],
+    "p": [r"\b(un)?(avail|reliab)|\bprob|\b(up|down)time\b|\bfail|^[pq]\b|^rate$"],
     "part_cost": [_MONEY, _OF_A_PART],
     "cost": [rf"{_MONEY}|^(?=.*\b(test|check)).*(\b(eur|usd|gbp)\b|[€$£])"],
     "duration": [rf"\bduration|^(?=.*{_TIME}).*\b(test|check|diagnos)"],

@@ -10,6 +10,7 @@ from ..networks.errors import InputError
 from ..networks.outcomes import PASS_FAIL
 from .column_names import IGNORE, ColumnNames
 from .headings import NAMED_BY_USER, Column, Heading, Vocabulary
+from .lookalikes import suggested_key
 from .matrix_cells import (
     is_two_way,
     word_of,
@@ -60,9 +61,11 @@ def read_layout(path: Path, names: ColumnNames) -> MatrixLayout:
     width = max(*roles.values(), *tests) + 1
     rows, figure_rows, skipped = _sort_rows(table, of_faults, roles, width)
     columns = _figure_columns(table, of_faults, tests, rows, figure_rows)
-    tests = _tests(table, roles, tests, columns, names)
+    tests = _tests(table, tests, columns)
     weights = [(roles["prior"], Heading("prior", "", 0))] if "prior" in roles else []
     weights += [columns.pop(key) for key in _PRIOR_KEYS if key in columns]
+    if not weights:
+        _refuse_unread_priors(table, tests, rows, figure_rows, names)
     figured = [column for column, _ in (*columns.values(), *weights[:1])]
     under = rows.pop(0) if rows and table.gives_units(rows[0], roles["fault"], figured) else None
     if not rows:
@@ -141,25 +144,35 @@ def _figure_columns(
     return columns
 
 
-def _tests(
-    table: Table,
-    roles: dict[str, int],
-    candidates: list[int],
-    columns: dict[str, Column],
-    names: ColumnNames,
-) -> list[int]:
-    header, figured = table.header, {column for column, _ in columns.values()}
+def _tests(table: Table, candidates: list[int], columns: dict[str, Column]) -> list[int]:
+    figured = {column for column, _ in columns.values()}
     if not (tests := [column for column in candidates if column not in figured]):
-        raise InputError(f"row {header.number}: there are no tests; add one column for each")
-    has_priors = "prior" in roles or not columns.keys().isdisjoint(_PRIOR_KEYS)
-    could_be_prior = not has_priors and heading_key(header.cells[tests[0]]) in _PRIOR_OR_TEST
-    could_be_prior &= not names.get(header.cells[tests[0]])
-    if could_be_prior and not is_two_way(set(_filled(table.rows, tests[0]))):
-        raise InputError(
-            f"{table.place(header, tests[0])}: {header.cells[tests[0]]!r} could be the priors or "
-            "a test; head it 'prior', or give the test a longer name"
-        )
+        raise InputError(f"row {table.header.number}: there are no tests; add one column for each")
     return tests
+
+
+def _refuse_unread_priors(
+    table: Table,
+    tests: list[int],
+    rows: list[Row],
+    figure_rows: dict[str, tuple[Row, Heading]],
+    names: ColumnNames,
+) -> None:
+    """Faults are not taken as equally likely beside a column of numbers such as "Vendor MTBF"."""
+    of_tests = [row for row, _ in figure_rows.values()]
+    for column in tests:
+        heading = table.header.cells[column]
+        if names.get(heading):
+            continue
+        is_priced = any(_filled(of_tests, column))
+        is_first_and_vague = column == tests[0] and heading_key(heading) in _PRIOR_OR_TEST
+        if is_first_and_vague or (not is_priced and suggested_key(heading, ("mtbf", "p"))):
+            cells = set(_filled(rows, column))
+            if not is_two_way(cells) and any(re.match(r"\W*\d", cell) for cell in cells):
+                raise InputError(
+                    f"{table.place(table.header, column)}: {heading!r} could be the priors or a "
+                    f"test; head it 'prior' or 'MTBF', or add --column \"test={heading}\""
+                )
 
 
 def _filled(rows: Iterable[Row], column: int) -> Iterator[str]:

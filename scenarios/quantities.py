@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
+from math import isclose
 from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import normalize
 
 from ..networks.errors import InputError
 from ..networks.units import HOURS
-from .unit_names import Unit, has_multiplier, read_unit, time_symbol, without_share
+from .unit_names import Unit, is_quotient, multiplier, read_unit, time_symbol, without_share
 
 _DIGITS = r"(?:\d|[.,．]\d)(?:[\d.,'’．，]|\s(?=\d{3}(?!\d)))*(?:[eE][-+−]?\d+)?"
 _QUANTITY = re.compile(
@@ -16,7 +18,8 @@ _QUANTITY = re.compile(
 )
 _TERM = re.compile(rf"({_DIGITS})\s*([^\W\d]+)\s*")
 _CLOCK = re.compile(r"'?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
-_SIXTIETHS = re.compile(r"(?P<whole>.*\d\s*(?P<unit>[^\W\d]+))\s*(?P<part>[0-5]\d)")
+_SIXTIETHS = re.compile(r"(?P<whole>[^.,]*\d\s*(?P<unit>[^\W\d]+))\s*(?P<part>[0-5]\d)")
+_SHORT_MINUTES = re.compile(r"(?i)(\d\s*(?:h|hrs?|hours?)\s*\d+\s*)m\b")
 _SIXTIETH_OF = {"h": "min", "min": "s"}
 _CENTS = re.compile(r"(?P<whole>\d+) ?(?P<sign>[€$£]) ?(?P<cents>\d\d)")
 _NO_CENTS = re.compile(r"(?<=\d)[.,][-–]+(?= ?[^\d\s]*$)")
@@ -45,18 +48,22 @@ def read_quantity(text: str, number: Callable[[str], float], label: str = "") ->
     return Quantity(number(found["number"]), unit.strip())
 
 
+@lru_cache(maxsize=1024)
 def _may_lead(text: str, label: str) -> bool:
     """Only money is written before a number: "min 5" is not five minutes."""
     unit = read_unit(text)
     return text.casefold() in ("", label.casefold()) or bool(unit and unit.currency)
 
 
+@lru_cache(maxsize=1024)
 def _has_stray(after: str) -> bool:
-    """Whether the text after a number holds a second number, a sign or half a bracket.
+    """Whether the text after a number holds a second number, a sign, a loose word or half a bracket.
 
     A unit has digits only in a power of ten or in what it is divided by, as in %/1000 h.
     """
     if after.count("(") != after.count(")") or after.count("[") != after.count("]"):
+        return True
+    if after.strip().casefold() in ("f", "in", "of", "x", "per", "/"):  # these only join units
         return True
     above = normalize("NFKC", _DIVIDED.sub("", _POWER.sub("", after)))
     return re.search(r"\d|(?<![^\W\d])[-–—−]", above) is not None
@@ -66,6 +73,7 @@ def read_seconds(text: str, number: Callable[[str], float]) -> float | None:
     """A time in several parts, largest first: 1 h 30 min, 1h30 or a spreadsheet's 1:30:00."""
     if clock := _CLOCK.fullmatch(text):
         return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3])
+    text = _SHORT_MINUTES.sub(r"\1min", text)  # alone, an m could be months
     short = _SIXTIETHS.fullmatch(text)
     if short and (smaller := _SIXTIETH_OF.get(time_symbol(read_unit(short["unit"])))):
         text = f"{short['whole']} {short['part']} {smaller}"
@@ -78,6 +86,7 @@ def read_seconds(text: str, number: Callable[[str], float]) -> float | None:
     return sum(number(count) * size * 3600 for (count, _), size in zip(terms, sizes, strict=True))
 
 
+@lru_cache(maxsize=1024)
 def joined_unit(own: str, heading: str) -> str:
     """The unit of a cell that has the unit `own`, under a heading with another.
 
@@ -89,20 +98,25 @@ def joined_unit(own: str, heading: str) -> str:
     unit = read_unit(own)
     if not own or not heading or unit is None:
         return own or heading
-    is_whole = bool(unit.time or unit.currency)
-    if unit.is_share and not is_whole:
-        return f"{own} {without_share(heading)}".strip()
-    if has_multiplier(heading) and _may_share_multiplier(own, unit, read_unit(heading)):
+    if _may_repeat_scale(own, unit, heading):
         raise InputError(
             f"it is in {own} under a heading in {heading}, so it could be scaled or not; "
             "write a bare number, or take the unit out of the heading"
         )
-    return own if is_whole else f"{own} {heading}"
+    if unit.time or unit.currency:
+        return own
+    return f"{own} {without_share(heading) if unit.is_share else heading}".strip()
 
 
-def _may_share_multiplier(own: str, unit: Unit, heading: Unit | None) -> bool:
+def _may_repeat_scale(own: str, unit: Unit, heading: str) -> bool:
     """Under "Cost (k€)", 12 € may be 12 or 12,000, and 12k may be 12,000 or 12 million."""
-    if not (unit.time or unit.currency):
-        return unit.scale != 1
-    is_alike = heading is not None and (unit.currency or heading.time in (0, unit.time))
-    return bool(is_alike) and not has_multiplier(own) and not unit.is_share
+    above = read_unit(heading)
+    if above is None:
+        return False
+    factor = multiplier(heading)
+    if unit.time or unit.currency:
+        is_same_unit = above.time == 0 or isclose(above.scale, factor * unit.scale)
+        return factor != 1 and is_same_unit and multiplier(own) == 1
+    if unit.is_share:  # as in 2 ppm under "per million hours"
+        return not above.is_share and isclose(above.scale, unit.scale)
+    return unit.scale != 1 and (factor != 1 or (above.is_share and is_quotient(own)))

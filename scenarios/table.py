@@ -29,6 +29,8 @@ _UNREADABLE = {
     ODD_FORMAT: "the cell's number format shows another number than the one stored; give it a "
     "plain format, and put any unit in the heading",
 }
+_PADDING = " \0\u200b\ufeff"
+"""Fixed-width exports pad with NUL, and text pasted from the web with spaces of no width."""
 HEADER_WITHIN = 50
 """Rows that may stand above the header."""
 
@@ -192,7 +194,7 @@ def _filled_rows(lines: Iterable[Sequence[str]]) -> Iterator[Row]:
     number = 0
     try:
         for number, line in enumerate(lines, 1):
-            if any(cells := [cell.strip() for cell in line]):
+            if any(cells := [cell.strip(_PADDING).strip() for cell in line]):
                 yield Row(number, cells)
     except csv.Error as error:
         raise InputError(f"row {number + 1}: {error}; look for an unclosed quote") from None

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache, reduce
+from math import prod
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -109,10 +110,10 @@ def is_quotient(text: str) -> bool:
     return _DIVIDER.search(_tidied(text)) is not None
 
 
-def has_multiplier(text: str) -> bool:
-    """Whether the unit counts in thousands or the like, as k€ and 10⁻⁶/h do."""
+def multiplier(text: str) -> float:
+    """The number that the unit counts in: 1,000 for k€, 10⁻⁶ for 10⁻⁶/h, and 1 for €."""
     factors = _factors(_DIVIDER.split(_tidied(text))[0]) or []
-    return any(factor == Unit(factor.scale) != Unit() for factor in factors)
+    return prod(factor.scale for factor in factors if factor == Unit(factor.scale))
 
 
 def without_share(text: str) -> str:
@@ -129,6 +130,8 @@ def _tidied(text: str) -> str:
 def _product(text: str) -> Unit | None:
     factors = _factors(text)
     if factors is None or sum(factor.currency is not None for factor in factors) > 1:
+        return None
+    if sum(factor.is_share for factor in factors) > 1:
         return None
     return reduce(Unit.times, factors, Unit())
 

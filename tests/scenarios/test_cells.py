@@ -26,6 +26,7 @@ def part(tmp_path):
         ("failure rate (%/1000 h)", "2", 50_000),
         ("failure rate (% per year)", "5‰", 200 * 8760),
         ("failure rate (per year)", "2%/1000 h", 50_000),
+        ("failure rate (10^-6/h)", "500 FIT", 2e6),
         ("AFR (%)", "2%", 50 * 8760),
         ("failure rate", "2 x 10^-6/h", 500_000),
         ("failure rate", "4 1/y", 2190),
@@ -39,7 +40,7 @@ def test_a_cells_unit_joins_that_of_its_heading(part, heading, cell, mtbf):
 
 @pytest.mark.parametrize(
     ("cell", "minutes"),
-    [("2h10", 130), ("1h30", 90), ("1 h 05", 65), ("2H00", 120), ("5min30", 5.5), ("1d2h10", 1570)],
+    [("2h10", 130), ("1h30", 90), ("1 h 05", 65), ("2H00", 120), ("1h 30m", 90), ("5min30", 5.5), ("1d2h10", 1570)],
 )
 def test_digits_after_hours_are_minutes(part, cell, minutes):
     assert part("MTTR (min)", cell).mttr == pytest.approx(minutes / 60)
@@ -62,6 +63,11 @@ def test_prices_as_people_write_them(part, cell, cost):
         ("cost (k€)", "12k"),
         ("failure rate", "0.5%"),
         ("FIT", "2%"),
+        ("failure rate (per million hours)", "2 ppm"),
+        ("q (%)", "1/1000"),
+        ("q", "0.5%%"),
+        ("mttr", "2.5h10"),
+        ("mttr", "2 in"),
         ("p", "%5%"),
     ],
 )
@@ -81,6 +87,7 @@ def test_a_cell_with_a_character_that_is_not_accounted_for_is_refused(part, head
         ("mtbf;;mttr", "2;weeks;3", 336, 3),
         ("failure rate;Units", "500;FIT", 2e6, 1),
         ("mtbf;unit", "2;Rack 4", 2, 1),
+        ("mtbf;mtbf unit", "2;", 2, 1),
     ],
 )
 def test_a_column_may_give_the_unit_of_another(part, header, cells, mtbf, mttr):

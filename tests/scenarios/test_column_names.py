@@ -59,3 +59,18 @@ def test_a_matrix_may_have_its_columns_named_or_ignored(tmp_path):
 def test_priors_in_per_cent_may_or_may_not_repeat_the_sign(tmp_path):
     (path := tmp_path / "m.csv").write_text("fault,prior (%),T1\nx,25%,0\ny,75,1\n")
     assert load(path).problem.priors.tolist() == [0.25, 0.75]
+
+
+def test_faults_are_not_equally_likely_beside_a_column_that_may_hold_their_rates(tmp_path):
+    (path := tmp_path / "m.csv").write_text("fault,T1,Vendor MTBF\nx,0,300\ny,1,100\n")
+    with pytest.raises(InputError, match="cell C1: 'Vendor MTBF' could be the priors"):
+        load(path)
+    priors = load(path, columns={"mtbf": "Vendor MTBF"}).problem.priors
+    assert priors.tolist() == pytest.approx([0.25, 0.75])
+    assert load(path, columns={"test": "Vendor MTBF"}).problem.names == ("T1", "Vendor MTBF")
+
+
+def test_a_column_of_yes_and_no_may_say_which_parts_raise_an_alarm(tmp_path):
+    (path := tmp_path / "p.csv").write_text("name,mtbf,mttr,cost,Alarmed\na,9,1,1,yes\nb,9,1,1,no\n")
+    parts = load("(AND a b)", path, columns={"on_failure": "Alarmed"}).parts
+    assert [part.on_failure for part in parts] == ["alarm", "hidden"]

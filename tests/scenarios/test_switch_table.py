@@ -24,6 +24,7 @@ AS_SAVED = {
     "quoted decimal commas": 'name,p,cost\nrelé 1,"0,8",1500\n線,"0,25","2,5"\nc,1,0\n',
     "full-width digits": CLEAN.replace("0.8", "０．８"),
     "rows of units and totals": CLEAN.replace("cost\n", "cost\n,-,$\n") + "Total,2.05,1502.5\n",
+    "invisible padding": CLEAN.replace("\nc,", "\n\u200bc\0,"),
     "tabs": CLEAN.replace(",", "\t"),
     "byte-order mark and Windows line ends": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
