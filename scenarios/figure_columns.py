@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from ..networks.errors import InputError, located
+from ..networks.errors import InputError
 from .headings import NAMED_BY_USER, Column, Heading, Vocabulary
 from .lookalikes import PassedOver, suggested_key
 from .measures import DIMENSIONS, RATE_KEYS, Measures, with_mtbf
@@ -82,8 +82,10 @@ class FigureColumns:
                     self._left_aside.add(key)
                 else:
                     self._ever_read.add(key)
-        with located(self._table.place_of_row(row)):
+        try:
             return with_mtbf(figures)
+        except InputError as error:
+            raise InputError(f"{self._table.place_of_row(row)}: {error}") from None
 
     def passed_over(self, row: Row) -> PassedOver:
         return {

@@ -22,7 +22,9 @@ _SIGNS = {
     "false_alarm": [r"\bfalse (alarm|positive)"],
     "miss": [r"\bmiss(ed|es)?\b|\bfalse negative"],
     "success": [r"\bsuccess"],
-    "mttr": [rf"mttr|\b(mtrr?|mdt|ttr)\b|^(repair|restore)$|^(?=.*{_TIME}).*\b(repair|restor|fix|outage|down)"],
+    "mttr": [
+        rf"mttr|\b(mtrr?|mdt|ttr)\b|^(repair|restore)$|^(?=.*{_TIME}).*\b(repair|restor|fix|outage|down)"
+    ],
     "mtbf": [
         r"mtbf|mttf|mtfb|mbtf|\b(afr|fits?|lambda|λ|life(time)?)\b|\b(fail|fault).*\b(rate|per)"
     ],

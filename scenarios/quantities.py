@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from math import isclose
 from itertools import pairwise
+from math import isclose
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -17,6 +17,7 @@ _QUANTITY = re.compile(
     rf"'?(?P<before>[^\d.,+−()-]*)(?P<number>[-+−]?{_DIGITS})(?P<after>.*)", re.DOTALL
 )
 _TERM = re.compile(rf"({_DIGITS})\s*([^\W\d]+)\s*")
+_TWO_NUMBERS = re.compile(r"[^\W\d]\s*[.,]?\d")
 _CLOCK = re.compile(r"'?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _SIXTIETHS = re.compile(r"(?P<whole>[^.,]*\d\s*(?P<unit>[^\W\d]+))\s*(?P<part>[0-5]\d)")
 _SHORT_MINUTES = re.compile(r"(?i)(\d\s*(?:h|hrs?|hours?)\s*\d+\s*)m\b")
@@ -57,7 +58,7 @@ def _may_lead(text: str, label: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _has_stray(after: str) -> bool:
-    """Whether the text after a number holds a second number, a sign, a loose word or half a bracket.
+    """Whether what follows a number has a second number, a sign, a loose word or half a bracket.
 
     A unit has digits only in a power of ten or in what it is divided by, as in %/1000 h.
     """
@@ -73,6 +74,8 @@ def read_seconds(text: str, number: Callable[[str], float]) -> float | None:
     """A time in several parts, largest first: 1 h 30 min, 1h30 or a spreadsheet's 1:30:00."""
     if clock := _CLOCK.fullmatch(text):
         return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3])
+    if not _TWO_NUMBERS.search(text):
+        return None
     text = _SHORT_MINUTES.sub(r"\1min", text)  # alone, an m could be months
     short = _SIXTIETHS.fullmatch(text)
     if short and (smaller := _SIXTIETH_OF.get(time_symbol(read_unit(short["unit"])))):

@@ -63,6 +63,8 @@ class Table:
     def text(self, row: Row, column: int) -> str:
         """The cell, unless it holds an error, a formula with no value or a misleading format."""
         cell = row.cells[column]
+        if not cell.startswith(("#", "Err:")):
+            return cell
         if cell in _UNREADABLE:
             raise self.fault(row, column, _UNREADABLE[cell])
         if _ERROR_CELL.fullmatch(cell):
@@ -74,7 +76,7 @@ class Table:
         in_order = sorted(columns)
         for row in rows:
             for column in in_order:
-                if column < len(row.cells) and row.cells[column].startswith(("#", "Err:")):
+                if column < len(row.cells):
                     self.text(row, column)
 
     def number(self, row: Row, column: int) -> float:

@@ -60,7 +60,9 @@ def find_unit_columns(table: Table, vocabulary: Vocabulary) -> list[int]:
         if named and named.key in DIMENSIONS:
             # "Unit cost" holds figures, and "Cost unit" holds words.
             holds_words = any(_dimension(cell) or not re.search(r"[\d#]", cell) for cell in cells)
-            if (holds_words or not cells) and not any(re.match(r"\W*\d(?! ?/|0[\^⁻-])", cell) for cell in cells):
+            if (holds_words or not cells) and not any(
+                re.match(r"\W*\d(?! ?/|0[\^⁻-])", cell) for cell in cells
+            ):
                 found.append(column)
         elif subject in ("", *_SUBJECTS) and _dimensions(cells):
             found.append(column)

@@ -40,7 +40,15 @@ def test_a_cells_unit_joins_that_of_its_heading(part, heading, cell, mtbf):
 
 @pytest.mark.parametrize(
     ("cell", "minutes"),
-    [("2h10", 130), ("1h30", 90), ("1 h 05", 65), ("2H00", 120), ("1h 30m", 90), ("5min30", 5.5), ("1d2h10", 1570)],
+    [
+        ("2h10", 130),
+        ("1h30", 90),
+        ("1 h 05", 65),
+        ("2H00", 120),
+        ("1h 30m", 90),
+        ("5min30", 5.5),
+        ("1d2h10", 1570),
+    ],
 )
 def test_digits_after_hours_are_minutes(part, cell, minutes):
     assert part("MTTR (min)", cell).mttr == pytest.approx(minutes / 60)

@@ -71,6 +71,8 @@ def test_faults_are_not_equally_likely_beside_a_column_that_may_hold_their_rates
 
 
 def test_a_column_of_yes_and_no_may_say_which_parts_raise_an_alarm(tmp_path):
-    (path := tmp_path / "p.csv").write_text("name,mtbf,mttr,cost,Alarmed\na,9,1,1,yes\nb,9,1,1,no\n")
+    (path := tmp_path / "p.csv").write_text(
+        "name,mtbf,mttr,cost,Alarmed\na,9,1,1,yes\nb,9,1,1,no\n"
+    )
     parts = load("(AND a b)", path, columns={"on_failure": "Alarmed"}).parts
     assert [part.on_failure for part in parts] == ["alarm", "hidden"]
