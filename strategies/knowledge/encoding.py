@@ -1,9 +1,10 @@
 """The functions of a decision diagram as clauses, by Tseitin's encoding."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from ...networks.network import CLOSED
-from ..search.clauses import ALWAYS, NEVER, Clauses, negated
+from ..search.clauses import ALWAYS, NEVER, Clauses, UndecidedError, negated
 from .evidence import UNKNOWN
 from .functions import FALSE, TRUE, Functions
 from .inference import Knowledge
@@ -69,12 +70,21 @@ class Encoding:
         """Those of the switches that are open in the solution that was just found."""
         return [level for level, is_open in self._opens.items() if self._clauses.holds(is_open)]
 
-    def require_fewer_open(self) -> None:
-        """From now on the open switches are some, but not all, of those in this solution."""
-        opened = set(self.open_levels())
-        for level in self._opens.keys() - opened:
-            self._clauses.require(negated(self._opens[level]))
-        self._clauses.require(*(negated(self._opens[level]) for level in opened))
+    def ever_fewer_open(self) -> Iterator[list[int]]:
+        """The open levels of a solution, and then of others with only some of those open.
+
+        The last has no fault that plays no part, unless the work ran out after the first.
+        """
+        clauses = self._clauses
+        is_solved = clauses.is_satisfiable()
+        with suppress(UndecidedError):
+            while is_solved:
+                opened = self.open_levels()
+                yield opened
+                for level in self._opens.keys() - opened:
+                    clauses.require(negated(self._opens[level]))
+                clauses.require(*(negated(self._opens[level]) for level in opened))
+                is_solved = clauses.is_satisfiable()
 
     def _choice(self, condition: int, then: int, otherwise: int) -> int:
         if (then, otherwise) == (NEVER, ALWAYS):

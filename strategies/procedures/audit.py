@@ -19,7 +19,7 @@ from ..search.budget import Meter, timer
 from ..search.work import step_work
 from .worlds import Showing, WorldModel
 
-AUDIT_WORK, VISIT_WORK = 6e5, 8
+AUDIT_WORK, VISIT_WORK = 6e5, 15
 """Counted microseconds for all the worlds, and for one step in one of them."""
 
 END = -1

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +24,10 @@ from .worlds import Showing
 FEW_SWITCHES = 8
 """Up to these, every world is tried."""
 
-MOST_TURNS, SEARCH_EFFORT = 3, 0.5
-"""The repairs and misreadings that the search allows before a defeat, and its work for each."""
+MOST_TURNS, SEARCH_EFFORT = 3, 1.0
+"""The repairs and misreadings that the search allows before a defeat, and its work in all."""
 
-SAMPLE, SAMPLED_CELLS, RARE_SAMPLE = 32_768, 12_000_000, 200
+SAMPLE, SAMPLED_CELLS, RARE_SAMPLE = 32_768, 3_000_000, 200
 """The usual incidents that are tried, unless they have more switches in all; and the rare ones."""
 
 
@@ -110,9 +109,11 @@ class Switches:
     def _searched(self, meter: Meter) -> Iterator[Setting]:
         actions = map(self._problem.action, set(self._diagram.tests.tolist()))
         has_turns = any(action.mends or action.errs for action in actions)
-        search = partial(defeating_levels, self._job, self._diagram)
+        most_spent = meter.spent + SEARCH_EFFORT
         for turns in range(MOST_TURNS + 1 if has_turns else 1):
-            if (levels := search(turns, Clauses(SEARCH_EFFORT, meter))) is not None:
+            clauses = Clauses(most_spent - meter.spent, meter)
+            levels = defeating_levels(self._job, self._diagram, turns, clauses)
+            if levels is not None:
                 yield Setting(frozenset(levels).intersection(self._levels))
 
     def _unrestored(self, rng: np.random.Generator, meter: Meter) -> Iterator[Setting]:

@@ -55,10 +55,20 @@ def require_idle_step(
         clauses.require(*unless, negated(works), world.is_closed(inference.switches[switch]))
 
 
+def mends_what_it_finds(inference: Inference, test: int, next_action: int) -> bool:
+    """Whether `next_action` is sure to mend the switch that `test` has just found open.
+
+    Such a pair is never idle. The clauses imply that, but the search would learn it pair by pair.
+    """
+    first, second = inference.actions[test], inference.actions[next_action]
+    is_own_test = first.verb == "test" and first.checks is None
+    return is_own_test and second.success == 1 and first.name in second.mends
+
+
 def defeating_levels(job: Job, diagram: Diagram, turns: int, clauses: Clauses) -> list[int] | None:
     """Those of the open switches, in a world that defeats `diagram` after at most so many turns.
 
-    None of them can be left out. None proves that there is no such world.
+    None proves that there is no such world.
     """
     return _Walk(job, diagram, clauses).solve(turns)
 
@@ -66,12 +76,19 @@ def defeating_levels(job: Job, diagram: Diagram, turns: int, clauses: Clauses) -
 class _Walk:
     def __init__(self, job: Job, diagram: Diagram, clauses: Clauses) -> None:
         self._job, self._diagram, self._clauses = job, diagram, clauses
-        self._steps = list(zip(diagram.tests.tolist(), diagram.children.tolist(), strict=True))
+        self._guesses: list[int] = []
+        self._work: dict[int, tuple[int, list[int]]] = {}
+        """The action and the children of each other step, unless to come to it is a defeat."""
+        for step, test in enumerate(diagram.tests.tolist()):
+            if test >= len(job.inference.actions):
+                self._guesses.append(step)
+            elif test not in job.barred:
+                self._work[step] = test, diagram.children[step].tolist()
         self._works = {repair: clauses.variable() for repair in job.inference.chancy}
 
     def solve(self, turns: int) -> list[int] | None:
         clauses, inference = self._clauses, self._job.inference
-        comes_to = [[clauses.variable() for _ in self._steps] for _ in range(turns + 1)]
+        comes_to = [[clauses.variable() for _ in self._diagram.tests] for _ in range(turns + 1)]
         clauses.require(comes_to[0][0])
         first = world = Encoding(inference.functions, clauses)
         first.require_possible(self._job.known)
@@ -79,35 +96,34 @@ class _Walk:
             world = self._stretch(world, now, later)
         if self._job.restores:  # and as mending opens nothing, it was open all along
             clauses.require(negated(world.is_closed(inference.circuit)))
-        found = None
-        while clauses.is_satisfiable():
-            found = first.open_levels()
-            first.require_fewer_open()
-        return found
+        return min(first.ever_fewer_open(), key=len, default=None)
 
     def _stretch(self, world: Encoding, now: list[int], later: list[int] | None) -> Encoding:
         """Lead the walk on to a turn, if there is a `later` stretch. Returns the world after it."""
         clauses, inference = self._clauses, self._job.inference
-        turns, causes = list[int](), defaultdict[int, list[int]](list)
-        for is_reached, (test, row) in zip(now, self._steps, strict=True):
-            if test >= len(inference.actions):  # a guess is never a defeat
-                clauses.require(negated(is_reached))
-                continue
-            if test in self._job.barred:  # to come here is a defeat
-                continue
-            action, unless = inference.actions[test], [negated(is_reached)]
-            if action.needs_proof and not inference.actions[inference.touched[test][0]].errs:
-                unless.append(world.is_closed(inference.reads[test]))  # a defeat in itself
+        turns, causes = dict[int, int](), defaultdict[int, list[int]](list)
+        for step, (test, row) in self._work.items():
+            action = inference.actions[test]
             if later is not None and (action.mends or action.errs):
-                turn = self._turn(world, test, self._onward(world, later, row))
-                clauses.require(negated(turn), is_reached)
-                turns.append(turn)
-                unless.append(turn)
+                turns[step] = self._turn(world, test, self._onward(world, later, row))
+                clauses.require(negated(turns[step]), now[step])
                 for switch in inference.touched[test] if action.mends else ():
-                    causes[inference.levels.item(switch)].append(turn)
-            onward, works = self._onward(world, now, row), self._works.get(test, ALWAYS)
+                    causes[inference.levels.item(switch)].append(turns[step])
+        clauses.require_at_most_one(turns.values())
+        for step, (test, row) in self._work.items():
+            unless = [negated(now[step]), turns.get(step, NEVER)]
+            if inference.actions[test].needs_proof:
+                own_test = inference.actions[inference.touched[test][0]]
+                # To replace a good part without proof is a defeat in itself.
+                unless += [] if own_test.errs else [world.is_closed(inference.reads[test])]
+            onward = self._onward(world, now, row)
+            if_open = self._work.get(row[OPEN])
+            if if_open and mends_what_it_finds(inference, test, if_open[0]):
+                onward[OPEN] = turns.get(row[OPEN], NEVER)
+            works = self._works.get(test, ALWAYS)
             require_idle_step(clauses, inference, world, test, unless, onward, works)
-        clauses.require_at_most_one(turns)
+        for step in self._guesses:  # a guess is never a defeat
+            clauses.require(negated(now[step]))
         return world.mended(causes)
 
     def _turn(self, world: Encoding, test: int, onward: list[int]) -> int:

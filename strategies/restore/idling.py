@@ -15,12 +15,12 @@ from ...networks.arrays import Ints, Worlds
 from ...networks.network import OPEN
 from ..knowledge.encoding import Encoding
 from ..knowledge.functions import TRUE
-from ..procedures.walks import require_idle_step
+from ..procedures.walks import mends_what_it_finds, require_idle_step
 from ..search.budget import Meter
 from ..search.clauses import ALWAYS, NEVER, Clauses, negated
 from .problem import RestoreProblem
 
-PROOF_EFFORT = 1.0
+PROOF_EFFORT = 1.5
 
 
 class IdleRound(NamedTuple):
@@ -52,14 +52,16 @@ def idle_round(
     for step, is_reached in comes_to.items():
         action = int(tests[step])
         onward = [comes_to.get(to, NEVER) for to in rows[step]]
+        if_open = rows[step][OPEN]
+        if if_open >= 0 and mends_what_it_finds(inference, action, int(tests[if_open])):
+            onward[OPEN] = NEVER
         works = ALWAYS if problem.actions[action].success == 1 else NEVER
         require_idle_step(clauses, inference, world, action, [negated(is_reached)], onward, works)
     found = None
     # A fault that plays no part in the round would only mislead whoever mends the flowchart.
-    while clauses.is_satisfiable():
+    for opened in world.ever_fewer_open():
         step = next(step for step in order if clauses.holds(comes_to[step]))
-        found = IdleRound(step, _world_with(problem, world.open_levels()))
-        world.require_fewer_open()
+        found = IdleRound(step, _world_with(problem, opened))
     return found
 
 

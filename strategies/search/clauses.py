@@ -54,7 +54,6 @@ class Clauses:
         self._level = [0]
         self._reason: list[Clause] = [[]]
         self._activity = [0.0]
-        self._preferred = [ALWAYS]
 
         self._trail: list[int] = []
         """The literals that hold, in the order in which they came to."""
@@ -72,7 +71,6 @@ class Clauses:
         self._level.append(0)
         self._reason.append([])
         self._activity.append(0.0)
-        self._preferred.append(negated(2 * number))
         return 2 * number
 
     def require(self, *literals: int) -> None:
@@ -176,12 +174,12 @@ class Clauses:
         return None
 
     def _decide(self) -> bool:
-        """Give the most active free variable its last value. False if none is free."""
+        """Make the most active free variable false. False if none is free."""
         while self._queue:
             _, variable = heappop(self._queue)
             if self._truth[2 * variable] is None:
                 self._decisions.append(len(self._trail))
-                self._assign(self._preferred[variable], [])
+                self._assign(negated(2 * variable), [])
                 return True
         return False
 
@@ -223,7 +221,6 @@ class Clauses:
             for literal in self._trail[kept:]:
                 variable = literal >> 1
                 self._truth[literal] = self._truth[literal ^ 1] = None
-                self._preferred[variable] = literal
                 heappush(self._queue, (-self._activity[variable], variable))
             del self._trail[kept:], self._decisions[level:]
             self._propagated = kept
