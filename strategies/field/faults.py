@@ -110,6 +110,7 @@ class FaultSearch(FieldProblem):
             elif action.errs:
                 alarm, miss = action.false_alarm, action.miss
                 self.errors[at, :2, :2] = (1 - alarm, alarm), (miss, 1 - miss)
+        self._is_drawn_anew = (true.max(axis=2) < 1) & ~self.is_fixed
         self.shows = true @ self.errors
         self.is_sure = (self.shows.max(axis=2) == 1).all(axis=1)
         """Whether each action has one outcome under each fault."""
@@ -174,13 +175,25 @@ class FaultSearch(FieldProblem):
         offered = abs(outlook.ahead - outlook.ahead[:, :1]).max(axis=(1, 2)) > 1e-12
         # Even where the next reading is alike under all faults, a later one may repeat it under
         # some of them and be drawn anew under others.
-        is_fixed = self.is_fixed[:, outlook.faults]
-        offered |= is_fixed.any(axis=1) & ~is_fixed.all(axis=1) & (outlook.chances.max(axis=1) < 1)
+        may_repeat = self.is_fixed[:, outlook.faults].any(axis=1)
+        offered |= may_repeat & self._is_drawn_anew[:, outlook.faults].any(axis=1)
         offered[self.exhausted(key.known)] = False
         return offered & (np.count_nonzero(outlook.odds) > 1)
 
     def exhausted(self, known: Suspects) -> list[int]:
         return [test for test, counts in known.readings if sum(counts) >= MOST_READINGS]
+
+    def doubt_of_truth(self, visit: Visit, test: int) -> float:
+        """A chance of detection is a truth of its own, as it says how the readings are drawn."""
+        faults, weights, *_ = self.outlook(visit.known)
+        truths, is_fixed = self.is_true[test, faults], self.is_fixed[test, faults]
+        counts = dict(visit.known.readings)[test]
+        cells = truths[is_fixed] * (self.errors[test] ** counts).prod(axis=1)
+        outcomes = weights[is_fixed] @ (cells / cells.sum(axis=1, keepdims=True))
+        kinds = np.vstack((truths[~is_fixed], np.eye(len(outcomes))))
+        _, kind = np.unique(kinds, axis=0, return_inverse=True)
+        chances = np.bincount(kind, np.append(weights[~is_fixed], outcomes))
+        return float(np.sort(chances)[:-1].sum())
 
     def odds(self, visit: Visit) -> Floats:
         return self.outlook(visit.known).odds
@@ -219,7 +232,7 @@ class FaultSearch(FieldProblem):
         likeliest = np.zeros(len(self._twins))
         np.maximum.at(likeliest, pairs // width, np.bincount(which, weights))
         risk = (self.wrong_verdict_cost or 0) * max(1 - likeliest.sum() - 1e-15, 0)
-        return risk + self.costs[: len(self.work)][self.on_offer(visit)].min(initial=np.inf)
+        return risk + self.costs[: len(self.work)][self.of_use(visit)].min(initial=np.inf)
 
     def relaxed(self) -> tuple[Problem, float] | None:
         return None

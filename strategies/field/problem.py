@@ -18,6 +18,7 @@ from ...networks.units import Units
 from ..knowledge.memo import Memo
 from ..problems.access import Access, Place
 from ..problems.narrowed import NO_VERDICT
+from ..problems.repeats import may_pay_again
 from ..problems.tariff import Tariff
 from ..search.work import step_work, walk_work
 from . import walking
@@ -118,6 +119,10 @@ class FieldProblem(Problem[Visit]):
         """The unsure tests that have been made as often as any test is offered."""
         return []
 
+    def doubt_of_truth(self, visit: Visit, test: int) -> float:
+        """The chance that what an exhausted test should read is not the likeliest thing."""
+        return 1.0
+
     def odds(self, visit: Visit) -> Floats:
         """The chance of each answer, where one may be guessed."""
         raise NotImplementedError
@@ -135,6 +140,12 @@ class FieldProblem(Problem[Visit]):
 
     def on_offer(self, visit: Visit) -> Bools:
         return self._offers.of(self.offered, VisitKey(visit)) & self.allowed
+
+    def of_use(self, visit: Visit) -> Bools:
+        """The work on offer and the exhausted tests, which a floor must allow for too."""
+        of_use = self.on_offer(visit)
+        of_use[self.exhausted(visit.known)] = True
+        return of_use
 
     def prices(self, visit: Visit) -> Floats:
         """Of all the work, with its errands."""
@@ -154,7 +165,16 @@ class FieldProblem(Problem[Visit]):
         return [*is_worth.nonzero()[0].tolist(), conclusion]
 
     def withholds_actions(self, state: Visit) -> bool:
-        return bool(self.exhausted(state.known))
+        exhausted = self.exhausted(state.known)
+        if not exhausted or self.deadline is not None:
+            return bool(exhausted)
+        # Work can always end with a guess, or else with each action once.
+        all_work = (self.costs + 3 * self.tariff.tolls(self.start.place)).sum()
+        ceiling = self.wrong_verdict_cost or float(all_work)
+        return any(
+            may_pay_again(self.costs.item(test), self.doubt_of_truth(state, test), ceiling)
+            for test in exhausted
+        )
 
     def has_shortcut(self, state: Visit) -> bool:
         return self.tariff.has_shortcut(state.place)
@@ -243,9 +263,9 @@ class FieldProblem(Problem[Visit]):
         return list(map(str, self.tariff.errand(state.place, test).chores))
 
     def floor(self, state: Visit) -> float:
-        if self.has_skips or self.verdict(state) is not None or self.withholds_actions(state):
+        if self.has_skips or self.verdict(state) is not None:
             return 0.0
-        offered = self.on_offer(state)
+        offered = self.of_use(state)
         first = self.prices(state)[offered].min(initial=np.inf)
         toll = self.tariff.tolls(state.place)[: len(offered)][offered].min() if offered.any() else 0
         stop = self.price(state, self.best_conclusion(state)) if self.conclusions else np.inf
@@ -254,10 +274,10 @@ class FieldProblem(Problem[Visit]):
     def worst_floor(self, state: Visit) -> float:
         """A plan that may guess pays for a wrong verdict, unless it makes sure of the answer."""
         floor = self.floor(state)
-        if not self.conclusions or self.verdict(state) is not None or self.withholds_actions(state):
+        if not self.conclusions or self.verdict(state) is not None:
             return floor
         guess = self.worst_price(state, self.best_conclusion(state))
-        sure_tests = self.on_offer(state) & self._may_prove
+        sure_tests = self.of_use(state) & self._may_prove
         return max(floor, min(guess, self.prices(state)[sure_tests].min(initial=np.inf)))
 
     @cached_property

@@ -170,6 +170,10 @@ class SectionCheck(FieldProblem):
         unsure = ((test, counts) for test, counts in known.readings if counts not in SURE)
         return [test for test, counts in unsure if sum(counts) >= MOST_READINGS]
 
+    def doubt_of_truth(self, visit: Visit, test: int) -> float:
+        truths, _ = self._readings.of(self._tests, VisitKey(visit))
+        return float(truths[test].min())
+
     def odds(self, visit: Visit) -> Floats:
         return self._odds.of(self._circuit_odds, VisitKey(visit))
 

@@ -15,6 +15,7 @@ from ...networks.problem import Rating, Verdict
 from ..knowledge import Alarm, Knowledge
 from ..knowledge.evidence import UNKNOWN
 from ..problems.access import Access, Place
+from ..problems.repeats import may_pay_again
 from ..search.work import walk_work
 from .last_resort import unmendable
 from .least_mends import least_mends
@@ -167,7 +168,18 @@ class RestoreProblem(Outage):
         return self.mattering(known) & (self.prior.survey(known).switches[:, OPEN] > 0)
 
     def withholds_actions(self, state: State) -> bool:
-        return isinstance(state, Situation) and bool(self.exhausted(state.knowledge))
+        if isinstance(state, Verdict) or not (exhausted := self.exhausted(state.knowledge)):
+            return False
+        doubts = self.prior.survey(state.knowledge).tests.min(axis=1)
+        return self.deadline is not None or any(
+            may_pay_again(self.costs[test], doubts[test], self._ceiling()) for test in exhausted
+        )
+
+    def _ceiling(self) -> float:
+        """More than it costs on average to take each action in turn until no fault is missed."""
+        once = (self.costs + 3 * self.tolls(self.origin.place)).sum()
+        miss = max(action.miss for action in self.actions)
+        return float(once * self.size / max(1 - miss, 1e-9))
 
     def faults_left(self, state: State, action: int) -> list[int]:
         """The switches that are certain to be open once `action` has restored the circuit."""

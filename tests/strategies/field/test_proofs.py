@@ -30,3 +30,31 @@ def test_an_unsure_repair_does_not_let_a_procedure_replace_a_unit_without_proof(
     assert found.expected_cost == pytest.approx(1 + 0.75 * 50)
     with pytest.raises(InputError, match="needs proof"):
         plan(scenario, tmp_path / "steps.csv")
+
+
+def test_a_sure_test_of_an_unknown_cell_is_not_offered_again(tmp_path):
+    rows = "a,21,0,?", "b,8,1,1", "c,5,0,1", "d,28,0,0", "e,3,1,1"
+    (tmp_path / "matrix.csv").write_text("\n".join(["fault,prior,first,second", *rows]))
+    problem = build_scenario(
+        model=str(tmp_path / "matrix.csv"), simulation={"wrong_verdict_cost": 100}
+    ).posed()
+    second = problem.test_named("second")
+    assert second in problem.useful_tests(problem.start)
+    for outcome in 0, 1:
+        assert second not in problem.useful_tests(problem.after(problem.start, second, outcome))
+
+
+@pytest.mark.parametrize("job", ["check", "isolation", "restore"])
+def test_readings_that_could_tell_no_more_do_not_spoil_a_proof(job, tmp_path):
+    """Thirty readings of the cheap test cost less than the dear one, which they cannot replace."""
+    cheap = {"cost": 1, "miss": 0.1}
+    keys = {"simulation": {"wrong_verdict_cost": 1000}}
+    if job == "isolation":
+        (tmp_path / "matrix.csv").write_text("fault,a,b\nx,0,0\ny,0,1\nz,1,?")
+        keys |= {"model": str(tmp_path / "matrix.csv"), "tests": {"a": cheap, "b": {"cost": 200}}}
+    else:
+        dear = {"q": 0.4, "cost": 200, "part_cost": 500}
+        switches = {"a": dear | cheap, "b": dear, "c": dear}
+        keys |= {"network": "(AND a b c)", "switches": switches}
+        keys |= {"simulation": {"job": job}} if job == "restore" else {}
+    assert plan(build_scenario(keys), "exhaustive").proven_optimal
