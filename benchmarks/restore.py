@@ -18,7 +18,8 @@ from typing import Any
 
 from switchdiag.networks.problem import Problem
 from switchdiag.scenarios import build_scenario, load
-from switchdiag.strategies.planning import Plan, plan
+from switchdiag.strategies.planning import plan
+from switchdiag.strategies.plans import Plan
 from switchdiag.strategies.search.budget import Budget
 
 Maker = Callable[[str, int, int], dict[str, Any]]

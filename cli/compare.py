@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from .options import Input, Json, MissionTime, Switches
+from .options import Column, Input, Json, MissionTime, Switches, named_columns
 from .simulation_options import (
     Checks,
     Precision,
@@ -33,6 +33,7 @@ def compare(
     ] = None,
     log: Annotated[Path | None, file_option("Write every event as CSV.")] = None,
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -44,10 +45,10 @@ def compare(
     from ..reports.event_log import event_log
     from ..scenarios import experiment, load
     from ..scenarios.files import check_outputs
-    from ..strategies.lineup import with_yardstick
+    from ..strategies.lineup import DEFAULT, with_yardstick
     from .output import print_json, print_notes, progress_bar, show
 
-    scenario = load(source, switches, mission_time)
+    scenario = load(source, switches, mission_time, columns=named_columns(column))
     names = strategy_names(strategies)
     check_outputs((plot, report, regret, log), (*scenario.sources, *strategy_files(names)))
     check_pictures(plot, regret)
@@ -55,6 +56,8 @@ def compare(
         if scenario.settings.job != "restore":
             raise InputError('--regret needs the restore job; set job = "restore" in [simulation]')
         names = with_yardstick(names)
+    if report and names and DEFAULT not in map(str.casefold, names):
+        names = [*names, DEFAULT]  # the report recommends its card
     executor = chosen_executor(workers, scheduler)
     with event_log(log) if log else nullcontext() as write, progress_bar("Comparing") as update:
         comparison = experiment.compare(

@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from .options import Down, Effort, Given, Input, MissionTime, Switches, known_outcomes
+from .options import (
+    Column,
+    Down,
+    Effort,
+    Given,
+    Input,
+    MissionTime,
+    Switches,
+    known_outcomes,
+    named_columns,
+)
 
 Strategy = Annotated[
     str | None,
@@ -24,6 +34,7 @@ def diagnose(
     down: Down = False,
     effort: Effort = None,
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
 ) -> None:
     """At the rack: be told what to test next, one test at a time.
@@ -39,7 +50,7 @@ def diagnose(
     from ..strategies.session import QUICK, Session
     from .output import print_notes
 
-    scenario = load(source, switches, mission_time)
+    scenario = load(source, switches, mission_time, columns=named_columns(column))
     print_notes(scenario.notes)
     session = Session(
         scenario if strategy else scenario.saved_plan or scenario,

@@ -6,6 +6,7 @@ import typer
 
 from .options import (
     All,
+    Column,
     Down,
     Effort,
     Given,
@@ -16,8 +17,15 @@ from .options import (
     Switches,
     TimeLimit,
     known_outcomes,
+    named_columns,
 )
 from .symbol_options import Keep, Latex, kept_figures
+
+CARD_SHARE, REVIEW_SHARE = 0.3, 0.15
+"""Of a time limit: what the search leaves for cutting a card, and for editing today's procedure."""
+
+PRINTING = 0.3
+"""Seconds for the figures that are printed, once the time limit has passed."""
 
 RARELY_OPEN = 1e-3
 _RESTORE_HINT = (
@@ -27,6 +35,7 @@ _RESTORE_HINT = (
 
 
 def plan(
+    context: typer.Context,
     source: Input,
     strategy: Annotated[
         str | None,
@@ -55,6 +64,7 @@ def plan(
     ] = "mean",
     down: Down = False,
     switches: Switches = None,
+    column: Column = None,
     mission_time: MissionTime = None,
     given: Given = "",
     time_limit: TimeLimit = None,
@@ -69,16 +79,20 @@ def plan(
     json: Json = False,
 ) -> None:
     """Find the cheapest procedure."""
-    from .. import scenarios
+    from ..networks import stopping
+
+    context.with_resource(stopping.time_limit(time_limit))  # first, as loading counts too
+
+    from .. import scenarios, strategies
     from ..reports.plan_summary import plan_json, plan_text
     from ..reports.review import review_json, review_lines
     from ..reports.service import service_notes
     from ..scenarios.files import check_outputs
     from ..scenarios.planning import opened, review
-    from ..strategies.planning import MOST_PRINTED
+    from ..strategies.plans import MOST_PRINTED
     from .output import print_json, print_notes, search_budget
 
-    scenario = scenarios.load(source, switches, mission_time)
+    scenario = scenarios.load(source, switches, mission_time, columns=named_columns(column))
     is_saved = scenario.saved_plan is not None and not (strategy or given or down)
     is_saved &= objective == "mean"
     chosen = scenario.saved_plan if scenario.saved_plan and is_saved else opened(strategy or "auto")
@@ -90,18 +104,23 @@ def plan(
         written = [scenario.procedure, Path(strategy) if strategy and is_written else None]
         check_outputs([output], [*scenario.sources, *filter(None, written)])
     problem = scenario.posed(down).given(known_outcomes(given))
+    wants_formula = formula or latex or keep is not None
+    is_whole = everything or bool(max_steps) or wants_formula
+    context.with_resource(stopping.deferred_interrupt())
     today = None
     if scenario.procedure and not (is_written or given or down):
         today = scenarios.plan(problem, scenario.procedure)  # a faulty one is refused at once
-    with search_budget(effort, time_limit, memory_limit) as budget:
+    share = 1 - CARD_SHARE * bool(output and not is_whole)
+    share -= REVIEW_SHARE * bool(today or is_written)
+    with search_budget(effort, time_limit, memory_limit) as budget, stopping.time_share(share):
         subject = problem if given or down else scenario
         found = scenarios.plan(subject, chosen, budget, max_steps=max_steps, objective=objective)
-        best = scenarios.plan(found.problem, "auto", budget) if is_written else found
-    if is_written:
-        today = found = found.bounded_by(best)
-    reviewed = review(today, best) if today and best.stopped_by != "interrupt" else None
+        best = found
+        if is_written:
+            best = strategies.plan(found.problem, "auto", budget, rivals=[found])
+            today = found = found.bounded_by(best)
     in_symbols, shown = {}, found
-    if formula or latex or keep is not None:
+    if wants_formula:
         from ..reports.formulas import cost_formula_json, cost_formula_text
 
         write = cost_formula_json if json and not latex else partial(cost_formula_text, latex=latex)
@@ -109,9 +128,10 @@ def plan(
     if output is not None:
         from ..reports.export import export_plan
 
-        shown = export_plan(
-            found, output, scenario.title, whole=everything or bool(max_steps or in_symbols)
-        )
+        with stopping.time_share(1 - REVIEW_SHARE * bool(today)):
+            shown = export_plan(found, output, scenario.title, whole=is_whole)
+    reviewed = review(today, best) if today and not stopping.is_interrupted() else None
+    context.with_resource(stopping.overtime(PRINTING))
     print_notes(notes := [*scenario.notes, *service_notes(scenario)])
     if json:
         beside = {"procedure": review_json(reviewed)} if reviewed else {}

@@ -17,12 +17,13 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from contextvars import ContextVar
 from functools import cached_property, partial, update_wrapper
 from math import inf
 from pathlib import Path
 from threading import Thread
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, overload
+
+from .stopping import WINDING_UP, Overdue, cutoff_cause, is_optional, seconds_left
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -34,16 +35,18 @@ PATIENCE = 1e-4
 """Seconds that a kernel runs as Python before it is first compiled, for each byte of its code and
 its callees'. That is about a third of what compiling takes."""
 
-FREE_LOADING = 1.0
-"""Seconds of loading and compiling that do not count against time limits."""
+COMPILING = 4
+"""How long compiling is expected to take, as a multiple of that."""
 
-WINDING_UP = 10.0
-"""Seconds after a compilation is broken off, in which another must repay its whole time."""
-
-deadline = ContextVar("deadline", default=inf)
-"""The time on `limit_clock` at which a wait for the compiler ends in a `TimeoutError`."""
+FIRST_LOADING, LOADING = 0.7, 0.05
+"""Seconds to load kept code: with importing numba, and after that."""
 
 log = logging.getLogger("switchdiag.compiler")
+
+_NO_TIME = (
+    "There was no time to compile the code that this kind of job needs, so less was searched. "
+    "One run without a limit compiles it, and it is then kept."
+)
 
 
 class Kernel(Generic[Arguments, Result]):
@@ -61,6 +64,8 @@ class Kernel(Generic[Arguments, Result]):
         self.targetoptions = {"nogil": True, "error_model": "numpy", **options}
         self._steps = self._python_seconds = 0.0
         self._loaded = False
+        self._may_give_up = False
+        """Whether the present job is run as Python if the cutoff comes before its code."""
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return self.py_func(*args, **kwargs)
@@ -74,11 +79,23 @@ class Kernel(Generic[Arguments, Result]):
         return partial(self._patiently, steps * 1e-6)  # type: ignore[return-value]
 
     def _patiently(self, seconds: float, *args: Any, **kwargs: Any) -> Result:
-        """Run a job of about so many seconds in Python, unless its code is kept or is overdue."""
-        is_winding_up = time.perf_counter() < Kernel.abandoned_at + WINDING_UP
-        patience = self._patience * (3 if is_winding_up else 1)
-        if self._loaded or self._is_kept or self._python_seconds + seconds / 2 >= patience:
-            return self.compiled(*args, **kwargs)
+        """Run a job of about so many seconds in Python, unless its code is worth the wait."""
+        wait = LOADING if Kernel.loading_seconds else FIRST_LOADING
+        wait += 0 if self._is_kept else COMPILING * self._patience
+        is_worth = self._is_kept or self._python_seconds + seconds / 2 >= self._patience
+        # Work that must be finished has no gain from Python once that has taken as long.
+        may_do_without = is_optional() or self._python_seconds + seconds < wait
+        is_too_late = may_do_without and wait > seconds_left() + WINDING_UP
+        if is_worth and is_too_late and not self._is_kept:
+            log.info(_NO_TIME)
+        if self._loaded or (is_worth and not is_too_late):
+            self._may_give_up = may_do_without
+            try:
+                return self.compiled(*args, **kwargs)
+            except TimeoutError:
+                log.info(_NO_TIME)
+            finally:
+                self._may_give_up = False
         started = time.thread_time()
         result = self.py_func(*args, **kwargs)
         self._python_seconds += time.thread_time() - started
@@ -112,10 +129,13 @@ class Kernel(Generic[Arguments, Result]):
 
     @cached_property
     def dispatcher(self) -> Any:
-        dispatcher = _aside(self._jit)
+        dispatcher = self._aside(self._jit)
+        if dispatcher is self.py_func:  # numba's compiler is turned off, by NUMBA_DISABLE_JIT
+            self._loaded = True
+            return dispatcher
         with suppress(RuntimeError):  # no folder can be written: compile on every run
             dispatcher.enable_caching()
-        dispatcher.compile = partial(_aside, self._load, dispatcher.compile)
+        dispatcher.compile = partial(self._aside, self._load, dispatcher.compile)
         return dispatcher
 
     @cached_property
@@ -170,31 +190,27 @@ class Kernel(Generic[Arguments, Result]):
         self._loaded = True
         return code
 
+    def _aside(self, task: Callable[..., Any], *args: Any) -> Any:
+        """Load or compile in a thread, as LLVM would delay Ctrl-C, or swallow it."""
+        started, pending = time.perf_counter(), Future[Any]()
 
-def _aside(task: Callable[..., Result], *args: Any) -> Result:
-    """Load or compile off the clock, and in a thread: LLVM would delay Ctrl-C, or swallow it."""
-    started, pending = time.perf_counter(), Future[Result]()
+        def load() -> None:
+            try:
+                pending.set_result(task(*args))
+            except BaseException as error:
+                pending.set_exception(error)
 
-    def load() -> None:
         try:
-            pending.set_result(task(*args))
-        except BaseException as error:
-            pending.set_exception(error)
-
-    try:
-        Thread(target=load).start()
-        left = deadline.get() - limit_clock() + max(FREE_LOADING - Kernel.loading_seconds, 0)
-        while not wait([pending], 0.05).done:  # an endless wait would miss `interrupt_main`
-            if time.perf_counter() - started > max(left, 0) + 0.3:
-                raise TimeoutError
-        return pending.result()
-    except (KeyboardInterrupt, SystemExit, TimeoutError) as stop:
-        Kernel.abandoned, Kernel.abandoned_at = pending, time.perf_counter()
-        if isinstance(stop, TimeoutError):
-            log.info("The time limit came before the compiler had done. Allow one run more time.")
-        raise
-    finally:
-        Kernel.loading_seconds += time.perf_counter() - started
+            Thread(target=load).start()
+            while not wait([pending], 0.05).done:  # an endless wait could not be broken off
+                if self._may_give_up and cutoff_cause(WINDING_UP):
+                    raise TimeoutError
+            return pending.result()
+        except (KeyboardInterrupt, SystemExit, TimeoutError, Overdue):
+            Kernel.abandoned, Kernel.abandoned_at = pending, time.perf_counter()
+            raise
+        finally:
+            Kernel.loading_seconds += time.perf_counter() - started
 
 
 @overload
@@ -216,8 +232,3 @@ def is_compiling() -> bool:
 def clock() -> float:
     """Seconds on a clock that stands still while kernels are compiled or loaded."""
     return time.perf_counter() - Kernel.loading_seconds
-
-
-def limit_clock() -> float:
-    """The clock of time limits, which must hold even on the first run."""
-    return time.perf_counter() - min(Kernel.loading_seconds, FREE_LOADING)

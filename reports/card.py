@@ -110,6 +110,8 @@ def stated_cost(plan: Plan, exact_digits: int = 4) -> str:
     units = plan.problem.figure_units
     if plan.ci95 is None:
         cost = cost_text(plan.expected_cost, units, exact_digits)
+    elif plan.ci95[0] < plan.expected_cost == plan.ci95[1]:
+        cost = f"at most {cost_text(plan.expected_cost, units, exact_digits)}"
     else:
         low, high = plan.ci95
         digits = next((n for n in range(4, 9) if amount(low, n) != amount(high, n)), 8)

@@ -11,7 +11,7 @@ from ..networks.polish import quoted
 from ..networks.symbolic_odds import SymbolicOdds, symbolic_odds
 from ..networks.symbols import Keep, symbolic_figures, too_large
 from ..strategies.cost_formula import cost_formula
-from ..strategies.planning import Plan
+from ..strategies.plans import Plan
 from .notation import Latex, Notation, Rounded, Text, latex_text
 from .wording import one_line
 

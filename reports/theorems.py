@@ -15,7 +15,8 @@ from ..strategies.insight.consecutive import Pairing
 from ..strategies.insight.identities import Identities
 from ..strategies.insight.splitting_gap import SplittingGap
 from ..strategies.isolation.theorems import k_a, k_b, theorem_1_bound
-from ..strategies.planning import Plan, plan
+from ..strategies.planning import plan
+from ..strategies.plans import Plan
 from . import notation
 from .formulas import cost_formula_text
 from .wording import amount, one_line

@@ -42,6 +42,8 @@ def headline(comparison: Comparison) -> list[str]:
     if (cost := best.cost) is None or not (cost.value or any(r.checks for r in comparison)):
         return [f"There was no {comparison.unit} to compare the strategies on."]
     verb = "is cheapest, at" if len(comparison) > 1 else "costs"
+    if any(each.excess and each.excess.value < 0 and each.too_close_to_call for each in comparison):
+        verb = "is the one to choose, at"
     sentences = [f"{one_line(best.name)} {verb} {_rate(comparison, cost)}."]
     if saving and saving.is_sure:
         over = f"over {baseline_words(comparison)}, or {percent(saving.share)}"

@@ -14,7 +14,7 @@ from ..networks.symbols import Keep
 from ..strategies.insight.break_even import BreakEven, Piece, Value
 from ..strategies.insight.difference import cost_difference
 from ..strategies.insight.merit_curve import MeritCurve
-from ..strategies.planning import Plan
+from ..strategies.plans import Plan
 from .formulas import LABELS, with_decimals
 from .notation import Latex, Notation, Rounded, Text
 from .theorems import plain_table

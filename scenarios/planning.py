@@ -1,13 +1,16 @@
 """Planning for a scenario: the library call behind `plan`."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import strategies
+from ..networks.errors import InputError
 from ..networks.problem import Problem
+from ..networks.stopping import deferred_interrupt, time_limit, time_share
 from ..simulator.scenario import Scenario
-from ..strategies.policy import AnyStrategy
+from ..strategies.policy import AnyStrategy, Ready
 from ..strategies.problems.posing import posed
 from ..strategies.registry import with_objective
 from .loading import load
@@ -18,6 +21,12 @@ from .table import TABLE_SUFFIXES, file_suffix
 if TYPE_CHECKING:
     from ..strategies.editing.review import Review
     from ..strategies.insight.worth import Worth
+
+LONG_PLAN_SHARE = 0.6
+"""Of a time limit, where the plan is then cut short."""
+
+STEPS_SHARE = 0.8
+"""Of a time limit, where the steps are then priced at the alarms that they bring."""
 
 
 def plan(
@@ -38,16 +47,30 @@ def plan(
     >>> plan(load("banks"), "optimal", strategies.Budget(time_limit=10)).first_test
     'T3'
     """
-    subject = load(subject) if isinstance(subject, str | Path) else subject
-    strategy = with_objective(opened(strategy), objective)
-    if max_steps is not None and isinstance(budget, strategies.Budget) and budget.time_limit:
-        budget = replace(budget, time_limit=budget.time_limit / 2)  # for each of two searches
-    found = strategies.plan(subject, strategy, budget)
-    if max_steps is not None:
-        from ..strategies.editing.short import shortened
+    with time_limit(budget.time_limit if isinstance(budget, strategies.Budget) else None):
+        subject = load(subject) if isinstance(subject, str | Path) else subject
+        strategy = with_objective(opened(strategy), objective)
+        rivals = todays_procedure(subject) if isinstance(subject, Scenario) else []
+        problem = posed(subject)
+        with deferred_interrupt():
+            with time_share(STEPS_SHARE if problem.alarm_rate else 1):
+                with time_share(1 if max_steps is None else LONG_PLAN_SHARE):
+                    found = strategies.plan(problem, strategy, budget, rivals=rivals)
+                if max_steps is not None:
+                    from ..strategies.editing.short import shortened
 
-        found = shortened(found.uninterrupted(), max_steps, budget)
-    return subject.priced(found, strategy, budget) if isinstance(subject, Scenario) else found
+                    found = shortened(found, max_steps, budget)
+            if isinstance(subject, Scenario):
+                found = subject.priced(found, strategy, budget)
+            return found
+
+
+def todays_procedure(scenario: Scenario) -> list[Ready]:
+    """For a search to match. None if the scenario names none, or one that does not fit its job."""
+    with suppress(InputError):
+        if isinstance(written := scenario.procedure and opened(scenario.procedure), Ready):
+            return [written]
+    return []
 
 
 def review(procedure: strategies.Plan | Path | str, best: strategies.Plan) -> "Review":

@@ -15,10 +15,11 @@ from ..networks.problem import Problem
 from ..networks.text import printable_json
 from ..networks.units import Units
 from ..strategies.generic.procedure import Instruction, Procedure
-from ..strategies.planning import Plan, score
 from ..strategies.planning import plan as make_plan
+from ..strategies.plans import Plan
 from ..strategies.policy import Criterion
 from ..strategies.registry import STRATEGIES
+from ..strategies.scoring import score
 from .files import read_text, write_text
 from .records import validated
 

@@ -1,18 +1,21 @@
 """Which strategies take part in a comparison."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from ..networks.arrays import Worlds
 from ..networks.paths import Paths
 from ..networks.problem import Problem
 from ..strategies.diagram import Diagram
-from ..strategies.lineup import FILE_ORDER, RATES, Rates, usual_strategies
-from ..strategies.planning import Plan, diagram_of, plan, score
-from ..strategies.policy import AnyStrategy, Solution
+from ..strategies.lineup import DEFAULT, FILE_ORDER, RATES, Rates, usual_strategies
+from ..strategies.planning import plan
+from ..strategies.plans import Plan
+from ..strategies.policy import AnyStrategy, Ready, Solution
 from ..strategies.registry import find_strategy, is_rule, name_of, solve
+from ..strategies.rivalry import has_rivals
+from ..strategies.scoring import diagram_of, score
 from .scenario import Scenario
 
 
@@ -33,19 +36,34 @@ def can_travel(strategies: Iterable[AnyStrategy]) -> bool:
 class Entrant:
     """A strategy in a comparison. Its plan stays behind when it travels, but not its diagram."""
 
-    def __init__(self, name: str, strategy: AnyStrategy, problem: Problem) -> None:
+    def __init__(
+        self,
+        name: str,
+        strategy: AnyStrategy,
+        problem: Problem,
+        search: Callable[[], Plan] | None = None,
+    ) -> None:
+        """`search` makes the plan of a search just as `plan` does, priced for the scenario."""
         self.name, self.strategy, self.problem = name, strategy, problem
+        self.search = search
         self.rates: Rates = RATES.get(strategy, "stated") if isinstance(strategy, str) else "stated"
         self.is_baseline = False
         """Whether savings are reckoned against it."""
         self.diagram: Diagram | None = None
         self._solution: Solution | None = None
+        self._rule: str | None = None
         self._is_abroad = False
 
     @property
     def is_yardstick(self) -> bool:
         """It knows the true failure rates, so nobody can follow it and it cannot win."""
         return self.rates == "true"
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it follows the plan that `plan` prints, or a short card of that."""
+        made_by = self.strategy.strategy if isinstance(self.strategy, Plan) else self.strategy
+        return made_by == DEFAULT
 
     def check_fit(self) -> None:
         """Refuse a mistyped or unfit name before any strategy has spent time on a plan."""
@@ -56,8 +74,9 @@ class Entrant:
     def plan(self) -> Plan:
         if self._solution:
             return score(self.problem, self._solution, name_of(self.strategy))
-        found = plan(self.problem, self.strategy).uninterrupted()
-        self.diagram = found.diagram
+        found = self.search() if self.search else plan(self.problem, self.strategy)
+        self.diagram = found.uninterrupted().diagram
+        self._rule = found.rule
         return found
 
     def chart(self) -> None:
@@ -71,7 +90,7 @@ class Entrant:
 
     def walk(self, worlds: Worlds) -> Paths:
         if self.diagram is None and self._is_abroad:  # where its cost is not needed again
-            self._solution = self._solution or solve(self.problem, self.strategy)
+            self._solution = self._solution or solve(self.problem, self._rule or self.strategy)
             return self._solution.walker(self.problem)(worlds)
         if self.diagram is None:
             return self.plan.walk(worlds)
@@ -82,7 +101,7 @@ class Entrant:
             self.name if self.diagram is not None and self.rates == "stated" else self.strategy
         )
         kept = {key: value for key, value in self.__dict__.items() if key != "plan"}
-        return kept | {"strategy": strategy, "_solution": None, "_is_abroad": True}
+        return kept | {"strategy": strategy, "search": None, "_solution": None, "_is_abroad": True}
 
 
 def lineup(scenario: Scenario, problem: Problem, roster: Roster) -> list[Entrant]:
@@ -91,7 +110,17 @@ def lineup(scenario: Scenario, problem: Problem, roster: Roster) -> list[Entrant
     named = dict[str, AnyStrategy](roster.strategies or zip(usual, usual, strict=True))
     if roster.procedure:
         named.setdefault(*roster.procedure)
-    entrants = [Entrant(name, strategy, problem) for name, strategy in named.items()]
+    today = roster.procedure and roster.procedure[1]
+    rivals = [today] if isinstance(today, Ready) else []
+
+    def search(name: str) -> Plan:
+        return scenario.priced(plan(problem, name, rivals=rivals), name)
+
+    entrants: list[Entrant] = []
+    for name, strategy in named.items():
+        is_search = isinstance(strategy, str) and has_rivals(strategy)
+        planner = partial(search, str(strategy)) if is_search else None
+        entrants.append(Entrant(name, strategy, problem, planner))
     if {entrant.rates for entrant in entrants} & {"learnt", "true"} == {"learnt"}:
         entrants += [Entrant(name, name, problem) for name in RATES if RATES[name] == "true"]
     for entrant in entrants:

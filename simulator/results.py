@@ -10,7 +10,7 @@ from ..networks.display import Displayed, from_reports
 from ..networks.errors import InputError, suggestion
 from ..networks.frames import data_frame
 from ..networks.units import Units
-from ..strategies.planning import Plan
+from ..strategies.plans import Plan
 from .settings import Settings
 from .spread import Spread
 

@@ -14,7 +14,7 @@ from ..networks.errors import InputError, located, some_of
 from ..networks.network import Figures
 from ..networks.problem import Problem
 from ..networks.units import Units
-from ..strategies.planning import Plan
+from ..strategies.plans import Plan
 from ..strategies.policy import AnyStrategy
 from ..strategies.problems.access import Access
 from ..strategies.search.budget import Budget

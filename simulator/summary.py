@@ -39,7 +39,16 @@ class _Scores:
             able = [champion, *(each for each in able if each not in known)]
         able.sort(key=lambda each: not each.is_baseline)
         values = [score.value if (score := self.measured[each]) else 0 for each in able]
-        return able[next(at for at, v in enumerate(values) if v <= min(values) * (1 + _TIE))]
+        leader = able[next(at for at, v in enumerate(values) if v <= min(values) * (1 + _TIE))]
+        default = next((each for each in able if each.is_default), leader)
+        return default if self._leads_by_luck(leader, default) else leader
+
+    def _leads_by_luck(self, leader: Entrant, default: Entrant) -> bool:
+        """The default plan is known to be no dearer for one job, so luck must not outrank it."""
+        lead = self.gap(default, leader)
+        if lead is None or lead.ci95 is None or self.exact_gap(default, leader) is not None:
+            return False
+        return lead.value > 0 and not lead.differs_from_zero
 
     def exact_gap(self, one: Entrant, other: Entrant) -> float | None:
         more, less = self.exact[one], self.exact[other]

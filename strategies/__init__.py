@@ -2,7 +2,8 @@
 
 from .diagram import Diagram, unfold
 from .evaluate import expected_cost
-from .planning import Plan, plan
+from .planning import plan
+from .plans import Plan
 from .policy import Policy, Solution, Strategy
 from .registry import find_strategy, strategies_for
 from .search.budget import Budget

@@ -17,7 +17,7 @@ from ..networks.symbols import (
     too_large,
 )
 from .exact_cost import cost_under, diagram_of, longest_path
-from .planning import Plan
+from .plans import Plan
 
 FEW_CHANCES = 2
 """With numbers for all other chances, a formula is shortest as a plain sum."""

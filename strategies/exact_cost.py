@@ -11,7 +11,7 @@ from ..networks.matrix.dmatrix import DMatrix
 from ..networks.problem import Problem
 from .diagram import RULED_OUT, Diagram
 from .evaluate import costs_to_go
-from .planning import Plan
+from .plans import Plan
 
 MAX_STEPS = 10_000
 

@@ -1,5 +1,6 @@
 """The strategies of a default comparison, and the parts that some of them play in it."""
 
+from math import inf
 from typing import Literal, TypeAlias
 
 from ..networks.problem import Problem
@@ -14,6 +15,9 @@ from .registry import (
     strategies_for,
 )
 
+DEFAULT = "auto"
+"""Its plan is the one that `plan` prints and that a report recommends."""
+
 FILE_ORDER = "listed"
 """Savings are reckoned against it where no written procedure says what is done today."""
 
@@ -27,22 +31,22 @@ RATES: dict[str, Rates] = {LEARNING: "learnt", INFORMED: "true"}
 # Each with the most actions at which it stays quick.
 _USUAL: dict[str, dict[str, float]] = {
     SERIES_PARALLEL: {
-        "auto": 1e9,
+        "auto": inf,
         "berlekamp": 2000,
-        "depth-first": 1e9,
+        "depth-first": inf,
         "test-at-a-time": 30,
         "merit": 2000,
         "resistor": 30,
         "cheapest": 2000,
     },
-    GENERAL: {"auto": 1e9, "merit": 60, "cheapest": 1e9},
-    MATRIX: {"auto": 1e9, "splitting": 1e9, "cheapest": 1e9},
-    FIELD_CHECK: {"auto": 1e9, "field-merit": 1e9, "berlekamp": 2000, "merit": 60, "cheapest": 1e9},
-    FIELD_ISOLATION: {"auto": 1e9, "field-merit": 1e9, "splitting": 1e9, "cheapest": 1e9},
-    MATRIX_RESTORE: {"auto": 1e9, "suspect": 1e9, "half-split": 1e9, "cheapest": 1e9},
-    RESTORE: {"auto": 2 * 32, "suspect": 1e9, "half-split": 2 * 120, "cheapest": 2 * 120},
+    GENERAL: {"auto": inf, "merit": 60, "cheapest": inf},
+    MATRIX: {"auto": inf, "splitting": inf, "cheapest": inf},
+    FIELD_CHECK: {"auto": inf, "field-merit": inf, "berlekamp": 2000, "merit": 60, "cheapest": inf},
+    FIELD_ISOLATION: {"auto": inf, "field-merit": inf, "splitting": inf, "cheapest": inf},
+    MATRIX_RESTORE: {"auto": inf, "suspect": inf, "half-split": inf, "cheapest": inf},
+    RESTORE: {"auto": inf, "suspect": inf, "half-split": inf, "cheapest": 2 * 120},
 }
-_OTHERWISE = {"auto": 1e9, "cheapest": 1e9}
+_OTHERWISE = {"auto": inf, "cheapest": inf}
 
 
 def usual_strategies(problem: Problem, misjudged: bool = False) -> list[str]:
@@ -54,5 +58,46 @@ def usual_strategies(problem: Problem, misjudged: bool = False) -> list[str]:
 
 
 def with_yardstick(names: list[str] | None) -> list[str]:
-    """Strategies whose regret can be measured: these, or the usual three, and `informed`."""
-    return [*(names or ("suspect", LEARNING, FILE_ORDER)), INFORMED]
+    """Strategies whose regret can be measured: these, or the usual four, and `informed`."""
+    return [*(names or (DEFAULT, "suspect", LEARNING, FILE_ORDER)), INFORMED]
+
+
+# The rules that a search must match, the cheapest to cost first. Each has the most actions at which
+# it is tried: past those it would take longer to cost than the search itself.
+_RIVALS: dict[str, float] = {
+    "half-split": inf,
+    "listed": inf,
+    "cheapest": inf,
+    "huffman": inf,
+    "splitting": inf,
+    "depth-first": inf,
+    "field-merit": inf,
+    "berlekamp": inf,
+    "suspect": inf,
+    "merit": 2000,
+    "resistor": 2000,
+    "resistor:current": 200,
+    "resistor:voltage": 200,
+    "test-at-a-time": 200,
+}
+
+# Where a search does not start from a plan that can be costed at once, these are costed before it.
+_FIRST_RIVALS = {
+    RESTORE: ("half-split", "listed", "cheapest"),
+    MATRIX_RESTORE: ("cheapest", "half-split"),
+    FIELD_CHECK: ("depth-first", "cheapest"),
+    FIELD_ISOLATION: ("splitting", "cheapest"),
+}
+
+
+def rival_rules(problem: Problem) -> list[str]:
+    """The bundled rules that serve this problem, for `auto` to be no worse than."""
+    served = strategies_for(problem)
+    quick = [name for name, most in _RIVALS.items() if len(problem.names) <= most]
+    return [name for name in quick if name.partition(":")[0] in served]
+
+
+def first_rivals(problem: Problem) -> list[str]:
+    """Those of them that are cheap to cost, so that a search that is cut short has them in hand."""
+    rivals = rival_rules(problem)
+    return [name for name in _FIRST_RIVALS.get(problem.kind, ()) if name in rivals]

@@ -10,7 +10,7 @@ from ..networks.paths import Walk
 from ..networks.problem import Problem
 from .diagram import Diagram
 from .evaluate import affordable_flow
-from .search.budget import Stop
+from .search.budget import Meter, Stop
 
 Policy: TypeAlias = Callable[[Any], int]
 """From a state with no verdict to a useful test. The answer depends on the state alone.
@@ -43,6 +43,8 @@ class Solution:
     """The exact expected cost of its steps, without a penalty, if the strategy knows it."""
     walk: Walk | None = None
     """A fast way to follow the policy where no diagram fits."""
+    lay_out: Callable[[Any, Policy, float, Meter | None], Diagram | None] | None = None
+    """Its own way to a diagram of about so many steps, in place of the problem's usual way."""
     gauge: Gauge | None = None
     """Estimates the cost more precisely than adding up the tests of `walk`."""
     objective: Criterion = "mean"

@@ -107,6 +107,11 @@ _MEANS = {
         **dict.fromkeys((MATRIX, FIELD_ISOLATION, MATRIX_RESTORE), "procedures.faults:Faults"),
         ANY: "procedures.worlds:unknown",
     },
+    "first plan": {
+        RESTORE: "restore.fallback:first_plan",
+        **dict.fromkeys(FIELD, "field.flowchart:first_plan"),
+        ANY: "generic.fixed_order:listed",
+    },
     "short charts": {
         RESTORE: "restore.short:short_charts",
         **dict.fromkeys(FIELD, "field.flowchart:short_charts"),
@@ -174,6 +179,12 @@ def with_objective(strategy: AnyStrategy, objective: str) -> AnyStrategy:
             f"{name_of(strategy)} cannot be given an objective; use auto, optimal or exhaustive"
         )
     return f"{name_of(strategy).strip()}:{criterion}"
+
+
+def objective_of(name: str) -> Criterion:
+    """What the search of this name minimises: the reverse of `with_objective`."""
+    variant = name.strip().casefold().partition(":")[2]
+    return cast(Criterion, variant) if variant in CRITERIA else "mean"
 
 
 def find_strategy(

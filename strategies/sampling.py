@@ -1,5 +1,6 @@
 """The expected cost of a plan whose diagram would be too large."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import count
@@ -10,6 +11,7 @@ import numpy as np
 from ..networks.arrays import Floats
 from ..networks.errors import LimitError
 from ..networks.problem import Problem
+from ..networks.stopping import until_cutoff
 from .policy import Gauge, Solution
 from .search.budget import Meter
 from .search.work import choice_work, work_of
@@ -47,17 +49,70 @@ def sample(
     problem: Problem, gauge: Gauge, size: int, seed: int = 0, meter: Meter | None = None
 ) -> Floats:
     """Gauge `size` incidents, a batch at a time, or fewer if `meter` stops it."""
+    return np.concatenate(list(_batches(problem, gauge, size, seed, meter)))
+
+
+def sample_in_time(problem: Problem, gauge: Gauge, size: int, meter: Meter) -> Floats | None:
+    """The same, but broken off if it runs past the cutoff. None if too little was done by then."""
+    batches: list[Floats] = []
+
+    def gather() -> None:
+        for batch in _batches(problem, gauge, size, 0, meter):
+            batches.append(batch)
+
+    until_cutoff(gather)
+    return np.concatenate(batches) if batches else None
+
+
+def _batches(
+    problem: Problem, gauge: Gauge, size: int, seed: int, meter: Meter | None
+) -> Iterator[Floats]:
     rng, largest = np.random.default_rng(seed), max(1, 4_000_000 // len(problem.names))
-    batches, done = list[Floats](), 0
+    done = 0
     while done < size and not (done >= HURRIED and meter and meter.stop):
         growing = max(min(done, size // 8), HURRIED) if meter else size
-        batches.append(gauge(problem.draw(rng, min(largest, growing, size - done))))
-        done += len(batches[-1])
-    return np.concatenate(batches)
+        batch = gauge(problem.draw(rng, min(largest, growing, size - done)))
+        done += len(batch)
+        yield batch
 
 
 def sampled_cost(problem: Problem, solution: Solution, name: str, meter: Meter) -> Estimate:
-    """The sample is sized by counted work, so that it is the same on every machine."""
+    """The sample is sized by counted work, so that it is the same on every machine.
+
+    If the clock leaves no time for one, and no test can be made twice, the interval is from the
+    problem's floor to the price of every test, and the estimate is its upper end.
+    """
+    walk, sizes = solution.walker(problem), list[int]()
+    gauge = solution.gauge or (lambda worlds: walk(worlds).spent(problem.costs))
+    if (
+        solution.diagram is not None
+        or not problem.repeats_outcomes
+        or problem.fixed_chances() is None
+    ):
+        return _of_cost(
+            sample(problem, gauge, _size(problem, solution, name), meter=meter), problem
+        )
+    until_cutoff(lambda: sizes.append(_size(problem, solution, name)))
+    costs = sample_in_time(problem, gauge, sizes[0], meter) if sizes else None
+    if costs is None or len(costs) < 2:
+        ceiling = float(problem.costs.sum())
+        return Estimate(ceiling, (problem.cost_floor(), ceiling))
+    return _of_cost(costs, problem)
+
+
+def _of_cost(costs: Floats, problem: Problem) -> Estimate:
+    """Incidents that all cost the same do not show that every one does.
+
+    By the rule of three, up to 3 in n may be otherwise: free, or dearer by every action.
+    """
+    if costs.min() < costs.max():
+        return estimate(costs)
+    cost, unseen = float(costs[0]), min(3 / len(costs), 1)
+    return Estimate(cost, (cost * (1 - unseen), cost + float(problem.costs.sum()) * unseen))
+
+
+def _size(problem: Problem, solution: Solution, name: str) -> int:
+    """From the length of a few incidents. Refuses a strategy that is too slow to sample."""
     is_fast = solution.walk is not None or solution.diagram is not None
     test_work = work_of(solution.walk, 1) if is_fast else choice_work(problem, solution.policy)
     choices = count(1)
@@ -70,9 +125,7 @@ def sampled_cost(problem: Problem, solution: Solution, name: str, meter: Meter) 
             )
         return solution.policy(state)
 
-    pilot, walk = replace(solution, policy=rationed).walker(problem), solution.walker(problem)
+    pilot = replace(solution, policy=rationed).walker(problem)
     tests = sample(problem, lambda worlds: pilot(worlds).lengths.astype(float), PILOT).mean()
     test_work = work_of(solution.gauge, test_work)
-    size = np.clip(USUAL_WORK // (len(problem.names) / 100 + tests * test_work), FEWEST, MOST)
-    gauge = solution.gauge or (lambda worlds: walk(worlds).spent(problem.costs))
-    return estimate(sample(problem, gauge, int(size), meter=meter))
+    return int(np.clip(USUAL_WORK // (len(problem.names) / 100 + tests * test_work), FEWEST, MOST))

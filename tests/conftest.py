@@ -42,4 +42,4 @@ def switchdiag(monkeypatch, capsys, tmp_path):
 @pytest.fixture
 def unhurried(monkeypatch):
     """Time to score a plan after its time limit, however busy the machine is."""
-    monkeypatch.setattr("switchdiag.strategies.planning.OVERTIME", 60)
+    monkeypatch.setattr("switchdiag.strategies.scoring.OVERTIME", 60)

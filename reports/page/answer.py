@@ -5,11 +5,13 @@ from functools import partial
 from typing import NamedTuple
 
 from ...simulator.results import Comparison, Measure, StrategyResult
+from ...strategies import Plan
+from ...strategies.lineup import DEFAULT
 from ..card import length_remark
 from ..upkeep import lost_service
 from ..verdict import Saving, baseline_words, saving_of, thriftier_incidents
 from ..wording import amount, cost_text, counted, percent, time_text
-from .recommendation import Recommendation
+from .recommendation import Recommendation, is_shown_whole
 
 
 class KeyFigure(NamedTuple):
@@ -33,10 +35,7 @@ def answer(
             f"Keep {usual}: no strategy did better." if len(run) > 1 else f"Only {usual} was run."
         )
         return [lead, f"{costs}{_interval(cost, money)}.", *thriftier_incidents(run)]
-    length = f"of {counted(len(plan.diagram), 'step')} " if plan and plan.diagram else ""
-    order = (
-        f"Adopt the procedure {length}below" if plan else f"Follow “{choice.name}” with diagnose"
-    )
+    order = _order(plan, choice.name)
     if saving is None or run.baseline is None:
         sentences = [f"{order}.", f"{costs}{_interval(cost, money)}."]
     else:
@@ -50,6 +49,15 @@ def answer(
             *lost_service(choice.availability, run[run.baseline].availability),
         ]
     return [*sentences, _origin(comparison, advice)]
+
+
+def _order(plan: Plan | None, name: str) -> str:
+    if plan is None:
+        return f"Follow “{name}” with diagnose"
+    if not is_shown_whole(plan):
+        return "Adopt the procedure that begins below"
+    length = f"of {counted(len(plan.diagram), 'step')} " if plan.diagram else ""
+    return f"Adopt the procedure {length}below"
 
 
 def key_figures(run: Comparison) -> list[KeyFigure]:
@@ -123,11 +131,24 @@ def _sureness(run: Comparison, saving: Saving, scale: float) -> str:
     return f"The saving's 95% interval is {_span(low, high)}, from {sample}."
 
 
+def _source(comparison: Comparison, advice: Recommendation) -> str:
+    """Which strategy made the procedure, and how that fared in the comparison."""
+    best = comparison.best
+    name = best.name if advice.evidence is comparison else DEFAULT
+    lead = f"It comes from the strategy “{name}”"
+    if name not in comparison or len(comparison) == 1:
+        return f"{lead}."
+    own = comparison[name]
+    if own.excess is None or own.too_close_to_call:
+        return f"{lead}, and none of the {len(comparison)} that were compared is surely cheaper."
+    margin = f"{cost_text(own.excess.value, comparison.units)} {_period(comparison)}"
+    return f"{lead}. In the simulation “{best.name}” cost {margin} less than that strategy."
+
+
 def _origin(comparison: Comparison, advice: Recommendation) -> str:
     if (plan := advice.plan) is None:
         return "That strategy plans anew as it learns, so no one card holds it."
-    rank = f", the cheapest of the {len(comparison)} that were compared" * (len(comparison) > 1)
-    sentences = [f"It comes from the strategy “{comparison.best.name}”{rank}.", length_remark(plan)]
+    sentences = [_source(comparison, advice), length_remark(plan)]
     if plan.objective == "mean" and plan.proven_optimal:
         sentences.append("It is proven that no procedure has a lower expected cost.")
     elif plan.gap < 0.1 and plan.exact and not (plan.unlimited and plan.unlimited.proven_optimal):

@@ -1,16 +1,18 @@
-"""The procedure that a report recommends: the winner's plan, short enough to print."""
+"""The procedure that a report recommends: the card that `plan` prints."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...networks import InputError
 from ...scenarios import Scenario, compare, plan
 from ...simulator.results import Comparison
 from ...strategies import Plan
-from ..card import cut_for_paper
+from ...strategies.lineup import DEFAULT
+from ..card import for_paper
 
 CARD = "the card"
+
+MOST_SHOWN = 1500
+"""Steps of a procedure that a report holds whole."""
 
 
 class Recommendation(NamedTuple):
@@ -20,18 +22,31 @@ class Recommendation(NamedTuple):
     """In which that very procedure is the best, and is set against the baseline."""
 
 
-def recommended(scenario: Scenario, comparison: Comparison) -> Recommendation:
-    """A card that differs from the winner's plan is simulated too, on the same failures."""
+def recommended(scenario: Scenario, comparison: Comparison, whole: Plan) -> Recommendation:
+    """The card of the default plan, `whole`, unless today's practice is as cheap.
+
+    A card that did not win the comparison as it stands is simulated too, on the same failures.
+    """
     best = comparison.best
-    if best.name == comparison.baseline or not best.checks:
+    if not best.checks:
         return Recommendation(best.plan, comparison)
-    with suppress(InputError):  # a strategy that learns may have no plan that fits a card
-        whole = best.plan or plan(scenario.posed(), best.name)
-        if (card := cut_for_paper(whole)) is not best.plan:
-            trial = _beside_baseline(scenario, comparison, card)
-            if trial.best.name == CARD:
-                return Recommendation(card, trial)
+    card = for_paper(whole)
+    if card is best.plan:
+        return Recommendation(card, comparison)
+    trial = _beside_baseline(scenario, comparison, card)
+    if trial.best.name == CARD:
+        return Recommendation(card, trial)
     return Recommendation(best.plan, comparison)
+
+
+def is_shown_whole(plan: Plan) -> bool:
+    return plan.diagram is not None and len(plan.diagram) <= MOST_SHOWN
+
+
+def default_plan(scenario: Scenario, comparison: Comparison) -> Plan:
+    """That of `auto`, which is made now if it was left out of the comparison."""
+    found = comparison[DEFAULT].plan if DEFAULT in comparison else None
+    return found if found and found.strategy == DEFAULT else plan(scenario).uninterrupted()
 
 
 def _beside_baseline(scenario: Scenario, comparison: Comparison, card: Plan) -> Comparison:

@@ -22,11 +22,11 @@ from .assumptions import assumptions
 from .card import card_of
 from .pieces import Grid, picture
 from .provenance import run_facts, sources
-from .recommendation import recommended
+from .recommendation import default_plan, is_shown_whole, recommended
 from .rendering import write_page
 from .subject import information_grid, matrix_grid, merit_grid, rating_grid, worth_grid
 
-_WHOLE_CARD, _CARD_EXCERPT = 150, 25
+_CARD_EXCERPT = 25
 _DRAWN_STEPS, _WIDEST_INCHES = (20, 12, 7, 3), 10.5
 """Fewer steps are drawn until the diagram is narrow enough to read on a page."""
 
@@ -37,11 +37,9 @@ def write_report(
     scenario: Scenario, comparison: Comparison, path: Path | str, command: str | None = None
 ) -> None:
     """Write the report of `comparison`. `command` is quoted as the way to run it again."""
-    advice = recommended(scenario, comparison)
-    plans = [result.plan for result in comparison if result.plan]
-    searched = (plan for plan in plans if plan.proven_optimal or plan.stopped_by)
-    best = next((plan for plan in searched if plan.objective == "mean"), None)
-    problem = (best or plans[0]).problem if plans else scenario.posed()
+    best = default_plan(scenario, comparison)
+    advice = recommended(scenario, comparison, best)
+    problem = best.problem
     rate = scenario.jobs_a_year(problem)
     if (upkeep := advice.evidence.best.upkeep) and upkeep.yearly_incidents:
         rate = upkeep.yearly_incidents.value
@@ -77,7 +75,7 @@ def _subject(scenario: Scenario, posed: Problem, run: Comparison) -> dict[str, A
     return subject
 
 
-def _worth(problem: Problem, best: Plan | None, rate: float | None) -> dict[str, Any]:
+def _worth(problem: Problem, best: Plan, rate: float | None) -> dict[str, Any]:
     if all(map(problem.needed, range(len(problem.names)))):
         return {"remarks": ["None can be dropped: the verdict may hang on any one."], "grid": None}
     try:
@@ -109,6 +107,5 @@ def _procedure(plan: Plan) -> dict[str, Any]:
     for most in _DRAWN_STEPS[1:]:
         if diagram.figure.bbox.width / diagram.figure.dpi > _WIDEST_INCHES:
             diagram = draw_decision_diagram(plan, title="", most=most)
-    is_short = plan.diagram is not None and len(plan.diagram) <= _WHOLE_CARD
-    card = card_of(plan, None if is_short else _CARD_EXCERPT)
+    card = card_of(plan, None if is_shown_whole(plan) else _CARD_EXCERPT)
     return {"diagram": picture(diagram, "The plan's decision diagram"), "card": card}

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from math import inf
 from typing import TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...networks.action import Action
 from ...networks.errors import InputError, some_of
 from ...networks.network import Network
 from ...networks.problem import Problem
+from ...networks.stopping import seconds_left
 from ...strategies.restore import Alarm, DownProblem, RestoreProblem
 from ...strategies.restore.down import down_of
 from ..scenario import Scenario
@@ -42,8 +44,13 @@ def down_problem(scenario: Scenario) -> Problem:
     return problem.described((), scenario.units)
 
 
-@lru_cache(2)
 def long_run_of(scenario: Scenario) -> LongRun:
+    return _long_run_of(scenario, seconds_left() < inf)
+
+
+@lru_cache(2)
+def _long_run_of(scenario: Scenario, has_time_limit: bool) -> LongRun:
+    """What was worked out under a time limit may be rougher, so it is kept apart."""
     return long_run(posed_without_odds(scenario), scenario.parts, scenario.settings)
 
 

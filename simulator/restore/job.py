@@ -11,7 +11,7 @@ import numpy as np
 import simpy
 
 from ...networks.arrays import Floats
-from ...strategies.planning import Plan
+from ...strategies.plans import Plan
 from ..events import Log
 from ..experiment import Axis, Experiment
 from ..laws import Laws
@@ -175,7 +175,7 @@ class RestoreJob(Experiment):
         return replace(result, planner=planner, availability=up)
 
     def _priced(self, entrant: Entrant) -> Plan:
-        return self.scenario.priced(entrant.plan)
+        return entrant.plan if entrant.search else self.scenario.priced(entrant.plan)
 
     def is_swamped(self, sums: Sums) -> bool:
         """Waits cannot grow for ever, as a circuit makes one call at a time."""

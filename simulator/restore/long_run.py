@@ -7,14 +7,17 @@ with a fixed seed. As the alarms depend on the odds in turn, this is done a few 
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...networks.arrays import Bools, Floats, Worlds
 from ...networks.network import CLOSED, Figures, Network
+from ...networks.stopping import time_share, until_cutoff
 from ...strategies.diagram import Diagram
 from ...strategies.restore import Alarm, RestoreProblem
+from ...strategies.restore.fallback import first_plan
 from ...strategies.restore.suspect import Suspect
 from ..parts import Part
 from ..settings import Settings
@@ -23,6 +26,9 @@ from .structure import Structure, bits, members
 
 LEAST_ODDS, MOST_ODDS = 1e-12, 1e4
 """Nothing is quite certain, so that every alarm has an explanation."""
+
+WATCHING_SHARE = 0.3
+"""Of the time that is left under a limit."""
 
 _ROUNDS, _SWEEPS = 4, 60
 _TRIGGER, _BESIDE, _ELSEWHERE = range(3)
@@ -65,20 +71,22 @@ def long_run(
 ) -> LongRun:
     """Under crews that follow `chart`, or else the fast rule, watched at `alarms` a round.
 
-    On a large network with no chart, they are taken to mend the whole stage that is open.
+    On a large network with no chart, they are taken to mend the whole stage that is open. If a
+    time limit leaves too little time to watch the fast rule, they follow the fallback instead.
     """
     balance = _Balance(problem, parts, settings)
     if balance.is_free.any():
         balance.settle()
-        operations = operations_of(problem, 0)
-        written = Troubleshooting(problem, operations, chart) if chart else None
-        for seed in range(_ROUNDS if written or problem.size <= LARGE else 0):
-            before, now = balance.is_open, problem.under(alarm_at(balance.odds, balance.rates))
-            book = written or Troubleshooting(now, operations, Suspect(now).at_first_sight)
-            balance.watch(book, now.draw(np.random.default_rng(seed), alarms))
-            balance.settle()
-            if np.abs(before - balance.is_open).sum() <= 0.02 * before.sum():
-                break
+        if chart:
+            _watch(balance, problem, alarms, chart)
+        elif problem.size <= LARGE:
+            with time_share(WATCHING_SHARE):
+                finished = until_cutoff(partial(_watch, balance, problem, alarms))
+            if not finished:
+                balance = _Balance(problem, parts, settings)
+                balance.settle()
+                plain = first_plan(problem.under(alarm_at(balance.odds, balance.rates)))
+                _watch(balance, problem, alarms, plain.diagram, deduces=False)
     balance.measure()
     durations = [(action.duration or 0, action.verb == "test") for action in problem.actions]
     access = *problem.access.setups.values(), *problem.access.routes
@@ -106,6 +114,25 @@ def _share_for_crews(problem: RestoreProblem) -> float:
     at_alarm = inference.just_opened()
     assert at_alarm is not None
     return float(problem.prior.odds(at_alarm, mended)[0, CLOSED])
+
+
+def _watch(
+    balance: "_Balance",
+    problem: RestoreProblem,
+    alarms: int,
+    chart: Diagram | None = None,
+    deduces: bool = True,
+) -> None:
+    """Watch crews at some alarms and settle the odds, over again until those hardly move."""
+    operations = operations_of(problem, 0)
+    written = Troubleshooting(problem, operations, chart, deduces) if chart else None
+    for seed in range(_ROUNDS):
+        before, now = balance.is_open, problem.under(alarm_at(balance.odds, balance.rates))
+        book = written or Troubleshooting(now, operations, Suspect(now).at_first_sight)
+        balance.watch(book, now.draw(np.random.default_rng(seed), alarms))
+        balance.settle()
+        if np.abs(before - balance.is_open).sum() <= 0.02 * before.sum():
+            break
 
 
 class _Balance:

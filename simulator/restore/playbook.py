@@ -177,15 +177,21 @@ class Playbook(ABC):
 class Troubleshooting(Playbook):
     """A strategy's flowchart, or else its policy. A position is a node and a state.
 
-    On a large network a flowchart keeps its first state: crews deduce only what the cure implies.
+    On a large network, or without `deduces`, a flowchart keeps its first state: crews deduce only
+    what the cure implies.
     """
 
     def __init__(
-        self, problem: RestoreProblem, operations: Sequence[Operation], guide: Diagram | Policy
+        self,
+        problem: RestoreProblem,
+        operations: Sequence[Operation],
+        guide: Diagram | Policy,
+        deduces: bool = True,
     ) -> None:
         size = len(guide) if isinstance(guide, Diagram) else len(operations)
         super().__init__(problem, operations, (0, problem.start), size)
         self._guide = guide
+        self._deduces = deduces and problem.size <= LARGE
 
     def _action_at(self, position: Any) -> int:
         (node, state), guide = position, self._guide
@@ -193,7 +199,7 @@ class Troubleshooting(Playbook):
 
     def _position_after(self, step: Move, outcome: int) -> Hashable | None:
         (node, state), guide = step.position, self._guide
-        if isinstance(guide, Diagram) and self.problem.size > LARGE:
+        if isinstance(guide, Diagram) and not self._deduces:
             node = int(guide.children[node, int(outcome)])
             is_over = outcome == CLOSED and step.operation.action.verb != "test"
             return None if node < 0 or is_over else (node, state)

@@ -5,12 +5,16 @@ plan at one plan's alarms may thus be another. A search is therefore made again 
 its plan brings, for as long as that gives a plan which is cheaper at its own.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...networks.problem import Problem
-from ...strategies.planning import Plan, plan, score
+from ...networks.stopping import cutoff_cause, is_interrupted, time_share, until_cutoff
+from ...strategies.planning import plan
+from ...strategies.plans import Plan
 from ...strategies.policy import AnyStrategy, Solution
 from ...strategies.restore import RestoreProblem
+from ...strategies.scoring import score
 from ...strategies.search.budget import Budget
 from ...strategies.ties import TOLERANCE
 from ..scenario import Scenario
@@ -24,6 +28,9 @@ NEAR = 0.02
 MOST_SEARCHES = 4
 """With the first. The last of them only gives a lower bound."""
 
+SEARCH_SHARE = 0.6
+"""Of the time that is left under a limit, for each further search."""
+
 
 def repriced(
     scenario: Scenario,
@@ -32,27 +39,45 @@ def repriced(
     budget: Budget | None = None,
 ) -> Plan:
     """The same steps at their own alarms, or cheaper ones that `strategy` finds at those alarms."""
+    priced = [found]
+
+    def gather() -> None:
+        for each in _settling(scenario, found, strategy, budget):
+            priced.append(each)
+
+    if not cutoff_cause():
+        until_cutoff(gather)
+    best = priced[-1].changed(alternatives=found.alternatives)
+    return best.stopped("interrupt") if is_interrupted() else best
+
+
+def _settling(
+    scenario: Scenario, found: Plan, strategy: AnyStrategy | None, budget: Budget | None
+) -> Iterator[Plan]:
+    """The best plan so far, at its own alarms, after each search."""
     best = _at_own_alarms(scenario, found)
+    if best is found:
+        return
+    yield best.stopped(found.stopped_by)
     if strategy is None or found.objective != "mean" or not found.policy.lower_bound:
-        return best
+        return
     searches = [found]
     while best.problem is not searches[-1].problem and best.problem is not found.problem:
-        spent = sum(search.seconds for search in searches)
-        searches.append(latest := plan(best.problem, strategy, _left_of(budget, spent)))
+        with time_share(SEARCH_SHARE):
+            latest = plan(best.problem, strategy, budget)
+        searches.append(latest)
+        yield _bounded(best, searches)
         may_change = len(searches) < MOST_SEARCHES and found.unlimited is None
-        is_hurried = latest.stopped_by in ("time limit", "interrupt")
-        if may_change and not is_hurried and latest.diagram and _is_cheaper(latest, best):
+        if may_change and latest.diagram and _is_cheaper(latest, best):
             rival = _at_own_alarms(scenario, _same_steps(latest, found.problem))
             best = rival if _is_cheaper(rival, best) else best
-    return found if best is found else _bounded(best, searches)
+            yield _bounded(best, searches)
 
 
 def _at_own_alarms(scenario: Scenario, found: Plan) -> Plan:
     """`found` itself, unless its cost there differs by more than NEAR."""
     problem, chart = found.problem, found.diagram
     if not isinstance(problem, RestoreProblem) or is_drawn_afresh(scenario) or not chart:
-        return found
-    if found.stopped_by in ("time limit", "interrupt"):
         return found
     alarms = 300 if problem.size > LARGE else 1500
     own = long_run(problem, scenario.parts, scenario.settings, chart, alarms).problem
@@ -86,9 +111,3 @@ def _bounded(best: Plan, searches: list[Plan]) -> Plan:
 
 def _is_cheaper(first: Plan, second: Plan) -> bool:
     return first.expected_cost < second.expected_cost * (1 - TOLERANCE)
-
-
-def _left_of(budget: Budget | None, seconds: float) -> Budget | None:
-    if not (budget and budget.time_limit):
-        return budget
-    return replace(budget, time_limit=max(budget.time_limit - seconds, 0.1))

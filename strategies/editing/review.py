@@ -1,5 +1,6 @@
 """Today's procedure beside a better plan: where it loses, and a few edits that win that back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from ...networks.arrays import Floats
 from ...networks.problem import Verdict
+from ...networks.stopping import cutoff_cause, until_cutoff
 from ..diagram import Diagram
 from ..flow import DefeatError
-from ..planning import Plan, score
+from ..plans import Plan
 from ..policy import Solution, policy_of
 from ..registry import means
+from ..scoring import score
 from .chart import ENTRY, Chart
 from .mending import differences, mended
 
@@ -73,8 +76,16 @@ def review(today: Plan, best: Plan) -> Review:
         for test in dearest
         if spent[0][test] - spent[1][test] > worth > 1e-9 * best.expected_cost
     ]
-    edits, edited = _edits(today, best, worth) if losses else ([], today)
-    return Review(today, best, losses, edits, edited)
+    found: list[tuple[Edit, Plan]] = []
+
+    def gather() -> None:
+        for each in _edits(today, best, worth):
+            found.append(each)
+
+    if losses and not cutoff_cause():
+        until_cutoff(gather)
+    edited = found[-1][1] if found else today
+    return Review(today, best, losses, [edit for edit, _ in found], edited)
 
 
 def _spending(plan: Plan) -> Floats:
@@ -87,16 +98,19 @@ def _spending(plan: Plan) -> Floats:
     return np.bincount(paths.tests, prices, len(problem.names)) / count
 
 
-def _edits(today: Plan, best: Plan, worth: float) -> tuple[list[Edit], Plan]:
+def _edits(today: Plan, best: Plan, worth: float) -> Iterator[tuple[Edit, Plan]]:
+    """Each edit in turn, with the procedure that it and those before it leave."""
     problem, diagram = today.problem, today.diagram
     if diagram is None or (trials := means("trials", problem)(problem, today.flow)) is None:
-        return [], today
+        return
     chart = Chart(trials, diagram.tests.copy(), diagram.children.copy())
     labels = dict(enumerate(diagram.labels or map(str, range(1, len(diagram) + 1))))
-    edits, plan, room = list[Edit](), today, MOST_LINES
+    plan, room = today, MOST_LINES
     while room > 0 and np.isfinite(chart.cost):
-        for changed in mended(chart, best.flow, worth, room, may_open=not edits):
+        for changed in mended(chart, best.flow, worth, room, may_open=plan is today):
             edited = _scored(changed.diagram(diagram), plan)
+            if cutoff_cause():  # which may have cut its costing short
+                return
             if edited.expected_cost < plan.expected_cost - worth:
                 break
         else:
@@ -104,9 +118,8 @@ def _edits(today: Plan, best: Plan, worth: float) -> tuple[list[Edit], Plan]:
         edges, steps = differences(chart, changed)
         for step in steps:
             labels[step] = chr(ord("A") + len(labels) - len(diagram))
-        edits.append(_edit(edges, steps, changed, labels, today, edited.expected_cost))
+        yield _edit(edges, steps, changed, labels, today, edited.expected_cost), edited
         chart, plan, room = changed, edited, room - max(len(steps), len(edges))
-    return edits, plan
 
 
 def _scored(diagram: Diagram, plan: Plan) -> Plan:

@@ -1,26 +1,39 @@
 """The best complete procedure of at most so many steps."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
 from functools import partial
-from math import inf
 
 import numpy as np
 
 from ...networks.errors import InputError, LimitError
 from ...networks.problem import Problem
+from ...networks.stopping import (
+    WINDING_UP,
+    cutoff_cause,
+    deferred_interrupt,
+    is_interrupted,
+    note_plan,
+    overtime,
+    time_limit,
+    time_share,
+    until_cutoff,
+)
+from ..contest import Contest
 from ..diagram import Diagram, unfold
 from ..flow import flow_of
 from ..objectives.rules import with_heavy_penalty
-from ..objectives.search import standing
-from ..planning import OVERTIME, Plan, score
+from ..plans import Plan
 from ..policy import Policy, Solution, policy_of
 from ..registry import means, solve, strategies_for
-from ..search.budget import Budget, Meter, timer
+from ..scoring import OVERTIME
+from ..search.budget import BY_THE_CLOCK, Budget, Meter, Stop
 from ..search.work import choice_work
-from .trials import incidents
 
-DEFAULT_EFFORT, TRIALS = 12, 20_000
+DEFAULT_EFFORT = 12
+
+SEARCH_SHARE = 0.75
+"""Of the time that is left under a limit. The rest is for costing what was found."""
 
 
 def shortened(plan: Plan, max_steps: int, budget: Budget | None = None) -> Plan:
@@ -33,35 +46,52 @@ def shortened(plan: Plan, max_steps: int, budget: Budget | None = None) -> Plan:
         raise InputError(f"max_steps = {max_steps!r}; give a whole number, 1 or more")
     if plan.diagram is not None and len(plan.diagram) <= max_steps:
         return plan
-    problem, meter = plan.problem, (budget or Budget()).start(DEFAULT_EFFORT)
-    is_hurried = plan.objective == "deadline"
-    guide = with_heavy_penalty(problem, plan.expected_cost) if is_hurried else problem
-    charts = list(means("short charts", problem)(guide, plan.policy, max_steps, meter))
-    if not (fitting := [chart for chart in charts if len(chart) <= max_steps]):
+    with time_limit(budget and budget.time_limit), deferred_interrupt():
+        note_plan()
+        with time_share(SEARCH_SHARE):
+            charts, stop = _short_charts(plan, max_steps, budget or Budget())
+        charts += plan.alternatives
+        contest = Contest(plan.problem, plan.objective)
+        with overtime(OVERTIME / 2):
+            for chart in reversed(charts):  # the later ones are the likelier to be the best
+                if len(chart) <= max_steps and not (contest.best and cutoff_cause(WINDING_UP)):
+                    contest.enter(plan.strategy, partial(_following, chart, plan))
+        stop = "interrupt" if is_interrupted() else stop
+    if contest.best is None:
         fewest = min(map(len, [*charts, *filter(None, [plan.diagram])]), default=None)
         mend = f"the shortest has {fewest:,}" if fewest else "allow more"
+        mend += "; a longer time limit may find one" * (stop == "time limit")
         raise LimitError(f"no complete procedure of {max_steps:,} steps was found; {mend}")
-    if plan.objective != "mean" or problem.penalty:
-        return replace(_best_by_objective(plan, fitting), seconds=plan.seconds, unlimited=plan)
-    worlds = incidents(problem, np.random.default_rng(1), TRIALS)
-    chart = min(
-        fitting,
-        key=lambda each: problem.walk(each.tests, each.children, worlds).spent(problem.costs).sum(),
+    stop = plan.stopped_by if plan.stopped_by in BY_THE_CLOCK else stop
+    return contest.best.stopped(stop).changed(seconds=plan.seconds, unlimited=plan)
+
+
+def _short_charts(plan: Plan, max_steps: int, budget: Budget) -> tuple[list[Diagram], Stop | None]:
+    """All that the local search finds in the time, with the cause if that cut it short."""
+    problem, meter = plan.problem, budget.start(DEFAULT_EFFORT)
+    is_hurried = plan.objective == "deadline"
+    guide = with_heavy_penalty(problem, plan.expected_cost) if is_hurried else problem
+    found = means("short charts", problem)(guide, plan.policy, max_steps, meter)
+    charts: list[Diagram] = []
+
+    def gather() -> None:
+        for chart in found:
+            charts.append(chart)
+
+    with overtime(OVERTIME / 2), suppress(LimitError):
+        until_cutoff(gather)
+    return charts, cutoff_cause()
+
+
+def _following(chart: Diagram, plan: Plan) -> Solution:
+    """It keeps the bounds of the plan that it was cut from."""
+    return Solution(
+        policy_of(chart, plan.problem),
+        plan.lower_bound - plan.problem.call_out,
+        diagram=chart,
+        objective=plan.objective,
+        objective_bound=plan.policy.objective_bound,
     )
-    bound = plan.lower_bound - problem.call_out
-    stop = "time limit" if "time limit" in (plan.stopped_by, meter.stop) else None
-    solution = Solution(policy_of(chart, problem), bound, stopped_by=stop, diagram=chart)
-    scoring = timer(OVERTIME if stop else inf)
-    found = score(problem, solution, plan.strategy, meter=scoring)
-    return replace(found, seconds=plan.seconds, unlimited=plan)
-
-
-def _best_by_objective(plan: Plan, charts: list[Diagram]) -> Plan:
-    problem, bound = plan.problem, plan.lower_bound - plan.problem.call_out
-    aims = {"objective": plan.objective, "objective_bound": plan.policy.objective_bound}
-    solutions = (Solution(policy_of(each, problem), bound, diagram=each, **aims) for each in charts)
-    plans = (score(problem, solution, plan.strategy) for solution in solutions)
-    return min(plans, key=lambda each: standing(each, plan.objective))
 
 
 def grafts(problem: Problem, policy: Policy, most_steps: int, meter: Meter) -> Iterator[Diagram]:

@@ -23,8 +23,10 @@ from ...networks.problem import Problem
 from ..diagram import Diagram
 from ..exact_cost import MAX_STEPS, cost_under, diagram_of
 from ..generic.fixed_order import in_order
-from ..planning import FEW_TESTS, Plan, plan, score
+from ..planning import plan
+from ..plans import Plan
 from ..registry import fast_rule, lay_out
+from ..scoring import FEW_TESTS, score
 from ..search.budget import Budget
 from ..ties import TOLERANCE
 

@@ -7,7 +7,7 @@ from ...networks.polynomials import MAX_GATHERED, product
 from ...networks.printed import printed
 from ...networks.symbols import Keep, kept_chances, kept_names
 from ..cost_formula import FEW_CHANCES, cost_formula, multiplied_out
-from ..planning import Plan
+from ..plans import Plan
 
 
 def cost_difference(

@@ -21,7 +21,8 @@ from ...networks.problem import Verdict
 from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import children_of
 from ..cost_formula import cost_formula
-from ..planning import Plan, score
+from ..plans import Plan
+from ..scoring import score
 
 MAX_SWITCHES = 5
 DRAWS = 200_000

@@ -10,7 +10,8 @@ from ...networks.matrix.dmatrix import DMatrix
 from ...networks.problem import Problem
 from ..exact_cost import longest_path
 from ..isolation.theorems import lemma_bound, theorem_2_bound
-from ..planning import Plan, plan
+from ..planning import plan
+from ..plans import Plan
 from ..search.budget import Budget
 
 

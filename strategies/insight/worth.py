@@ -13,7 +13,8 @@ from ...networks.frames import data_frame
 from ...networks.problem import Problem
 from ..flow import Flow, flow_of
 from ..objectives.clocked import Clocked, Tabled, bare
-from ..planning import Plan, plan
+from ..planning import plan
+from ..plans import Plan
 from ..problems.narrowed import Narrowed
 from ..registry import fast_rule
 from ..search.budget import Budget, Meter
@@ -129,8 +130,10 @@ def _without(problem: Problem, test: int) -> Problem:
 
 
 def _searched(problem: Problem, meter: Meter) -> Plan:
+    """With no rivals, which would take work beyond the budget. `_by_rule` stands in for them."""
     effort, seconds = (None if limit == inf else limit for limit in (meter.effort, meter.seconds))
-    found = plan(problem, "auto", Budget(effort, seconds, meter.budget.memory)).uninterrupted()
+    budget = Budget(effort, seconds, meter.budget.memory)
+    found = plan(problem, "auto", budget, rivals=None).uninterrupted()
     meter.spend(0 if found.proven_optimal or meter.effort == inf else meter.effort * (1 - 1e-9))
     return found
 

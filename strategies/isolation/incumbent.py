@@ -6,8 +6,8 @@ from math import inf
 
 from ...networks.matrix import DMatrix
 from ..diagram import Diagram, unfold
-from ..planning import DIAGRAM_WORK
 from ..policy import Solution, policy_of
+from ..scoring import DIAGRAM_WORK
 from ..search.budget import Meter, Stop
 from ..search.work import step_work
 from .search import CeilingSearch, SharedTables, Work

@@ -14,10 +14,12 @@ import numpy as np
 from ...networks.arrays import Ints
 from ...networks.errors import LimitError
 from ...networks.formula import Formula, Operator
+from ...networks.stopping import is_optional
 
 LEVEL, IF_OPEN, IF_CLOSED, IF_TRIGGER = range(4)
 FALSE, TRUE = 0, 1
 MOST_NODES = 3_000_000
+"""For the network itself. A search is stopped each time that the table has grown by as many."""
 
 
 class Functions:
@@ -26,6 +28,8 @@ class Functions:
         self._numbers: dict[tuple[int, int, int, int], int] = {}
         self._chosen: dict[tuple[int, int, int], int] = {}
         self._array = np.empty((0, 4), np.int32)
+        self.is_laid_out = False
+        """Once the network is in, the table has room for all that following a plan needs."""
 
     @property
     def array(self) -> Ints:
@@ -38,10 +42,12 @@ class Functions:
         if if_open == if_closed and not if_trigger:
             return if_open
         row = level, if_open, if_closed, if_trigger
-        number = self._numbers.setdefault(row, len(self.rows))
-        if number == len(self.rows):
-            self.rows.append(row)
-            if number > MOST_NODES:
+        number = self._numbers.get(row)
+        if number is None:
+            number = len(self.rows)
+            self.rows.append(row)  # first, as work may be broken off between these two lines
+            self._numbers[row] = number
+            if number % MOST_NODES == 0 and (not self.is_laid_out or is_optional()):
                 raise LimitError(
                     f"the odds of this outage need a decision diagram of over {MOST_NODES:,} "
                     "nodes; split the model into parts that share no switch"

@@ -59,6 +59,8 @@ class Prior:
         self._logs = np.log(weights.clip(FAINT))
         room = inference.room
         self._weights, self._ways, self._surveys = Memo(room), Memo(16), Memo(room)
+        self.rules = Memo(4)
+        """Rules that were made on these odds, so that each works out a choice only once."""
         self._roots, self._odds, self._pairs = Memo(room), Memo(room), 64
 
     def _weighed(self, readings: tuple[Readings, ...]) -> tuple[Floats, Floats]:

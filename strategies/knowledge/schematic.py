@@ -82,6 +82,7 @@ class Schematic:
             self.odd_tests += [] if whole.issuperset(members) else [number]
             self.odd_parts.update(self.series[number] - whole)
         self.node_count = len(functions.below(self.circuit)) + self.depth
+        functions.is_laid_out = True
 
     def _last_stage_first(self, network: Network) -> Sequence[int]:
         """Then sections that all start at the first stage share their nodes."""

@@ -13,14 +13,16 @@ from typing import Any
 
 from ...networks.errors import InputError, LimitError
 from ...networks.problem import Problem
+from ...networks.stopping import WINDING_UP, cutoff_cause
 from ..flow import DefeatError
 from ..generic.graph import StateGraph, StoppedError
 from ..generic.objective import MEAN, WORST
 from ..generic.optimal import Bounds
 from ..generic.rollout import Finish, improvements
-from ..planning import Plan, score
+from ..plans import Plan
 from ..policy import Criterion, Policy, Solution
 from ..registry import fast_rule, means
+from ..scoring import score
 from ..search.budget import Meter, timer
 from ..search.driver import Solver
 from ..search.work import choice_work
@@ -126,6 +128,8 @@ class _Pursuit:
             (figure, cost), (former, former_cost) = (
                 standing(x, self.objective) for x in (new, old)
             )
+            if cutoff_cause(WINDING_UP) and not new.exact:
+                return  # its sample was cut short, and may be lucky
             if self.objective == "deadline" and not self._is_proven(new):
                 figure += SLIGHT * (cost / (former_cost or 1) - 1)
             if MISS.is_below((figure, cost), (former, former_cost), TOLERANCE):
@@ -162,6 +166,8 @@ class _Pursuit:
             return is_closed
 
         if not (is_closed := closes()):
+            if not is_strict and self._is_near_its_floor and not self._can_roll_out:
+                return  # there is next to nothing to save, and no proof within reach
             first, usual = self.best, self.best.expected_cost - self.best.expected_penalty
             worth = (usual or 1) / (self.best.mean_time or inf) or 1
             haste = HASTE * worth if is_strict else problem.penalty / timed.limit
@@ -179,6 +185,11 @@ class _Pursuit:
         if is_closed:
             chosen = _chosen(bounds)
             yield self._laid_out(timed, chosen.get, self.rule, len(chosen))
+
+    @property
+    def _is_near_its_floor(self) -> bool:
+        floor = max(self.mean_floor, self.tie_floor) + self.problem.call_out
+        return self.best.expected_cost <= floor * (1 + SLIGHT)
 
     @property
     def _can_roll_out(self) -> bool:
@@ -243,7 +254,7 @@ def _edited(guide: Problem, rules: Sequence[Policy], meter: Meter) -> Iterator[S
     Where it ends depends much on where it starts, so it starts in several ways.
     """
     for length, rule in product(EDITED_LENGTHS, rules):
-        if not meter.stop:
+        if not meter.stop and len(guide.names) <= MOST_EDITED:
             steps = min(length * len(guide.names), MOST_EDITED)
             charts = list(means("short charts", guide)(guide, rule, steps, meter))
             meter.spend(steps * choice_work(guide, rule) / 1e6)

@@ -13,13 +13,16 @@ from ...networks.problem import Problem
 from ..flow import NEGLIGIBLE, UNEXPLORED, Flow
 from ..generic.objective import WORST
 from ..policy import Solution
-from ..sampling import estimate, sample
+from ..sampling import estimate, sample, sample_in_time
 from ..search.budget import Meter
 from ..search.work import choice_work, work_of
 from .clocked import LAST_TICK, TICKS, ticks
 
 MOST_ARRIVALS = 200_000
 """Pairs of a step and a time at which it is reached, past which the deadline is sampled."""
+
+FEW_ARRIVALS = 10_000
+"""Between looks at the clock."""
 
 SAMPLE_WORK, FEWEST, MOST = 1.5e6, 30, 200_000
 
@@ -61,13 +64,13 @@ class Service:
 
     @cached_property
     def mean_time(self) -> Reckoning | None:
-        """None if nothing in the problem takes time."""
+        """None if nothing in the problem takes time, or if the clock left no time to tell."""
         flow, start = self._flow(), self._problem.call_out_time
         if not (start or self._durations.any()):
             return None
         if flow.is_exact:
             return Reckoning(start + float(flow.visits @ self._durations))
-        return Reckoning(*estimate(self._sample[:, 1]))
+        return None if self._sample is None else Reckoning(*estimate(self._sample[:, 1]))
 
     @cached_property
     def miss(self) -> Reckoning | None:
@@ -77,6 +80,9 @@ class Service:
         least, unsettled, _ = self._lateness
         if unsettled < NEGLIGIBLE * 100:
             return Reckoning(min(least, 1.0))
+        if self._sample is None:
+            most = min(least + unsettled, 1)
+            return Reckoning(most, (least, most))
         from scipy.special import betaincinv
 
         late = self._sample[:, 1] > deadline * LAST_TICK / TICKS
@@ -89,9 +95,10 @@ class Service:
     @cached_property
     def wrong_verdict(self) -> Reckoning | None:
         """The chance of one, where a plan may guess."""
-        problem, flow = self._problem, self._flow()
+        problem = self._problem
         if not problem.conclusions:
             return None
+        flow = self._flow()
         ends = np.flatnonzero(
             np.isin(flow.diagram.tests, list(problem.conclusions.values()))
         ).tolist()
@@ -130,7 +137,7 @@ class Service:
         worst = max([*self._dearest[:1], problem.worst_floor(problem.start)])
         if problem.penalty and problem.deadline is not None and self._lateness.chance:
             worst = max(worst, self._lateness.dearest + problem.penalty)
-        if not (flow.is_exact or self._tests_all):
+        if not (flow.is_exact or self._tests_all or self._sample is None):
             costs, times = self._sample.T
             late = times > (problem.deadline or inf) * LAST_TICK / TICKS
             worst = max(worst, float((costs + problem.penalty * late).max()))
@@ -206,8 +213,9 @@ class Service:
         longest, dearest = self._most([*map(float, steps)], inf), self._dearest
         waiting, queue = {(start, 0): (1.0, 0.0)}, [(start, 0)]
         late = unsettled = worst = 0.0
-        for _ in range(MOST_ARRIVALS):
-            if not queue:
+        meter = self._meter()
+        for arrivals in range(1, MOST_ARRIVALS + 1):
+            if not queue or (arrivals % FEW_ARRIVALS == 0 and meter.stop):
                 break
             used, node = arrival = heappop(queue)
             reach, spent = waiting.pop(arrival)
@@ -225,8 +233,8 @@ class Service:
         return _Lateness(late, unsettled + sum(reach for reach, _ in waiting.values()), worst)
 
     @cached_property
-    def _sample(self) -> Floats:
-        """The cost and the time of some incidents."""
+    def _sample(self) -> Floats | None:
+        """The cost and the time of some incidents. None if the clock left no time for them."""
         problem, solution = self._problem, self._solution
         walk, is_fast = solution.walker(problem), solution.walk or solution.diagram
         work = work_of(solution.walk, 0.2) if is_fast else choice_work(problem, solution.policy)
@@ -237,4 +245,4 @@ class Service:
             return np.column_stack((paths.spent(problem.costs), times))
 
         size = np.clip(SAMPLE_WORK / (len(problem.names) * work), FEWEST, MOST)
-        return sample(problem, gauge, int(size), meter=self._meter())
+        return sample_in_time(problem, gauge, int(size), self._meter())

@@ -5,13 +5,15 @@ only what cannot be tested.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from ...networks.arrays import Bools, Ints
 from ...networks.network import CLOSED
-from ..policy import Policy
+from ..policy import Policy, Solution
 from ..search.work import Weighed
+from .flowchart import flowchart
 from .last_resort import deduction
 from .outage import Situation
 from .problem import RestoreProblem
@@ -19,12 +21,12 @@ from .problem import RestoreProblem
 CHOICE_WORK = 80
 
 
-def listed(problem: RestoreProblem) -> Policy:
+def listed(problem: RestoreProblem) -> Solution:
     """Down the user's file."""
     return _down_the_list(problem, problem.network.listed)
 
 
-def cheapest(problem: RestoreProblem) -> Policy:
+def cheapest(problem: RestoreProblem) -> Solution:
     """The switch that is cheapest to rule out first."""
     size = problem.size
     ways = [at + size * (at in problem.barred) for at in range(size)]
@@ -82,7 +84,7 @@ def plain_step(problem: RestoreProblem, state: Situation) -> int | None:
     return int(mends[problem.costs[mends].argmin()]) if len(mends) else None
 
 
-def _down_the_list(problem: RestoreProblem, order: Sequence[int] | Ints) -> Policy:
+def _down_the_list(problem: RestoreProblem, order: Sequence[int] | Ints) -> Solution:
     rank = np.argsort(order)
 
     def choose(state: Situation) -> int:
@@ -92,7 +94,8 @@ def _down_the_list(problem: RestoreProblem, order: Sequence[int] | Ints) -> Poli
             action = deduction(problem, state)
         return problem.useful_tests(state)[0] if action is None else action
 
-    return Weighed(choose, CHOICE_WORK)
+    # It makes no section tests, so nor may the steps that its unlikely states share.
+    return Solution(Weighed(choose, CHOICE_WORK), lay_out=partial(flowchart, bisects=False))
 
 
 def _first_of(problem: RestoreProblem, state: Situation, rank: Ints, among: Bools) -> int | None:

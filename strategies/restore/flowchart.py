@@ -25,8 +25,12 @@ def flowchart(
     policy: Policy,
     most_steps: float = MOST_STEPS,
     meter: Meter | None = None,
+    bisects: bool = True,
 ) -> Diagram:
-    """Follow `policy` until there are `most_steps` beside the fallback, or `meter` stops it."""
+    """Follow `policy` until there are `most_steps` beside the fallback, or `meter` stops it.
+
+    `bisects` allows the fallback to make section tests.
+    """
     tests, rows, steps = list[int](), list[list[int]](), dict[State, int]()
     left: dict[tuple[int, int], Situation] = {}
     is_whole, tickets = True, count()
@@ -37,9 +41,11 @@ def flowchart(
             step = ~VERDICTS.index(verdict)
             if source < 0:
                 return assembled([], [], (verdict,))[0]
+        elif tests and meter and meter.stop:  # with no time to see where it might join
+            step, is_whole = FALLBACK, False
         elif (step := steps.get(essence := problem.essence(state), steps.get(state))) is None:
             assert isinstance(state, Situation)
-            is_full = len(tests) >= min(most_steps, MOST_STEPS) or (meter and meter.stop)
+            is_full = len(tests) >= min(most_steps, MOST_STEPS)
             if tests and (is_full or (len(tests) > FEW_STEPS and -weight < REMOTE)):
                 step, left[source, way], is_whole = FALLBACK, state, False
             else:
@@ -57,8 +63,7 @@ def flowchart(
                         heappush(frontier, (weight * chance, next(tickets), after, step, outcome))
         if source >= 0:
             rows[source][way] = step
-    assert isinstance(problem.start, Situation)
     ways = ((step, way) for step, row in enumerate(rows) for way in (OPEN, CLOSED))
-    states = [left.get(at, problem.start) for at in ways if rows[at[0]][at[1]] == FALLBACK]
-    chart = merged(with_fallback(problem, tests, rows, states))
+    states = [left.get(at) for at in ways if rows[at[0]][at[1]] == FALLBACK]
+    chart = merged(with_fallback(problem, tests, rows, states, bisects))
     return replace(chart, names=problem.names, is_unfolded=is_whole)

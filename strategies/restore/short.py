@@ -15,8 +15,9 @@ from ..editing.trials import (
     Trials,
 )
 from ..policy import Policy
-from ..search.budget import Meter
+from ..search.budget import BY_THE_CLOCK, Meter
 from ..search.clauses import UndecidedError
+from .checklist import short_checklist
 from .fallback import with_fallback
 from .flowchart import flowchart
 from .idling import idle_round
@@ -34,8 +35,13 @@ def short_charts(
     """Complete flowcharts that follow `policy` where it matters, and may have `most_steps`."""
     yield (plainest := replace(with_fallback(problem, [], []), names=problem.names))
     room = most_steps - len(plainest)
-    yield from [flowchart(problem, policy, room, meter)] if room > 0 else []
+    if room > 0:
+        yield flowchart(problem, policy, room, meter)
+    elif room < 0 and (checklist := short_checklist(problem, most_steps)):
+        yield checklist
     long = flowchart(problem, policy, min(FIRST_LENGTH * most_steps, LONGEST_EDITED), meter)
+    if meter.stop in BY_THE_CLOCK:
+        return
     if (trials := trials_for(problem)) is None or (
         chart := _guarded(problem, long, trials)
     ) is None:

@@ -17,7 +17,7 @@ from ..policy import Policy
 from ..search.work import Weighed, step_work
 from ..ties import TOLERANCE, best_first, per_cost
 from .baselines import cheapest, free_test
-from .fallback import cheapest_path
+from .checklist import cheapest_path
 from .outage import Situation
 from .problem import RestoreProblem
 from .rounds import MOST_POLISHED, Stops, best_round
@@ -46,7 +46,8 @@ class Round(NamedTuple):
 
 
 def suspect(problem: RestoreProblem) -> Policy:
-    rule = Suspect(problem)
+    key = problem.costs.tobytes(), problem.barred
+    rule = problem.prior.rules.of(lambda *key: Suspect(problem), *key)
     has_others = len(problem.actions) > 2 * problem.size
     return Weighed(rule, min((20 if has_others else 3) * step_work(problem), LOOKING_WORK))
 

@@ -3,14 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
+from time import perf_counter
 from typing import Literal, NamedTuple, TypeAlias
 
 from ...networks.errors import InputError
-from ...networks.kernels import limit_clock
+from ...networks.stopping import WINDING_UP, cutoff_cause, seconds_left
 
 GIGABYTE = 1 << 30
 
 Stop: TypeAlias = Literal["budget", "time limit", "memory limit", "interrupt"]
+
+BY_THE_CLOCK = "time limit", "interrupt"
+"""The stops after which all further work must hurry."""
 
 
 class Progress(NamedTuple):
@@ -41,6 +45,7 @@ class Budget:
     def start(self, default_effort: float) -> "Meter":
         unstated = default_effort if self.time_limit is None else inf
         seconds = inf if self.time_limit is None else self.time_limit
+        seconds = min(seconds, max(seconds_left(), 0))
         return Meter(self, unstated if self.effort is None else self.effort, seconds)
 
 
@@ -52,8 +57,9 @@ class Meter:
     ) -> None:
         self.budget, self.effort, self.seconds, self._whole = budget, effort, seconds, whole
         self.spent = 0.0
-        self.interrupted = False
-        self._started = limit_clock()
+        self.slack = whole.slack if whole else 0.0
+        """Seconds for which it runs on after a time limit or Ctrl-C."""
+        self._started = perf_counter()
 
     def spend(
         self, effort: float, best_cost: float | None = None, lower_bound: float | None = None
@@ -63,32 +69,36 @@ class Meter:
         if self._whole:
             self._whole.spend(effort, best_cost, lower_bound)
         elif self.budget.on_progress and not self.stop:
-            fraction = max(self.spent / self.effort, (limit_clock() - self._started) / self.seconds)
+            fraction = max(
+                self.spent / self.effort, (perf_counter() - self._started) / self.seconds
+            )
             self.budget.on_progress(Progress(fraction, best_cost, lower_bound))
 
     @property
     def stop(self) -> Stop | None:
         """Why the search must stop now, if it must. Look at least ten times a second."""
-        if self.interrupted:
-            return "interrupt"
-        if self._whole and (stop := self._whole.stop):
+        if stop := self._whole.stop if self._whole else cutoff_cause(self.slack):
             return stop
         if self.spent >= self.effort:
             return "budget"
-        return "time limit" if limit_clock() - self._started >= self.seconds else None
+        return "time limit" if perf_counter() - self._started >= self.seconds else None
 
     @property
     def left(self) -> float:
         """The effort that remains, with a second on the clock counted as one unit."""
-        return max(min(self.effort - self.spent, self.seconds - (limit_clock() - self._started)), 0)
+        return max(
+            min(self.effort - self.spent, self.seconds - (perf_counter() - self._started)), 0
+        )
 
     def share(self, fraction: float, most: float = inf) -> "Meter":
         """For one stage of the work: that fraction of what is left, up to `most` effort."""
         effort = max(self.effort - self.spent, 0) * fraction
-        seconds = max(self.seconds - (limit_clock() - self._started), 0) * fraction
+        seconds = max(self.seconds - (perf_counter() - self._started), 0) * fraction
         return Meter(self.budget, min(effort, most), seconds, self)
 
 
 def timer(seconds: float = inf) -> Meter:
-    """A meter that only the clock and Ctrl-C can stop."""
-    return Meter(Budget(), inf, seconds)
+    """A meter for writing out and costing a plan. Only the clock and Ctrl-C can stop it."""
+    meter = Meter(Budget(), inf, min(seconds, max(seconds_left() + WINDING_UP, 0)))
+    meter.slack = WINDING_UP
+    return meter

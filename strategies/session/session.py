@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...networks.errors import InputError, UnfitError
 from ...networks.problem import Belief, Problem, Verdict
 from ...networks.text import one_line
-from ..planning import Plan
+from ..plans import Plan
 from ..policy import AnyStrategy, Ready
 from ..problems.narrowed import NO_VERDICT, narrowed
 from ..problems.posing import Subject, posed

@@ -76,14 +76,13 @@ def stalled_compiler(on_stall=int):
             wait([Kernel.abandoned])
 
 
-def test_a_time_limit_does_not_wait_for_the_compiler(monkeypatch):
+def test_a_time_limit_does_not_wait_for_the_compiler():
     def solver(problem, meter):
         yield first
         kernel(double).compiled(1)
 
     problem = load("banks").problem
     first = solve(problem, "listed")
-    monkeypatch.setattr(kernels, "FREE_LOADING", 0)
     with stalled_compiler():
         found = drive(solver, problem, Budget(time_limit=0).start(1))
         assert kernels.is_compiling()
@@ -100,8 +99,9 @@ def test_a_compilation_that_was_broken_off_can_be_made_again():
 
 def test_ctrl_c_just_before_a_proof_is_not_swallowed():
     def solver(problem, meter):
+        proven = solve(problem, "optimal")
         signal.raise_signal(signal.SIGINT)
-        yield solve(problem, "optimal")
+        yield proven
 
     found = drive(solver, load("banks").problem, Budget().start(1))
     assert (found.proven_optimal, found.stopped_by) == (True, "interrupt")

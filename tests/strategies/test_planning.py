@@ -5,7 +5,7 @@ import pytest
 
 from switchdiag.networks import InputError, LimitError, UnfitError, parse
 from switchdiag.scenarios import load, random_network
-from switchdiag.strategies import Budget, expected_cost, plan, planning, unfold
+from switchdiag.strategies import Budget, expected_cost, plan, scoring, unfold
 from switchdiag.strategies.evaluate import costs_to_go
 
 
@@ -59,7 +59,7 @@ def test_a_strategy_that_chooses_at_random_has_no_exact_cost():
 def test_a_cost_is_sampled_and_marked_where_no_diagram_fits(monkeypatch):
     networks = [random_network("mixed", 25, seed) for seed in range(10)]
     exact = [plan(network, "merit").expected_cost for network in networks]
-    monkeypatch.setattr(planning, "DIAGRAM_WORK", 1)
+    monkeypatch.setattr(scoring, "DIAGRAM_WORK", 1)
     monkeypatch.setattr("switchdiag.strategies.sampling.MOST", 5000)
     sampled = [plan(network, "merit") for network in networks]
     assert not any(found.exact or found.diagram for found in sampled)

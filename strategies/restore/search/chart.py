@@ -7,7 +7,8 @@ import numpy as np
 from ....networks.arrays import Floats, Ints
 from ....networks.network import CLOSED
 from ...diagram import RULED_OUT
-from ..fallback import DONE, FALLBACK
+from ..checklist import DONE
+from ..fallback import FALLBACK
 from .tables import NONE, Graph, Plant, lean, mixed, slot_for
 
 _UNSEEN = RULED_OUT

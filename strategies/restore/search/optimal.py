@@ -17,7 +17,7 @@ from ...policy import Policy, Solution
 from ...search.budget import Meter
 from ...search.work import Weighed, work_of
 from ...ties import TOLERANCE
-from ..fallback import with_fallback
+from ..fallback import Fallback, with_fallback
 from ..outage import State
 from ..problem import RestoreProblem
 from ..suspect import suspect
@@ -105,8 +105,7 @@ class _Plans:
         self._errs = any(action.errs for action in problem.actions)
         ways, size = problem.approaches(problem.origin.place), problem.size
         longest, setups = float(ways.journeys[:, :, 0].max()), float(ways.setups[:, 0].sum())
-        looks = problem.costs[[at + size * (at in problem.barred) for at in range(size)]]
-        self._usual = float(looks.sum()) + longest + setups
+        self._usual = Fallback(problem).cost
         """About what the fallback costs."""
         miss = max(action.miss for action in problem.actions)
         once = 2 * float(problem.costs.sum()) + longest * len(problem.actions) + setups

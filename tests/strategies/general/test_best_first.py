@@ -14,7 +14,7 @@ from switchdiag.networks.general import BddNetwork
 from switchdiag.networks.general.circuit import circuit_formula
 from switchdiag.networks.graphs import from_circuit
 from switchdiag.scenarios import load_plan, save_plan
-from switchdiag.strategies import Budget, expected_cost, plan, planning, sampling, unfold
+from switchdiag.strategies import Budget, expected_cost, plan, sampling, scoring, unfold
 from switchdiag.strategies.general import walker
 from switchdiag.strategies.general.best_first import BestFirst
 from switchdiag.strategies.general.choice import BY_MERIT, BY_PROOF
@@ -160,11 +160,11 @@ def test_a_search_that_is_far_from_done_follows_the_fast_rule():
 
 
 def test_a_saved_plan_reopens_with_no_search(stopped, tmp_path, monkeypatch):
-    monkeypatch.setattr(planning, "DIAGRAM_WORK", 0)
+    monkeypatch.setattr(scoring, "DIAGRAM_WORK", 0)
     monkeypatch.setattr(sampling, "MOST", 100)
     monkeypatch.delattr(BestFirst, "run")
     (network, found), path = stopped, tmp_path / "plan.json"
-    save_plan(made := planning.score(network, found, "optimal"), path)
+    save_plan(made := scoring.score(network, found, "optimal"), path)
     loaded, worlds = load_plan(path), network.draw(np.random.default_rng(0), 300)
     assert (loaded.ci95, loaded.lower_bound) == (made.ci95, made.lower_bound)
     assert np.array_equal(loaded.walk(worlds).tests, made.walk(worlds).tests)

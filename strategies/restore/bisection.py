@@ -1,0 +1,99 @@
+"""Fault location by bisection: section tests narrow the fault to a few stages, for a checklist.
+
+The tree is grown from the top by Garey and Graham's greedy rule, the most information for the
+price. It is then pruned from the bottom, wherever a checklist is cheaper than testing on. It needs
+only the odds at the start, so it takes a fraction of a second on a plant of hundreds of parts.
+
+While tests read true, the stages of each branch hold an open one, however many faults there are.
+For that, a test is used only if all that it reads is in the branch or has been seen closed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...networks.arrays import Bools, Floats, Ints
+from ..problems.access import Place
+from ..ties import first_best, per_cost
+from .checklist import Checklist, Checklists
+from .problem import RestoreProblem
+
+DEEPEST = 40
+"""Tests on one way down. It keeps the work linear where every split is lopsided."""
+
+
+@dataclass
+class Branch:
+    """Either `test` is made and one of `following` is taken, or else `checklist` is worked."""
+
+    suspects: Bools
+    cleared: Bools
+    """The stages that may hold the fault, and those that have been seen closed."""
+    place: Place
+    depth: int
+    checklist: Checklist
+    cost: float
+    """As a checklist's, with the tests below it."""
+    test: int | None = None
+    following: tuple["Branch", ...] = ()
+    """If the test reads open, and if it reads closed."""
+
+
+def bisection(checklists: Checklists, switches: list[int], place: Place) -> Branch:
+    """The tree for these of the checklists' switches. All other stages must be closed."""
+    problem = checklists.problem
+    listed = np.array(switches, np.int64)
+    stage_of = problem.inference.stage_of[listed]
+    weights = np.zeros(len(problem.inference.stages))
+    np.add.at(weights, stage_of, checklists.blame[listed])
+    tests = _tests_of_whole_stages(problem)
+    cover = problem.cover[tests]
+
+    def branch(suspects: Bools, cleared: Bools, place: Place, depth: int) -> Branch:
+        checklist = checklists.of(listed[suspects[stage_of]].tolist(), place)
+        return Branch(suspects, cleared, place, depth, checklist, checklist.cost)
+
+    branches = [branch(weights > 0, weights == 0, place, 0)]
+    for each in branches:
+        is_sound = ~cover[:, ~(each.suspects | each.cleared)].any(axis=1)
+        bits = _information(cover, weights * each.suspects) * is_sound
+        if each.depth < DEEPEST and bits.any():
+            prices = (problem.costs + problem.tolls(each.place))[tests]
+            useful = np.flatnonzero(bits)
+            best = useful[first_best(per_cost(bits[useful], prices[useful]))]
+            each.test, inside = int(tests[best]), cover[best]
+            onward = problem.place_after(each.place, each.test), each.depth + 1
+            each.following = (
+                branch(each.suspects & inside, each.cleared, *onward),
+                branch(each.suspects & ~inside, each.cleared | inside, *onward),
+            )
+            branches += each.following
+    for each in reversed(branches):
+        _prune(problem, each, float(weights @ each.suspects))
+    return branches[0]
+
+
+def _tests_of_whole_stages(problem: RestoreProblem) -> Ints:
+    """Those that are right more often than not, or a crew would be led astray for ever."""
+    unfit = problem.barred.union(problem.inference.odd_tests)
+    tests = [test for test in problem.inference.series if test not in unfit]
+    errors = problem.workplace.errors
+    return np.array([test for test in tests if errors[test].max() < 0.5], np.int64)
+
+
+def _information(cover: Bools, weights: Floats) -> Floats:
+    """The entropy of each test's reading, were just one stage open, with these weights."""
+    sides = np.array([cover @ weights, ~cover @ weights]) / max(weights.sum(), 1e-300)
+    entropy = -(sides * np.log(sides.clip(1e-300, 1))).sum(axis=0)
+    return np.where(sides.all(axis=0), entropy.clip(1e-300), 0)
+
+
+def _prune(problem: RestoreProblem, branch: Branch, weight: float) -> None:
+    if branch.test is None:
+        return
+    price = problem.costs[branch.test] + problem.tolls(branch.place)[branch.test]
+    cost = weight * price + sum(each.cost for each in branch.following)
+    if cost < branch.cost:
+        branch.cost = cost
+    else:
+        branch.test, branch.following = None, ()

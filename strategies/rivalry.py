@@ -1,0 +1,109 @@
+"""A search held against the bundled rules and the user's procedure, so that it is never worse.
+
+A search that proves its plan needs no rivals. But on a large problem it may be stopped at any
+moment, so the rivals that are cheap to cost come first, and the others follow the search. Each is
+costed just as it would be on its own, unless a small sample already shows that it is dearer.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from ..networks.kernels import clock
+from ..networks.problem import Problem
+from ..networks.stopping import (
+    WINDING_UP,
+    cutoff_cause,
+    overtime,
+    time_share,
+)
+from .contest import Contest
+from .diagram import Diagram
+from .lineup import FILE_ORDER, first_rivals, rival_rules
+from .plans import Plan
+from .policy import Ready, Solution
+from .registry import find_strategy, means, objective_of, solve
+from .scoring import OVERTIME, score
+from .search.budget import Budget
+from .ties import TOLERANCE
+
+SEARCHES = "auto", "optimal"
+
+FEW_ACTIONS = 40
+"""Up to these, every rule can still be costed after the search has been stopped."""
+
+FIRST_SHARE, SEARCH_SHARE, SCORING_SHARE = 0.15, 0.75, 0.6
+"""Of the time that is left under a limit: for each stage of the first rivals, for the search, and
+for costing its plan. The other rivals have the rest."""
+
+
+def has_rivals(strategy: str) -> bool:
+    return strategy.strip().casefold().partition(":")[0] in SEARCHES
+
+
+def best_plan(problem: Problem, name: str, budget: Budget | None, rivals: Sequence[Ready]) -> Plan:
+    """The plan of the search `name`, or that of a rival if it is better, with the best bound."""
+    find_strategy(name, problem)  # which refuses a wrong variant before any work
+    started = clock()
+    contest = Contest(problem, objective_of(name))
+    first_plan = partial(means("first plan", problem), problem)
+    rules = rival_rules(problem)
+    first = first_rivals(problem) if len(problem.names) > FEW_ACTIONS else []
+    if first:
+        with time_share(2 * FIRST_SHARE), overtime(OVERTIME):
+            contest.enter(FILE_ORDER, first_plan)
+    written: list[Diagram] = []
+    for rival in rivals:
+        with time_share(FIRST_SHARE), overtime(OVERTIME):
+            costed = contest.enter(rival.name, partial(rival.solve, problem), screened=False)
+        written += [costed.diagram] if costed and costed.diagram else []
+    with time_share(FIRST_SHARE):
+        done = _enter_rules(contest, first)
+    rules = [rule for rule in rules if rule not in done]
+    with time_share(SEARCH_SHARE):
+        searched = solve(problem, name, budget)
+    with time_share(SCORING_SHARE), overtime(OVERTIME):
+        contest.enter(name, lambda: searched, screened=False)
+    if not searched.proven_optimal:
+        with overtime(0 if first else OVERTIME):
+            _enter_rules(contest, rules)
+    with overtime(OVERTIME):
+        best = contest.best or score(problem, first_plan(), FILE_ORDER)
+    is_rule = best.diagram is None and best.strategy != name
+    return _credited(best, searched).changed(
+        strategy=name,
+        seconds=clock() - started,
+        rule=best.strategy if is_rule else None,
+        alternatives=tuple(written),
+    )
+
+
+def _enter_rules(contest: Contest, names: list[str]) -> list[str]:
+    """Returns the names of those that had their full turn."""
+    done: list[str] = []
+    for name in names:
+        is_settled = contest.best and contest.best.proven_optimal and contest.objective == "mean"
+        if is_settled or cutoff_cause(WINDING_UP):
+            break
+        contest.enter(name, partial(solve, contest.problem, name))
+        done += [] if cutoff_cause() else [name]
+    return done
+
+
+def _credited(best: Plan, searched: Solution) -> Plan:
+    """`best`, with what the search has proven and what stopped it."""
+    problem = best.problem
+    bound = max(best.lower_bound, (searched.lower_bound or 0) + problem.call_out)
+    is_for_mean = searched.objective == "mean"
+    is_least = best.exact and best.expected_cost <= bound * (1 + TOLERANCE / 1000)
+    is_proven = best.proven_optimal if best.objective == searched.objective else False
+    is_proven = is_proven or (is_for_mean and is_least)
+    policy = replace(
+        best.policy,
+        lower_bound=searched.lower_bound,
+        stopped_by=searched.stopped_by or (None if is_proven else cutoff_cause()),
+        objective=searched.objective,
+        objective_bound=searched.objective_bound,
+    )
+    bound = best.expected_cost if is_proven and is_for_mean and best.exact else bound
+    return best.changed(policy=policy, lower_bound=bound, proven_optimal=is_proven).above_bound()

@@ -1,0 +1,105 @@
+"""Comparing two plans on the same incidents, where exact costs are dear or not to be had.
+
+It is a sequential paired test. The sample doubles until the mean difference is several standard
+errors from zero, or the counted work is spent.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..networks.arrays import Floats, Worlds
+from ..networks.paths import Walk
+from ..networks.problem import Problem
+from ..networks.stopping import seconds_left
+from .plans import Plan
+from .policy import Solution
+from .search.budget import timer
+from .search.work import choice_work, work_of
+
+FIRST_SAMPLE, LARGEST_SAMPLE = 10, 20_000
+
+SURE, LIKELY = 3.5, 1.0
+"""In standard errors."""
+
+FIRST_WORK, USUAL_WORK = 3e6, 3e5
+"""Counted microseconds: the most that the first sample may take, and after which none is added."""
+
+SHARE, MOMENT = 0.2, 0.1
+"""Under a time limit, a comparison has this share of what is left, or this many seconds."""
+
+SEED = 2
+"""Not that of the sample which costs a plan, so that luck here does not flatter a plan there."""
+
+
+class Difference(NamedTuple):
+    """How much more the first of two plans cost on a sample."""
+
+    mean: float
+    error: float
+    """The standard error of that mean."""
+    first_cost: float
+    """What the first plan cost there."""
+
+
+def is_outclassed(rule: Solution, best: Plan) -> bool:
+    """Whether a quick look shows that the rule is dearer, which spares costing it in full."""
+    last = None
+    for last in _differences(rule, best):
+        # A sample may miss the rare incidents in which `best` is dear. Its expected cost cannot.
+        if last.mean > SURE * last.error and last.first_cost > best.expected_cost:
+            return True
+    # Against a cost that is itself sampled, costing the rule would tell no more than this.
+    return last is not None and not best.exact and last.mean >= LIKELY * last.error
+
+
+def is_cheaper(new: Plan, old: Plan) -> bool:
+    """For two plans whose intervals overlap. The lower estimate alone may be luck."""
+    last = None
+    for last in _differences(_followed(new), old):
+        if abs(last.mean) > SURE * last.error:
+            break
+    if last is None:
+        return new.ci95 is None and new.expected_cost < old.expected_cost
+    looks_cheaper = new.expected_cost < old.expected_cost
+    return last.mean < (0 if looks_cheaper else -LIKELY * last.error)
+
+
+def _followed(plan: Plan) -> Solution:
+    return replace(plan.policy, diagram=plan.diagram)
+
+
+def _differences(one: Solution, other: Plan) -> Iterator[Difference]:
+    """On ever larger samples, each of which holds the last. None if even the first is too slow."""
+    problem, rng = other.problem, np.random.default_rng(SEED)
+    meter = timer(max(SHARE * seconds_left(), MOMENT))
+    usual_steps = max(len(other.walk(problem.draw(rng, 1)).tests), 1)
+    work = usual_steps * (_step_work(problem, one) + _step_work(problem, _followed(other)))
+    walks, costs = (one.walker(problem), other.walk), np.empty((2, 0))
+    while FIRST_SAMPLE * work <= FIRST_WORK:
+        worlds = problem.draw(rng, max(costs.shape[1], FIRST_SAMPLE))
+        batch = [_incident_costs(problem, walk, worlds) for walk in walks]
+        costs = np.hstack((costs, batch))
+        excess = costs[0] - costs[1]
+        error = excess.std(ddof=1) / np.sqrt(len(excess))
+        yield Difference(float(excess.mean()), float(error), float(costs[0].mean()))
+        if len(excess) >= LARGEST_SAMPLE or len(excess) * work > USUAL_WORK or meter.stop:
+            return
+
+
+def _incident_costs(problem: Problem, walk: Walk, worlds: Worlds) -> Floats:
+    """What each incident costs in all: its call-out, its steps, and any penalty."""
+    paths = walk(worlds)
+    costs = problem.call_out + paths.spent(problem.costs)
+    if not problem.penalty or problem.deadline is None:
+        return costs
+    durations = np.array([problem.duration(problem.start, at) for at in range(len(problem.names))])
+    is_late = problem.call_out_time + paths.elapsed(durations) > problem.deadline
+    return costs + problem.penalty * is_late
+
+
+def _step_work(problem: Problem, solution: Solution) -> float:
+    is_fast = solution.walk is not None or solution.diagram is not None
+    return work_of(solution.walk, 1) if is_fast else choice_work(problem, solution.policy)
