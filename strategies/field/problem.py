@@ -142,9 +142,10 @@ class FieldProblem(Problem[Visit]):
         return self._offers.of(self.offered, VisitKey(visit)) & self.allowed
 
     def of_use(self, visit: Visit) -> Bools:
-        """The work on offer and the exhausted tests, which a floor must allow for too."""
+        """The work on offer and any that is withheld, which a floor must allow for too."""
         of_use = self.on_offer(visit)
-        of_use[self.exhausted(visit.known)] = True
+        if self.withholds_actions(visit):
+            of_use[self.exhausted(visit.known)] = True
         return of_use
 
     def prices(self, visit: Visit) -> Floats:
