@@ -127,7 +127,7 @@ class Bounds:
         return changed
 
     def _raise_proven(self, number: int) -> None:
-        """A state that withholds an action keeps its floor."""
+        """Of a state that withholds an action, only its floor is proven."""
         graph = self.graph
         withholds = graph.problem.withholds_actions(graph.states[number])
         if self.proven is self.lower:
@@ -135,8 +135,10 @@ class Bounds:
                 return
             self.proven = list(self.lower)
         self.proven += self.lower[len(self.proven) :]
-        if not withholds:
+        if withholds:
+            least = graph.objective.floor(graph.problem, graph.states[number])
+        else:
             value_of = partial(self._value, lower=self.proven)
             _, least = graph.best_of(self._options[number], value_of, 0)
-            if graph.objective.is_below(self.proven[number], least, 0):
-                self.proven[number] = least
+        if graph.objective.is_below(self.proven[number], least, 0):
+            self.proven[number] = least

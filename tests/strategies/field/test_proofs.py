@@ -58,3 +58,16 @@ def test_readings_that_could_tell_no_more_do_not_spoil_a_proof(job, tmp_path):
         keys |= {"network": "(AND a b c)", "switches": switches}
         keys |= {"simulation": {"job": job}} if job == "restore" else {}
     assert plan(build_scenario(keys), "exhaustive").proven_optimal
+
+
+def test_a_search_without_floors_still_proves_a_plan_that_repeats_a_poor_test():
+    part = {"q": 0.001, "part_cost": 100}
+    poor = {"cost": 4, "false_alarm": 0.1, "miss": 0.2}
+    scenario = build_scenario(
+        network="(AND a b)",
+        switches={"a": part | poor, "b": part | {"testable": False}},
+        simulation={"job": "restore"},
+    )
+    found = plan(scenario, "exhaustive")
+    assert found.proven_optimal
+    assert found.expected_cost == pytest.approx(113.89728)
