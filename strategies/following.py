@@ -74,15 +74,15 @@ class Follower:
 
     def chances(self, position: Position, test: int) -> Sequence[float]:
         chances = self.problem.chances(position.state, test)
-        for outcome in range(len(chances)):
-            if (test, outcome) in position.recalled:
-                return [float(other == outcome) for other in range(len(chances))]
-        return chances
+        shown = self._shown(position, test)
+        if shown is None:
+            return chances
+        return [float(outcome == shown) for outcome in range(len(chances))]
 
     def after(self, position: Position, test: int, outcome: int) -> Position | Ending | None:
         """Where an outcome of the step at `position` leads. None if it cannot occur."""
         problem, diagram, recalled = self.problem, self.diagram, position.recalled
-        if any(made == test and shown != outcome for made, shown in recalled):
+        if self._shown(position, test) not in (None, outcome):
             return None
         state = problem.after(position.state, test, outcome)
         if state is None:
@@ -137,6 +137,13 @@ class Follower:
                 way.append(_belying(problem, state, place.claim))
                 state = problem.after(*way[-1])
         return refusal(problem.example(state, way), cause, seen)
+
+    def _shown(self, position: Position, test: int) -> int | None:
+        """The outcome that `test` had before and must have again, if there is one."""
+        for outcome in range(len(self.problem.outcomes(test))) if position.recalled else ():
+            if (test, outcome) in position.recalled:
+                return outcome
+        return None
 
     def _stops_in(self, state: Hashable) -> bool:
         if self.is_written:

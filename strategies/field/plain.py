@@ -44,7 +44,8 @@ class PlainJob(FieldProblem):
         return [float(outcome == shown) for outcome in range(len(chances))]
 
     def forgotten(self, state: Visit, ahead: int) -> Hashable:
-        return state.place, frozenset(fact for fact in state.facts if ahead >> fact[0] & 1)
+        facts = frozenset(fact for fact in state.facts if ahead >> fact[0] & 1)
+        return super().forgotten(state, ahead), facts
 
     def settled(self, visit: Visit) -> Verdict | None:
         return self.plain.verdict(visit.known)

@@ -11,6 +11,7 @@ import numpy as np
 from ...networks.action import Action
 from ...networks.arrays import Bools, Floats, Ints, Worlds, read_only
 from ...networks.errors import InputError, some_of
+from ...networks.matrix.rows import indices_of
 from ...networks.network import Network
 from ...networks.paths import Paths
 from ...networks.problem import Belief, Observer, Problem, Verdict
@@ -226,7 +227,13 @@ class FieldProblem(Problem[Visit]):
         return test < len(self.work) and not self.in_play(state.known)[test]
 
     def forgotten(self, state: Visit, ahead: int) -> Hashable:
-        return state.place
+        wanted = self.work_among(ahead)
+        made = frozenset(name for name in state.place.made if wanted @ self.needs[name])
+        return Place(state.place.site, made)
+
+    def work_among(self, bits: int) -> Bools:
+        """Whether each action of the work has its bit set."""
+        return np.isin(np.arange(len(self.work)), indices_of(bits))
 
     def without(self, state: Visit, tests: frozenset[int]) -> Self:
         other = copy(self)

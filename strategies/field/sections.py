@@ -62,6 +62,7 @@ class SectionCheck(FieldProblem):
             self._refuse_blind_spots(network, known)
         super().__init__(network, tests, access, known, wrong_verdict_cost, VERDICTS)
         self._knowledge, self._steps = Memo(inference.room), Memo(ROOM)
+        self._levels_ahead = Memo(inference.room)
         self._odds, self._readings, self._floors = Memo(ROOM), Memo(ROOM // 10), Memo(ROOM)
 
     def _refuse_blind_spots(self, network: Network, known: Shown) -> None:
@@ -145,7 +146,14 @@ class SectionCheck(FieldProblem):
         return self.knowledge(tuple(fact for fact in key.facts if fact[0] < len(self.work)))
 
     def forgotten(self, state: Visit, ahead: int) -> Hashable:
-        return state.place, self._work_done(state)
+        """All that is known, but for the values of the switches that nothing ahead reads."""
+        known = self._work_done(state)
+        values = known.arrays()[1][self._levels_ahead.of(self._levels_read, ahead)]
+        return super().forgotten(state, ahead), known._replace(values=values.tobytes())
+
+    def _levels_read(self, ahead: int) -> Ints:
+        inference, tests = self.inference, np.flatnonzero(self.work_among(ahead))
+        return inference.levels[sorted({at for test in tests for at in inference.touched[test]})]
 
     def _tests(self, key: VisitKey) -> tuple[Floats, Bools]:
         """What each test would read if it never erred, and whether that holds for equal states."""
