@@ -48,6 +48,15 @@ def test_a_round_after_the_verdict_is_refused(card):
         plan(build_scenario(PAIR), card("test feed,2,open", "test lamp,closed,1"))
 
 
+def test_a_pointless_step_pays_for_its_set_up_only_where_that_is_not_yet_made(card):
+    parts = {name: {"q": 0.5, "cost": 1, "needs": ["cover"] * (name in "bc")} for name in "abcd"}
+    case = {"network": "(AND (OR a b c) d)", "switches": parts, "setups": {"cover": {"cost": 10}}}
+    rows = "test a,4,2", "test b,4,3", "test c,4,open", "test d,5,open", "test c,closed,closed"
+    tests = 1 + 1 / 2 + 1 / 4 + 7 / 8 + 7 / 16
+    cover = 10 * (1 / 2 + 1 / 4)  # if a is open, or if both a and d are closed
+    assert plan(build_scenario(case), card(*rows)).expected_cost == pytest.approx(tests + cover)
+
+
 def test_diagnose_holds_a_repeated_test_to_its_first_outcome(card):
     procedure = card("test a,2,open", "test b,3,open", "test a,closed,")
     session = Session(parse("(AND a b)", p=0.5, costs=[2, 1]), procedure)
