@@ -222,5 +222,5 @@ def test_a_matrix_card_uses_the_users_words_for_pass_and_fail(write, switchdiag)
 
 
 def test_a_spreadsheets_error_is_no_failure_rate(write):
-    with pytest.raises(InputError, match=r"B2.*'#DIV/0!' is not a number"):
+    with pytest.raises(InputError, match=r"B2.*holds the error #DIV/0!"):
         load(write("m.csv", "fault,failure rate,t\na,#DIV/0!,1\nb,2,0"))

@@ -122,14 +122,13 @@ def pigeonhole(holes, effort, meter):
     return clauses.is_satisfiable()
 
 
-def test_a_hard_question_is_given_up_at_the_limit_of_work_or_an_interrupt():
+def test_a_hard_question_is_given_up_at_the_limit_of_work_or_of_time():
     assert not pigeonhole(6, 1, timer())
     meter = timer()
     with pytest.raises(UndecidedError):
         pigeonhole(14, 0.1, meter)
     assert 0.1 <= meter.spent < 0.2
-    meter = timer()
-    meter.interrupted = True
+    meter = timer(0)
     with pytest.raises(UndecidedError):
         pigeonhole(14, 100, meter)
     assert meter.spent < 0.1
