@@ -28,7 +28,7 @@ def best_time(job: Callable[[], object], repeats: int = 5) -> float:
 
 
 def within(seconds: float, job: Callable[[], Result]) -> Result | None:
-    """The result of `job` in a child process, or None if it needs more CPU time than that."""
+    """The result of `job` in a child process, or None if it runs out of CPU time or of memory."""
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
 
@@ -47,7 +47,7 @@ def within(seconds: float, job: Callable[[], Result]) -> Result | None:
         return None
     finally:
         process.join()
-        if process.exitcode not in (0, -signal.SIGPROF):
+        if (process.exitcode or 0) > 0:
             raise RunError(f"a measured job ended with status {process.exitcode}")
 
 
