@@ -1,5 +1,6 @@
 """The restore problem of a scenario: what a crew can do, and the odds at an alarm."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from math import inf
@@ -67,6 +68,7 @@ def in_truth(scenario: Scenario) -> Scenario:
 def check_restorable(scenario: Scenario) -> None:
     """Refuse a scenario that says nothing of how faults come, or of how they are mended."""
     problem, parts = scenario.problem, scenario.parts
+    _refuse_sure_errors(scenario.actions)
     if not parts:
         actions = scenario.actions or map(problem.action, range(len(problem.names)))
         if all(action.verb == "test" for action in actions):
@@ -80,6 +82,17 @@ def check_restorable(scenario: Scenario) -> None:
                 f"beside switches with an mtbf, the restore job needs mtbf and mttr for {lacking}, "
                 "to know how often they open the circuit; add them"
             )
+
+
+def _refuse_sure_errors(actions: Iterable[Action]) -> None:
+    """A crew repeats an erring test until it reads right, which one of these never does."""
+    for test in actions:
+        for key, truth in ("miss", "open"), ("false_alarm", "closed"):
+            if getattr(test, key) == 1:
+                raise InputError(
+                    f"the test {test.name} has {key} = 1, so it is always wrong when it should "
+                    f"read {truth}; give a chance below 1, such as 0.01 for 1%, or leave it out"
+                )
 
 
 def posed_without_odds(scenario: Scenario) -> RestoreProblem:

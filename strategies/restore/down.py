@@ -52,7 +52,13 @@ class DownProblem(Outage):
         return "find what opens the circuit"
 
     def conclusion(self, verdict: Verdict) -> str:
-        return f"the circuit is open because {verdict}"
+        """Where the user's own words give "open" another sense, the switch is named in those."""
+        clause = f"the circuit is open because {verdict}"
+        labels = {
+            name: self.outcome_words(self.test_named(name)).labels[OPEN] for name in verdict.faults
+        }
+        own = [f"{name} {label}" for name, label in labels.items() if label != "open"]
+        return f"{clause} (in your words: {some_of(own, 20)})" if own else clause
 
     def unexplained(self, test: int, outcome: int) -> InputError:
         return InputError(f"{super().unexplained(test, outcome)}, if the circuit is down")

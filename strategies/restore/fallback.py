@@ -93,13 +93,14 @@ class Fallback:
     def _add_deductions(self, start: State | None) -> None:
         """Find the faults that have no sure mend, now that all else is closed."""
         steps: dict[State | None, int] = {None: FALLBACK, RESTORED: DONE}
+        stuck = GIVEN_UP if self.problem.may_stick else FALLBACK  # a test has missed its fault
         queue: list[tuple[State, int]] = []
         first = len(self.tests)
 
         def step_for(state: State | None) -> int:
             if state not in steps and state is not None:
                 action = deduction(self.problem, state)
-                steps[state] = GIVEN_UP if action is None else first + len(queue)
+                steps[state] = stuck if action is None else first + len(queue)
                 queue.extend([] if action is None else [(state, action)])
             return steps[state]
 

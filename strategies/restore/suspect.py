@@ -138,7 +138,7 @@ class Suspect:
     def _candidates(self, state: Situation, usual: int) -> list[int]:
         """The actions of most merit that a round leaves out or misjudges."""
         problem, size = self.problem, self.problem.size
-        offered = problem.offered(state.knowledge)
+        offered = self._offered(state)
         others = 2 * size + np.flatnonzero(offered[2 * size :])
         merits = per_cost(self.gains(state, others), self.prices(state)[others])
         chosen = others[best_first(merits)[: self._tried]].tolist()
@@ -147,6 +147,13 @@ class Suspect:
         if usual < 2 * size and problem.actions[usual % size].errs:
             chosen += usual % size, size + usual % size
         return [action for action in dict.fromkeys(chosen) if action != usual and offered[action]]
+
+    def _offered(self, state: Situation) -> Bools:
+        """Less the tests that have passed so often that a free one would come first for ever."""
+        offered = self.problem.offered(state.knowledge).copy()
+        for each in state.knowledge.readings:
+            offered[each.test] &= each.is_stale or each.closeds < self.problem.most_readings
+        return offered
 
     def prices(self, state: Situation) -> Floats:
         return self.problem.costs + self.problem.tolls(state.place)
@@ -176,7 +183,7 @@ class Suspect:
             self._mend_prices,
             self._mends,
         )
-        offered = problem.offered(known)
+        offered = self._offered(state)
         stops = self._stops(state, remedies, offered)
         work = 100 * (3 ** np.diff(stops.starts)).sum() + 20 * len(stops.chances) ** 3
         arrays = problem.workplace, problem.approaches(state.place), problem.spot_of

@@ -80,6 +80,12 @@ def test_a_card_and_a_written_procedure_use_a_valves_words(switchdiag):
     assert rows[int(rows[0]["if open"]) - 1]["action"] == "Replace pump"
 
 
+def test_the_verdict_on_a_valve_says_what_was_seen(switchdiag):
+    write_pipeline("open", "shut")
+    ran = switchdiag("diagnose", "pipe.toml", "--down", stdin="shut\n")
+    assert ran.out.endswith("(in your words: valve shut).\n")
+
+
 def test_a_saved_plan_keeps_the_names_of_the_model(switchdiag):
     """So it stays right when the user's words change."""
     write_pipeline("open", "closed")
