@@ -218,6 +218,8 @@ class DMatrix(PlainProblem[int]):
         return self._restricted(state, [t for t in self.useful_tests(state) if t not in tests])
 
     def needed(self, test: int) -> str:
+        if self.verdict(self.start) is not None:
+            return ""
         others = [other for other in range(len(self.names)) if other != test]
         if not others:
             return "it is the only test"

@@ -70,9 +70,11 @@ def test_the_command_gives_yearly_worth_in_the_users_currency():
     assert first["cost_without"] == pytest.approx(result["expected_cost"] + first["worth"])
 
 
-def test_no_test_is_worth_anything_where_every_fault_is_in_one_unit(switchdiag):
-    Path("unit.csv").write_text("fault,unit,lamp,tone\nx,card,fail,pass\ny,card,pass,fail\n")
+@pytest.mark.parametrize("tests", [1, 2])
+def test_no_test_is_worth_anything_where_every_fault_is_in_one_unit(switchdiag, tests):
+    rows = "fault,unit,lamp,tone", "x,card,fail,pass", "y,card,pass,fail"
+    Path("unit.csv").write_text("\n".join(",".join(row.split(",")[: 2 + tests]) for row in rows))
     result = switchdiag("explain", "worth", "unit.csv", "--json").json
     assert result["expected_cost"] == 0
-    assert [(row["uses"], row["worth"]) for row in result["tests"]] == [(0, 0), (0, 0)]
+    assert [(row["uses"], row["worth"]) for row in result["tests"]] == [(0, 0)] * tests
     assert "No test is worth anything" in switchdiag("explain", "worth", "unit.csv").out
