@@ -10,7 +10,8 @@ from .chart import Chart
 ROUNDS, SPARE_SHARE, BUSY_EDGES = 6, 0.12, 150
 WORTH_A_STEP, WORTH_A_DETOUR = 2e-4, 1e-6
 """Shares of the cost."""
-TRIAL_EFFORT = 2e-3
+TRIAL_EFFORT, USUAL_ACTIONS = 2e-3, 100
+"""To try the changes at one edge, with up to so many actions. It grows with their square."""
 
 
 def shrunk(chart: Chart, most_steps: int, meter: Meter) -> Chart:
@@ -51,10 +52,14 @@ def _pruned(chart: Chart, most_steps: int, meter: Meter) -> Chart:
     return chart
 
 
+def _trial_effort(chart: Chart) -> float:
+    return TRIAL_EFFORT * max(len(chart.trials.offered) / USUAL_ACTIONS, 1) ** 2
+
+
 def _without(chart: Chart, step: int, meter: Meter) -> Chart | None:
     shorter = chart
     for edge in chart.edges_into(step):
-        meter.spend(TRIAL_EFFORT)
+        meter.spend(_trial_effort(chart))
         found = filter(None, map(shorter.changed, chart.detours(edge, step)))
         if (shorter := min(islice(found, 2), key=lambda each: each.cost, default=None)) is None:
             return None
@@ -65,7 +70,7 @@ def _improved(chart: Chart, most_steps: int, meter: Meter) -> Chart:
     for edge in list(chart.traffic)[:BUSY_EDGES]:
         if meter.stop:
             break
-        meter.spend(2 * TRIAL_EFFORT)
+        meter.spend(2 * _trial_effort(chart))
         for _, change in chart.improvements(edge) if edge in chart.traffic else ():
             if (better := chart.changed(change)) and len(better.steps) <= most_steps:
                 worth = WORTH_A_STEP if len(better.steps) > len(chart.steps) else WORTH_A_DETOUR

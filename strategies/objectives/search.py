@@ -36,6 +36,9 @@ LAYOUT_WORK, MOST_STEPS, MOST_GUIDED, MOST_EDITED = 4e6, 5000, 1500, 400
 EDITED_LENGTHS = 4, 2, 1
 """In steps for each action."""
 
+MOST_PROVABLE = 60
+"""Actions past which the exact search, once its head start is spent, only wastes the budget."""
+
 DOUBT = 1.1
 """A worst case that was not followed to the end is taken to be this much dearer."""
 
@@ -166,8 +169,11 @@ class _Pursuit:
             return is_closed
 
         if not (is_closed := closes()):
-            if not is_strict and self._is_near_its_floor and not self._can_roll_out:
-                return  # there is next to nothing to save, and no proof within reach
+            is_provable = len(problem.names) <= MOST_PROVABLE or self._can_roll_out
+            has_little_to_save = not is_strict and self._is_near_its_floor
+            is_too_large = not is_strict and len(problem.names) > MOST_EDITED
+            if not is_provable and (has_little_to_save or is_too_large):
+                return
             first, usual = self.best, self.best.expected_cost - self.best.expected_penalty
             worth = (usual or 1) / (self.best.mean_time or inf) or 1
             haste = HASTE * worth if is_strict else problem.penalty / timed.limit
@@ -179,7 +185,8 @@ class _Pursuit:
                 rule = _or_else(in_time, self.rule)
                 choices = improvements(self._stage(graph, ROLLOUT_SHARE), rule)
             self._stage(graph, LAST_SHARE)
-            if not (is_closed := closes()) and (choices or self.best is first):
+            is_closed = is_provable and closes()
+            if not is_closed and (choices or self.best is first):
                 chosen = _chosen(bounds, choices)
                 yield self._laid_out(timed, lambda at: chosen.get(at, in_time(at)), self.rule)
         if is_closed:
