@@ -62,6 +62,12 @@ def vital_switches(network: Network) -> Bools:
     return network.with_figures(Figures(ones, 0 * ones, ones)).odds.birnbaum > 0.5
 
 
+def depends_on_crews(problem: RestoreProblem, parts: Sequence[Part]) -> Bools:
+    """The switches that fail unseen, and stay open until somebody comes upon them."""
+    is_hidden = [bool(part.mtbf) and part.on_failure == "hidden" for part in parts]
+    return ~vital_switches(problem.network) & is_hidden
+
+
 def long_run(
     problem: RestoreProblem,
     parts: Sequence[Part],
@@ -142,10 +148,9 @@ class _Balance:
         self.network = network = problem.network
         self.opens = Structure(network.formula, network.names)
         self.stage_of = np.unique(problem.inference.stage_of, return_inverse=True)[1]
-        vital = vital_switches(network)
         self.rates, self.odds = np.array([_rate_and_odds(part, settings) for part in parts]).T
-        self.odds[vital] = LEAST_ODDS
-        self.is_free = ~vital & [bool(p.mtbf) and p.on_failure == "hidden" for p in parts]
+        self.odds[vital_switches(network)] = LEAST_ODDS
+        self.is_free = depends_on_crews(problem, parts)
         """The switches whose odds are to be found."""
         self.every = settings.inspect_every
         self.finds = np.array([part.testable * (1 - part.miss) for part in parts])

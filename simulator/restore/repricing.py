@@ -6,24 +6,33 @@ its plan brings, for as long as that gives a plan which is cheaper at its own.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
+from ...networks.errors import InputError
 from ...networks.problem import Problem
 from ...networks.stopping import cutoff_cause, is_interrupted, time_share, until_cutoff
+from ...strategies.lineup import rival_rules
 from ...strategies.planning import plan
 from ...strategies.plans import Plan
-from ...strategies.policy import AnyStrategy, Solution
+from ...strategies.policy import AnyStrategy, Solution, policy_of
+from ...strategies.registry import solve
 from ...strategies.restore import RestoreProblem
+from ...strategies.rivalry import has_rivals
 from ...strategies.scoring import score
 from ...strategies.search.budget import Budget
 from ...strategies.ties import TOLERANCE
 from ..scenario import Scenario
 from .incident import is_drawn_afresh
-from .long_run import long_run
+from .long_run import depends_on_crews, long_run
 from .playbook import LARGE
 
 NEAR = 0.02
 """The odds of the long run are no closer than this, so a smaller change in cost is left aside."""
+
+FAR = 1.5
+"""A rule that is this many times as dear at the first odds is not priced at its own."""
 
 MOST_SEARCHES = 4
 """With the first. The last of them only gives a lower bound."""
@@ -56,12 +65,17 @@ def _settling(
 ) -> Iterator[Plan]:
     """The best plan so far, at its own alarms, after each search."""
     best = _at_own_alarms(scenario, found)
-    if best is found:
-        return
-    yield best.stopped(found.stopped_by)
+    if best is not found:
+        yield best.stopped(found.stopped_by)
     if strategy is None or found.objective != "mean" or not found.policy.lower_bound:
         return
+    may_turn = best is not found or scenario.settings.inspect_every is None
+    if may_turn and isinstance(strategy, str) and has_rivals(strategy) and not found.unlimited:
+        for rival in _rivals(scenario, found):
+            best = rival if _is_cheaper(rival, best) else best
     searches = [found]
+    if best is not found and best.problem is found.problem:
+        yield _bounded(best, searches)
     while best.problem is not searches[-1].problem and best.problem is not found.problem:
         with time_share(SEARCH_SHARE):
             latest = plan(best.problem, strategy, budget)
@@ -72,6 +86,22 @@ def _settling(
             rival = _at_own_alarms(scenario, _same_steps(latest, found.problem))
             best = rival if _is_cheaper(rival, best) else best
             yield _bounded(best, searches)
+
+
+def _rivals(scenario: Scenario, found: Plan) -> Iterator[Plan]:
+    """The rules and procedures that the search matched at the first odds, at their own alarms."""
+    problem = found.problem
+    if not isinstance(problem, RestoreProblem) or problem.size > LARGE or is_drawn_afresh(scenario):
+        return
+    if not depends_on_crews(problem, scenario.parts).any():
+        return
+    written = [Solution(policy_of(chart, problem), diagram=chart) for chart in found.alternatives]
+    rules = (solve(problem, name) for name in rival_rules(problem))
+    for solution in chain(written, rules):
+        with suppress(InputError):  # a rule may repeat an erring test for ever
+            rival = score(problem, solution, found.strategy)
+            if rival.expected_cost < FAR * found.expected_cost:
+                yield _at_own_alarms(scenario, rival)
 
 
 def _at_own_alarms(scenario: Scenario, found: Plan) -> Plan:
