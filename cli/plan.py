@@ -24,7 +24,7 @@ from .symbol_options import Keep, Latex, kept_figures
 CARD_SHARE, REVIEW_SHARE = 0.3, 0.15
 """Of a time limit: what the search leaves for cutting a card, and for editing today's procedure."""
 
-PRINTING = 0.3
+PRINTING = 0.2
 """Seconds for the figures that are printed, once the time limit has passed."""
 
 RARELY_OPEN = 1e-3

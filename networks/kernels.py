@@ -85,7 +85,9 @@ class Kernel(Generic[Arguments, Result]):
         is_worth = self._is_kept or self._python_seconds + seconds / 2 >= self._patience
         # Work that must be finished has no gain from Python once that has taken as long.
         may_do_without = is_optional() or self._python_seconds + seconds < wait
-        is_too_late = may_do_without and wait > seconds_left() + WINDING_UP
+        # Kept code serves all later work too, so it is loaded even if that takes this stage's time.
+        needed = min(wait, 2 * WINDING_UP) if self._is_kept else wait
+        is_too_late = may_do_without and needed > seconds_left() + WINDING_UP
         if is_worth and is_too_late and not self._is_kept:
             log.info(_NO_TIME)
         if self._loaded or (is_worth and not is_too_late):

@@ -61,7 +61,9 @@ class Contest:
             return figure < former_figure
         low, high = new.ci95 or (cost, cost)
         former_low, former_high = old.ci95 or (former_cost, former_cost)
-        if low <= former_high and former_low <= high and not (new.exact and old.exact):
+        # The clock may have cut a sample so short that even its interval misleads.
+        is_in_doubt = (low <= former_high and former_low <= high) or seconds_left() < inf
+        if is_in_doubt and not (new.exact and old.exact):
             return is_cheaper(new, old)
         if isclose(cost, former_cost, rel_tol=TOLERANCE / 1000):
             return _length(new) < _length(old)

@@ -109,7 +109,7 @@ _MEANS = {
     },
     "first plan": {
         RESTORE: "restore.fallback:first_plan",
-        **dict.fromkeys(FIELD, "field.flowchart:first_plan"),
+        **dict.fromkeys(FIELD, "field.first_plan:first_plan"),
         ANY: "generic.fixed_order:listed",
     },
     "short charts": {

@@ -48,7 +48,8 @@ def best_plan(problem: Problem, name: str, budget: Budget | None, rivals: Sequen
     contest = Contest(problem, objective_of(name))
     first_plan = partial(means("first plan", problem), problem)
     rules = rival_rules(problem)
-    first = first_rivals(problem) if len(problem.names) > FEW_ACTIONS else []
+    is_small = len(problem.names) <= FEW_ACTIONS
+    first = [] if is_small else first_rivals(problem)
     if first:
         with time_share(2 * FIRST_SHARE), overtime(OVERTIME):
             contest.enter(FILE_ORDER, first_plan)
@@ -65,7 +66,7 @@ def best_plan(problem: Problem, name: str, budget: Budget | None, rivals: Sequen
     with time_share(SCORING_SHARE), overtime(OVERTIME):
         contest.enter(name, lambda: searched, screened=False)
     if not searched.proven_optimal:
-        with overtime(0 if first else OVERTIME):
+        with overtime(OVERTIME if is_small else 0):
             _enter_rules(contest, rules)
     with overtime(OVERTIME):
         best = contest.best or score(problem, first_plan(), FILE_ORDER)

@@ -56,13 +56,13 @@ def is_outclassed(rule: Solution, best: Plan) -> bool:
 
 
 def is_cheaper(new: Plan, old: Plan) -> bool:
-    """For two plans whose intervals overlap. The lower estimate alone may be luck."""
+    """For two plans whose costs are in doubt. The lower estimate alone may be luck."""
     last = None
     for last in _differences(_followed(new), old):
         if abs(last.mean) > SURE * last.error:
             break
     if last is None:
-        return new.ci95 is None and new.expected_cost < old.expected_cost
+        return (new.ci95 or [new.expected_cost])[-1] < old.expected_cost
     looks_cheaper = new.expected_cost < old.expected_cost
     return last.mean < (0 if looks_cheaper else -LIKELY * last.error)
 

@@ -27,7 +27,7 @@ from .structure import Structure, bits, members
 LEAST_ODDS, MOST_ODDS = 1e-12, 1e4
 """Nothing is quite certain, so that every alarm has an explanation."""
 
-WATCHING_SHARE = 0.3
+WATCHING_SHARE = 0.4
 """Of the time that is left under a limit."""
 
 _ROUNDS, _SWEEPS = 4, 60

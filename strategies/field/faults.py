@@ -158,7 +158,8 @@ class FaultSearch(FieldProblem):
 
     def _outlook(self, known: Suspects) -> Outlook:
         faults = indices_of(known.live)
-        weights, ahead = self.plain.priors[faults].clip(FAINT), self.shows[:, faults]
+        weights = self.plain.priors[faults].clip(FAINT)
+        ahead = self.shows.take(faults, axis=1)  # in one block, unlike `shows[:, faults]`
         for test, counts in known.readings:
             likelihood, then, _ = self._likelihoods.of(self._likelihood, test, counts)
             weights, ahead[test] = weights * likelihood[faults], then[faults]
@@ -172,7 +173,8 @@ class FaultSearch(FieldProblem):
 
     def offered(self, key: VisitKey) -> Bools:
         outlook = self.outlook(key.known)
-        offered = abs(outlook.ahead - outlook.ahead[:, :1]).max(axis=(1, 2)) > 1e-12
+        differences = abs(outlook.ahead[:, 1:] - outlook.ahead[:, :-1])
+        offered = differences.max(axis=(1, 2), initial=0) > 1e-12
         # Even where the next reading is alike under all faults, a later one may repeat it under
         # some of them and be drawn anew under others.
         may_repeat = self.is_fixed[:, outlook.faults].any(axis=1)
@@ -272,4 +274,4 @@ def _faults_in(worlds: Worlds) -> Ints:
     return worlds[:, 0] + 256 * worlds[:, 1].astype(np.int64)
 
 
-step_work.register(FaultSearch, lambda job: 45 + job.shows.size / 1000)
+step_work.register(FaultSearch, lambda job: 45 + job.shows.size / 150)

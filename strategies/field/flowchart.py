@@ -1,23 +1,18 @@
 """A policy as a flowchart. Where tests can be repeated, remote states share a finish."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
 
-import numpy as np
-
-from ...networks.errors import InputError
 from ...networks.problem import Problem, Verdict
 from ..diagram import RULED_OUT, Diagram, assembled, merged, unfold
 from ..flow import flow_of
-from ..generic.procedure import Procedure
-from ..policy import Policy, Solution, policy_of
+from ..policy import Policy
 from ..problems.narrowed import NO_VERDICT
 from ..registry import solve, strategies_for
-from ..search.budget import Meter, timer
+from ..search.budget import Meter
 from ..search.work import choice_work
 from .problem import FieldProblem
 from .repair import RESTORED, UnitRepair
@@ -31,9 +26,6 @@ TOLERABLE = 1e-3
 
 MERGING, ROOM_TO_FINISH = 5, 500
 """States to a step, and states beside those, that a short chart may have before merging."""
-
-FIRST_STEPS = 20
-"""For each test, in a first plan."""
 
 
 def flowchart(
@@ -113,26 +105,6 @@ def completed(problem: Problem, chart: Diagram) -> Diagram:
     return replace(
         assembled(tests, rows, verdicts)[0], names=chart.names, is_unfolded=chart.is_unfolded
     )
-
-
-def first_plan(problem: FieldProblem) -> Solution:
-    """A flowchart that needs no odds of the field work, and so is ready in a moment.
-
-    It is a simple rule of the plain problem, or for repairs a round of all the units.
-    """
-    if isinstance(problem, UnitRepair):
-        first = problem.useful_tests(problem.start)[0]
-        row = [RULED_OUT] * len(problem.outcomes(first))
-        chart = completed(problem, Diagram(np.array([first]), np.array([row]), ()))
-        chart = replace(chart, names=problem.names, is_unfolded=False)
-        return Solution(policy_of(chart, problem), diagram=chart)
-    plain = problem.plain
-    rule = solve(plain, "splitting" if "splitting" in strategies_for(plain) else "listed")
-    chart = rule.diagram or unfold(plain, rule.policy, FIRST_STEPS * len(plain.names), timer())
-    with suppress(InputError):  # it may ask for a test that the field work does not have
-        if chart is not None and not problem.start.facts:
-            return Procedure.of("first plan", chart, plain).solve(problem)
-    return solve(problem, "listed")
 
 
 def short_charts(
