@@ -105,12 +105,14 @@ def plan(
         check_outputs([output], [*scenario.sources, *filter(None, written)])
     problem = scenario.posed(down).given(known_outcomes(given))
     wants_formula = formula or latex or keep is not None
-    is_whole = everything or bool(max_steps) or wants_formula
+    is_card = output is not None and output.suffix.casefold() != ".json"
+    is_cut = is_card and not (everything or max_steps or wants_formula)
     context.with_resource(stopping.deferred_interrupt())
     today = None
     if scenario.procedure and not (is_written or given or down):
-        today = scenarios.plan(problem, scenario.procedure)  # a faulty one is refused at once
-    share = 1 - CARD_SHARE * bool(output and not is_whole)
+        with stopping.time_share(REVIEW_SHARE):
+            today = scenarios.plan(problem, scenario.procedure)  # a faulty one is refused at once
+    share = 1 - CARD_SHARE * is_cut
     share -= REVIEW_SHARE * bool(today or is_written)
     with search_budget(effort, time_limit, memory_limit) as budget, stopping.time_share(share):
         subject = problem if given or down else scenario
@@ -126,10 +128,13 @@ def plan(
         write = cost_formula_json if json and not latex else partial(cost_formula_text, latex=latex)
         in_symbols = {"formula": write(found, kept_figures(keep))}
     if output is not None:
+        from ..reports.card import for_paper, priced_card
         from ..reports.export import export_plan
 
         with stopping.time_share(1 - REVIEW_SHARE * bool(today)):
-            shown = export_plan(found, output, scenario.title, whole=is_whole)
+            if is_cut:
+                shown = for_paper(found) if given or down else priced_card(scenario, found)
+        export_plan(shown, output, scenario.title, whole=True)
     reviewed = review(today, best) if today and not stopping.is_interrupted() else None
     context.with_resource(stopping.overtime(PRINTING))
     print_notes(notes := [*scenario.notes, *service_notes(scenario)])

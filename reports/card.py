@@ -6,6 +6,7 @@ from ..networks import Problem, Verdict
 from ..networks.action import Action
 from ..networks.errors import LimitError
 from ..networks.outcomes import reading
+from ..simulator.scenario import Scenario
 from ..strategies import Plan
 from ..strategies.editing.short import shortened
 from ..strategies.flow import DONE
@@ -70,6 +71,15 @@ def card_note(plan: Plan, shown: int) -> str:
 def for_paper(plan: Plan) -> Plan:
     """The plan to print: a search's long plan is cut short, and any other is left as asked for."""
     return cut_for_paper(plan) if plan.strategy.casefold() in _OURS_TO_CUT else plan
+
+
+def priced_card(scenario: Scenario, plan: Plan) -> Plan:
+    """`for_paper`, at the alarms that the card brings about itself where it was cut short."""
+    card = for_paper(plan)
+    if card is plan:
+        return plan
+    priced = scenario.priced(card)
+    return priced.changed(lower_bound=min(card.lower_bound, priced.expected_cost))
 
 
 def cut_for_paper(plan: Plan) -> Plan:

@@ -6,10 +6,7 @@ from math import inf, isclose
 
 from ..networks.errors import InputError
 from ..networks.problem import Problem
-from ..networks.stopping import (
-    note_plan,
-    until_cutoff,
-)
+from ..networks.stopping import note_plan, seconds_left, until_cutoff
 from .objectives.search import standing
 from .plans import Plan
 from .policy import Criterion, Solution

@@ -7,7 +7,7 @@ from ...scenarios import Scenario, compare, plan
 from ...simulator.results import Comparison
 from ...strategies import Plan
 from ...strategies.lineup import DEFAULT
-from ..card import for_paper
+from ..card import priced_card
 
 CARD = "the card"
 
@@ -30,7 +30,7 @@ def recommended(scenario: Scenario, comparison: Comparison, whole: Plan) -> Reco
     best = comparison.best
     if not best.checks:
         return Recommendation(best.plan, comparison)
-    card = for_paper(whole)
+    card = priced_card(scenario, whole)
     if card is best.plan:
         return Recommendation(card, comparison)
     trial = _beside_baseline(scenario, comparison, card)

@@ -13,8 +13,10 @@ from ..diagram import Diagram
 from ..flow import DefeatError
 from ..plans import Plan
 from ..policy import Solution, policy_of
+from ..procedures.audit import audit
 from ..registry import means
 from ..scoring import score
+from ..ties import TOLERANCE
 from .chart import ENTRY, Chart
 from .mending import differences, mended
 
@@ -63,7 +65,8 @@ class Review:
 
     @property
     def saving(self) -> float:
-        return self.today.expected_cost - self.best.expected_cost
+        saving = self.today.expected_cost - self.best.expected_cost
+        return saving if abs(saving) > TOLERANCE * self.today.expected_cost else 0.0
 
 
 def review(today: Plan, best: Plan) -> Review:
@@ -125,6 +128,7 @@ def _edits(today: Plan, best: Plan, worth: float) -> Iterator[tuple[Edit, Plan]]
 def _scored(diagram: Diagram, plan: Plan) -> Plan:
     """`plan` itself, if some fault defeats the diagram."""
     try:
+        audit(plan.problem, diagram)
         solution = Solution(policy_of(diagram, plan.problem), diagram=diagram)
         return score(plan.problem, solution, plan.strategy)
     except DefeatError:
