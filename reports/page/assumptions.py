@@ -60,7 +60,7 @@ def _restoring(scenario: Scenario, run: Comparison) -> dict[str, str]:
     crews = f"{counted(settings.crews or 1, 'crew')}, on call "
     crews += shifts if settings.keeps_hours else "at all hours"
     said["Fleet"] = (
-        f"{_fleet(run)}, with {amount(upkeep.yearly_incidents.value, 3)} outages a year."
+        f"{_fleet(run)}, with {amount(upkeep.yearly_incidents.value, 3)} incidents a year."
     )
     said["Crews"] = crews + (f", {time(settings.travel)} away." if settings.travel else ".")
     if len(scenario.clocked):

@@ -111,16 +111,6 @@ class Prior:
         odds, tests = self._odds_of(known, functions), inference.size + len(inference.stages)
         return Survey(odds[: inference.size], odds[inference.size : tests], odds[tests:])
 
-    def triggers(self, known: Knowledge) -> Floats:
-        """Each switch's chance of having rung the alarm. All 0 once that is no longer in doubt."""
-        evidence, ways, _, order = self._ways_on(known)
-        mass = np.zeros(len(evidence))
-        mass[-1] = 1
-        for node in order:
-            np.add.at(mass, evidence[node, IF_OPEN:], mass[node] * ways[node, IF_OPEN:])
-        by_level = np.bincount(evidence[:, LEVEL], mass * ways[:, IF_TRIGGER])
-        return by_level[self.inference.levels].astype(float)
-
     def draw(self, known: Knowledge, rng: np.random.Generator | None, count: int) -> Worlds:
         """The switches as they are now, then each repair's luck. With no `rng`, likely ones."""
         inference = self.inference

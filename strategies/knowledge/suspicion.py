@@ -1,4 +1,4 @@
-"""How likely each switch is to be open, to be the cure, and to have rung the alarm."""
+"""How likely each switch is to be open, and to be the cure."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -28,12 +28,6 @@ class Suspicion:
     def cures(self) -> Floats:
         """That closing it alone would close the circuit."""
         return np.array([q and self.cured_by([switch]) for switch, q in enumerate(self.is_open)])
-
-    @cached_property
-    def triggered(self) -> Floats:
-        """That its failure rang the alarm, while the trigger is still in doubt; else `cures`."""
-        shares = self.prior.triggers(self.known)
-        return shares if shares.any() else self.cures
 
     def cured_by(self, switches: Iterable[int]) -> float:
         """The chance that closing all of these would close the circuit."""
