@@ -52,7 +52,7 @@ class Plan(Displayed):
     proven_optimal: bool
     """By its `objective`."""
     seconds: float
-    """Spent on finding the plan: not on reading, compiling or scoring."""
+    """Spent on finding the plan: not on reading or compiling."""
     unlimited: "Plan | None" = None
     """The plan that this one is a shorter form of."""
     expected_penalty: float = 0

@@ -42,4 +42,5 @@ def switchdiag(monkeypatch, capsys, tmp_path):
 @pytest.fixture
 def unhurried(monkeypatch):
     """Time to score a plan after its time limit, however busy the machine is."""
-    monkeypatch.setattr("switchdiag.strategies.scoring.OVERTIME", 60)
+    for module in "planning", "rivalry", "editing.short":
+        monkeypatch.setattr(f"switchdiag.strategies.{module}.OVERTIME", 60)

@@ -96,6 +96,11 @@ def start_kernel(folder: Path, *arguments, **environment):
     return subprocess.Popen([sys.executable, script, *arguments], env=usual | environment, **PIPES)
 
 
+def test_kernels_run_as_python_where_numbas_compiler_is_turned_off(tmp_path):
+    with start_kernel(tmp_path, NUMBA_DISABLE_JIT="1") as process:
+        assert process.communicate()[0] == "42\n"
+
+
 def test_two_runs_at_once_share_a_cold_cache(tmp_path):
     both = [start_kernel(tmp_path), start_kernel(tmp_path)]
     assert [process.communicate() for process in both] == [("42\n", "")] * 2

@@ -11,6 +11,7 @@ from numba.core import event
 from switchdiag import Budget, load
 from switchdiag.networks import kernels
 from switchdiag.networks.kernels import Kernel, kernel
+from switchdiag.networks.stopping import time_limit
 from switchdiag.strategies.registry import solve
 from switchdiag.strategies.search.driver import drive
 
@@ -55,6 +56,14 @@ def test_a_middling_job_loads_kept_code_but_waits_for_no_compiler(monkeypatch):
     assert (first.sized(1e6)(4), first.dispatcher.signatures) == (8, [])
     assert (first.sized(1e12)(4), len(first.dispatcher.signatures)) == (8, 1)
     assert (later.sized(1e6)(4), len(later.dispatcher.signatures)) == (8, 1)
+
+
+def test_code_that_cannot_be_compiled_before_the_cutoff_runs_as_python(monkeypatch):
+    monkeypatch.setattr(kernels, "COMPILING", 1e9)
+    fresh = kernel(double)
+    with time_limit(60):
+        assert (fresh.sized(1e6)(4), fresh.dispatcher.signatures) == (8, [])
+    assert (fresh.sized(1e6)(4), len(fresh.dispatcher.signatures)) == (8, 1)
 
 
 @contextmanager

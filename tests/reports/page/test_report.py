@@ -12,8 +12,11 @@ import pytest
 
 from oracles import odd_names
 from oracles.fuse_box import FuseBox
+from oracles.plants import plant
+from switchdiag import build_scenario
 from switchdiag.networks import parse
-from switchdiag.reports.card import cut_for_paper
+from switchdiag.reports.card import cut_for_paper, priced_card
+from switchdiag.reports.export import export_plan
 from switchdiag.reports.notebook import html_of
 from switchdiag.reports.page.answer import answer as answer_of
 from switchdiag.reports.page.recommendation import Recommendation
@@ -24,6 +27,7 @@ from switchdiag.scenarios.experiment import compare
 from switchdiag.strategies import plan
 from switchdiag.strategies.insight.break_even import break_even
 from switchdiag.strategies.insight.identities import verify_identities
+from switchdiag.strategies.lineup import usual_strategies
 
 SECTIONS = ["answer", "assumed", "subject", "plan", "worth", "comparison", "over-time", "spread"]
 SECTIONS += "merit", "reproduce"
@@ -134,6 +138,27 @@ def test_a_matrix_has_its_table_in_place_of_a_circuit(tmp_path):
     assert re.findall(r' id="([a-z-]+)"', page) == SECTIONS
     assert "bits per min" in page
     assert all(html.escape(fault) in page for fault in load("line-card").problem.faults)
+
+
+def card_rows(page):
+    return re.findall(r'<tr id="step.*?</tr>', page, re.S)
+
+
+@pytest.mark.parametrize("strategies", [None, ["listed", "cheapest"]])
+def test_the_report_recommends_the_very_card_that_plan_prints(strategies, tmp_path, monkeypatch):
+    monkeypatch.setattr("switchdiag.reports.card.ONE_PAGE", 0)
+    monkeypatch.setattr("switchdiag.reports.card.STEPS_A_PART", 1)
+    scenario = load("village-link")
+    export_plan(priced_card(scenario, plan(scenario)), tmp_path / "card.html", whole=True)
+    card = card_rows((tmp_path / "card.html").read_text(encoding="utf-8"))
+    page, _ = report(tmp_path, scenario, strategies, checks=600)
+    assert card_rows(page) == card
+    assert f"Adopt the procedure of {len(card)} steps below" in words(page)
+
+
+def test_auto_is_compared_at_any_size():
+    problem = build_scenario(plant(30, 0)).posed()
+    assert {"auto", "half-split"} <= set(usual_strategies(problem))
 
 
 def test_a_large_network_is_summarised(tmp_path):
