@@ -79,7 +79,10 @@ def draw(
             chosen = saved or plan(problem, strategy or "auto", budget).uninterrupted()
         if kind is DrawingKind.DIAGRAM:
             ax = drawings.draw_decision_diagram(
-                chosen if most or saved else for_paper(chosen), None, title=title, **limit
+                chosen if most or saved else for_paper(chosen).uninterrupted(),
+                None,
+                title=title,
+                **limit,
             )
         else:
             ax = drawings.draw_p_against_cost(chosen, title=title)

@@ -103,13 +103,16 @@ def difference(
     json: Json = False,
 ) -> None:
     """Write the gap between two strategies as a formula."""
+    from ..networks.stopping import time_share
     from ..reports.what_if import difference_json, difference_text
     from ..strategies import plan
     from .output import print_json, search_budget, show
 
     problem, kept = _problem(source, switches, column, mission_time), kept_figures(keep)
     with search_budget(effort, time_limit, memory_limit) as budget:
-        one, other = (plan(problem, name, budget).uninterrupted() for name in (first, second))
+        with time_share(0.5):
+            one = plan(problem, first, budget).uninterrupted()
+        other = plan(problem, second, budget).uninterrupted()
     if json:
         print_json(difference_json(one, other, kept))
     else:

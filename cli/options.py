@@ -2,6 +2,7 @@
 
 import csv
 from pathlib import Path
+from time import perf_counter
 from typing import Annotated
 
 import typer
@@ -38,8 +39,23 @@ Down = Annotated[
     bool,
     typer.Option("--down", help="The circuit is known to be open: find the switches to blame."),
 ]
+
+
+def _start_the_clock(context: typer.Context, seconds: float | None) -> float | None:
+    """The limit is for the whole command, so it starts before anything is imported or read."""
+    if seconds is not None:
+        started = perf_counter()
+        from ..networks.stopping import time_limit
+
+        context.with_resource(time_limit(seconds - (perf_counter() - started)))
+    return seconds
+
+
 TimeLimit = Annotated[
-    float | None, typer.Option(metavar="SECONDS", help="Search for this long by the clock.")
+    float | None,
+    typer.Option(
+        metavar="SECONDS", callback=_start_the_clock, help="End after this long by the clock."
+    ),
 ]
 Effort = Annotated[
     float | None,

@@ -79,11 +79,8 @@ def plan(
     json: Json = False,
 ) -> None:
     """Find the cheapest procedure."""
-    from ..networks import stopping
-
-    context.with_resource(stopping.time_limit(time_limit))  # first, as loading counts too
-
     from .. import scenarios, strategies
+    from ..networks import stopping
     from ..reports.plan_summary import plan_json, plan_text
     from ..reports.review import review_json, review_lines
     from ..reports.service import service_notes

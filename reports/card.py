@@ -76,8 +76,8 @@ def for_paper(plan: Plan) -> Plan:
 def priced_card(scenario: Scenario, plan: Plan) -> Plan:
     """`for_paper`, at the alarms that the card brings about itself where it was cut short."""
     card = for_paper(plan)
-    if card is plan:
-        return plan
+    if card is plan or card.stopped_by == "interrupt":
+        return card
     priced = scenario.priced(card)
     return priced.changed(lower_bound=min(card.lower_bound, priced.expected_cost))
 

@@ -114,7 +114,7 @@ def lineup(scenario: Scenario, problem: Problem, roster: Roster) -> list[Entrant
     rivals = [today] if isinstance(today, Ready) else []
 
     def search(name: str) -> Plan:
-        return scenario.priced(plan(problem, name, rivals=rivals), name)
+        return scenario.priced(plan(problem, name, rivals=rivals).uninterrupted(), name)
 
     entrants: list[Entrant] = []
     for name, strategy in named.items():

@@ -30,7 +30,7 @@ def recommended(scenario: Scenario, comparison: Comparison, whole: Plan) -> Reco
     best = comparison.best
     if not best.checks:
         return Recommendation(best.plan, comparison)
-    card = priced_card(scenario, whole)
+    card = priced_card(scenario, whole).uninterrupted()
     if card is best.plan:
         return Recommendation(card, comparison)
     trial = _beside_baseline(scenario, comparison, card)

@@ -175,7 +175,9 @@ class RestoreJob(Experiment):
         return replace(result, planner=planner, availability=up)
 
     def _priced(self, entrant: Entrant) -> Plan:
-        return entrant.plan if entrant.search else self.scenario.priced(entrant.plan)
+        return (
+            entrant.plan if entrant.search else self.scenario.priced(entrant.plan).uninterrupted()
+        )
 
     def is_swamped(self, sums: Sums) -> bool:
         """Waits cannot grow for ever, as a circuit makes one call at a time."""

@@ -12,7 +12,14 @@ from itertools import chain
 
 from ...networks.errors import InputError
 from ...networks.problem import Problem
-from ...networks.stopping import cutoff_cause, is_interrupted, time_share, until_cutoff
+from ...networks.stopping import (
+    cutoff_cause,
+    deferred_interrupt,
+    is_interrupted,
+    note_plan,
+    time_share,
+    until_cutoff,
+)
 from ...strategies.lineup import rival_rules
 from ...strategies.planning import plan
 from ...strategies.plans import Plan
@@ -54,10 +61,12 @@ def repriced(
         for each in _settling(scenario, found, strategy, budget):
             priced.append(each)
 
-    if not cutoff_cause():
-        until_cutoff(gather)
-    best = priced[-1].changed(alternatives=found.alternatives)
-    return best.stopped("interrupt") if is_interrupted() else best
+    with deferred_interrupt():
+        note_plan()
+        if not cutoff_cause():
+            until_cutoff(gather)
+        best = priced[-1].changed(alternatives=found.alternatives)
+        return best.stopped("interrupt") if is_interrupted() else best
 
 
 def _settling(
@@ -81,6 +90,8 @@ def _settling(
             latest = plan(best.problem, strategy, budget)
         searches.append(latest)
         yield _bounded(best, searches)
+        if cutoff_cause():
+            return
         may_change = len(searches) < MOST_SEARCHES and found.unlimited is None
         if may_change and latest.diagram and _is_cheaper(latest, best):
             rival = _at_own_alarms(scenario, _same_steps(latest, found.problem))
