@@ -87,7 +87,7 @@ def appraise(problem: Problem, budget: Budget | None = None, best: Plan | None =
     Where `auto` proves nothing in its share, the fast rule stands in for the test that is gone.
     """
     meter = (budget := budget or Budget()).start(DEFAULT_EFFORT)
-    best = best or _searched(problem, meter.share(FIRST_SHARE))
+    best = best or _searched(problem, meter.share(FIRST_SHARE), has_rivals=True)
     tests = [at for at in range(len(problem.names)) if _is_offered_test(problem, at)]
     reasons = {test: problem.needed(test) for test in tests}
     known = base = _costing(best)
@@ -129,11 +129,11 @@ def _without(problem: Problem, test: int) -> Problem:
     return left.with_deadline(problem.deadline, problem.penalty)
 
 
-def _searched(problem: Problem, meter: Meter) -> Plan:
-    """With no rivals, which would take work beyond the budget. `_by_rule` stands in for them."""
+def _searched(problem: Problem, meter: Meter, has_rivals: bool = False) -> Plan:
+    """To cost the rules takes work beyond the budget, so mostly `_by_rule` stands in for them."""
     effort, seconds = (None if limit == inf else limit for limit in (meter.effort, meter.seconds))
     budget = Budget(effort, seconds, meter.budget.memory)
-    found = plan(problem, "auto", budget, rivals=None).uninterrupted()
+    found = plan(problem, "auto", budget, rivals=() if has_rivals else None).uninterrupted()
     meter.spend(0 if found.proven_optimal or meter.effort == inf else meter.effort * (1 - 1e-9))
     return found
 
