@@ -79,13 +79,14 @@ def plan(
     json: Json = False,
 ) -> None:
     """Find the cheapest procedure."""
-    from .. import scenarios, strategies
+    from .. import scenarios
     from ..networks import stopping
     from ..reports.plan_summary import plan_json, plan_text
     from ..reports.review import review_json, review_lines
     from ..reports.service import service_notes
     from ..scenarios.files import check_outputs
-    from ..scenarios.planning import opened, review
+    from ..scenarios.planning import opened
+    from ..strategies.editing.review import review
     from ..strategies.plans import MOST_PRINTED
     from .output import print_json, print_notes, search_budget
 
@@ -108,7 +109,7 @@ def plan(
     today = None
     if scenario.procedure and not (is_written or given or down):
         with stopping.time_share(REVIEW_SHARE):
-            today = scenarios.plan(problem, scenario.procedure)  # a faulty one is refused at once
+            today = scenarios.plan(scenario, scenario.procedure)  # a faulty one is refused at once
     share = 1 - CARD_SHARE * is_cut
     share -= REVIEW_SHARE * bool(today or is_written)
     with search_budget(effort, time_limit, memory_limit) as budget, stopping.time_share(share):
@@ -116,7 +117,7 @@ def plan(
         found = scenarios.plan(subject, chosen, budget, max_steps=max_steps, objective=objective)
         best = found
         if is_written:
-            best = strategies.plan(found.problem, "auto", budget, rivals=[found])
+            best = scenarios.plan(subject, "auto", budget, rivals=[found])
             today = found = found.bounded_by(best)
     in_symbols, shown = {}, found
     if wants_formula:

@@ -1,5 +1,6 @@
 """Planning for a scenario: the library call behind `plan`."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -36,13 +37,15 @@ def plan(
     *,
     max_steps: int | None = None,
     objective: str = "mean",
+    rivals: Sequence[Ready] = (),
 ) -> strategies.Plan:
     """The procedure that a strategy gives for a job, with its cost and a bound on any better one.
 
     `subject` is a scenario, a problem, or what `load` takes. `strategy` is a name, a function, a
     plan, or the path of a saved plan or of a written procedure. `budget` limits a search, and
     `max_steps` the length of the procedure. `objective` is what a search minimises: the "mean"
-    cost, the "worst" case, or the chance of missing the "deadline".
+    cost, the "worst" case, or the chance of missing the "deadline". `auto` and `optimal` are no
+    worse than the bundled rules, the scenario's procedure, and any plans among the `rivals`.
 
     >>> plan(load("banks"), "optimal", strategies.Budget(time_limit=10)).first_test
     'T3'
@@ -50,7 +53,7 @@ def plan(
     with time_limit(budget.time_limit if isinstance(budget, strategies.Budget) else None):
         subject = load(subject) if isinstance(subject, str | Path) else subject
         strategy = with_objective(opened(strategy), objective)
-        rivals = todays_procedure(subject) if isinstance(subject, Scenario) else []
+        rivals = [*rivals, *(todays_procedure(subject) if isinstance(subject, Scenario) else ())]
         problem = posed(subject)
         with deferred_interrupt():
             with time_share(STEPS_SHARE if problem.alarm_rate else 1):
@@ -66,7 +69,7 @@ def plan(
 
 
 def todays_procedure(scenario: Scenario) -> list[Ready]:
-    """For a search to match. None if the scenario names none, or one that does not fit its job."""
+    """For a search to match. Empty if the scenario names none, or one that cannot be read."""
     with suppress(InputError):
         if isinstance(written := scenario.procedure and opened(scenario.procedure), Ready):
             return [written]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from math import inf, isclose
 
-from ..networks.errors import InputError
+from ..networks.errors import InputError, LimitError
 from ..networks.problem import Problem
 from ..networks.stopping import note_plan, seconds_left, until_cutoff
 from .objectives.search import standing
@@ -23,10 +23,13 @@ class Contest:
         self.objective: Criterion = objective
         self.best: Plan | None = None
 
-    def enter(self, name: str, solve: Callable[[], Solution], screened: bool = True) -> Plan | None:
+    def enter(
+        self, name: str, solve: Callable[[], Solution], screened: bool = True, is_rival: bool = True
+    ) -> Plan | None:
         """Cost a plan, and keep it if it is better than the best. None if it was not costed.
 
-        If it is `screened`, a small sample may show first that it is not worth costing.
+        If it is `screened`, a small sample may show first that it is not worth costing. A rival
+        that proves faulty is passed over, but a fault in one of our own plans is an error.
         """
         costed: list[Plan] = []
 
@@ -38,7 +41,7 @@ class Contest:
                 self._consider(new)
 
         # A rule or a procedure may not fit, be too slow to cost, or go round for ever.
-        with suppress(InputError):
+        with suppress(InputError if is_rival else LimitError):
             if self.best is None:
                 cost()
             else:
@@ -46,8 +49,7 @@ class Contest:
         return costed[0] if costed else None
 
     def _consider(self, new: Plan) -> None:
-        has_proof = new.proven_optimal and new.objective == self.objective
-        if self.best is None or has_proof or self._is_better(new, self.best):
+        if self.best is None or self._is_better(new, self.best):
             self.best = new
         note_plan()
 
@@ -56,6 +58,9 @@ class Contest:
         former_figure, former_cost = standing(old, self.objective)
         if not isclose(figure, former_figure, rel_tol=TOLERANCE):
             return figure < former_figure
+        has_proof = new.proven_optimal and new.objective == self.objective
+        if has_proof and not (old.exact and new.exact and former_cost < cost * (1 - TOLERANCE)):
+            return True
         low, high = new.ci95 or (cost, cost)
         former_low, former_high = old.ci95 or (former_cost, former_cost)
         # The clock may have cut a sample so short that even its interval misleads.

@@ -140,8 +140,15 @@ class Plan(Displayed):
         return data_frame(dict(zip(columns, row, strict=True)) for row in rows)
 
     def bounded_by(self, other: "Plan") -> "Plan":
-        """With what the search for another plan of the same problem has proven."""
-        bound = max(self.lower_bound, other.lower_bound)
+        """With what the search for another plan of the same job has proven.
+
+        Where the two are priced at different alarms, no bound may pass the other plan's.
+        """
+        bound = other.lower_bound
+        if other.problem is self.problem:
+            bound = max(bound, self.lower_bound)
+        elif self.expected_cost < bound:
+            return self
         if self.exact and self.expected_cost <= bound * (1 + TOLERANCE):
             return self.changed(lower_bound=self.expected_cost, proven_optimal=True)
         return self.changed(lower_bound=bound)

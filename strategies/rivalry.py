@@ -29,7 +29,7 @@ from .ties import TOLERANCE
 
 SEARCHES = "auto", "optimal"
 
-FEW_ACTIONS = 40
+MOST_COSTED_AFTER = 40
 """Up to these, every rule can still be costed after the search has been stopped."""
 
 FIRST_SHARE, SEARCH_SHARE, SCORING_SHARE = 0.15, 0.75, 0.6
@@ -48,7 +48,7 @@ def best_plan(problem: Problem, name: str, budget: Budget | None, rivals: Sequen
     contest = Contest(problem, objective_of(name))
     first_plan = partial(means("first plan", problem), problem)
     rules = rival_rules(problem)
-    is_small = len(problem.names) <= FEW_ACTIONS
+    is_small = len(problem.names) <= MOST_COSTED_AFTER
     first = [] if is_small else first_rivals(problem)
     if first:
         with time_share(2 * FIRST_SHARE), overtime(OVERTIME):
@@ -64,7 +64,7 @@ def best_plan(problem: Problem, name: str, budget: Budget | None, rivals: Sequen
     with time_share(SEARCH_SHARE):
         searched = solve(problem, name, budget)
     with time_share(SCORING_SHARE), overtime(OVERTIME):
-        contest.enter(name, lambda: searched, screened=False)
+        contest.enter(name, lambda: searched, screened=False, is_rival=False)
     if not searched.proven_optimal:
         with overtime(OVERTIME if is_small else 0):
             _enter_rules(contest, rules)
@@ -95,6 +95,9 @@ def _credited(best: Plan, searched: Solution) -> Plan:
     """`best`, with what the search has proven and what stopped it."""
     problem = best.problem
     bound = max(best.lower_bound, (searched.lower_bound or 0) + problem.call_out)
+    if best.exact and best.expected_cost < bound * (1 - 2 * TOLERANCE):
+        # A written procedure may take a step that the search's own rules do not allow.
+        return best
     is_for_mean = searched.objective == "mean"
     is_least = best.exact and best.expected_cost <= bound * (1 + TOLERANCE / 1000)
     is_proven = best.proven_optimal if best.objective == searched.objective else False

@@ -20,30 +20,32 @@ class Recommendation(NamedTuple):
     """None if no one procedure does as the winner does."""
     evidence: Comparison
     """In which that very procedure is the best, and is set against the baseline."""
+    searched: Plan | None = None
+    """The whole plan of `auto`."""
 
 
-def recommended(scenario: Scenario, comparison: Comparison, whole: Plan) -> Recommendation:
-    """The card of the default plan, `whole`, unless today's practice is as cheap.
+def recommended(scenario: Scenario, comparison: Comparison) -> Recommendation:
+    """The card that `plan` prints, unless today's practice is as cheap.
 
     A card that did not win the comparison as it stands is simulated too, on the same failures.
     """
-    best = comparison.best
+    best, whole = comparison.best, _default_plan(scenario, comparison)
     if not best.checks:
-        return Recommendation(best.plan, comparison)
+        return Recommendation(best.plan, comparison, whole)
     card = priced_card(scenario, whole).uninterrupted()
     if card is best.plan:
-        return Recommendation(card, comparison)
+        return Recommendation(card, comparison, whole)
     trial = _beside_baseline(scenario, comparison, card)
     if trial.best.name == CARD:
-        return Recommendation(card, trial)
-    return Recommendation(best.plan, comparison)
+        return Recommendation(card, trial, whole)
+    return Recommendation(best.plan, comparison, whole)
 
 
 def is_shown_whole(plan: Plan) -> bool:
     return plan.diagram is not None and len(plan.diagram) <= MOST_SHOWN
 
 
-def default_plan(scenario: Scenario, comparison: Comparison) -> Plan:
+def _default_plan(scenario: Scenario, comparison: Comparison) -> Plan:
     """That of `auto`, which is made now if it was left out of the comparison."""
     found = comparison[DEFAULT].plan if DEFAULT in comparison else None
     return found if found and found.strategy == DEFAULT else plan(scenario).uninterrupted()

@@ -22,7 +22,7 @@ from .assumptions import assumptions
 from .card import card_of
 from .pieces import Grid, picture
 from .provenance import run_facts, sources
-from .recommendation import default_plan, is_shown_whole, recommended
+from .recommendation import is_shown_whole, recommended
 from .rendering import write_page
 from .subject import information_grid, matrix_grid, merit_grid, rating_grid, worth_grid
 
@@ -37,9 +37,9 @@ def write_report(
     scenario: Scenario, comparison: Comparison, path: Path | str, command: str | None = None
 ) -> None:
     """Write the report of `comparison`. `command` is quoted as the way to run it again."""
-    best = default_plan(scenario, comparison)
-    advice = recommended(scenario, comparison, best)
-    problem = best.problem
+    advice = recommended(scenario, comparison)
+    best = advice.searched
+    problem = best.problem if best else scenario.posed()
     rate = scenario.jobs_a_year(problem)
     if (upkeep := advice.evidence.best.upkeep) and upkeep.yearly_incidents:
         rate = upkeep.yearly_incidents.value
@@ -75,7 +75,7 @@ def _subject(scenario: Scenario, posed: Problem, run: Comparison) -> dict[str, A
     return subject
 
 
-def _worth(problem: Problem, best: Plan, rate: float | None) -> dict[str, Any]:
+def _worth(problem: Problem, best: Plan | None, rate: float | None) -> dict[str, Any]:
     if all(map(problem.needed, range(len(problem.names)))):
         return {"remarks": ["None can be dropped: the verdict may hang on any one."], "grid": None}
     try:

@@ -44,7 +44,7 @@ FAR = 1.5
 MOST_SEARCHES = 4
 """With the first. The last of them only gives a lower bound."""
 
-SEARCH_SHARE = 0.6
+FURTHER_SHARE = 0.6
 """Of the time that is left under a limit, for each further search."""
 
 
@@ -72,39 +72,59 @@ def repriced(
 def _settling(
     scenario: Scenario, found: Plan, strategy: AnyStrategy | None, budget: Budget | None
 ) -> Iterator[Plan]:
-    """The best plan so far, at its own alarms, after each search."""
-    best = _at_own_alarms(scenario, found)
-    if best is not found:
-        yield best.stopped(found.stopped_by)
+    """The best plan so far, at its own alarms, each time that it or its bound changes.
+
+    A plan's `problem` holds the odds at which it is priced. Where those are not the odds of any
+    search so far, nothing bounds its rivals there, so the search is made again.
+    """
+    best, searches = _at_own_alarms(scenario, found), [found]
+    is_repriced = best.problem is not found.problem
+    if is_repriced:
+        yield _bounded(best, searches)
+    may_turn = is_repriced or (
+        _has_own_alarms(scenario, found) and not scenario.settings.inspect_every
+    )
+    if may_turn and not found.policy.lower_bound:  # no search stands behind it
+        yield best.changed(lower_bound=_cheapest_cure(best.problem), proven_optimal=False)
     if strategy is None or found.objective != "mean" or not found.policy.lower_bound:
         return
-    may_turn = best is not found or scenario.settings.inspect_every is None
     if may_turn and isinstance(strategy, str) and has_rivals(strategy) and not found.unlimited:
         for rival in _rivals(scenario, found):
-            best = rival if _is_cheaper(rival, best) else best
-    searches = [found]
-    if best is not found and best.problem is found.problem:
-        yield _bounded(best, searches)
-    while best.problem is not searches[-1].problem and best.problem is not found.problem:
-        with time_share(SEARCH_SHARE):
+            if _is_cheaper(rival, best):
+                best = rival
+                yield _bounded(best, searches)
+    while not any(search.problem is best.problem for search in searches) and not cutoff_cause():
+        with time_share(FURTHER_SHARE):
             latest = plan(best.problem, strategy, budget)
         searches.append(latest)
         yield _bounded(best, searches)
-        if cutoff_cause():
-            return
         may_change = len(searches) < MOST_SEARCHES and found.unlimited is None
-        if may_change and latest.diagram and _is_cheaper(latest, best):
+        if may_change and latest.diagram and _is_cheaper(latest, best) and not cutoff_cause():
             rival = _at_own_alarms(scenario, _same_steps(latest, found.problem))
-            best = rival if _is_cheaper(rival, best) else best
-            yield _bounded(best, searches)
+            if _is_cheaper(rival, best):
+                best = rival
+                yield _bounded(best, searches)
+
+
+def _has_own_alarms(scenario: Scenario, found: Plan) -> bool:
+    """Whether the odds at an alarm depend on what the crews of earlier incidents have mended."""
+    problem = found.problem
+    if not isinstance(problem, RestoreProblem) or is_drawn_afresh(scenario):
+        return False
+    return bool(depends_on_crews(problem, scenario.parts).any())
+
+
+def _cheapest_cure(problem: Problem) -> float:
+    """A floor under an incident at any odds. Those at one plan's alarms do not bind the others."""
+    actions = range(len(problem.names))
+    mends = [action for action in actions if problem.action(action).mends]
+    return problem.call_out + min(problem.price(problem.start, action) for action in mends)
 
 
 def _rivals(scenario: Scenario, found: Plan) -> Iterator[Plan]:
     """The rules and procedures that the search matched at the first odds, at their own alarms."""
     problem = found.problem
-    if not isinstance(problem, RestoreProblem) or problem.size > LARGE or is_drawn_afresh(scenario):
-        return
-    if not depends_on_crews(problem, scenario.parts).any():
+    if len(scenario.parts) > LARGE:
         return
     written = [Solution(policy_of(chart, problem), diagram=chart) for chart in found.alternatives]
     rules = (solve(problem, name) for name in rival_rules(problem))
@@ -139,8 +159,12 @@ def _same_steps(found: Plan, problem: Problem) -> Plan:
 
 def _bounded(best: Plan, searches: list[Plan]) -> Plan:
     """`best` with the least bound of these searches, as a rival may bring the odds of any."""
-    bound = min(best.expected_cost, *(search.lower_bound for search in searches))
+    bounds = [search.lower_bound for search in searches]
+    if not any(search.problem is best.problem for search in searches):
+        bounds.append(best.lower_bound)  # the floor at its own alarms
+    bound = min(best.expected_cost, *bounds)
     is_proven = best.exact and best.expected_cost <= bound * (1 + TOLERANCE)
+    is_proven = is_proven and best.objective == "mean"
     return replace(
         best,
         policy=replace(best.policy, stopped_by=searches[-1].stopped_by),

@@ -32,7 +32,7 @@ from ..search.work import choice_work
 
 DEFAULT_EFFORT = 12
 
-SEARCH_SHARE = 0.75
+EDITING_SHARE = 0.75
 """Of the time that is left under a limit. The rest is for costing what was found."""
 
 
@@ -48,7 +48,7 @@ def shortened(plan: Plan, max_steps: int, budget: Budget | None = None) -> Plan:
         return plan
     with time_limit(budget and budget.time_limit), deferred_interrupt():
         note_plan()
-        with time_share(SEARCH_SHARE):
+        with time_share(EDITING_SHARE):
             charts, stop = _short_charts(plan, max_steps, budget or Budget())
         charts += plan.alternatives
         contest = Contest(plan.problem, plan.objective)

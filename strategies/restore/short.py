@@ -27,6 +27,8 @@ from .trials import probe, trials_for
 FIRST_LENGTH, LONGEST_EDITED = 4, 600
 """The search starts from a chart this many times too long, but of no more than that many steps."""
 MOST_PATCHES = 150
+OVERRUN = 1.5
+"""An edited chart is of no use until it is proven, so its proof may go this far past the budget."""
 
 
 def short_charts(
@@ -48,6 +50,8 @@ def short_charts(
         return
     chart = shrunk(chart, most_steps, meter)
     for _ in range(MOST_PATCHES):
+        if meter.spent > OVERRUN * meter.effort + 1:
+            return
         try:
             idle = idle_round(problem, chart.tests, chart.children, chart.first, meter)
         except UndecidedError:

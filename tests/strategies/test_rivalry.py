@@ -2,6 +2,7 @@
 
 import signal
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -15,6 +16,7 @@ from switchdiag.reports.export import export_plan
 from switchdiag.scenarios import random_network
 from switchdiag.strategies import strategies_for
 from switchdiag.strategies.field.first_plan import first_plan
+from switchdiag.strategies.generic.procedure import Procedure
 from switchdiag.strategies.knowledge import functions
 from switchdiag.strategies.procedures.audit import audit
 from switchdiag.strategies.registry import is_rule, solve
@@ -162,3 +164,27 @@ def test_the_first_plan_for_repairs_on_a_matrix_mends_every_fault(errors, tmp_pa
     audit(problem, first.diagram)
     # Three tests and one unit; to swap the seven units in turn would cost 400.
     assert 102 < score(problem, first, "first").expected_cost < (140 if errors else 103)
+
+
+def test_the_bound_beside_a_rule_holds_at_the_alarms_of_other_plans_too():
+    for seed in range(8):
+        rng = Random(seed)
+        switches = {
+            name: {"mtbf": rng.choice([500, 20_000]), "mttr": 1, "cost": rng.randint(1, 9)}
+            | {"part_cost": rng.choice([5, 900])}
+            for name in "abcde"
+        }
+        data = {"network": "(AND a (OR b c) (OR d e))", "switches": switches}
+        scenario = build_scenario(data | {"simulation": {"job": "restore"}})
+        plans = [plan(scenario, name) for name in ("auto", "listed", "cheapest")]
+        assert max(x.lower_bound for x in plans) <= plans[0].expected_cost * (1 + 1e-9), seed
+
+
+def test_a_procedure_that_refutes_a_proof_is_kept_and_voids_the_bound(monkeypatch):
+    problem = load("banks").problem
+    best, listed = plan(problem), plan(problem, "listed")
+    boast = replace(listed.policy, lower_bound=listed.expected_cost, proven_optimal=True)
+    monkeypatch.setattr("switchdiag.strategies.rivalry.solve", lambda *_: boast)
+    found = plan(problem, rivals=[Procedure.of("today", best.diagram, problem)])
+    assert found.expected_cost == pytest.approx(best.expected_cost)
+    assert found.lower_bound <= found.expected_cost < listed.expected_cost
