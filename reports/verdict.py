@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..simulator.results import Comparison, Measure, StrategyResult
+from ..strategies.lineup import DEFAULT
 from .tables import digits_apart
 from .upkeep import lost_service
 from .wording import amount, cost_text, one_line, percent
@@ -52,6 +53,7 @@ def headline(comparison: Comparison) -> list[str]:
         sentences += lost_service(best.availability, comparison[comparison.baseline].availability)
     rivals = [result for result in comparison.ranked[1:] if not result.is_yardstick]
     sentences += thriftier_incidents(comparison)
+    sentences += _printed_card(comparison)
     close = [result for result in rivals if result.too_close_to_call]
     if same := [result for result in close if result.is_same]:
         where = "" if all(each.exact_excess is not None for each in same) else " in this run"
@@ -78,6 +80,19 @@ def thriftier_incidents(comparison: Comparison) -> list[str]:
         f"With {one_line(name)} an incident costs less, {cost_text(least.value, units)} against "
         f"{cost_text(best.mean_cost.value, units)}, but more is spent on mending other faults "
         "or on later outages."
+    ]
+
+
+def _printed_card(comparison: Comparison) -> list[str]:
+    """Where another strategy wins the run, the procedure to hand out is still that of `auto`."""
+    if DEFAULT not in comparison or comparison.best.name == comparison.baseline:
+        return []
+    default = comparison[DEFAULT]
+    if default.excess is None or default.too_close_to_call:
+        return []
+    return [
+        f"The card that plan prints and a report recommends is that of {DEFAULT}, which cost "
+        f"{_rate(comparison, default.excess)} more."
     ]
 
 
