@@ -15,7 +15,7 @@ from ..networks.frames import data_frame
 from ..networks.labelled import labels_of
 from ..simulator.column_use import ColumnUse
 from .column_names import ColumnNames, Columns
-from .tickets.failures import Failure, count_overlaps, failures_of
+from .tickets.failures import Failure, count_overlaps, failures_of, patience_of
 from .tickets.log import Ticket, TicketLog, read_tickets
 from .tickets.tables import part_key, read_counts
 
@@ -128,14 +128,20 @@ def estimate(
     if not counts or 0 < outside == len(read.tickets):
         raise InputError("no ticket was opened in the period; check the log, --from and --to")
 
-    failures = {name: failures_of(by_part[part_key(name)], count) for name, count in counts.items()}
+    usual_patience = patience_of(read.tickets) or inf
+    failures = {}
+    for name, count in counts.items():
+        tickets = by_part[part_key(name)]
+        patience = patience_of(tickets) or usual_patience
+        failures[name] = failures_of(tickets, count, patience, timeline.length)
     parts = [_rates(name, count, failures[name], read) for name, count in counts.items()]
     counted = [each for own in failures.values() for each in own if timeline.holds(each.opened)]
     notes = list(read.notes)
     if outside:
         notes.append(f"Tickets opened outside the period are not counted: {outside:,}.")
     notes += _notes_on_overlaps(failures.values())
-    notes += _notes_on_repairs(counted, read.has_work)
+    notes += _notes_on_forgotten(failures.values())
+    notes += _notes_on_repairs(counted, read)
     notes += _notes_on_parts(parts)
     mttr, _ = _repair_time(counted, read)
     return Rates(tuple(parts), timeline.length, mttr, tuple(notes), uses, read.has_work)
@@ -185,7 +191,7 @@ def _rates(name: str, installed: float, failures: list[Failure], read: TicketLog
         name,
         installed,
         failures=count,
-        still_open=sum(failure.closed == inf for failure in within),
+        still_open=sum(not failure.is_timed for failure in within),
         mtbf=service / (count or log(2)),
         mtbf_ci95=interval,
         mttr=mttr,
@@ -198,12 +204,23 @@ def _repair_time(failures: list[Failure], read: TicketLog) -> MeanTime:
     """The mean hands-on time of the repairs that ended, or else the mean time down."""
     if not read.has_work:
         return _downtime(failures, read.timeline.length)
-    times = [work for each in failures if each.closed < inf and (work := each.work)]
+    times = [
+        min(each.work, _most_work(each, read)) for each in failures if each.is_timed and each.work
+    ]
     return _mean_time(times, len(times))
+
+
+def _most_work(failure: Failure, read: TicketLog) -> float:
+    """A repair lasts no longer than the part is down, however many hours are booked to it.
+
+    A ticket that opens and closes at one moment was written afterwards, and sets no limit.
+    """
+    return (failure.closed - failure.opened + read.slack) or inf
 
 
 def _downtime(failures: list[Failure], hours: float) -> MeanTime:
     """All the time down, for each failure that ended. Open ones add time, but no end."""
+    failures = [failure for failure in failures if not failure.is_forgotten]
     # With one failure cut short at the end of the period, all must be, or quick ones would win.
     cut = hours if any(failure.closed == inf for failure in failures) else inf
     times = [min(failure.closed, cut) - failure.opened for failure in failures]
@@ -238,14 +255,37 @@ def _notes_on_overlaps(by_part: Collection[list[Failure]]) -> list[str]:
     return notes
 
 
-def _notes_on_repairs(failures: list[Failure], has_work: bool) -> list[str]:
-    ended = [failure for failure in failures if failure.closed < inf]
-    if has_work:
+def _notes_on_forgotten(by_part: Collection[list[Failure]]) -> list[str]:
+    rows = sorted(each.tickets[0].row for own in by_part for each in own if each.is_forgotten)
+    if not rows:
+        return []
+    return [
+        "Tickets that are open far longer than any repair took are taken as forgotten. "
+        "They are failures, but are left out of the MTTR and the time down: "
+        f"{len(rows):,} (rows: {some_of(map(str, rows))})."
+    ]
+
+
+def _notes_on_repairs(failures: list[Failure], read: TicketLog) -> list[str]:
+    ended = [failure for failure in failures if failure.is_timed]
+    notes = []
+    if read.has_work:
         if unbooked := sum(failure.work is None for failure in ended):
-            return [f"Repairs with no work time are left out of the MTTR: {unbooked:,}."]
+            notes.append(f"Repairs with no work time are left out of the MTTR: {unbooked:,}.")
+        # The margin of a second keeps rounding from counting as an excess.
+        rows = sorted(
+            each.tickets[0].row
+            for each in ended
+            if (each.work or 0) > _most_work(each, read) + 1 / 3600
+        )
+        if rows:
+            notes.append(
+                "Work times that are longer than the time down are cut to it: "
+                f"{len(rows):,} (rows: {some_of(map(str, rows))})."
+            )
     elif ended and all((failure.closed - failure.opened) % 24 == 0 for failure in ended):
-        return ["Every repair took whole days; with times of day the MTTR would be finer."]
-    return []
+        notes.append("Every repair took whole days; with times of day the MTTR would be finer.")
+    return notes
 
 
 def _notes_on_parts(parts: list[PartRates]) -> list[str]:

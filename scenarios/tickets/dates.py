@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ...networks.errors import InputError
 from .calendar_names import MONTHS, WEEKDAYS
 from .cells import Cells
-from .clock_times import CLOCK, Clock, plain, read_clock
+from .clock_times import CLOCK, DAY, Clock, plain, read_clock
 from .zones import ZONE, read_zone
 
 ORDERS = "dmy", "mdy", "ymd"
@@ -93,13 +93,20 @@ class DateColumn:
             except InputError as error:
                 raise cells.fault_at(cell, error) from None
         self.form = self._one_form({cell: day.form for day, cell in self.dates.items()})
+        # Access and .NET leave out a time of midnight. A column that writes one is not of theirs.
+        clocks = [clock for _, clock, _ in self._parts.values() if clock]
+        drops_midnight = cells.are_typed or all(clock.seconds % DAY for clock in clocks)
         clock_forms = {
             cell: clock.form if clock else ""
             for cell, (_, clock, _) in self._parts.items()
-            if clock or not cells.are_typed
+            if clock or not drops_midnight
         }
         self.clock_form = self._one_form(clock_forms)
         """Empty if the column has no times of day."""
+        bare = {cell for cell, (_, clock, _) in self._parts.items() if not clock}
+        is_mixed = bool(clocks) and not cells.are_typed
+        self.midnights = sum(cell in bare for cell in cells.texts) if is_mixed else 0
+        """How many cells of text have no time of day, though others have."""
 
     def moments(self, order: str) -> list[Moment | None]:
         """The moment in each cell. An empty cell has None, and so has a placeholder."""

@@ -8,11 +8,15 @@ from typing import NoReturn
 
 from ..headings import NAMED_BY_USER
 from .layout import Content
+from .resolutions import is_planned_work
 from .sheet import Sheet
 
 _RESTORING = re.compile(r"(?i)resol|solved|restor|repair|fix|clear|recover|(?<![a-z])back")
 _WORKING = re.compile(r"(?i)(?<!net)work|labou?r|tech|engineer|repair|fix|hands|on.?site|wrench")
-_SPAN_OF_TIME = re.compile(r"(?i)time|duration|hours|hrs|minutes|(?<![a-z])(h|mins?)(?![a-z])")
+_DOWN = re.compile(r"(?i)down|outage|unavailab|out of service|ausfall|stillstand")
+_SPAN_OF_TIME = re.compile(
+    r"(?i)time|duration|dauer|hours|hrs|minutes|mm:|:mm|(?<![a-z])(h|mins?)(?![a-z])"
+)
 _NOT_MEASURED = re.compile(
     r"(?i)target|due|plan|sched|expect|estimat|sla|goal|deadline|travel|respon|wait|cost|rate"
 )
@@ -43,16 +47,39 @@ def check_no_earlier_end(sheet: Sheet) -> None:
             _refuse(sheet, column, "closed", cause)
 
 
+def check_no_spare_duration(sheet: Sheet) -> None:
+    """Refuse a column such as "Minutes down", where the time down would be that of the ticket."""
+    layout, header = sheet.layout, sheet.table.header.cells
+    if layout.is_end_named:
+        return
+    if layout.duration is not None and _DOWN.search(header[layout.duration]):
+        return
+    for column in _measured(sheet):
+        is_downtime = _DOWN.search(header[column]) and _SPAN_OF_TIME.search(header[column])
+        if is_downtime and layout.may_hold_spans(column):
+            _refuse(sheet, column, "duration", "it may hold the time down")
+
+
+def check_no_spare_type(sheet: Sheet) -> None:
+    """Refuse a column that says "Planned maintenance", which may also be when a fault was found."""
+    if sheet.layout.types:
+        return
+    for column in sheet.layout.free():
+        if sheet.layout.content(column) == Content.OTHER:
+            cells = dict.fromkeys(row.cells[column] for row in sheet.table.rows)
+            for cell in filter(is_planned_work, cells):
+                _refuse(sheet, column, "type", f"its {cell!r} may mean that no part failed")
+
+
 def check_no_spare_work(sheet: Sheet) -> None:
     """Refuse a column such as "Technician minutes", where the MTTR would be the whole downtime."""
     layout = sheet.layout
     if layout.work is not None:
         return
-    clocks = layout.spare_clocks()
     for column in _measured(sheet):
         heading = sheet.table.header.cells[column]
         is_work = _WORKING.search(heading) and _SPAN_OF_TIME.search(heading)
-        if is_work and (layout.content(column) == Content.NUMBERS or column in clocks):
+        if is_work and layout.may_hold_spans(column):
             _refuse(sheet, column, "work", "it may hold the hands-on time, which gives the MTTR")
 
 

@@ -8,6 +8,9 @@ from operator import attrgetter
 from ...networks.errors import InputError
 from .log import Ticket
 
+_FORGOTTEN_AFTER = 10
+"""A ticket that is open for this many times the longest repair has been forgotten."""
+
 
 @dataclass
 class Failure:
@@ -17,6 +20,15 @@ class Failure:
     """In order of opening."""
     opened: float
     closed: float
+    patience: float
+    """How long it can stay open before its ticket counts as forgotten."""
+    is_forgotten: bool = False
+    """Whether its ticket was left open after the repair. It then has no time down."""
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether it is known when it ended."""
+        return self.closed < inf and not self.is_forgotten
 
     @property
     def work(self) -> float | None:
@@ -26,6 +38,8 @@ class Failure:
 
     def covers(self, moment: float) -> bool:
         """Whether it has yet to end at a `moment` that is not before its start."""
+        if self.closed == inf:
+            return moment <= self.opened + self.patience
         return moment < self.closed or moment == self.opened
 
     def absorb(self, other: "Failure") -> None:
@@ -37,9 +51,27 @@ class Failure:
         self.tickets += other.tickets
         self.closed = other.closed if self.closed == inf else max(self.closed, other.closed)
 
+    def settle(self, end: float) -> None:
+        """End it if it has been open for too long at the `end` of the period."""
+        if self.closed == inf and not self.covers(end):
+            closings = [ticket.closed for ticket in self.tickets if ticket.closed < inf]
+            self.is_forgotten = not closings
+            self.closed = max(closings, default=self.opened)
 
-def failures_of(tickets: Iterable[Ticket], installed: float) -> list[Failure]:
-    """The failures of one kind of part, in order of time.
+
+def patience_of(tickets: Iterable[Ticket]) -> float | None:
+    """The hours after which an open ticket is forgotten, judged by the closed ones, if any are.
+
+    It is at least a day, as tickets that close on the day of opening may show no time at all.
+    """
+    repairs = [ticket.closed - ticket.opened for ticket in tickets if ticket.closed < inf]
+    return max(_FORGOTTEN_AFTER * max(repairs), 24) if repairs else None
+
+
+def failures_of(
+    tickets: Iterable[Ticket], installed: float, patience: float, end: float
+) -> list[Failure]:
+    """The failures of one kind of part, in order of time, in a period that lasts until `end`.
 
     Tickets that overlap are one failure if they are for the same asset, or have the same number.
     Others may be for different parts of the kind, but no more can be down than are installed.
@@ -47,7 +79,7 @@ def failures_of(tickets: Iterable[Ticket], installed: float) -> list[Failure]:
     failures: list[Failure] = []
     latest: dict[tuple[str, str], Failure] = {}
     for ticket in sorted(tickets, key=attrgetter("opened", "closed")):
-        failure = Failure([ticket], ticket.opened, ticket.closed)
+        failure = Failure([ticket], ticket.opened, ticket.closed, patience)
         identity = ("asset", ticket.asset) if ticket.asset else ("number", ticket.number)
         earlier = latest.get(identity)
         if earlier is not None and earlier.covers(ticket.opened):
@@ -56,7 +88,10 @@ def failures_of(tickets: Iterable[Ticket], installed: float) -> list[Failure]:
         failures.append(failure)
         if ticket.asset or ticket.number:
             latest[identity] = failure
-    return _within_installed(failures, installed)
+    failures = _within_installed(failures, installed)
+    for failure in failures:
+        failure.settle(end)
+    return failures
 
 
 def _within_installed(failures: list[Failure], installed: float) -> list[Failure]:

@@ -12,7 +12,7 @@ from ..unit_names import read_unit
 from .amounts import is_amount
 from .clock_times import looks_like_clock
 from .dates import looks_like_date
-from .resolutions import had_failed, is_verdict
+from .resolutions import had_failed, is_planned_work, is_verdict
 from .vocabulary import equipment_vocabulary, paperwork_vocabulary
 
 _SAMPLE = 20
@@ -21,7 +21,9 @@ _CLOCK_WORDS = r"uhrzeit|zeit|time|heure|hora|\bhour\b"
 _FILLERS = re.compile(
     rf"[(\[].*|{_CLOCK_WORDS}|date|datum|fecha|\b(at|on|of|am|um|de|d|le|utc)\b|\W"
 )
+_LABOUR = re.compile(r"(?i)labou?r|labhrs|(man|person).?hours|effort|istarbeit")
 _REMARKS = re.compile(r"(?i)resol|solution|closure|outcome|finding|reason|note|comment|remark")
+_YES_OR_NO = re.compile(r"(?i)y|yes|true|x|1|ja|oui|n|no|false|0|nein|non")
 
 
 class Content(IntEnum):
@@ -63,12 +65,22 @@ class Layout:
         self.timezone = self._take_surest("timezone")
         self.duration = self._take_spans("duration")
         self.work = self._take_spans("work")
+        self.technicians = self._take_technicians()
         self.ticket = self._take_surest("ticket")
         self.assets = self._assets()
         self.statuses = self._take("status", most=None)
+        self.types = self._take("type", most=None)
         self.resolutions = self._take("resolution", most=None) + self._holding_verdicts()
-        self.flags = [at for at in self.free() if is_verdict(self._header[at])]
+        self.flags = [at for at in self.free() if self._is_flag(at)]
         """Columns such as "No fault found", whose cells say yes or no."""
+
+    @property
+    def is_end_named(self) -> bool:
+        """Whether the user has said which column tells when the part was back."""
+        return any(
+            heading.rank == NAMED_BY_USER and heading.key in ("closed", "duration")
+            for heading in self.headings.values()
+        )
 
     def remark(self, column: int) -> str:
         """The unit, the zone or the format that a heading adds."""
@@ -78,6 +90,11 @@ class Layout:
         """The columns of times of day that belong to no date."""
         clocks = (at for at in self.free() if self.content(at) == Content.CLOCKS)
         return [at for at in clocks if not self._has_own_date(at)]
+
+    def may_hold_spans(self, column: int) -> bool:
+        """Whether a column may hold spans of time, and is not the times of day of some date."""
+        is_clock = self.content(column) == Content.CLOCKS and self._has_own_date(column)
+        return any(map(_may_be_span, self._sample(column))) and not is_clock
 
     def free(self) -> list[int]:
         """The columns that nothing has taken, and of which the user has said nothing."""
@@ -122,12 +139,31 @@ class Layout:
             heading = self.headings[at]
             unit = read_unit(heading.unit)
             is_cost = unit is not None and unit.currency is not None
-            is_clock = self.content(at) == Content.CLOCKS and self._has_own_date(at)
-            may_be_spans = any(map(_may_be_span, self._sample(at))) and not (is_cost or is_clock)
-            if may_be_spans or heading.rank == NAMED_BY_USER:
+            if (self.may_hold_spans(at) and not is_cost) or heading.rank == NAMED_BY_USER:
                 self._taken.add(at)
                 return at
         return None
+
+    def _take_technicians(self) -> int | None:
+        """Take the column that counts who shared the work, if that is the sum of their hours."""
+        if self.work is None:
+            return None
+        is_summed = _LABOUR.search(self._header[self.work])
+        for at in self._candidates("technicians"):
+            is_named = self.headings[at].rank == NAMED_BY_USER
+            if is_named or (is_summed and self.content(at) == Content.NUMBERS):
+                self._taken.add(at)
+                return at
+        return None
+
+    def _is_flag(self, column: int) -> bool:
+        heading = self._header[column]
+        if folded(heading.rstrip("?")) == "planned" or is_planned_work(heading.rstrip("?")):
+            # "Planned work" may as well head a number of hours, and "Planned" a date.
+            answers = self._sample(column)
+            has_words = any(answer.isalpha() for answer in answers) or set(answers) == {"0", "1"}
+            return has_words and all(map(_YES_OR_NO.fullmatch, answers))
+        return is_verdict(heading)
 
     def _sources(self, key: str) -> list[Source]:
         candidates = sorted(self._candidates(key), key=self.content)

@@ -9,9 +9,16 @@ from ...networks.errors import InputError, located, some_of, suggestion
 from ...simulator.column_use import ColumnUse
 from ..column_names import ColumnNames
 from ..names import folded
-from .doubts import check_no_earlier_end, check_no_spare_work, check_one_part
+from .amounts import read_numbers
+from .doubts import (
+    check_no_earlier_end,
+    check_no_spare_duration,
+    check_no_spare_type,
+    check_no_spare_work,
+    check_one_part,
+)
 from .layout import Layout
-from .resolutions import had_failed, means_done
+from .resolutions import had_failed, is_planned_type, is_verdict, means_done
 from .sheet import Sheet
 from .spans import Spans
 from .tables import column_use, open_log, part_key, title_of
@@ -44,6 +51,8 @@ class TicketLog(NamedTuple):
     """The parts of all tickets, failures or not."""
     timeline: Timeline
     has_work: bool
+    slack: float
+    """The hours by which a failure may have outlasted its tickets, as their dates are coarse."""
     columns: ColumnUse
     notes: list[str]
 
@@ -68,6 +77,8 @@ def read_tickets(
     check_one_part(sheet)
     check_no_earlier_end(sheet)
     check_no_spare_work(sheet)
+    check_no_spare_duration(sheet)
+    check_no_spare_type(sheet)
     parts = sheet.take(layout.part, "part").texts
     if parts and not any(parts):
         cause = "no ticket names its part; fill them in, or add --column part=HEADING"
@@ -93,7 +104,7 @@ def read_tickets(
     notes = [*spans.notes(), *_notes_on_left_out(sheet, parts, excuses)]
     columns = column_use(source, table, sheet.taken, names)
     named = list(filter(None, dict.fromkeys(parts)))
-    return TicketLog(tickets, named, spans.timeline, work is not None, columns, notes)
+    return TicketLog(tickets, named, spans.timeline, work is not None, spans.slack, columns, notes)
 
 
 def _excuses(sheet: Sheet, not_failures: Collection[str]) -> list[str]:
@@ -104,7 +115,8 @@ def _excuses(sheet: Sheet, not_failures: Collection[str]) -> list[str]:
     layout = sheet.layout
     statuses = [sheet.take(column, "status").texts for column in layout.statuses]
     resolutions = [sheet.take(column, "resolution").texts for column in layout.resolutions]
-    words = {cell for cells in statuses + resolutions for cell in set(cells) if cell}
+    types = [sheet.take(column, "type").texts for column in layout.types]
+    words = {cell for cells in statuses + resolutions + types for cell in set(cells) if cell}
     own = set(map(folded, not_failures))
     for word in not_failures:
         if folded(word) not in map(folded, words):
@@ -120,6 +132,15 @@ def _excuses(sheet: Sheet, not_failures: Collection[str]) -> list[str]:
     for cells in statuses:
         for at, cell in enumerate(cells):
             if verdicts.get(cell) is False:
+                excuses[at] = cell
+    for cells in types:
+        unfailed = {
+            cell
+            for cell in set(cells)
+            if folded(cell) in own or is_planned_type(cell) or is_verdict(cell)
+        }
+        for at, cell in enumerate(cells):
+            if cell in unfailed:
                 excuses[at] = cell
     for column in layout.flags:
         for at, cell in enumerate(sheet.take(column, "resolution").texts):
@@ -143,6 +164,14 @@ def _work(sheet: Sheet) -> list[float | None] | None:
     if column is None:
         return None
     hours = [each or None for each in sheet.durations(column, "work")]
+    if sheet.layout.technicians is not None:
+        cells = sheet.take(sheet.layout.technicians, "technicians", "who share the work")
+        counts = read_numbers(cells)
+        for at, (each, cell) in enumerate(zip(hours, cells.texts, strict=True)):
+            if each and cell:
+                if counts[cell] < 1:
+                    raise cells.fault(at, f"{cell} technicians did the work; write 1 or more")
+                hours[at] = each / counts[cell]
     return hours if any(hours) else None
 
 

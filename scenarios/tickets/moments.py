@@ -21,6 +21,8 @@ class TimeColumn(NamedTuple):
     """A column of times of day, which counts if its own cells have none."""
     zones: Cells | None = None
     """A column of zones, which counts for the cells that state none."""
+    is_borrowed: bool = False
+    """Whether `cells` are the days of opening, which serve the `clocks` of closing too."""
 
 
 class Reading(NamedTuple):
@@ -31,6 +33,8 @@ class Reading(NamedTuple):
     """Whether it has times of day, in its own cells or beside them."""
     uses_clocks: bool = False
     """Whether they came from its `clocks`."""
+    midnights: int = 0
+    """How many cells leave out a time of day that the others have, and so stand for 00:00."""
 
 
 class DatedColumn(NamedTuple):
@@ -84,12 +88,15 @@ class WrittenColumns:
                 own = _from_text(self._written[at], order_at[at])
             else:
                 own = _from_stamps(column.cells)
-            dated.append(_with_zones(_with_clocks(own, column.clocks), column))
+            own = _with_zones(_with_clocks(own, column.clocks), column)
+            dated.append(_past_midnight(own, dated[0]) if column.is_borrowed else own)
         return dated
 
 
 def _from_text(column: DateColumn, order: str) -> DatedColumn:
-    reading = Reading(column.format(order), has_clock=bool(column.clock_form))
+    reading = Reading(
+        column.format(order), has_clock=bool(column.clock_form), midnights=column.midnights
+    )
     return DatedColumn(column.cells, column.moments(order), reading)
 
 
@@ -121,6 +128,21 @@ def _with_clocks(dates: DatedColumn, cells: Cells | None) -> DatedColumn:
                 at, f"the date {dates.cells.texts[at]} has no time of day; fill it in"
             )
     return DatedColumn(dates.cells, joined, Reading(dates.reading.format, uses_clocks=True))
+
+
+def _past_midnight(ends: DatedColumn, starts: DatedColumn) -> DatedColumn:
+    """`ends`, where one before noon that follows a start after noon is on the next day.
+
+    Other ends before their starts stay, to be refused: 09:00 to 01:00 may well mean 1 PM.
+    """
+    moments = []
+    for start, end in zip(starts.moments, ends.moments, strict=True):
+        if start and end and end.clock < start.clock and end.clock.hour < 12 <= start.clock.hour:
+            is_one_clock = start.zone == end.zone
+            moments.append(end._replace(clock=end.clock + timedelta(days=is_one_clock)))
+        else:
+            moments.append(end)
+    return ends._replace(moments=moments)
 
 
 def _with_zones(dates: DatedColumn, column: TimeColumn) -> DatedColumn:

@@ -21,9 +21,18 @@ _NO_FAILURE = re.compile(
     r"|(re)?test(ed)? ok|work(s|ing) as (designed|intended|expected)|user error|test ticket"
     r"|not an? (fault|bug|defect|failure|incident|issue)|(raised|created|opened|logged) in error"
     r"|cancell?ed( by .*)?|can|withdrawn|rejected|declined|invalid|void|pm|prevent(at)?ive"
-    r"|(planned|scheduled|prevent(at)?ive) (work|works|maintenance|outage|replacement)"
     r"|storniert|abgebrochen|abgelehnt|kein fehler|annulée?|ras|cancelad[oa]|sin (falla|avería)"
     r"|annullato|geannuleerd"
+)
+_AHEAD = r"(planned|scheduled|prevent(at)?ive|routine)"
+_PLANNED_WORK = re.compile(
+    rf"{_AHEAD} (works?|maintenance|outage|downtime|replacement|change|inspection|service)"
+    r"|(geplante )?wartung|maintenance (préventive|planifiée)|mantenimiento (preventivo|programado)"
+)
+# These say so only as the type of a ticket: a status of "Scheduled" may be that of a repair.
+_PLANNED_TYPE = re.compile(
+    rf"{_AHEAD}|p?pm|inspection|calibration|upgrade|installation|(change|service) request"
+    r"|(standard|normal) change|geplant|préventi(f|ve)|preventivo"
 )
 _DUPLICATE = re.compile(
     r"(duplicated?|dup|dupe|duplikat|doppelt|dublette|doublon|duplicad[oa]|duplicato|duplicaat)"
@@ -55,6 +64,8 @@ def had_failed(cell: str) -> bool | None:
     first_clause = _CLAUSE_END.split(text)[0].strip()
     if _DUPLICATE.fullmatch(first_clause):
         return False
+    if is_planned_work(first_clause):
+        return False
     denies_fault = _NO_FAILURE.fullmatch(first_clause) or _NO_FAULT.search(text.replace("-", " "))
     if _REPAIR.search(_NO_REPAIR.sub("", text)):
         return None if denies_fault else True
@@ -68,6 +79,21 @@ def is_verdict(text: str) -> bool:
     """
     words = _words(text).strip("?.")
     return words in ("duplicate", "duplicate of") or bool(_NO_FAULT.fullmatch(words))
+
+
+def is_planned_work(text: str) -> bool:
+    """Whether `text` is "Planned maintenance" or the like, and nothing more."""
+    return bool(_PLANNED_WORK.fullmatch(_words(text)))
+
+
+def is_planned_type(cell: str) -> bool:
+    """Whether the type of a ticket is one of work that no failure called for.
+
+    >>> is_planned_type("PM - Quarterly"), is_planned_type("Unplanned maintenance")
+    (True, False)
+    """
+    clauses = [clause.strip() for clause in _CLAUSE_END.split(_LEAD.sub("", _words(cell)))]
+    return any(is_planned_work(each) or _PLANNED_TYPE.fullmatch(each) for each in clauses)
 
 
 def means_done(cell: str) -> bool:

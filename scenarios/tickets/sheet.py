@@ -29,6 +29,9 @@ _STILL_OPEN = "open", "still open", "ongoing", "pending", "unresolved", "in prog
 _UNIT_IN_HEADING = re.compile(r"hours|hrs|minutes")
 _SPAN_AS_DATE = re.compile(r"1970-01-(\d\d) (\d\d):(\d\d:\d\d)")
 """ServiceNow keeps a span of time as the moment that lies so long after the start of 1970."""
+_SPAN_FORMAT = re.compile(r"(?i)(?<![a-z])[dhms][a-z]*(?:\]?:[dhms][a-z]*)+")
+"""As in the heading "downtime (mm:ss)"."""
+_FIELD_SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 
 class Sheet:
@@ -73,11 +76,22 @@ class Sheet:
             raise self.heading_fault(column, f"the row below says {below}; keep one")
         return below or above
 
+    def span_unit(self, column: int) -> str:
+        """The unit of a column of spans of time, or its format, such as "mm:ss"."""
+        heading = self.table.header.cells[column]
+        remark = self.remark(column)
+        if spelled := _SPAN_FORMAT.search(remark or heading):
+            return spelled[0]
+        return remark or self._implied_unit(folded(heading))
+
     def durations(self, column: int, key: str) -> list[float | None]:
         """The hours in each cell of a column of spans of time."""
         heading = self.table.header.cells[column]
-        unit = self.remark(column) or self._implied_unit(folded(heading))
+        unit = self.span_unit(column)
         cells = self.take(column, key, f"in {time_unit(unit) or unit}" if unit else "")
+        if _SPAN_FORMAT.fullmatch(unit):
+            cells = _in_seconds(cells, unit)
+            unit = ""
         cells = cells._replace(texts=[_as_span(text, unit) for text in cells.texts])
         if not unit and any(
             re.fullmatch(r"[\d.,]*[1-9][\d.,]*", text) for text in cells.distinct()
@@ -102,10 +116,29 @@ class Sheet:
         return found[0] if found else ""
 
 
+def _in_seconds(cells: Cells, form: str) -> Cells:
+    """`cells`, with those that are written in a format such as "mm:ss" as seconds."""
+    letters = "".join(field[0] for field in form.casefold().split(":"))
+    seconds = {}
+    for text in cells.distinct():
+        if ":" not in text or _SPAN_AS_DATE.fullmatch(text):
+            continue
+        fields = text.split(":")
+        # Spreadsheets add seconds to hours and minutes.
+        own = "hms" if letters == "hm" and len(fields) == 3 else letters
+        fits = len(fields) == len(own) and re.fullmatch(r"\d+(:[0-5]?\d)+(\.\d+)?", text)
+        if not fits or own not in "dhms":
+            raise cells.fault_at(text, f"{text!r} is no span of time in {form}; correct one")
+        pairs = zip(fields, own, strict=True)
+        total = sum(float(field) * _FIELD_SECONDS[letter] for field, letter in pairs)
+        seconds[text] = f"{round(total)} s"
+    return cells._replace(texts=[seconds.get(text, text) for text in cells.texts])
+
+
 def _as_span(text: str, unit: str) -> str:
     """`text`, with the spellings of a span that are peculiar to ticket logs as h:mm:ss."""
     if dated := _SPAN_AS_DATE.fullmatch(text):
         return f"{24 * (int(dated[1]) - 1) + int(dated[2])}:{dated[3]}"
-    if re.fullmatch(r"\d+:[0-5]\d", text) and time_unit(unit) in ("", "h"):
+    if re.fullmatch(r"\d+:[0-5]\d", text) and (not unit or time_unit(unit) == "h"):
         return f"{text}:00"
     return text

@@ -10,6 +10,7 @@ from ...networks.units import HOURS
 from ..headings import NAMED_BY_USER
 from .dates import ORDERS
 from .doubts import check_no_spare_clock
+from .durations import check_duration, overruling_durations
 from .moments import TimeColumn
 from .sheet import Sheet
 from .timeline import read_timeline
@@ -39,6 +40,9 @@ class Spans:
         """How many tickets each source has served."""
         self._placeholders = Counter[str]()
 
+        self._overruling: int | None = None
+        """The column of durations, if it is taken unasked over dates that have times of day."""
+        self._without_duration = 0
         self._durations = self._read_durations()
         for indices in self._ends():
             self._record(indices[0])
@@ -48,10 +52,20 @@ class Spans:
         opened = self._opened(at)
         closed = self._closed(at, opened)
         duration = self._durations[at] if self._durations else None
+        if self._overruling is not None and closed < inf:
+            check_duration(self._sheet, self._overruling, at, duration, closed - opened)
+        if self._durations and duration is None and closed < inf:
+            self._without_duration += 1
         # The duration of a ticket that is still open is only that so far.
         if duration is not None and (closed < inf or not self._closings):
             return opened, opened + duration
         return opened, closed
+
+    @property
+    def slack(self) -> float:
+        """The hours by which a failure may outlast its span: a day, if the dates have no times."""
+        are_timed = all(self.timeline.readings[at].has_clock for at in self._used)
+        return 0 if are_timed or self._durations else 24
 
     def notes(self) -> list[str]:
         """What there is to say of the tickets that have been asked for."""
@@ -64,6 +78,11 @@ class Spans:
                     f"Tickets with no date under {empty!r} have that under {filled!r}: "
                     f"{self._used[other]:,}."
                 )
+        if self._without_duration:
+            notes.append(
+                "Tickets with no duration last from their opening to their closing: "
+                f"{self._without_duration:,}."
+            )
         if self._placeholders:
             dates = some_of(self._placeholders, 3)
             notes.append(
@@ -82,7 +101,7 @@ class Spans:
         return [indices for indices in (self._openings, self._closings) if indices]
 
     def _read_durations(self) -> list[float | None] | None:
-        """The column of durations, if the user named it or the dates cannot do without it."""
+        """The column of durations, unless it repeats the dates or the user chose those."""
         layout = self._sheet.layout
         untimed = [
             key
@@ -93,9 +112,28 @@ class Spans:
             is_named = layout.headings[layout.duration].rank == NAMED_BY_USER
             if is_named or untimed or not layout.closed:
                 return self._sheet.durations(layout.duration, "duration")
+            if not layout.is_end_named:
+                durations = overruling_durations(self._sheet, layout.duration, self._dated_spans())
+                self._overruling = layout.duration if durations else None
+                return durations
         for key in untimed:
             check_no_spare_clock(self._sheet, key)
         return None
+
+    def _dated_spans(self) -> list[float | None]:
+        """The hours between each ticket's first dates of opening and closing, if it has both."""
+        hours = self.timeline.hours
+        spans: list[float | None] = []
+        for at in range(len(self._sheet.table.rows)):
+            opened, closed = (
+                next((hours[each][at] for each in sources if hours[each][at] is not None), None)
+                for sources in self._ends()
+            )
+            if opened is None or closed is None or not opened <= closed <= self._latest + _FAR:
+                spans.append(None)
+            else:
+                spans.append(closed - opened)
+        return spans
 
     def _opened(self, at: int) -> float:
         for source in self._openings:
@@ -168,7 +206,7 @@ class Spans:
         remark = sheet.remark(source.date)
         if source.clock is not None:
             remark = f"{remark} {sheet.remark(source.clock)}".strip()
-        return TimeColumn(cells, remark, clocks, zones)
+        return TimeColumn(cells, remark, clocks, zones, source.is_borrowed)
 
     def _order_in_headings(self) -> str | None:
         """The order that a heading such as "opened (dd/mm/yyyy)" states."""

@@ -159,6 +159,10 @@ def _dated_timeline(
             [None if each is None else (each - origin) / _HOUR for each in column]
         )
     timeline.readings = [_described(column, zone) for column in dated]
+    if midnights := sum(column.reading.midnights for column in dated):
+        timeline.notes.append(
+            f"Dates with no time of day, among others with one, stand for 00:00: {midnights:,}."
+        )
     return timeline
 
 

@@ -98,8 +98,12 @@ def log_vocabulary(names: ColumnNames) -> Vocabulary:
         "closure code, closing code, clear code, close reason, status reason, outcome, result, "
         "finding, findings, disposition, cause, cause code, root cause, remedy, action taken, "
         "resolution notes, close notes, lösung, befund, résolution, resolución",
-        "status": "state, incident state, ticket status, statut, état, estado, work type, "
-        "worktype, order type, maintenance type",
+        "status": "state, incident state, ticket status, statut, état, estado",
+        "type": "work type, order type, maintenance type, ticket type, issue type, incident type, "
+        "job type, task type, event type, record type, outage type, category, ticket category, "
+        "class, kind, typ, auftragsart, tipo",
+        "technicians": "crew size, team size, headcount, number of technicians, techs, engineers, "
+        "workers, persons, people, men",
         "asset": _PLACES,
         "ticket": "ticket id, ticket number, ticket no, number, id, issue key, key, incident, "
         "incident id, incident number, work order, wonum, ticketid",

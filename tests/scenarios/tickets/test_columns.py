@@ -68,6 +68,12 @@ def test_one_date_may_serve_a_start_and_an_end(rates):
         rates(log.replace("12:00", "01:00"))
 
 
+def test_an_end_in_the_morning_after_a_start_at_night_is_on_the_next_day(rates):
+    log = "part,date,start,end\nfan,2024-03-30,22:00,04:00\n"
+    assert rates(log)["fan"].mttr == 6
+    assert rates(log, timezone="Europe/Berlin")["fan"].mttr == 5
+
+
 def test_times_of_day_are_never_passed_over(rates):
     log = "part,opened,closed,Rang,Left\nfan,2024-02-03,2024-02-04,22:00,01:00\n"
     with pytest.raises(InputError, match='--column "opened_time=Rang"'):
@@ -84,6 +90,10 @@ def test_times_of_day_are_never_passed_over(rates):
         ("Ticket resolved on", "2024-02-13 09:00", "closed"),
         ("Technician minutes", "180", "work"),
         ("Time on site", "3:00", "work"),
+        ("Technician time", "2 h 60 min", "work"),
+        ("Minutes down", "180", "duration"),
+        ("Service downtime hours", "3", "duration"),
+        ("Total outage mm:ss", "180:00", "duration"),
     ],
 )
 def test_a_column_that_may_hold_a_better_figure_is_named_or_ignored(rates, heading, cell, key):
@@ -104,7 +114,6 @@ def test_a_time_that_may_be_an_amount_is_refused(rates, time):
 def test_a_duration_stands_in_for_a_missing_or_coarse_closing(rates):
     assert rates("part,date,Downtime (min)\nfan,2024-02-03,90")["fan"].mttr == 1.5
     assert rates("part,opened,closed,duration\nfan,2024-02-03,2024-02-04,3:30")["fan"].mttr == 3.5
-    assert rates(f"part,opened,closed,duration\nfan,{SPAN},99")["fan"].mttr == 6
     assert rates("part,opened,closed,duration (h)\nfan,2024-02-03,,1")["fan"].still_open == 1
 
 
@@ -154,6 +163,10 @@ def test_a_heading_that_only_sounds_like_a_time_is_passed_over(rates):
         ("close notes", "No fault found at first, so replaced it", "NFF, no parts replaced"),
         ("close notes", "Cable moved, tested OK", "Tested OK"),
         ("WORKTYPE", "CM", "PM"),
+        ("type", "Incident", "Planned maintenance"),
+        ("Category", "Unplanned maintenance", "Scheduled"),
+        ("Issue Type", "Bug", "Maintenance - Preventive"),
+        ("Planned?", "no", "yes"),
         ("Befund", "Lüfter getauscht", "Kein Fehler feststellbar"),
         ("What the crew saw", "Burnt out", "No trouble found"),
         ("Crew's notes", "Burnt out", "Attended; no fault found on site"),
@@ -168,6 +181,15 @@ def test_a_ticket_with_no_fault_is_no_failure(rates, heading, real, unreal):
     found = rates([header, first, second], installed=10)
     assert (found["card"].mtbf, found["card"].mttr) == (10 * 366 * 24 - 6, 6)
     assert any("no failure are not counted" in note for note in found.notes)
+
+
+def test_planned_work_under_an_unknown_heading_is_named_or_ignored(rates):
+    log = f"part,opened,closed,Occasion,resolution\nfan,{SPAN},Planned maintenance,Replaced"
+    with pytest.raises(InputError, match='--column "type=Occasion"'):
+        rates(log)
+    assert rates(log, columns={"type": "Occasion"})["fan"].failures == 0
+    assert rates(log, columns={"ignore": "Occasion"})["fan"].failures == 1
+    assert rates(f"part,opened,closed,Planned work\nfan,{SPAN},1")["fan"].failures == 1
 
 
 def test_a_code_outweighs_a_remark(rates):

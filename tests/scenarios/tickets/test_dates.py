@@ -93,7 +93,7 @@ def test_a_cell_that_is_not_wholly_understood_is_refused_by_name(fan, cell, word
         ("{}/02/2024 09:00", "2024-03-02 09:00"),
         ("{}/02/2024 09:00", "02.03.2024 09:00"),
         ("{}/02/2024 09:00", "02/03/24 09:00"),
-        ("{}/02/2024 09:00", "02/03/2024"),
+        ("{}/02/2024 00:00", "02/03/2024"),
         ("{}/02/2024 09:00", "45353.375"),
         ("{}/02/2024 9:00 PM", "02/03/2024 9:00"),
         ("{}/02/2024 09:00 CET", "02/03/2024 09:00"),
@@ -104,6 +104,12 @@ def test_a_cell_that_is_not_wholly_understood_is_refused_by_name(fan, cell, word
 def test_a_column_has_one_format(fan, usual, odd):
     with pytest.raises(InputError, match="cell B4"):
         fan(*[(cell, "") for cell in (usual.format(13), usual.format(14), odd)], installed=5)
+
+
+def test_a_column_may_leave_out_the_time_of_midnight(rates):
+    found = rates("part,opened,closed\nfan,4/15/2024,4/15/2024 2:00\nfan,5/15/2024 20:00,5/16/2024")
+    assert found["fan"].mttr == 3
+    assert found.notes == ("Dates with no time of day, among others with one, stand for 00:00: 2.",)
 
 
 def test_seconds_and_leading_zeros_may_come_and_go(fan):

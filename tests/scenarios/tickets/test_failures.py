@@ -63,6 +63,32 @@ def test_a_ticket_that_was_never_closed_does_not_swallow_the_rest(fan):
     assert (found.failures, found.still_open, found.mttr) == (2, 0, 6)
 
 
+@pytest.mark.parametrize("installed", [1, 5])
+@pytest.mark.parametrize("opened", [-500, 100, 600])
+def test_a_forgotten_ticket_is_a_failure_but_no_repair(rates, installed, opened):
+    log = [
+        (*HEADER, "site"),
+        ("fan", opened, "", "A"),
+        ("fan", 400, 402, "A"),
+        ("fan", 500, 504, "A"),
+    ]
+    found = rates(log, installed, start=0, end=1000)
+    fan, count = found["fan"], 2 + (opened > 0)
+    assert (fan.failures, fan.still_open, fan.mttr, found.mttr) == (count, count - 2, 3, 3)
+    assert fan.mtbf == (1000 * installed - 6) / count
+    assert found.notes[-1].endswith("left out of the MTTR and the time down: 1 (rows: 2).")
+
+
+def test_an_open_ticket_is_judged_by_the_repairs_of_its_own_part(rates):
+    log = [HEADER, ("fan", 1, 3), ("fan", 50, ""), ("mast", 1, 21), ("mast", 50, "")]
+    assert [part.mttr for part in rates(log, **HOURS)] == [2, 20 + 50]
+
+
+def test_a_forgotten_second_ticket_does_not_prolong_a_failure(fan):
+    found = fan((10, 12), (11, ""), (80, 84), header=HEADER, **HOURS)
+    assert (found.failures, found.still_open, found.mttr) == (2, 0, 3)
+
+
 def test_more_assets_down_than_are_installed_is_refused(fan):
     with pytest.raises(InputError, match=r"rows 2 and 3 .*more than the 1 installed"):
         fan((10, 20, "A"), (11, 20, "B"), header=(*HEADER, "site"), **HOURS)
