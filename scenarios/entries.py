@@ -131,6 +131,7 @@ def _entry_rows(table: Table, name_column: int, found: FigureColumns) -> list[Ro
     figures = [column for key, (column, _) in found.columns.items() if key in DIMENSIONS]
     places = found.places
     rows: list[Row] = []
+    skipped: list[Row] = []
     under: Row | None = None
     for number, cells in table.rows:
         row = Row(number, cells + [""] * (len(table.header.cells) - len(cells)))
@@ -142,7 +143,10 @@ def _entry_rows(table: Table, name_column: int, found: FigureColumns) -> list[Ro
             under = row
         elif has_figures and not (is_repeat or is_banner):
             rows.append(row)
+        elif not is_repeat:
+            skipped.append(row)
     found.check_units(under)
+    found.refuse_doubtful_units(rows, skipped)
     return rows[:-1] if _ends_in_totals(rows, name_column, found) else rows
 
 

@@ -6,19 +6,17 @@ from typing import Any
 
 from ..networks.errors import InputError
 from .headings import NAMED_BY_USER, Column, Heading, Vocabulary
-from .lookalikes import PassedOver, suggested_key
+from .lookalikes import LIKE_A_FIGURE, PassedOver, suggested_key
 from .measures import DIMENSIONS, RATE_KEYS, Measures, with_mtbf
 from .table import BLANKS, Row, Table
 from .unit_columns import find_unit_columns, governed
+from .unit_doubts import BARE_NUMBER, refuse_doubtful_units
 
 _CHANCES = {"p", "q", "mtbf", *RATE_KEYS}
 _FLAGS: dict[str, bool] = {
     **dict.fromkeys(("yes", "y", "true", "1", "x", "✓"), True),
     **dict.fromkeys(("no", "n", "false", "0"), False),
 }
-_BARE = re.compile(r"[-+'\s.,]*\d[-+'’\s\d.,eE]*")
-_LIKE_A_FIGURE = re.compile(r"#.*|(?!\d+([-/.])\d+\1\d)\W*(\w{1,3} ?)?\d.*")
-"""A number with any unit, or a formula. It is not a date, nor a sentence."""
 
 
 class FigureColumns:
@@ -33,6 +31,7 @@ class FigureColumns:
     ) -> None:
         self._table = table
         self._measures = measures
+        self._names = vocabulary.names
         of_units = [at for at in find_unit_columns(table, vocabulary) if at not in reserved]
         self.columns = _surest_columns(table, vocabulary, {*reserved, *of_units})
         self._unit_places = governed(table, vocabulary, of_units, self.columns)
@@ -40,12 +39,13 @@ class FigureColumns:
         self._ever_read = set[str]()
         self._ever_bare = set[str]()
         used = {*reserved, *of_units, *(at for at, _ in self.columns.values())}
+        header = table.header.cells
+        self.unread = [
+            at for at, cell in enumerate(header) if at not in used and not self._names.get(cell)
+        ]
+        """The places of the columns that are neither read nor named by the user."""
         self._lookalikes = {
-            at: key
-            for at, heading in enumerate(table.header.cells)
-            if at not in used
-            and not vocabulary.names.get(heading)
-            and (key := suggested_key(heading, vocabulary.keys))
+            at: key for at in self.unread if (key := suggested_key(header[at], vocabulary.keys))
         }
 
     @property
@@ -55,6 +55,13 @@ class FigureColumns:
     def check_units(self, under: Row | None) -> None:
         """Check the unit of each column. A row `under` the header may give them."""
         self.columns = columns_with_units(self._table, self.columns, under, self._measures)
+
+    def refuse_doubtful_units(self, rows: Sequence[Row], skipped: Sequence[Row]) -> None:
+        """Refuse bare numbers in `rows` if the table hints at another unit, as in `skipped`."""
+        columns = {key: each for key, each in self.columns.items() if key not in self._unit_places}
+        refuse_doubtful_units(
+            self._table, columns, rows, skipped, self.unread, self._names, self._measures
+        )
 
     def value(self, row: Row, key: str) -> Any:
         """None for an empty cell."""
@@ -67,7 +74,7 @@ class FigureColumns:
                 except InputError as error:
                     raise table.fault(row, place, error) from None
                 heading = heading._replace(unit=unit)
-        if key not in self._ever_bare and _BARE.fullmatch(row.cells[column]):
+        if key not in self._ever_bare and BARE_NUMBER.fullmatch(row.cells[column]):
             self._ever_bare.add(key)
         return cell_value(table, row, column, heading, self._measures)
 
@@ -91,7 +98,7 @@ class FigureColumns:
         return {
             key: self._table.header.cells[at]
             for at, key in self._lookalikes.items()
-            if _LIKE_A_FIGURE.fullmatch(row.cells[at])
+            if LIKE_A_FIGURE.fullmatch(row.cells[at])
         }
 
     def taken(self) -> dict[int, tuple[str, str]]:

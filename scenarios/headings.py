@@ -5,10 +5,11 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple, TypeAlias
 from unicodedata import normalize
 
-from .column_names import ColumnNames, NamedColumn
-from .lengths import km_in, length_unit
+from .column_names import ColumnNames
+from .lengths import length_unit
 from .measures import DIMENSIONS
-from .unit_names import Unit, read_unit
+from .named_units import bare_unit, named_unit
+from .unit_names import read_unit
 
 _SYNONYMS = {
     "name": "switch, switch name, test name, repair name, part name, component name, item name, "
@@ -19,7 +20,7 @@ _SYNONYMS = {
     "failure probability, probability of failure, pfd",
     "mtbf": "mttf, mean time between failures, mean time between failure, mean time to failure",
     "fit": "fits, fit rate, failures in time",
-    "failure_rate": "failure rates, fail rate, fault rate, λ, lambda, failures, fr",
+    "failure_rate": "failure rates, fail rate, fault rate, λ, lambda, failures, fr, fpmh",
     "afr": "annual failure rate, annualised failure rate, annualized failure rate",
     "mttr": "mean time to repair, mean time to restore, mean repair time, repair time, "
     "time to repair, repair duration, replacement time, replace time, time to replace, swap time",
@@ -48,6 +49,8 @@ _SYNONYMS = {
 _MOMENTS = "opened", "closed"
 _EVERYDAY = "time", "times", "price", "failures"
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_TEMPERATURE = re.compile(r"^(@|at )\s*-?\d+\s*°?\s*C\b")
+"""The condition in "MTBF @25C (h)", which is no part of the unit."""
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -93,8 +96,10 @@ class Vocabulary:
         Text that is set off as a unit is taken as one, to be refused if it is not understood.
         """
         if named := self.names.get(heading):
-            is_ours = named.key in self.keys
-            return Heading(named.key, _named_unit(named), NAMED_BY_USER) if is_ours else None
+            if named.key not in self.keys:
+                return None
+            words = " ".join(spaced(named.heading).replace("_", " ").split())
+            return Heading(named.key, named_unit(named, words), NAMED_BY_USER)
         text = normalize("NFC", heading).strip(" *:#\n")
         return self._read_words(text) or self._read_words(spaced(text))
 
@@ -112,7 +117,9 @@ class Vocabulary:
                 if key not in DIMENSIONS:
                     is_ours = is_set_off or rest == "?" or (key in _MOMENTS and read_unit(rest))
                     return Heading(key, rest.strip("()[],? "), rank) if is_ours else None
-                unit = lead + _unit_in(rest, key)
+                unit = lead + bare_unit(_TEMPERATURE.sub("", rest).strip(), key)
+                if phrase == "fpmh":
+                    unit = unit or "FPMH"
                 if phrase == "failures" and not unit:  # a count
                     return None
                 is_set_off |= phrase not in _EVERYDAY and rest.startswith(("/ ", "in ", "per "))
@@ -133,7 +140,9 @@ class Vocabulary:
         """The rest of "Failure rate λ (1/h)" or "Mean time to repair (MTTR)", less the symbol."""
         rest = rest.lstrip(" \n_)]")
         echo = re.match(r"[(\[, ]*([^\W_]+)[)\], ]*", rest)
-        if echo and self._meanings.get(echo[1].casefold(), ("",))[0] == key != "fit":
+        word = echo[1].casefold() if echo else ""
+        is_unit = key == "fit" or word == "fpmh"
+        if echo and not is_unit and self._meanings.get(word, ("",))[0] == key:
             return rest[echo.end() :]
         return rest.replace("_", " ")
 
@@ -141,27 +150,3 @@ class Vocabulary:
 def spaced(heading: str) -> str:
     """A heading with spaces between its words: "LengthKm" is "Length Km"."""
     return _CAMEL_HUMP.sub(" ", heading)
-
-
-def _named_unit(named: NamedColumn) -> str:
-    """The unit after the user's key; or else that which ends the heading, as in "Life, years"."""
-    if named.unit:
-        return named.unit
-    text = spaced(named.heading).replace("_", " ").strip()
-    if bracketed := re.search(r"[(\[]([^()\[\]]*)[)\]]$", text):
-        return bracketed[1].strip()
-    if named.key in DIMENSIONS:
-        for start in re.finditer(r"(?<=[\s,])\S|[/%€$£¥]", text):
-            ending = _unit_in(text[start.start() :], named.key)
-            unit = read_unit(ending)
-            if km_in(ending) if named.key == "length" else unit not in (None, Unit()):
-                return ending
-    return ""
-
-
-def _unit_in(rest: str, key: str) -> str:
-    unit = " ".join(rest.strip(" \n,:;-–").split())
-    if re.fullmatch(r"[(\[][^()\[\]]*[)\]]", unit):
-        unit = unit[1:-1].strip()
-    # A stroke before the unit of a time, as in "MTTR / h", does not make it a rate.
-    return re.sub(r"^in " if DIMENSIONS[key] == "rate" else r"^(in |/ ?)", "", unit)

@@ -4,10 +4,11 @@ The attributes of a graph file are laid out as a table too, so that all formats 
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .column_names import ColumnNames
+from .directions import refuse_mirrored, refuse_one_way
 from .figure_columns import FigureColumns
 from .headings import NAMED_BY_USER, Vocabulary
 from .measures import Measures
@@ -46,22 +47,28 @@ def read_spans(
     under: Row | None,
     measures: Measures,
     names: ColumnNames,
+    remarks: Sequence[Row] = (),
 ) -> tuple[list[Span], dict[int, tuple[str, str]]]:
     """A span for each row, with those `ends`; and the key and the unit of each column read.
 
-    The columns at `reserved` describe the ends. A row `under` the header may give units.
+    The columns at `reserved` describe the ends. A row `under` the header may give units, and
+    `remarks` are the rows that stood below the links.
     """
     vocabulary = Vocabulary(FIGURE_KEYS, names=names)
     aside = {*reserved, *find_unit_columns(table, vocabulary)}
     namings = _namings(table, aside, names)
     columns = FigureColumns(table, vocabulary, measures, {*reserved, *namings})
     columns.check_units(under)
+    columns.refuse_doubtful_units(table.rows, remarks)
+    refuse_one_way(table, columns.unread)
     spans: list[Span] = []
     for at, (row, pair) in enumerate(zip(table.rows, ends, strict=True)):
         figures = columns.figures(row)
         km = figures.pop("length", None)
         name = next((cells[at] for cells in namings.values() if cells[at]), "")
         spans.append(Span(*pair, name, figures, km, columns.passed_over(row)))
+    links = [(span.one, span.other, (span.km, repr(span.figures))) for span in spans]
+    refuse_mirrored(links, [span.name for span in spans])
     return spans, columns.taken() | dict.fromkeys(namings, ("name", ""))
 
 

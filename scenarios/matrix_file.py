@@ -28,6 +28,7 @@ from .matrix_layout import MatrixLayout, read_layout
 from .matrix_work import MatrixWork
 from .measures import DIMENSIONS, Measures
 from .table import Row, Table
+from .unit_doubts import refuse_doubtful_units
 
 _HAS_UNIT = re.compile("[a-df-z/]", re.IGNORECASE)
 
@@ -57,6 +58,10 @@ def read_matrix(path: Path, measures: Measures, own_names: ColumnNames | None = 
         matrix = DMatrix(faults, names, cells, priors, None, units, outcomes)
         of_tests = _test_figures(table, tests, layout.of_tests, measures)
         columns = columns_with_units(table, layout.of_faults, layout.under, measures)
+        used = [*rows, *(row for row, _ in layout.of_tests.values()), layout.under]
+        numbers = {row.number for row in used if row}
+        skipped = [row for row in table.rows if row.number not in numbers]
+        refuse_doubtful_units(table, columns, rows, skipped, (), own_names, measures)
         of_faults = [_fault_figures(table, row, columns, measures) for row in rows]
     notes = list(_notes(matrix, priors is None, layout.skipped))
     time_unit = layout.of_tests["duration"][1].unit if "duration" in layout.of_tests else ""

@@ -42,6 +42,8 @@ _FASTEST_BARE_RATE = 0.01
 """An hourly rate above this was surely meant per year, or per million hours."""
 
 _TWO_PART_CLOCK = re.compile(r"\d+:\d\d")
+_CLOCK_UNITS = {"hh:mm": "h", "h:mm": "h", "mm:ss": "min", "m:ss": "min"}
+"""The headings that say what the two parts of 1:30 are, and the unit of the first part."""
 _UNMISTAKABLE = re.compile(r"[0-9]+|0\.[0-9]+|[0-9]+\.([0-9]{1,2}|[0-9]{4,})")
 
 
@@ -85,6 +87,12 @@ class Measures:
         self, key: str, text: str, unit: str = "", number: Callable[[str], float] | None = None
     ) -> float:
         """The value of `key` that `text` gives. `unit` is that of a bare number, from a heading."""
+        if larger := _CLOCK_UNITS.get(unit.casefold()):
+            if clock := re.fullmatch(r"(\d+):([0-5]\d)", text):
+                return _tidy(int(clock[1]) + int(clock[2]) / 60, self.factor(key, larger))
+            # A spreadsheet that was given 1:30 as minutes and seconds stores 1:30:00.
+            if not (larger == "h" and text.count(":") == 2):
+                raise InputError(f"{text!r} is not in {unit}; write it like 1:30")
         if key != "failure_rate" and _UNMISTAKABLE.fullmatch(text):
             return _tidy(float(text), self.factor(key, unit))
         number = number or _typed_number
@@ -132,7 +140,7 @@ class Measures:
             if (km := km_in(text or "km")) is None:
                 raise InputError(f"the unit {text!r} is not understood; use {_EXAMPLES[dimension]}")
             return km
-        unit = self._unit(text)
+        unit = self._unit(_CLOCK_UNITS.get(text.casefold(), text))
         needs_time = key == "fit" or (key == "failure_rate" and self.time == "h")
         if needs_time and unit is not None and unit.is_share and not unit.time:
             raise InputError(f"{text} does not say in what time; write it like {text} per year")

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice, pairwise
 from pathlib import Path
@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 
 from ..networks.errors import InputError
 from .files import read_text
+from .lengths import km_in
 from .measures import Measures
 from .numbers import decimal_marks, read_number
+from .unit_names import Unit, read_unit
 from .workbooks.markup import NO_VALUE
 from .workbooks.number_formats import ODD_FORMAT
 from .workbooks.sheets import WORKBOOK_SUFFIXES, as_text, read_sheets, without_sheet
@@ -49,6 +51,24 @@ class Table:
     """Those below the header that are not empty."""
     separator: str | None
     """None in a workbook."""
+    above: tuple[Row, ...] = field(default=(), kw_only=True)
+    """The rows above the header that are not empty."""
+
+    @cached_property
+    def units_above(self) -> Row | None:
+        """The row just above the header, if it holds units and nothing else."""
+        if not self.above:
+            return None
+        row = self.above[-1]
+        first, *rest = (cell.strip("()[]-–—: ") for cell in row.cells)
+        cells = [cell for cell in rest if cell]
+        # Capitals such as A and D letter the columns, and are no years or days.
+        are_units = all(
+            (read_unit(cell) not in (None, Unit()) or km_in(cell))
+            and not re.fullmatch("[A-Z]", cell)
+            for cell in cells
+        )
+        return row if cells and are_units and first.casefold() in ("", "unit", "units") else None
 
     def place_of_row(self, row: Row) -> str:
         return f"row {row.number}"
@@ -108,10 +128,13 @@ class Table:
         return is_bare and bool(units) and all(cell in units or cell == "1" for cell in cells)
 
     def unit(self, column: int, key: str, above: str, below: str, measures: Measures) -> str:
-        """The unit of a column, from its heading or the row under it."""
+        """The unit of a column, from its heading, the row under it or a row of units over it."""
         below = "" if below == self.header.cells[column] else below.strip("()[]-–— ")
+        over = self.units_above.cells if self.units_above else []
+        over = over[column].strip("()[]-–—: ") if 0 < column < len(over) else ""
         try:
-            return measures.one_unit(key, above, below, "the row of units")
+            unit = measures.one_unit(key, above, below, "the row of units")
+            return measures.one_unit(key, unit, over, "the row above it")
         except InputError as error:
             raise self.fault(self.header, column, error) from None
 
@@ -154,20 +177,22 @@ def read_table_under(path: Path, lacking: Callable[[list[str]], str | None], exa
     `lacking` gives "" for a header, None for a row that is nothing like one, or else the cause.
     """
     in_workbook = file_suffix(path) in WORKBOOK_SUFFIXES
-    found: list[tuple[str | None, str, Row, Iterator[Row]]] = []
+    found: list[tuple[str | None, str, list[Row], Iterator[Row]]] = []
     nearest = 0, f"start the table with one like {example}"
     for separator, sheet, lines in read_sheets(path) if in_workbook else _readings(path):
         rows = _filled_rows(lines)
+        top: list[Row] = []
         for row in islice(rows, HEADER_WITHIN):
+            top.append(row)
             width = len(set(row.cells) - {""})
             if (cause := lacking(row.cells) if width > 1 else None) == "":
                 # A heading that is merged over several columns only groups those under it.
                 if any(one == other != "" for one, other in pairwise(row.cells)):
                     below = list(islice(rows, 1))
                     if below and lacking(below[0].cells) == "":
-                        row = below.pop()
+                        top.append(below.pop())
                     rows = chain(below, rows)
-                found.append((separator, sheet, row, rows))
+                found.append((separator, sheet, top, rows))
                 break
             if cause and width > nearest[0]:
                 nearest = width, f"in row {row.number}, {cause}"
@@ -178,8 +203,9 @@ def read_table_under(path: Path, lacking: Callable[[list[str]], str | None], exa
         mend = f"name one, as {path.name}:{found[0][1]}"
         raise InputError(f"the sheets {sheets} each hold such a table; {mend}")
 
-    separator, _, header, rest = max(found, key=lambda reading: len(reading[2].cells))
-    table = Table(header, list(rest), separator)
+    separator, _, top, rest = max(found, key=lambda reading: len(reading[2][-1].cells))
+    *above, header = top
+    table = Table(header, list(rest), separator, above=tuple(above))
     if NO_VALUE in header.cells:
         table.text(header, header.cells.index(NO_VALUE))
     for row in table.rows:

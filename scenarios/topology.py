@@ -15,6 +15,7 @@ from .graph_files import GraphFile, Item, read_gml, read_graphml
 from .headings import Vocabulary, spaced
 from .lengths import great_circle, read_degrees
 from .links import FIGURE_KEYS, Span, read_spans
+from .lookalikes import LIKE_A_FIGURE, suggested_key
 from .measures import Measures
 from .names import folded
 from .switch_table import SWITCHES
@@ -144,12 +145,23 @@ def _from_graph(graph: GraphFile, file: str, measures: Measures, names: ColumnNa
         if unknown := [end for end in pair if end not in sites]:
             raise InputError(f"{edge.place}: no node has the id {unknown[0]}; add it")
     units = [pair for pair in graph.attributes if _OF_LENGTHS.fullmatch(spaced(pair[0]))]
-    table = _as_table(graph.edges, units)
+    named = [pair for pair in graph.attributes if names.get(pair[0]) and pair not in units]
+    table = _as_table(graph.edges, [*units, *named])
     header = table.header.cells
     # Programs number the edges that they write, and such an id is no name for a link.
     numbering = [at for at, x in enumerate(header) if x.casefold() == "id" and not names.get(x)]
     spans, taken = read_spans(table, ends, numbering, None, measures, names)
-    of_edges = ColumnUse.of(f"{file}, edges", header, taken, names.ignored(header))
+    # A figure of the graph may be that of each link or of the whole network, so the user is asked.
+    of_graph = {
+        key: name
+        for name, value in graph.attributes
+        if (name, value) not in (*units, *named)
+        and LIKE_A_FIGURE.fullmatch(value)
+        and (key := suggested_key(name, FIGURE_KEYS))
+    }
+    spans = [span._replace(passed_over={**of_graph, **span.passed_over}) for span in spans]
+    headings = [*header, *of_graph.values()]
+    of_edges = ColumnUse.of(f"{file}, edges", headings, taken, names.ignored(header))
     uses = tuple(use for use in (of_nodes, of_edges) if use.headings)
     return Topology(sites, spans, True, (_ARROWS,) if graph.has_arrows else (), uses)
 
@@ -186,7 +198,7 @@ def _from_table(path: Path, measures: Measures, names: ColumnNames) -> Topology:
     header = table.header.cells
     places = {key: at for key, (at, _) in vocabulary.columns(header).items()}
     table.check_cells(table.rows, places.values())
-    under, rows = _link_rows(table, places["from"], places["to"])
+    under, rows, remarks = _link_rows(table, places["from"], places["to"])
     table = replace(table, rows=rows)
 
     typed = {end: [_site_key(table, row, places[end]) for row in rows] for end in _ENDS}
@@ -202,7 +214,7 @@ def _from_table(path: Path, measures: Measures, names: ColumnNames) -> Topology:
             degrees = known.degrees or read_degrees(said[f"{end}_lat"], said[f"{end}_lon"])
             sites[key] = Site(label, degrees=degrees)
 
-    spans, taken = read_spans(table, ends, places.values(), under, measures, names)
+    spans, taken = read_spans(table, ends, places.values(), under, measures, names, remarks)
     taken |= {at: (key, "") for key, at in places.items()}
     use = ColumnUse.of(path.name, header, taken, names.ignored(header))
     return Topology(sites, spans, notes=notes, columns=(use,))
@@ -214,16 +226,17 @@ def _site_key(table: Table, row: Row, column: int) -> str:
     return re.sub(r"^(\d+)\.0$", r"\1", row.cells[column])
 
 
-def _link_rows(table: Table, first: int, second: int) -> tuple[Row | None, list[Row]]:
-    """A row of units, if there is one; and whole rows, less repeated headers and last remarks."""
+def _link_rows(table: Table, first: int, second: int) -> tuple[Row | None, list[Row], list[Row]]:
+    """A row of units, if there is one; whole rows, less repeated headers; and last remarks."""
     header = table.header.cells
     blank = [""] * len(header)
     rows = [Row(n, [*cells, *blank][: len(header)]) for n, cells in table.rows if cells != header]
     is_units = rows and not any(rows[0].cells[end].strip("-–()") for end in (first, second))
     under = rows.pop(0) if is_units else None
+    remarks: list[Row] = []
     while rows and not rows[-1].cells[second] and _is_remark(rows[-1], first):
-        rows.pop()
-    return under, rows
+        remarks.append(rows.pop())
+    return under, rows, remarks
 
 
 def _is_remark(row: Row, first: int) -> bool:

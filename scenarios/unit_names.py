@@ -77,6 +77,7 @@ _SHARE = re.compile(r"(?i)[%‰]|\b(percent|pct|ppm)\b")
 _SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _TOKEN = re.compile(
     r"[ *·().\[\]-]*(?:10(?:\^|\*\*|(?=-))(?P<power>[-+]?\d\d?)|(?P<exponent>(?:10?)?e[-+]?\d\d?)"
+    r"|(?P<thousands>['’]?000s?(?!\d))"
     r"|(?P<number>1(?:[ ,]?000)*(?!\d)|100?)|(?P<word>[^\W\d]*[$€£¥₹]|[^\W\d]+|[%‰])"
     r"(?P<inverse>\^?-1(?!\d))?)[ ().\[\]]*",
     re.IGNORECASE,
@@ -145,6 +146,8 @@ def _factors(text: str) -> list[Unit] | None:
             return None
         if token["word"]:
             found = _named(token["word"])
+        elif token["thousands"]:
+            found = [Unit(1e3)]
         elif token["number"]:
             found = [Unit(float(re.sub("[ ,]", "", token["number"])))]
         elif (token["exponent"] or "").startswith("10"):
