@@ -160,7 +160,7 @@ def _from_graph(graph: GraphFile, file: str, measures: Measures, names: ColumnNa
         and (key := suggested_key(name, FIGURE_KEYS))
     }
     spans = [span._replace(passed_over={**of_graph, **span.passed_over}) for span in spans]
-    headings = [*header, *of_graph.values()]
+    headings = [*header, *(name for name in of_graph.values() if name not in header)]
     of_edges = ColumnUse.of(f"{file}, edges", headings, taken, names.ignored(header))
     uses = tuple(use for use in (of_nodes, of_edges) if use.headings)
     return Topology(sites, spans, True, (_ARROWS,) if graph.has_arrows else (), uses)

@@ -203,3 +203,10 @@ def test_no_default_stands_in_beside_a_figure_of_the_whole_graph(links):
         links(text)
     assert links(text, columns={"p": "availability"}).parts[0].p == 0.999
     assert links(text, columns={"ignore": "availability"}).parts[0].p == 0.9
+
+
+def test_an_attribute_that_the_links_have_too_is_not_called_unused(links):
+    text = f"graph [ availability 0.9 {CHAIN.replace('target 1', 'target 1 availability 0.5')} ]"
+    scenario = links(text)
+    assert scenario.parts[0].p == 0.5
+    assert not any(use.unused for use in scenario.columns)
