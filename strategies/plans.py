@@ -154,12 +154,17 @@ class Plan(Displayed):
         return self.changed(lower_bound=bound)
 
     def above_bound(self) -> "Plan":
-        """A small sample may fall below the lower bound, where the true cost cannot be."""
-        if self.ci95 is None:
+        """A small sample may fall below the lower bound, where the true cost cannot be.
+
+        Its interval is then moved up to the bound, and the estimate is the middle of that.
+        """
+        if self.ci95 is None or self.ci95[0] >= self.lower_bound:
             return self
-        cost, low, high = (max(x, self.lower_bound) for x in (self.expected_cost, *self.ci95))
-        width = self.ci95[1] - self.expected_cost
-        return self.changed(expected_cost=cost, ci95=(low, max(high, cost + width)))
+        cost, high, bound = self.expected_cost, self.ci95[1], self.lower_bound
+        if cost < bound:
+            high = bound + (high - cost)
+            cost = (bound + high) / 2
+        return self.changed(expected_cost=cost, ci95=(bound, high))
 
     def stopped(self, cause: Stop | None) -> "Plan":
         """The same plan, with this as what ended its search."""
