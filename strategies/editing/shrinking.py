@@ -4,7 +4,7 @@ from heapq import heapify, heappop, heappush
 from itertools import islice
 from math import inf
 
-from ..search.budget import Meter
+from ..search.budget import BY_THE_CLOCK, Meter
 from .chart import Chart
 
 ROUNDS, SPARE_SHARE, BUSY_EDGES = 6, 0.12, 150
@@ -14,12 +14,13 @@ TRIAL_EFFORT, USUAL_ACTIONS = 2e-3, 100
 """To try the changes at one edge, with up to so many actions. It grows with their square."""
 
 
-def shrunk(chart: Chart, most_steps: int, meter: Meter) -> Chart:
+def shrunk(chart: Chart, most_steps: int, meter: Meter, must_fit: bool = True) -> Chart:
     """Take out the steps that are missed least; then add a few that help, and take out again.
 
-    The result is longer than `most_steps` only if no step could be taken out.
+    The result is longer than `most_steps` only if no step could be taken out, or the clock ran out.
+    Unless it `must_fit`, the budget can run out too.
     """
-    best = chart = _pruned(chart, most_steps, meter)
+    best = chart = _pruned(chart, most_steps, meter, must_fit)
     for _ in range(ROUNDS):
         if meter.stop or len(chart.steps) > most_steps:
             break
@@ -31,14 +32,14 @@ def shrunk(chart: Chart, most_steps: int, meter: Meter) -> Chart:
     return best
 
 
-def _pruned(chart: Chart, most_steps: int, meter: Meter) -> Chart:
+def _pruned(chart: Chart, most_steps: int, meter: Meter, must_fit: bool = True) -> Chart:
     """A step's loss is worked out again only when its last figure is the least."""
     while len(chart.steps) > most_steps:
         length, queue = len(chart.steps), [(-inf, -step) for step in chart.steps]
         heapify(queue)
         while queue and len(chart.steps) > most_steps:
             step = -heappop(queue)[1]
-            if meter.stop in ("interrupt", "time limit"):
+            if meter.stop in BY_THE_CLOCK or (meter.stop and not must_fit):
                 return chart
             if step not in chart.steps or (shorter := _without(chart, step, meter)) is None:
                 continue

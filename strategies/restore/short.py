@@ -48,9 +48,12 @@ def short_charts(
         chart := _guarded(problem, long, trials)
     ) is None:
         return
-    chart = shrunk(chart, most_steps, meter)
+    must_fit = room < 0  # otherwise a good chart is in hand already
+    chart = shrunk(chart, most_steps, meter, must_fit)
+    if meter.stop and len(chart.steps) > most_steps:
+        return
     for _ in range(MOST_PATCHES):
-        if meter.spent > OVERRUN * meter.effort + 1:
+        if not must_fit and meter.spent > OVERRUN * meter.effort + 1:
             return
         try:
             idle = idle_round(problem, chart.tests, chart.children, chart.first, meter)
