@@ -7,7 +7,7 @@ demo: .venv/.has-product
 	$(BIN)/switchdiag compare exchange --plot cost.png --report report.html
 
 test: .venv/.has-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/ruff check .

@@ -11,7 +11,7 @@ from ..card import priced_card
 
 CARD = "the card"
 
-MOST_SHOWN = 1500
+MOST_SHOWN = 1800
 """Steps of a procedure that a report holds whole."""
 
 
