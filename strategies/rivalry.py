@@ -14,7 +14,9 @@ from ..networks.problem import Problem
 from ..networks.stopping import (
     WINDING_UP,
     cutoff_cause,
+    is_interrupted,
     overtime,
+    seconds_left,
     time_share,
 )
 from .contest import Contest
@@ -35,6 +37,10 @@ MOST_COSTED_AFTER = 40
 FIRST_SHARE, SEARCH_SHARE, SCORING_SHARE = 0.15, 0.75, 0.6
 """Of the time that is left under a limit: for each stage of the first rivals, for the search, and
 for costing its plan. The other rivals have the rest."""
+
+BRIEF_SEARCH = 0.8
+"""Seconds in which a search mostly beats every rule. It has them even where loading has taken most
+of a short limit, as long as that ends it no more than `WINDING_UP` late."""
 
 
 def has_rivals(strategy: str) -> bool:
@@ -61,7 +67,9 @@ def best_plan(problem: Problem, name: str, budget: Budget | None, rivals: Sequen
     with time_share(FIRST_SHARE):
         done = _enter_rules(contest, first)
     rules = [rule for rule in rules if rule not in done]
-    with time_share(SEARCH_SHARE):
+    is_short = seconds_left() < 2 * BRIEF_SEARCH and not is_interrupted()
+    least = min(BRIEF_SEARCH, seconds_left() + WINDING_UP) + WINDING_UP if is_short else 0
+    with time_share(SEARCH_SHARE), overtime(least):
         searched = solve(problem, name, budget)
     with time_share(SCORING_SHARE), overtime(OVERTIME):
         contest.enter(name, lambda: searched, screened=False, is_rival=False)

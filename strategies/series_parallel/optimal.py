@@ -20,8 +20,8 @@ MOST_NODES = 100_000
 NODE_EFFORT = 5e-5
 """To unfold one node of a diagram."""
 
-SEARCH_SHARE, LAST_MOMENT = 0.9, 0.4
-"""The share of a time limit that is spent searching; the seconds for unfolding after Ctrl-C."""
+SEARCH_SHARE = 0.9
+"""The share of a time limit that is spent searching."""
 
 
 def optimal(network: SeriesParallel, meter: Meter) -> Iterator[Solution]:
@@ -59,8 +59,7 @@ def _solve(network: SeriesParallel, meter: Meter, use_bounds: bool) -> Iterator[
         yield _proven(network, found, search.lower, meter)
     elif search.best_test(network.start) is not None:
         most_nodes = min(MOST_NODES, 5000 + 0.25 * meter.spent / NODE_EFFORT)
-        seconds = LAST_MOMENT if stop == "interrupt" else meter.share(1).seconds
-        yield _cheaper(network, rule, found, most_nodes, timer(seconds))
+        yield _cheaper(network, rule, found, most_nodes, timer())
 
 
 def _proven(network: SeriesParallel, policy: Policy, cost: float, meter: Meter) -> Solution:

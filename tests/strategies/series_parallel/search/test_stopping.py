@@ -50,14 +50,14 @@ def test_a_stopped_search_returns_a_whole_plan_no_worse_than_berlekamp(
 def test_every_stop_brackets_the_optimum():
     network = random_network("binary", 50, 1)
     least = plan(network, "optimal").expected_cost
-    stopped = [plan(network, "optimal", Budget(effort=e)) for e in np.geomspace(1e-5, 0.1, 12)]
+    budgets = map(Budget, np.geomspace(1e-5, 0.1, 12))
+    stopped = [plan(network, "optimal", budget, rivals=None) for budget in budgets]
     assert sum(not found.proven_optimal for found in stopped) > 5
     for found in stopped:
         assert found.lower_bound <= least * (1 + 1e-12) <= found.expected_cost * (1 + 2e-12)
 
 
-def test_an_interrupt_keeps_what_was_found(monkeypatch):
-    monkeypatch.setattr("switchdiag.strategies.series_parallel.optimal.LAST_MOMENT", 60)
+def test_an_interrupt_keeps_what_was_found(unhurried):
     found = plan(HARD, "optimal", interrupt_after(0.4))
     assert found.expected_cost < 0.998 * plan(HARD, "berlekamp").expected_cost
     assert found.gap < 0.03
