@@ -32,7 +32,7 @@ from .ties import TOLERANCE
 SEARCHES = "auto", "optimal"
 
 MOST_COSTED_AFTER = 40
-"""Up to these, every rule can still be costed after the search has been stopped."""
+"""With up to so many actions, every rule can still be costed after the search has been stopped."""
 
 FIRST_SHARE, SEARCH_SHARE, SCORING_SHARE = 0.15, 0.75, 0.6
 """Of the time that is left under a limit: for each stage of the first rivals, for the search, and
@@ -53,29 +53,23 @@ def best_plan(problem: Problem, name: str, budget: Budget | None, rivals: Sequen
     started = clock()
     contest = Contest(problem, objective_of(name))
     first_plan = partial(means("first plan", problem), problem)
-    rules = rival_rules(problem)
     is_small = len(problem.names) <= MOST_COSTED_AFTER
     first = [] if is_small else first_rivals(problem)
+
     if first:
         with time_share(2 * FIRST_SHARE), overtime(OVERTIME):
             contest.enter(FILE_ORDER, first_plan)
-    written: list[Diagram] = []
-    for rival in rivals:
-        with time_share(FIRST_SHARE), overtime(OVERTIME):
-            costed = contest.enter(rival.name, partial(rival.solve, problem), screened=False)
-        written += [costed.diagram] if costed and costed.diagram else []
+    written = _enter_procedures(contest, rivals)
     with time_share(FIRST_SHARE):
         done = _enter_rules(contest, first)
-    rules = [rule for rule in rules if rule not in done]
-    is_short = seconds_left() < 2 * BRIEF_SEARCH and not is_interrupted()
-    least = min(BRIEF_SEARCH, seconds_left() + WINDING_UP) + WINDING_UP if is_short else 0
-    with time_share(SEARCH_SHARE), overtime(least):
-        searched = solve(problem, name, budget)
+
+    searched = _search(problem, name, budget)
     with time_share(SCORING_SHARE), overtime(OVERTIME):
         contest.enter(name, lambda: searched, screened=False, is_rival=False)
     if not searched.proven_optimal:
         with overtime(OVERTIME if is_small else 0):
-            _enter_rules(contest, rules)
+            _enter_rules(contest, [rule for rule in rival_rules(problem) if rule not in done])
+
     with overtime(OVERTIME):
         best = contest.best or score(problem, first_plan(), FILE_ORDER)
     is_rule = best.diagram is None and best.strategy != name
@@ -83,8 +77,30 @@ def best_plan(problem: Problem, name: str, budget: Budget | None, rivals: Sequen
         strategy=name,
         seconds=clock() - started,
         rule=best.strategy if is_rule else None,
-        alternatives=tuple(written),
+        alternatives=written,
     )
+
+
+def _search(problem: Problem, name: str, budget: Budget | None) -> Solution:
+    """Under a time limit it has its share of what is left, or else `BRIEF_SEARCH`."""
+    least = 0.0
+    if seconds_left() < 2 * BRIEF_SEARCH and not is_interrupted():
+        searching = min(BRIEF_SEARCH, seconds_left() + WINDING_UP)
+        least = searching + WINDING_UP
+    with time_share(SEARCH_SHARE), overtime(least):
+        return solve(problem, name, budget)
+
+
+def _enter_procedures(contest: Contest, procedures: Sequence[Ready]) -> tuple[Diagram, ...]:
+    """Returns the flowcharts of those that fit the problem."""
+    charts: list[Diagram] = []
+    for procedure in procedures:
+        solution = partial(procedure.solve, contest.problem)
+        with time_share(FIRST_SHARE), overtime(OVERTIME):
+            costed = contest.enter(procedure.name, solution, screened=False)
+        if costed and costed.diagram:
+            charts.append(costed.diagram)
+    return tuple(charts)
 
 
 def _enter_rules(contest: Contest, names: list[str]) -> list[str]:
