@@ -6,12 +6,12 @@ from math import inf, isclose
 
 from ..networks.errors import InputError, LimitError
 from ..networks.problem import Problem
-from ..networks.stopping import note_plan, seconds_left, until_cutoff
+from ..networks.stopping import note_plan, until_cutoff
 from .objectives.search import standing
 from .plans import Plan
 from .policy import Criterion, Solution
 from .scoring import score
-from .screening import is_cheaper, is_outclassed
+from .screening import is_cheaper, is_hurried, is_outclassed
 from .ties import TOLERANCE
 
 
@@ -63,8 +63,8 @@ class Contest:
             return True
         low, high = new.ci95 or (cost, cost)
         former_low, former_high = old.ci95 or (former_cost, former_cost)
-        # The clock may have cut a sample so short that even its interval misleads.
-        is_in_doubt = (low <= former_high and former_low <= high) or seconds_left() < inf
+        overlap = low <= former_high and former_low <= high
+        is_in_doubt = overlap or is_hurried(new) or is_hurried(old)
         if is_in_doubt and not (new.exact and old.exact):
             return is_cheaper(new, old)
         if isclose(cost, former_cost, rel_tol=TOLERANCE / 1000):

@@ -61,6 +61,8 @@ class Plan(Displayed):
     """The rule that it follows, where a search found nothing cheaper and no diagram fits."""
     alternatives: tuple[Diagram, ...] = ()
     """The written procedures that it was held against. A short card must match those that fit."""
+    sample_size: int | None = None
+    """The incidents on which the cost of its steps was estimated. None if that cost is exact."""
 
     @property
     def exact(self) -> bool:

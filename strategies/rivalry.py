@@ -55,20 +55,21 @@ def best_plan(problem: Problem, name: str, budget: Budget | None, rivals: Sequen
     first_plan = partial(means("first plan", problem), problem)
     is_small = len(problem.names) <= MOST_COSTED_AFTER
     first = [] if is_small else first_rivals(problem)
+    waiting = rival_rules(problem)
 
     if first:
         with time_share(2 * FIRST_SHARE), overtime(OVERTIME):
             contest.enter(FILE_ORDER, first_plan)
     written = _enter_procedures(contest, rivals)
     with time_share(FIRST_SHARE):
-        done = _enter_rules(contest, first)
+        _enter_rules(contest, first, waiting)
 
     searched = _search(problem, name, budget)
     with time_share(SCORING_SHARE), overtime(OVERTIME):
         contest.enter(name, lambda: searched, screened=False, is_rival=False)
     if not searched.proven_optimal:
         with overtime(OVERTIME if is_small else 0):
-            _enter_rules(contest, [rule for rule in rival_rules(problem) if rule not in done])
+            _enter_rules(contest, list(waiting), waiting)
 
     with overtime(OVERTIME):
         best = contest.best or score(problem, first_plan(), FILE_ORDER)
@@ -103,16 +104,16 @@ def _enter_procedures(contest: Contest, procedures: Sequence[Ready]) -> tuple[Di
     return tuple(charts)
 
 
-def _enter_rules(contest: Contest, names: list[str]) -> list[str]:
-    """Returns the names of those that had their full turn."""
-    done: list[str] = []
+def _enter_rules(contest: Contest, names: list[str], waiting: list[str]) -> None:
+    """Each rule that has its full turn leaves `waiting`. One that is cut short goes to its end."""
     for name in names:
         is_settled = contest.best and contest.best.proven_optimal and contest.objective == "mean"
         if is_settled or cutoff_cause(WINDING_UP):
             break
         contest.enter(name, partial(solve, contest.problem, name))
-        done += [] if cutoff_cause() else [name]
-    return done
+        waiting.remove(name)
+        if cutoff_cause():
+            waiting.append(name)
 
 
 def _credited(best: Plan, searched: Solution) -> Plan:

@@ -30,6 +30,13 @@ class Estimate(NamedTuple):
     ci95: tuple[float, float]
 
 
+class SampledCost(NamedTuple):
+    mean: float
+    ci95: tuple[float, float]
+    size: int
+    """The number of incidents in the sample."""
+
+
 @cache
 def student(size: int) -> float:
     """The standard errors to each side in a 95% interval from `size` samples."""
@@ -76,7 +83,7 @@ def _batches(
         yield batch
 
 
-def sampled_cost(problem: Problem, solution: Solution, name: str, meter: Meter) -> Estimate:
+def sampled_cost(problem: Problem, solution: Solution, name: str, meter: Meter) -> SampledCost:
     """The sample is sized by counted work, so that it is the same on every machine.
 
     If the clock leaves no time for one, and no test can be made twice, the interval is from the
@@ -96,19 +103,20 @@ def sampled_cost(problem: Problem, solution: Solution, name: str, meter: Meter) 
     costs = sample_in_time(problem, gauge, sizes[0], meter) if sizes else None
     if costs is None or len(costs) < 2:
         ceiling = float(problem.costs.sum())
-        return Estimate(ceiling, (problem.cost_floor(), ceiling))
+        return SampledCost(ceiling, (problem.cost_floor(), ceiling), 0)
     return _of_cost(costs, problem)
 
 
-def _of_cost(costs: Floats, problem: Problem) -> Estimate:
+def _of_cost(costs: Floats, problem: Problem) -> SampledCost:
     """Incidents that all cost the same do not show that every one does.
 
     By the rule of three, up to 3 in n may be otherwise: free, or dearer by every action.
     """
     if costs.min() < costs.max():
-        return estimate(costs)
+        return SampledCost(*estimate(costs), len(costs))
     cost, unseen = float(costs[0]), min(3 / len(costs), 1)
-    return Estimate(cost, (cost * (1 - unseen), cost + float(problem.costs.sum()) * unseen))
+    ci95 = cost * (1 - unseen), cost + float(problem.costs.sum()) * unseen
+    return SampledCost(cost, ci95, len(costs))
 
 
 def _size(problem: Problem, solution: Solution, name: str) -> int:

@@ -40,7 +40,7 @@ def score(
     if diagram is None:
         diagram = diagram_of(problem, solution, meter.share(0.6))
     seconds = clock() - started
-    cost, ci95, flow = solution.cost, None, None
+    cost, ci95, size, flow = solution.cost, None, None, None
     if diagram is not None:
         diagram = replace(diagram, names=problem.names)
         if cost is None:
@@ -52,9 +52,11 @@ def score(
     if cost is None and solution.proven_optimal and is_for_mean and not problem.penalty:
         cost = solution.lower_bound
     if cost is None:
-        cost, ci95 = sampled_cost(problem, replace(solution, diagram=diagram), name, meter)
+        cost, ci95, size = sampled_cost(problem, replace(solution, diagram=diagram), name, meter)
     floor, paid = max(problem.cost_floor(), solution.lower_bound or 0.0), problem.call_out
-    found = Plan(problem, name, solution, diagram, cost, ci95, floor, False, seconds)
+    found = Plan(
+        problem, name, solution, diagram, cost, ci95, floor, False, seconds, sample_size=size
+    )
     vars(found).update({"flow": flow} if flow else {})
     miss = found.service.miss if problem.penalty else None
     fine = problem.penalty * miss.value if miss else 0.0

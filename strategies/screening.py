@@ -6,6 +6,7 @@ errors from zero, or the counted work is spent.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +22,11 @@ from .search.work import choice_work, work_of
 
 FIRST_SAMPLE, LARGEST_SAMPLE = 10, 20_000
 
-SURE, LIKELY = 3.5, 1.0
+SURE, SIGNIFICANT, LIKELY = 3.5, 2.0, 1.0
 """In standard errors."""
+
+LONG_SAMPLE = 1000
+"""So many incidents are 95% sure to include any kind that has a chance of 0.3% or more."""
 
 FIRST_WORK, USUAL_WORK = 3e6, 3e5
 """Counted microseconds: the most that the first sample may take, and after which none is added."""
@@ -55,16 +59,48 @@ def is_outclassed(rule: Solution, best: Plan) -> bool:
     return last is not None and not best.exact and last.mean >= LIKELY * last.error
 
 
+def is_hurried(plan: Plan) -> bool:
+    """Whether the clock may have cut its sample so short that it misses the rare incidents."""
+    is_short = plan.sample_size is not None and plan.sample_size < LONG_SAMPLE
+    return is_short and seconds_left() < inf
+
+
 def is_cheaper(new: Plan, old: Plan) -> bool:
-    """For two plans whose costs are in doubt. The lower estimate alone may be luck."""
+    """For two plans whose costs are in doubt. The lower estimate alone may be luck.
+
+    Where only one of them was sampled in a hurry, the burden of proof lies on that one.
+    """
+    if is_hurried(new) and not is_hurried(old):
+        return _is_shown_cheaper(new, old)
+    if is_hurried(old) and not is_hurried(new):
+        return not _is_shown_cheaper(old, new)
+    paired = _difference(new, old)
+    if paired is None:
+        return _upper_end(new) < old.expected_cost
+    looks_cheaper = new.expected_cost < old.expected_cost
+    return paired.mean < (0 if looks_cheaper else -LIKELY * paired.error)
+
+
+def _is_shown_cheaper(hurried: Plan, known: Plan) -> bool:
+    """Either the paired sample shows a saving, or the plan's own does and is not contradicted."""
+    is_clear = _upper_end(hurried) < known.expected_cost
+    paired = _difference(hurried, known)
+    if paired is None:
+        return is_clear
+    return paired.mean < (LIKELY if is_clear else -SIGNIFICANT) * paired.error
+
+
+def _upper_end(plan: Plan) -> float:
+    return plan.expected_cost if plan.ci95 is None else plan.ci95[1]
+
+
+def _difference(first: Plan, second: Plan) -> Difference | None:
+    """On the first sample that settles it, or else on the largest that there is time for."""
     last = None
-    for last in _differences(_followed(new), old):
+    for last in _differences(_followed(first), second):
         if abs(last.mean) > SURE * last.error:
             break
-    if last is None:
-        return (new.ci95 or [new.expected_cost])[-1] < old.expected_cost
-    looks_cheaper = new.expected_cost < old.expected_cost
-    return last.mean < (0 if looks_cheaper else -LIKELY * last.error)
+    return last
 
 
 def _followed(plan: Plan) -> Solution:

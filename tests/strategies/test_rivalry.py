@@ -188,3 +188,19 @@ def test_a_procedure_that_refutes_a_proof_is_kept_and_voids_the_bound(monkeypatc
     found = plan(problem, rivals=[Procedure.of("today", best.diagram, problem)])
     assert found.expected_cost == pytest.approx(best.expected_cost)
     assert found.lower_bound <= found.expected_cost < listed.expected_cost
+
+
+def test_a_rule_that_the_clock_cut_short_waits_behind_those_that_had_no_turn(monkeypatch):
+    problem, turns = build_scenario(plant(6, 4)).posed(), []
+
+    def noted(problem, name, budget=None):
+        turns.append(name)
+        return solve(problem, name, budget)
+
+    def out_of_time_in_the_first_turn(slack=0):
+        return "time limit" if turns == ["half-split"] else None
+
+    monkeypatch.setattr("switchdiag.strategies.rivalry.solve", noted)
+    monkeypatch.setattr("switchdiag.strategies.rivalry.cutoff_cause", out_of_time_in_the_first_turn)
+    plan(problem, "auto", NO_BUDGET)
+    assert turns == ["half-split", "auto", "listed", "cheapest", "suspect", "half-split"]
