@@ -133,6 +133,8 @@ def plan(
             if is_cut:
                 shown = for_paper(found) if given or down else priced_card(scenario, found)
         export_plan(shown, output, scenario.title, whole=True)
+    if not (json or is_written):
+        best = shown  # so that the saving is that of the card which is printed
     reviewed = review(today, best) if today and not stopping.is_interrupted() else None
     context.with_resource(stopping.overtime(PRINTING))
     print_notes(notes := [*scenario.notes, *service_notes(scenario)])
