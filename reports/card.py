@@ -16,6 +16,9 @@ from .wording import amount, cost_text, counted, one_line, percent
 STEPS_A_PART, ONE_PAGE = 3, 40
 _OURS_TO_CUT = "auto", "optimal", "exhaustive", "rollout", "suspect"
 
+MOST_DIGITS = 8
+"""An interval whose ends agree to so many digits is not shown."""
+
 
 def card_lines(plan: Plan, most: int | None = None) -> list[str]:
     """A line a step, such as "3. Test marker: closed, go to 5; open, go to 4".
@@ -118,13 +121,13 @@ def cost_claim(plan: Plan) -> str:
 def stated_cost(plan: Plan, exact_digits: int = 4) -> str:
     """The expected cost, its interval if it is sampled, and its proof if it has one."""
     units = plan.problem.figure_units
-    if plan.ci95 is None:
+    if plan.ci95 is None or amount(plan.ci95[0], MOST_DIGITS) == amount(plan.ci95[1], MOST_DIGITS):
         cost = cost_text(plan.expected_cost, units, exact_digits)
     elif plan.ci95[0] < plan.expected_cost == plan.ci95[1]:
         cost = f"at most {cost_text(plan.expected_cost, units, exact_digits)}"
     else:
         low, high = plan.ci95
-        digits = next((n for n in range(4, 9) if amount(low, n) != amount(high, n)), 8)
+        digits = next(n for n in range(4, MOST_DIGITS + 1) if amount(low, n) != amount(high, n))
         figures = (cost_text(figure, units, digits) for figure in (plan.expected_cost, low, high))
         cost = "{} (sampled; 95% interval {} to {})".format(*figures)
     return f"{cost}, proven optimal" if plan.proven_optimal and plan.objective == "mean" else cost

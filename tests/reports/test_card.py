@@ -149,3 +149,10 @@ def test_an_unknown_suffix_is_refused(odd_plan, tmp_path):
     with pytest.raises(InputError, match=r"plan\.docx: cannot tell the format; end it in \.json"):
         export_plan(odd_plan, tmp_path / "plan.docx")
     assert not (tmp_path / "plan.docx").exists()
+
+
+def test_an_interval_is_shown_to_the_digit_at_which_its_ends_differ_or_else_left_out():
+    found = plan(load("banks").problem, "listed").changed(expected_cost=100.0)
+    wide = cost_claim(found.changed(ci95=(99.9996, 100.0004)))
+    assert wide.endswith("(sampled; 95% interval 99.9996 to 100)")
+    assert cost_claim(found.changed(ci95=(100 - 1e-9, 100 + 1e-9))) == "expected cost 100"
