@@ -68,7 +68,7 @@ def against_peer(folder: Path) -> bool:
         f"total      {totals[0]:7.3f} {totals[1]:9.3f}   {totals[1] / totals[0]:.1f} times as fast"
     )
     print("the importances agree" if agree else "THE IMPORTANCES DIFFER")
-    return agree
+    return agree and totals[1] >= 2 * totals[0]
 
 
 def _peer_in_time(formula: Formula, q: Any) -> tuple[float, dict[str, float]] | None:

@@ -47,7 +47,8 @@ def within(seconds: float, job: Callable[[], Result]) -> Result | None:
         return None
     finally:
         process.join()
-        if (process.exitcode or 0) > 0:
+        # Lack of memory ends a job with SIGKILL from the system, or SIGABRT from its allocator.
+        if process.exitcode not in (0, -signal.SIGPROF, -signal.SIGKILL, -signal.SIGABRT):
             raise RunError(f"a measured job ended with status {process.exitcode}")
 
 
