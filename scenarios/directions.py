@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 
 from ..networks.errors import InputError
 from .headings import spaced
-from .table import Table
+from .table import Table, first_rows
 
 _ONE_WAY = r"(one|1) ?way|uni ?(directional|dir)?|simplex|directed"
 _ONE_WAY_CELLS = {
@@ -26,7 +26,7 @@ def refuse_one_way(table: Table, unread: Sequence[int]) -> None:
         signs = [
             cell for head, cell in _ONE_WAY_CELLS.items() if re.fullmatch(head, _plain(heading))
         ]
-        for cell, row in {row.cells[column]: row for row in reversed(table.rows)}.items():
+        for cell, row in first_rows(table.rows, column).items():
             if re.fullmatch("|".join(signs), _plain(cell)):
                 raise table.fault(
                     row,

@@ -7,7 +7,7 @@ from ..networks.errors import InputError
 from .column_names import NamedColumn
 from .lengths import km_in
 from .measures import DIMENSIONS
-from .unit_names import Unit, multiplier, read_unit
+from .unit_names import is_unit, multiplier, read_unit
 from .unit_phrases import is_for_a_length, units_within
 
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]$")
@@ -57,8 +57,8 @@ def _ending(text: str, key: str) -> str:
     """The unit that ends a heading such as "Life, years", if any does."""
     for start in re.finditer(r"(?<=[\s,])\S|[/%€$£¥]", text):
         ending = bare_unit(text[start.start() :], key)
-        is_unit = km_in(ending) if key == "length" else read_unit(ending) not in (None, Unit())
-        if is_unit:
+        suits_key = km_in(ending) if key == "length" else is_unit(ending)
+        if suits_key:
             return ending
     return ""
 
@@ -77,7 +77,7 @@ def _is_multiplier(text: str) -> bool:
 
 
 def _refuse_contradiction(named: NamedColumn, held: list[str]) -> None:
-    known = [unit for unit in held if km_in(unit) or read_unit(unit) not in (None, Unit())]
+    known = [unit for unit in held if km_in(unit) or is_unit(unit)]
     if known and not any(_agree(unit, named.unit) for unit in (*known, " ".join(known))):
         raise InputError(
             f"the heading {named.heading!r} says {known[0]}, and the column is named as "

@@ -15,7 +15,7 @@ from ..networks.frames import data_frame
 from ..networks.labelled import labels_of
 from ..simulator.column_use import ColumnUse
 from .column_names import ColumnNames, Columns
-from .tickets.failures import Failure, count_overlaps, failures_of, patience_of
+from .tickets.failures import Failure, count_overlaps, failures_of, longest_credible_wait
 from .tickets.log import Ticket, TicketLog, read_tickets
 from .tickets.tables import part_key, read_counts
 
@@ -128,12 +128,12 @@ def estimate(
     if not counts or 0 < outside == len(read.tickets):
         raise InputError("no ticket was opened in the period; check the log, --from and --to")
 
-    usual_patience = patience_of(read.tickets) or inf
+    wait_of_all_parts = longest_credible_wait(read.tickets) or inf
     failures = {}
     for name, count in counts.items():
         tickets = by_part[part_key(name)]
-        patience = patience_of(tickets) or usual_patience
-        failures[name] = failures_of(tickets, count, patience, timeline.length)
+        longest_wait = longest_credible_wait(tickets) or wait_of_all_parts
+        failures[name] = failures_of(tickets, count, longest_wait, timeline.length)
     parts = [_rates(name, count, failures[name], read) for name, count in counts.items()]
     counted = [each for own in failures.values() for each in own if timeline.holds(each.opened)]
     notes = list(read.notes)

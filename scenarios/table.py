@@ -15,7 +15,7 @@ from .files import read_text
 from .lengths import km_in
 from .measures import Measures
 from .numbers import decimal_marks, read_number
-from .unit_names import Unit, read_unit
+from .unit_names import is_unit
 from .workbooks.markup import NO_VALUE
 from .workbooks.number_formats import ODD_FORMAT
 from .workbooks.sheets import WORKBOOK_SUFFIXES, as_text, read_sheets, without_sheet
@@ -64,9 +64,7 @@ class Table:
         cells = [cell for cell in rest if cell]
         # Capitals such as A and D letter the columns, and are no years or days.
         are_units = all(
-            (read_unit(cell) not in (None, Unit()) or km_in(cell))
-            and not re.fullmatch("[A-Z]", cell)
-            for cell in cells
+            (is_unit(cell) or km_in(cell)) and not re.fullmatch("[A-Z]", cell) for cell in cells
         )
         return row if cells and are_units and first.casefold() in ("", "unit", "units") else None
 
@@ -169,6 +167,11 @@ def heading_key(heading: str) -> str:
 def file_suffix(path: Path) -> str:
     """The suffix in lower case, without the sheet that may follow it."""
     return without_sheet(path)[0].suffix.casefold()
+
+
+def first_rows(rows: Sequence[Row], column: int) -> dict[str, Row]:
+    """Each distinct cell of a column, with the first of these rows that holds it."""
+    return {row.cells[column]: row for row in reversed(rows)}
 
 
 def read_table_under(path: Path, lacking: Callable[[list[str]], str | None], example: str) -> Table:

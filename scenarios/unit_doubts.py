@@ -10,7 +10,7 @@ from .column_names import ColumnNames
 from .headings import Column, spaced
 from .lengths import km_in
 from .measures import DIMENSIONS, Measures
-from .table import Row, Table
+from .table import Row, Table, first_rows
 from .unit_names import read_unit
 from .unit_phrases import units_within
 
@@ -89,7 +89,7 @@ def _in_columns(
     """The cells that are a unit and no more, or that name both a unit and a column."""
     for at in unread:
         heading = table.header.cells[at]
-        for cell, row in {row.cells[at]: row for row in reversed(rows)}.items():
+        for cell, row in first_rows(rows, at).items():
             units = _units_in_cell(cell)
             text = f"{spaced(heading)} {cell}".replace("_", " ")
             if units and (units == [cell] or _spoken_of(text, table, figures)):

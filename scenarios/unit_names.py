@@ -102,6 +102,11 @@ def read_unit(text: str) -> Unit | None:
     return above
 
 
+def is_unit(text: str) -> bool:
+    """Whether `text` is a unit that says something. An empty text and "1" do not."""
+    return read_unit(text) not in (None, Unit())
+
+
 def time_symbol(unit: Unit | None) -> str:
     """The symbol of a plain unit of time, such as "min", or else ""."""
     return next((symbol for symbol, hours in HOURS.items() if unit == Unit(hours, 1)), "")

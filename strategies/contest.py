@@ -11,7 +11,7 @@ from .objectives.search import standing
 from .plans import Plan
 from .policy import Criterion, Solution
 from .scoring import score
-from .screening import is_cheaper, is_hurried, is_outclassed
+from .screening import has_short_sample, is_cheaper, is_outclassed
 from .ties import TOLERANCE
 
 
@@ -58,14 +58,16 @@ class Contest:
         former_figure, former_cost = standing(old, self.objective)
         if not isclose(figure, former_figure, rel_tol=TOLERANCE):
             return figure < former_figure
+        are_exact = new.exact and old.exact
         has_proof = new.proven_optimal and new.objective == self.objective
-        if has_proof and not (old.exact and new.exact and former_cost < cost * (1 - TOLERANCE)):
+        is_surely_dearer = are_exact and former_cost < cost * (1 - TOLERANCE)
+        if has_proof and not is_surely_dearer:
             return True
         low, high = new.ci95 or (cost, cost)
         former_low, former_high = old.ci95 or (former_cost, former_cost)
         overlap = low <= former_high and former_low <= high
-        is_in_doubt = overlap or is_hurried(new) or is_hurried(old)
-        if is_in_doubt and not (new.exact and old.exact):
+        is_in_doubt = overlap or has_short_sample(new) or has_short_sample(old)
+        if is_in_doubt and not are_exact:
             return is_cheaper(new, old)
         if isclose(cost, former_cost, rel_tol=TOLERANCE / 1000):
             return _length(new) < _length(old)

@@ -77,6 +77,11 @@ class Ready(Protocol):
 AnyStrategy: TypeAlias = str | Strategy | Ready
 
 
+def solution_of(diagram: Diagram, problem: Problem) -> Solution:
+    """The solution that follows a finished flowchart, and makes no claim about its cost."""
+    return Solution(policy_of(diagram, problem), diagram=diagram)
+
+
 def policy_of(diagram: Diagram, problem: Problem) -> Policy:
     """The policy that `diagram` follows."""
 

@@ -59,7 +59,7 @@ def is_outclassed(rule: Solution, best: Plan) -> bool:
     return last is not None and not best.exact and last.mean >= LIKELY * last.error
 
 
-def is_hurried(plan: Plan) -> bool:
+def has_short_sample(plan: Plan) -> bool:
     """Whether the clock may have cut its sample so short that it misses the rare incidents."""
     is_short = plan.sample_size is not None and plan.sample_size < LONG_SAMPLE
     return is_short and seconds_left() < inf
@@ -68,11 +68,11 @@ def is_hurried(plan: Plan) -> bool:
 def is_cheaper(new: Plan, old: Plan) -> bool:
     """For two plans whose costs are in doubt. The lower estimate alone may be luck.
 
-    Where only one of them was sampled in a hurry, the burden of proof lies on that one.
+    Where only one of them has a short sample, the burden of proof lies on that one.
     """
-    if is_hurried(new) and not is_hurried(old):
+    if has_short_sample(new) and not has_short_sample(old):
         return _is_shown_cheaper(new, old)
-    if is_hurried(old) and not is_hurried(new):
+    if has_short_sample(old) and not has_short_sample(new):
         return not _is_shown_cheaper(old, new)
     paired = _difference(new, old)
     if paired is None:
@@ -81,10 +81,10 @@ def is_cheaper(new: Plan, old: Plan) -> bool:
     return paired.mean < (0 if looks_cheaper else -LIKELY * paired.error)
 
 
-def _is_shown_cheaper(hurried: Plan, known: Plan) -> bool:
+def _is_shown_cheaper(doubtful: Plan, known: Plan) -> bool:
     """Either the paired sample shows a saving, or the plan's own does and is not contradicted."""
-    is_clear = _upper_end(hurried) < known.expected_cost
-    paired = _difference(hurried, known)
+    is_clear = _upper_end(doubtful) < known.expected_cost
+    paired = _difference(doubtful, known)
     if paired is None:
         return is_clear
     return paired.mean < (LIKELY if is_clear else -SIGNIFICANT) * paired.error

@@ -20,7 +20,7 @@ class Failure:
     """In order of opening."""
     opened: float
     closed: float
-    patience: float
+    longest_wait: float
     """How long it can stay open before its ticket counts as forgotten."""
     is_forgotten: bool = False
     """Whether its ticket was left open after the repair. It then has no time down."""
@@ -39,7 +39,7 @@ class Failure:
     def covers(self, moment: float) -> bool:
         """Whether it has yet to end at a `moment` that is not before its start."""
         if self.closed == inf:
-            return moment <= self.opened + self.patience
+            return moment <= self.opened + self.longest_wait
         return moment < self.closed or moment == self.opened
 
     def absorb(self, other: "Failure") -> None:
@@ -59,7 +59,7 @@ class Failure:
             self.closed = max(closings, default=self.opened)
 
 
-def patience_of(tickets: Iterable[Ticket]) -> float | None:
+def longest_credible_wait(tickets: Iterable[Ticket]) -> float | None:
     """The hours after which an open ticket is forgotten, judged by the closed ones, if any are.
 
     It is at least a day, as tickets that close on the day of opening may show no time at all.
@@ -69,7 +69,7 @@ def patience_of(tickets: Iterable[Ticket]) -> float | None:
 
 
 def failures_of(
-    tickets: Iterable[Ticket], installed: float, patience: float, end: float
+    tickets: Iterable[Ticket], installed: float, longest_wait: float, end: float
 ) -> list[Failure]:
     """The failures of one kind of part, in order of time, in a period that lasts until `end`.
 
@@ -79,7 +79,7 @@ def failures_of(
     failures: list[Failure] = []
     latest: dict[tuple[str, str], Failure] = {}
     for ticket in sorted(tickets, key=attrgetter("opened", "closed")):
-        failure = Failure([ticket], ticket.opened, ticket.closed, patience)
+        failure = Failure([ticket], ticket.opened, ticket.closed, longest_wait)
         identity = ("asset", ticket.asset) if ticket.asset else ("number", ticket.number)
         earlier = latest.get(identity)
         if earlier is not None and earlier.covers(ticket.opened):

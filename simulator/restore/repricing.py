@@ -23,7 +23,7 @@ from ...networks.stopping import (
 from ...strategies.lineup import rival_rules
 from ...strategies.planning import plan
 from ...strategies.plans import Plan
-from ...strategies.policy import AnyStrategy, Solution, policy_of
+from ...strategies.policy import AnyStrategy, Solution, solution_of
 from ...strategies.registry import solve
 from ...strategies.restore import RestoreProblem
 from ...strategies.rivalry import has_rivals
@@ -81,14 +81,13 @@ def _settling(
     is_repriced = best.problem is not found.problem
     if is_repriced:
         yield _bounded(best, searches)
-    may_turn = is_repriced or (
-        _has_own_alarms(scenario, found) and not scenario.settings.inspect_every
-    )
-    if may_turn and not found.policy.lower_bound:  # no search stands behind it
+    plan_shapes_odds = is_repriced or _only_crews_clear_faults(scenario, found.problem)
+    if plan_shapes_odds and not found.policy.lower_bound:  # no search stands behind it
         yield best.changed(lower_bound=_cheapest_cure(best.problem), proven_optimal=False)
     if strategy is None or found.objective != "mean" or not found.policy.lower_bound:
         return
-    if may_turn and isinstance(strategy, str) and has_rivals(strategy) and not found.unlimited:
+    must_match_rules = isinstance(strategy, str) and has_rivals(strategy) and not found.unlimited
+    if plan_shapes_odds and must_match_rules:
         for rival in _rivals(scenario, found):
             if _is_cheaper(rival, best):
                 best = rival
@@ -106,10 +105,11 @@ def _settling(
                 yield _bounded(best, searches)
 
 
-def _has_own_alarms(scenario: Scenario, found: Plan) -> bool:
-    """Whether the odds at an alarm depend on what the crews of earlier incidents have mended."""
-    problem = found.problem
+def _only_crews_clear_faults(scenario: Scenario, problem: Problem) -> bool:
+    """Whether some faults stay hidden, with no inspection, until an incident's crew mends them."""
     if not isinstance(problem, RestoreProblem) or is_drawn_afresh(scenario):
+        return False
+    if scenario.settings.inspect_every:
         return False
     return bool(depends_on_crews(problem, scenario.parts).any())
 
@@ -126,7 +126,7 @@ def _rivals(scenario: Scenario, found: Plan) -> Iterator[Plan]:
     problem = found.problem
     if len(scenario.parts) > LARGE:
         return
-    written = [Solution(policy_of(chart, problem), diagram=chart) for chart in found.alternatives]
+    written = [solution_of(chart, problem) for chart in found.alternatives]
     rules = (solve(problem, name) for name in rival_rules(problem))
     for solution in chain(written, rules):
         with suppress(InputError):  # a rule may repeat an erring test for ever

@@ -12,7 +12,7 @@ from ...networks.stopping import cutoff_cause, until_cutoff
 from ..diagram import Diagram
 from ..flow import DefeatError
 from ..plans import Plan
-from ..policy import Solution, policy_of
+from ..policy import solution_of
 from ..procedures.audit import audit
 from ..registry import means
 from ..scoring import score
@@ -129,8 +129,7 @@ def _scored(diagram: Diagram, plan: Plan) -> Plan:
     """`plan` itself, if some fault defeats the diagram."""
     try:
         audit(plan.problem, diagram)
-        solution = Solution(policy_of(diagram, plan.problem), diagram=diagram)
-        return score(plan.problem, solution, plan.strategy)
+        return score(plan.problem, solution_of(diagram, plan.problem), plan.strategy)
     except DefeatError:
         return plan
 

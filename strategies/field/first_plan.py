@@ -10,7 +10,7 @@ from dataclasses import replace
 from ...networks.errors import InputError
 from ..diagram import RULED_OUT, Diagram, assembled, unfold
 from ..generic.procedure import Procedure
-from ..policy import Solution, policy_of
+from ..policy import Solution, solution_of
 from ..registry import solve, strategies_for
 from .flowchart import completed
 from .problem import FieldProblem
@@ -30,7 +30,7 @@ def first_plan(problem: FieldProblem) -> Solution:
     if isinstance(problem, UnitRepair) and tree and not problem.needs_proof.any():
         chart = completed(problem, _with_replacements(problem, tree))
         chart = replace(chart, names=problem.names, is_unfolded=False)
-        return Solution(policy_of(chart, problem), diagram=chart)
+        return solution_of(chart, problem)
     with suppress(InputError):  # it may ask for a test that cannot be made, or mend nothing
         if tree:
             return Procedure.of("first plan", tree, plain).solve(problem)

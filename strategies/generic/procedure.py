@@ -10,7 +10,7 @@ from ...networks.errors import InputError, located
 from ...networks.problem import Problem, Verdict
 from ..diagram import RULED_OUT, Diagram
 from ..following import DONE
-from ..policy import Solution, policy_of
+from ..policy import Solution, solution_of
 from ..procedures.audit import audit
 
 
@@ -71,7 +71,7 @@ class Procedure:
         diagram = _concluded(diagram, problem) if problem.conclusions else diagram
         with located(self.name):
             audit(problem, diagram)
-        return Solution(policy_of(diagram, problem), diagram=diagram)
+        return solution_of(diagram, problem)
 
 
 def _concluded(diagram: Diagram, problem: Problem) -> Diagram:

@@ -14,7 +14,7 @@ from ...networks.arrays import Ints
 from ...networks.network import CLOSED, OPEN
 from ...networks.problem import Verdict
 from ..diagram import RULED_OUT, Diagram
-from ..policy import Solution, policy_of
+from ..policy import Solution, solution_of
 from .bisection import Branch, bisection
 from .checklist import DONE, Checklists, steps_of_checklist
 from .last_resort import deduction, last_resort
@@ -159,4 +159,4 @@ def with_fallback(
 def first_plan(problem: RestoreProblem) -> Solution:
     """The fallback as a plan of its own, which is ready in a moment at any size."""
     diagram = replace(with_fallback(problem, [], []), names=problem.names)
-    return Solution(policy_of(diagram, problem), diagram=diagram)
+    return solution_of(diagram, problem)
