@@ -5,8 +5,9 @@
 'T3'
 """
 
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
+
+from .display import Presenter, use_presenter
 
 if TYPE_CHECKING:
     from .networks import InputError, LimitError, Problem, UnfitError, Verdict, parse
@@ -47,7 +48,14 @@ __all__ = [
     "worth",
 ]
 
-_PACKAGES = "networks", "scenarios", "strategies", "strategies.session"
+
+def _load_presenter() -> Presenter:
+    from .reports import presenting
+
+    return presenting
+
+
+use_presenter(_load_presenter)
 
 
 def __getattr__(name: str) -> Any:
@@ -56,10 +64,19 @@ def __getattr__(name: str) -> Any:
         from importlib.metadata import version
 
         return version(__name__)
-    for package in _PACKAGES if name in __all__ else ():
-        if found := getattr(resolve_name(f"{__name__}.{package}"), name, None):
-            return found
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    from . import networks
+
+    if hasattr(networks, name):
+        return getattr(networks, name)
+
+    from . import scenarios, strategies
+    from .strategies import session
+
+    home = next(package for package in (scenarios, strategies, session) if hasattr(package, name))
+    return getattr(home, name)
 
 
 def __dir__() -> list[str]:

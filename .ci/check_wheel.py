@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 FOLDERS = "cli", "networks", "reports", "scenarios", "simulator", "strategies"
+TOP_MODULES = "__init__.py", "display.py"
 OWN_STRATEGY = "def last(problem):\n    return lambda state: problem.useful_tests(state)[-1]\n"
 
 
@@ -20,7 +21,7 @@ def build(scratch: Path) -> Path:
         shutil.copytree(
             ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__")
         )
-    for name in "pyproject.toml", "README.md", "LICENSE", "__init__.py":
+    for name in "pyproject.toml", "README.md", "LICENSE", *TOP_MODULES:
         shutil.copy(ROOT / name, source)
     pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", scratch, source], check=True)
@@ -33,7 +34,7 @@ def check_contents(wheel: Path) -> None:
         for folder in FOLDERS
         for path in (ROOT / folder).rglob("*")
         if path.is_file() and "__pycache__" not in path.parts
-    } | {"switchdiag/__init__.py"}
+    } | {f"switchdiag/{name}" for name in TOP_MODULES}
     packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     if packed != expected:
         sys.exit(

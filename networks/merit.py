@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from ..display import presenter
 from .arrays import Floats
-from .display import from_reports
 from .errors import InputError, UnfitError, suggestion
 from .frames import data_frame
 from .network import Figures, Network, Odds
@@ -67,7 +67,7 @@ class MeritTable(Merits[Floats]):
         return data_frame({"name": self.names, **self._asdict()}, "name")
 
     def __repr__(self) -> str:
-        return from_reports("network_inspection:merit_table_text")(self)
+        return presenter().merit_table_text(self)
 
 
 def merit_factors(network: Network) -> MeritTable:

@@ -4,15 +4,15 @@ from typing import Any
 
 import sympy
 
-from .display import from_reports
+from ..display import presenter
 
 
 def text_of(formula: Any) -> str:
-    return from_reports("notation:Text")()(formula)
+    return presenter().formula_text(formula)
 
 
 def latex_of(formula: Any) -> str:
-    return from_reports("notation:Latex")()(formula)
+    return presenter().formula_latex(formula)
 
 
 class _Printed:

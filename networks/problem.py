@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, Type
 
 import numpy as np
 
+from ..display import Displayed
 from .action import Action
 from .arrays import Bools, Floats, Ints, Worlds, read_only
-from .display import Displayed
 from .errors import InputError, UnfitError, suggestion
 from .labelled import labels_of, spread
 from .outcomes import ALIKE, OutcomeWords

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..networks.display import from_reports
+from ..display import presenter
 from ..networks.errors import InputError, some_of, suggestion
 from ..networks.frames import data_frame
 from ..networks.labelled import labels_of
@@ -66,7 +66,7 @@ class Rates:
         return part
 
     def __repr__(self) -> str:
-        return from_reports("rates:rates_text")(self)
+        return presenter().rates_text(self)
 
     def to_frame(self) -> "DataFrame":
         """A row for each part, which `build_scenario` takes as `switches`."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..display import Displayed, presenter
 from ..networks.arrays import Floats
-from ..networks.display import Displayed, from_reports
 from ..networks.errors import InputError, suggestion
 from ..networks.frames import data_frame
 from ..networks.units import Units
@@ -169,7 +169,7 @@ class Comparison(Displayed):
 
     def to_frame(self) -> "DataFrame":
         """A row for each strategy, with the figures of `compare --json`."""
-        return data_frame(from_reports("comparison:comparison_records")(self), "name")
+        return data_frame(presenter().comparison_records(self), "name")
 
     def __iter__(self) -> Iterator[StrategyResult]:
         return iter(self.strategies)
@@ -181,7 +181,7 @@ class Comparison(Displayed):
         return any(name in (result.name, result) for result in self.strategies)
 
     def __str__(self) -> str:
-        return from_reports("tables:plain_text")(from_reports("comparison:comparison_text")(self))
+        return presenter().comparison_text(self)
 
     def __getitem__(self, name: str | int) -> StrategyResult:
         if not isinstance(name, str):

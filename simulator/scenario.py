@@ -7,9 +7,9 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from ..display import Displayed
 from ..networks.action import Action
 from ..networks.arrays import Floats, Ints
-from ..networks.display import Displayed
 from ..networks.errors import InputError, located, some_of
 from ..networks.network import Figures
 from ..networks.problem import Problem

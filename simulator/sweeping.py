@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import msgspec
 
-from ..networks.display import from_reports
+from ..display import presenter
 from ..networks.errors import some_of
 from ..networks.frames import data_frame
 from ..networks.units import Units
@@ -147,7 +147,7 @@ class Sweep:
 
     def to_frame(self) -> "DataFrame":
         """A row for each strategy at each point."""
-        return data_frame(from_reports("sweep:sweep_records")(self))
+        return data_frame(presenter().sweep_records(self))
 
     def __iter__(self) -> Iterator[tuple[Point, Outcome]]:
         return iter(self.points.items())
@@ -156,7 +156,7 @@ class Sweep:
         return len(self.points)
 
     def __str__(self) -> str:
-        return from_reports("tables:plain_text")(from_reports("sweep:sweep_text")(self))
+        return presenter().sweep_text(self)
 
     def __repr__(self) -> str:
         winners = dict.fromkeys(outcome.winner.name for _, outcome in self)

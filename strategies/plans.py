@@ -6,8 +6,8 @@ from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING, Any
 
+from ..display import Displayed, presenter
 from ..networks.arrays import Worlds
-from ..networks.display import Displayed, from_reports
 from ..networks.frames import data_frame
 from ..networks.paths import Paths
 from ..networks.problem import Problem
@@ -226,7 +226,7 @@ class Plan(Displayed):
         vars(self).update(pickle.loads(pickled))
 
     def __str__(self) -> str:
-        return from_reports("plan_summary:plan_text")(self, MOST_PRINTED)
+        return presenter().plan_text(self)
 
     def __repr__(self) -> str:
         claim = "proven optimal" if self.proven_optimal else "exact" if self.exact else "sampled"

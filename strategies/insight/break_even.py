@@ -15,7 +15,7 @@ from itertools import groupby
 from math import inf
 from typing import NamedTuple, TypeAlias
 
-from ...networks.display import Displayed
+from ...display import Displayed
 from ...networks.errors import LimitError
 from ...networks.exact import exact_figures, places_of, present_value, with_figure
 from ...networks.network import MAX_COST

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from ...networks.display import Displayed
+from ...display import Displayed
 from ...networks.exact import network_only
 from ...networks.merit import merits_from
 from ...networks.network import Network

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ...display import presenter
 from ...networks.arrays import Floats
-from ...networks.display import from_reports
 from ...networks.frames import data_frame
 from ...networks.problem import Problem
 from ..flow import Flow, flow_of
@@ -64,10 +64,10 @@ class Worth:
         return {each.test: each for each in self}[problem.names[problem.test_named(name)]]
 
     def to_frame(self) -> "DataFrame":
-        return data_frame(from_reports("worth:worth_records")(self), "test")
+        return data_frame(presenter().worth_records(self), "test")
 
     def __repr__(self) -> str:
-        return from_reports("tables:plain_text")(from_reports("worth:worth_text")(self))
+        return presenter().worth_text(self)
 
 
 class _Costing(NamedTuple):
