@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from ..networks.errors import InputError, suggestion
-from .names import folded
+from ..networks.text import folded
 
 IGNORE = "ignore"
 

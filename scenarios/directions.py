@@ -1,33 +1,39 @@
-"""Signs that a file's links have a direction, though a switch conducts both ways."""
+"""Refuse a table of links that seem to have a direction, since a switch conducts both ways."""
 
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from ..networks.errors import InputError
-from .headings import spaced
+from .heading_words import plain_words, split_camel_case
 from .table import Table, first_rows
 
 _ONE_WAY = r"(one|1) ?way|uni ?(directional|dir)?|simplex|directed"
 _ONE_WAY_CELLS = {
+    # "One way?" with "yes"
     rf"(is )?({_ONE_WAY})": r"yes|y|true|1|x|✓",
+    # "Bidirectional" with "no"
     r"(is )?((two|2) ?way|bi ?directional|undirected)": r"no|n|false|0",
+    # "Traffic flow" with "forward" or "->"
     r".*\b(dir|direction(ality)?|duplex|flow)\b.*": r"forwards?|reverse|backwards?|[=>→]*[>→]|[<←]",
-    r".*": _ONE_WAY.replace("(directional|dir)?", "directional"),
+    # Any heading with "simplex" or "unidirectional"
+    r".*": r"(one|1) ?way|uni ?directional|simplex|directed",
+    # "Direction" with "uni" or "A to B"
     r"direction(ality)?|dir": r"uni|\w+ ?(to|>|→) ?\w+",
 }
-"""For some headings, the cells that say that a link conducts one way only."""
+"""For each pattern of a heading, the pattern of the cells under it that mean "one way only"."""
 
 
 def refuse_one_way(table: Table, unread: Sequence[int]) -> None:
     """Refuse a link that one of the columns `unread` calls one-way."""
     for column in unread:
         heading = table.header.cells[column]
+        words = _words_without_question_marks(heading)
         signs = [
-            cell for head, cell in _ONE_WAY_CELLS.items() if re.fullmatch(head, _plain(heading))
+            cells for headings, cells in _ONE_WAY_CELLS.items() if re.fullmatch(headings, words)
         ]
         for cell, row in first_rows(table.rows, column).items():
-            if re.fullmatch("|".join(signs), _plain(cell)):
+            if re.fullmatch("|".join(signs), _words_without_question_marks(cell)):
                 raise table.fault(
                     row,
                     column,
@@ -41,16 +47,17 @@ def refuse_mirrored(links: Sequence[tuple[str, str, Hashable]], names: Sequence[
 
     A link is its two ends and its figures. Rows of one name are one switch, and do no harm.
     """
-    between = [(link, name) for link, name in zip(links, names, strict=True) if link[0] != link[1]]
-    forth = Counter(link for link, _ in between)
-    back = Counter((other, one, figures) for (one, other, figures), _ in between)
-    uses = Counter(name for _, name in between)
-    if forth == back and not all(name and count > 1 for name, count in uses.items()):
+    # A loop is its own mirror image, and so says nothing.
+    joining = [(link, name) for link, name in zip(links, names, strict=True) if link[0] != link[1]]
+    forward = Counter(link for link, _ in joining)
+    backward = Counter((other, one, figures) for (one, other, figures), _ in joining)
+    uses = Counter(name for _, name in joining)
+    if forward == backward and not all(name and count > 1 for name, count in uses.items()):
         raise InputError(
             "every link is listed in both directions, which would make each a parallel pair; "
             "list each link once, or if they are pairs, write both rows in the same direction"
         )
 
 
-def _plain(text: str) -> str:
-    return re.sub(r"[\s_?-]+", " ", spaced(text).casefold()).strip()
+def _words_without_question_marks(text: str) -> str:
+    return plain_words(split_camel_case(text), also_between="?").strip()

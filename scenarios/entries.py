@@ -1,4 +1,9 @@
-"""Named entries, such as switches or tests: one to a line of TOML, or to a row of a table."""
+"""Read named entries, such as switches or tests, from a TOML table, a table file or a data frame.
+
+An entry is a name with some figures, and a figure is the value of one key, such as `mtbf`. In TOML
+an entry is a line, and in a table a row. Whatever the source, the result is the same: `Entries`,
+with every figure in the scenario's units.
+"""
 
 from collections.abc import Mapping
 from functools import partial
@@ -10,36 +15,49 @@ from ..networks.errors import InputError, located
 from ..simulator.column_use import ColumnUse
 from .column_names import ColumnNames
 from .figure_columns import FigureColumns
+from .heading_words import TOTAL_LABELS
 from .headings import Vocabulary
 from .lookalikes import PassedOver, refuse_stand_ins
 from .measures import DIMENSIONS, RATE_KEYS, Measures
 from .table import Row, Table, frame_table, read_table_under
 
-_TOTALS = "", "sum", "total", "totals"
-_SUMMED = "cost", "duration", "part_cost", *RATE_KEYS
+_SUMMED_KEYS = "cost", "duration", "part_cost", *RATE_KEYS
+"""The figures that a row of totals may add up."""
+_TOTAL_TOLERANCE = 1e-3
+"""The share by which a total may differ from the sum, as it is often rounded."""
 
 
 class EntryKind(NamedTuple):
-    """One kind of entry."""
+    """One kind of entry, such as a switch or a repair."""
 
     noun: str
+    """What a message calls one entry."""
     keys: tuple[str, ...]
+    """The keys that an entry may have, besides its name."""
     example: str
-    """A header that would do."""
+    """A valid header, to show in messages."""
 
 
 class Entries(NamedTuple):
+    """The entries of one source, and where each came from."""
+
     figures: dict[str, Any]
     """Each entry's keys in the scenario's units, in the user's order. They are not yet checked."""
     path: Path | None = None
+    """The file of their table, if they came from one."""
     rows: Mapping[str, int] = {}
+    """The number of each entry's row, if they came from a table."""
     columns: tuple[ColumnUse, ...] = ()
     """How the columns of their table were taken, if they came from one."""
     passed_over: Mapping[str, PassedOver] = {}
+    """For each entry, the unread columns that look as if they held one of its figures."""
 
     def place(self, noun: str, name: str) -> str:
-        row = f": row {self.rows[name]}" if name in self.rows else ""
-        return f"{f'{self.path}: ' if self.path and row else ''}{noun} {name}{row}"
+        """Where an entry stands, for a message: "parts.csv: switch card: row 3"."""
+        if name not in self.rows:
+            return f"{noun} {name}"
+        in_table = f"{noun} {name}: row {self.rows[name]}"
+        return f"{self.path}: {in_table}" if self.path else in_table
 
     def refuse_stand_ins(self, noun: str, usual: Mapping[str, Any]) -> None:
         """Refuse an entry that would take a figure from `usual`, though a column may hold it."""
@@ -49,63 +67,77 @@ class Entries(NamedTuple):
 
 
 def read_entries(
-    source: Any, layout: EntryKind, measures: Measures, names: ColumnNames | None = None
+    source: Any, kind: EntryKind, measures: Measures, names: ColumnNames | None = None
 ) -> Entries:
-    """`source` is a TOML table, the path of a table, or a data frame."""
+    """The entries of `source`, which is a TOML table, the path of a table, or a data frame.
+
+    `names` says what the user's own headings mean.
+    """
     if isinstance(source, Mapping):
-        return Entries({str(name): _typed(name, source[name], layout, measures) for name in source})
-    vocabulary = Vocabulary(("name", *layout.keys), names=names)
+        return Entries(
+            {str(name): _from_toml(name, source[name], kind, measures) for name in source}
+        )
+    vocabulary = Vocabulary(("name", *kind.keys), names=names)
     if isinstance(source, Path):
         with located(source):
-            table = read_table_under(source, partial(_lacking, vocabulary, layout), layout.example)
-            entries = _from_table(table, source.name, vocabulary, layout, measures)
+            table = read_table_under(source, partial(_header_lacks, vocabulary, kind), kind.example)
+            entries = _from_table(table, source.name, vocabulary, kind, measures)
         entries = entries._replace(path=source)
     elif hasattr(source, "columns"):
         title = "the data frame"
         with located(title):
-            entries = _from_table(frame_table(source), title, vocabulary, layout, measures)
+            entries = _from_table(frame_table(source), title, vocabulary, kind, measures)
     else:
-        raise InputError(f"give each {layout.noun} its figures, or name a table of them")
-    entries.refuse_stand_ins(layout.noun, {})
+        raise InputError(f"give each {kind.noun} its figures, or name a table of them")
+    entries.refuse_stand_ins(kind.noun, {})
     return entries
 
 
-def _typed(name: str, said: Any, layout: EntryKind, measures: Measures) -> Any:
+def _from_toml(name: str, stated: Any, kind: EntryKind, measures: Measures) -> Any:
+    """The figures of one entry of a TOML table.
+
+    TOML reads an unquoted `a.b = { p = 0.9 }` as a table "b" within the entry "a". The nested names
+    are joined again, to tell the user which name needs quotes.
+    """
     dotted = name
-    while isinstance(inner := said, Mapping) and said:
-        if not (keys := [key for key in inner if isinstance(inner[key], Mapping)]):
+    while isinstance(stated, Mapping):
+        nested = [key for key, value in stated.items() if isinstance(value, Mapping)]
+        if not nested:
             break
-        dotted, said = f"{dotted}.{keys[0]}", inner[keys[0]]
-    if dotted != name and dotted.rpartition(".")[2] not in layout.keys:
-        raise InputError(f'{layout.noun} {dotted}: a name with a dot needs quotes, as "{dotted}"')
+        dotted = f"{dotted}.{nested[0]}"
+        stated = stated[nested[0]]
+    if dotted != name and dotted.rpartition(".")[2] not in kind.keys:
+        raise InputError(f'{kind.noun} {dotted}: a name with a dot needs quotes, as "{dotted}"')
     try:
-        return measures.figures(said)
+        return measures.figures(stated)
     except InputError as error:
-        raise InputError(f"{layout.noun} {name}: {error}") from None
+        raise InputError(f"{kind.noun} {name}: {error}") from None
 
 
-def _lacking(vocabulary: Vocabulary, layout: EntryKind, cells: list[str]) -> str | None:
+def _header_lacks(vocabulary: Vocabulary, kind: EntryKind, cells: list[str]) -> str | None:
+    """What `cells` lack as a header: "" if nothing, and None if no cell is a known heading."""
     keys = vocabulary.columns(cells)
     if not keys:
         return None
     if "name" not in keys:
-        return _no_names(layout)
-    mend = f"head them like {layout.example}, or add --column KEY=HEADING"
+        return _no_names(kind)
+    mend = f"head them like {kind.example}, or add --column KEY=HEADING"
     return "" if len(keys) > 1 else f"no column gives figures; {mend}"
 
 
-def _no_names(layout: EntryKind) -> str:
-    return f"no column names each {layout.noun}; head one 'name', or add --column name=HEADING"
+def _no_names(kind: EntryKind) -> str:
+    return f"no column names each {kind.noun}; head one 'name', or add --column name=HEADING"
 
 
 def _from_table(
-    table: Table, title: str, vocabulary: Vocabulary, layout: EntryKind, measures: Measures
+    table: Table, title: str, vocabulary: Vocabulary, kind: EntryKind, measures: Measures
 ) -> Entries:
-    found = FigureColumns(table, vocabulary, measures)
-    if "name" not in found.columns:
-        raise InputError(_no_names(layout))
-    name_column, _ = found.columns.pop("name")
-    rows = _entry_rows(table, name_column, found)
+    """The entry in each row of `table`. `title` names the table in the notes on its columns."""
+    figure_columns = FigureColumns(table, vocabulary, measures)
+    if "name" not in figure_columns.columns:
+        raise InputError(_no_names(kind))
+    name_column, _ = figure_columns.columns.pop("name")
+    rows = _entry_rows(table, name_column, figure_columns)
     figures: dict[str, Any] = {}
     passed_over: dict[str, PassedOver] = {}
     for row in rows:
@@ -114,47 +146,59 @@ def _from_table(
             if not name or name in figures:
                 cause = "is used twice; keep one row" if name else "is missing; add it"
                 raise InputError(f"{table.place(row, name_column)}: the name {cause}")
-            figures[name] = found.figures(row)
+            figures[name] = figure_columns.figures(row)
         except InputError as error:
-            raise InputError(f"{layout.noun} {name or '?'}: {error}") from None
-        if unread := found.passed_over(row):
+            raise InputError(f"{kind.noun} {name or '?'}: {error}") from None
+        if unread := figure_columns.passed_over(row):
             passed_over[name] = unread
     header = table.header.cells
-    taken = found.taken() | {name_column: ("name", "")}
+    taken = figure_columns.taken() | {name_column: ("name", "")}
     use = ColumnUse.of(title, header, taken, vocabulary.names.ignored(header))
     numbers = {row.cells[name_column]: row.number for row in rows}
     return Entries(figures, None, numbers, (use,), passed_over)
 
 
-def _entry_rows(table: Table, name_column: int, found: FigureColumns) -> list[Row]:
-    """Whole rows, less repeated headers, notes, a last row of totals, and one that gives units."""
-    figures = [column for key, (column, _) in found.columns.items() if key in DIMENSIONS]
-    places = found.places
+def _entry_rows(table: Table, name_column: int, figure_columns: FigureColumns) -> list[Row]:
+    """The rows that hold entries, padded to the header's width.
+
+    Repeated headers, notes, a row of units and a last row of totals are left out. The units of
+    `figure_columns` are settled here too, because those other rows may state them or cast doubt on
+    them.
+    """
+    numeric_columns = [
+        column for key, (column, _) in figure_columns.columns.items() if key in DIMENSIONS
+    ]
+    read_columns = figure_columns.places
     rows: list[Row] = []
     skipped: list[Row] = []
-    under: Row | None = None
-    for number, cells in table.rows:
-        row = Row(number, cells + [""] * (len(table.header.cells) - len(cells)))
+    unit_row: Row | None = None
+    for row in map(table.padded, table.rows):
         name = table.text(row, name_column)
-        is_repeat = row.cells in (table.header.cells, under and under.cells)
-        is_banner = name and not name.isdigit() and set(cells) <= {name, ""}  # merged across
-        has_figures = any(row.cells[at] for at in places) or (name and found.passed_over(row))
-        if not rows and table.gives_units(row, name_column, figures):
-            under = row
-        elif has_figures and not (is_repeat or is_banner):
+        if not rows and table.gives_units(row, name_column, numeric_columns):
+            unit_row = row
+            continue
+        if row.cells == table.header.cells or (unit_row and row.cells == unit_row.cells):
+            continue
+        # A title that is merged across the table arrives as the same text in each cell.
+        is_title = name and not name.isdigit() and set(row.cells) <= {name, ""}
+        is_filled = any(row.cells[column] for column in read_columns)
+        has_figures = is_filled or (name and figure_columns.passed_over(row))
+        if has_figures and not is_title:
             rows.append(row)
-        elif not is_repeat:
+        else:
             skipped.append(row)
-    found.check_units(under)
-    found.refuse_doubtful_units(rows, skipped)
-    return rows[:-1] if _ends_in_totals(rows, name_column, found) else rows
+    figure_columns.check_units(unit_row)
+    figure_columns.refuse_doubtful_units(rows, skipped)
+    return rows[:-1] if _ends_in_totals(rows, name_column, figure_columns) else rows
 
 
-def _ends_in_totals(rows: list[Row], name_column: int, found: FigureColumns) -> bool:
-    if len(rows) < 3 or rows[-1].cells[name_column].casefold() not in _TOTALS:
+def _ends_in_totals(rows: list[Row], name_column: int, figure_columns: FigureColumns) -> bool:
+    """Whether the last row is unnamed or named like a total, and sums two or more rows above."""
+    if len(rows) < 3 or rows[-1].cells[name_column].casefold() not in ("", *TOTAL_LABELS):
         return False
-    for key in (key for key in _SUMMED if key in found.columns):
-        *each, total = (found.value(row, key) or 0 for row in rows)
-        if total and isclose(sum(each), total, rel_tol=1e-3):
-            return True
+    for key in _SUMMED_KEYS:
+        if key in figure_columns.columns:
+            *terms, total = (figure_columns.value(row, key) or 0 for row in rows)
+            if total and isclose(sum(terms), total, rel_tol=_TOTAL_TOLERANCE):
+                return True
     return False

@@ -1,4 +1,13 @@
-"""What a scenario says of the work beyond its switches: tests, repairs, set-ups and sites."""
+"""Read the field work of a scenario, and check it against the scenario's network or D-matrix.
+
+Field work is what a crew can do besides testing and replacing single switches, and what it takes to
+get at the work. It comes from four tables of a scenario file:
+
+- `[tests]`: section tests, each of which reads a Boolean expression over several switches;
+- `[repairs]`: actions that close several switches at once, perhaps only with some chance;
+- `[setups]`: preparations, such as taking a cover off, that are paid for once in an incident;
+- `[sites]`: the crew's base, and the routes between the sites where the work is done.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -14,6 +23,8 @@ from ..networks.errors import located
 from ..networks.formula import Formula
 from ..networks.network import Network
 from ..networks.polish import format_formula
+from ..networks.text import folded
+from ..networks.units import Units
 from ..simulator.column_use import ColumnUse
 from ..simulator.parts import Part, check_range
 from ..simulator.scenario import Scenario
@@ -21,26 +32,32 @@ from ..strategies.problems.access import Access, Route, Setup
 from .column_names import ColumnNames
 from .entries import Entries, EntryKind, read_entries
 from .measures import Measures
-from .names import Spellings, folded
+from .names import Spellings
 from .records import refuse_unknown, validated
 
-_SHARED = "cost", "duration", "needs", "site", "instructions"
-_READINGS = "false_alarm", "miss", "if_closed", "if_open"
-TESTS = EntryKind("test", ("checks", *_SHARED, *_READINGS), "name,checks,cost")
-REPAIRS = EntryKind("repair", ("mends", *_SHARED, "success"), "name,mends,cost")
+_ACTION_KEYS = "cost", "duration", "needs", "site", "instructions"
+_READING_KEYS = "false_alarm", "miss", "if_closed", "if_open"
+TESTS = EntryKind("test", ("checks", *_ACTION_KEYS, *_READING_KEYS), "name,checks,cost")
+REPAIRS = EntryKind("repair", ("mends", *_ACTION_KEYS, "success"), "name,mends,cost")
 SETUPS = EntryKind("set-up", Setup.__struct_fields__, "name,cost,duration")
 
-Work = TypeVar("Work", Action, Setup, Route)
-Placed = TypeVar("Placed", Action, Part)
+Priced = TypeVar("Priced", Action, Setup, Route)
+Located = TypeVar("Located", Action, Part)
 
 
 class _Sites(msgspec.Struct, forbid_unknown_fields=True):
+    """The `[sites]` table of a scenario file."""
+
     base: str | None = None
     routes: list[dict[str, Any]] = []
 
 
 class FieldWork:
-    """Each argument is a table of a scenario file. The first three may be paths or data frames."""
+    """The four tables of field work, read into the scenario's units but not yet checked by name.
+
+    `tests`, `repairs` and `setups` are each a TOML table, the path of a table or a data frame.
+    `sites` is a TOML table. `names` says what the user's own headings mean.
+    """
 
     def __init__(
         self,
@@ -56,10 +73,12 @@ class FieldWork:
         self.setups = read_entries(setups, SETUPS, measures, names)
         with located("[sites]"):
             given = validated(sites, _Sites)
-            self.base, self.routes = given.base, list[Route]()
+            self.base = given.base
+            self.routes: list[Route] = []
             for number, route in enumerate(given.routes, 1):
                 with located(f"route {number}"):
-                    self.routes.append(_checked(validated(measures.figures(route), Route)))
+                    figures = measures.figures(route)
+                    self.routes.append(_with_checked_price(validated(figures, Route)))
 
     @property
     def tables(self) -> tuple[Entries, ...]:
@@ -67,6 +86,7 @@ class FieldWork:
 
     @property
     def columns(self) -> tuple[ColumnUse, ...]:
+        """How the columns were taken, for each of the tables that has columns."""
         return tuple(use for entries in self.tables for use in entries.columns)
 
     @property
@@ -78,146 +98,165 @@ class FieldWork:
         """
         names = set[str]()
         for repair in self._actions(self.repairs, REPAIRS):
-            names.update(repair.mends if repair.success < 1 else ())
-        for said in self.tests.figures.values():
-            if isinstance(said, Mapping) and isinstance(checks := said.get("checks"), str):
-                names.add(checks)
+            if repair.success < 1:
+                names.update(repair.mends)
+        for figures in self.tests.figures.values():
+            checks = figures.get("checks") if isinstance(figures, Mapping) else None
+            if isinstance(checks, str):
+                names.add(checks)  # it may be one name that does not parse, as with spaces
                 with suppress(InputError):  # `joined` names the fault
                     names.update(parse_formula(checks).names)
         return names
 
     def joined(self, scenario: Scenario) -> Scenario:
         """`scenario` with these actions, set-ups and sites, all checked against each other."""
-        if isinstance(network := scenario.problem, Network):
-            actions = list(self._on_network(network))
+        if isinstance(scenario.problem, Network):
+            actions = list(self._network_actions(scenario.problem))
         else:
-            actions = list(self._on_matrix(scenario))
-        access = self._access(scenario)
+            actions = list(self._matrix_actions(scenario))
+        access = Access(self._timed_setups(scenario), self._timed_routes(scenario), self.base)
         setups = Spellings(access.setups)
-        sites = Spellings(
-            filter(None, [access.base, *(s for r in access.routes for s in r.between)])
-        )
+        route_ends = [site for route in access.routes for site in route.between]
+        sites = Spellings(site for site in (access.base, *route_ends) if site)
 
-        def placed(work: Placed) -> Placed:
-            if not (work.needs or work.site):
-                return work
-            site = sites(work.site) if work.site and sites.names else None
-            return changed(work, needs=tuple(map(setups, work.needs)), site=site)
-
-        notes: list[str] = []
+        notes = scenario.notes
         if not sites.names and any(work.site for work in (*scenario.parts, *actions)):
-            notes.append(
-                "Sites are named, but no [sites] table gives routes, so they are not used."
-            )
+            notes += ("Sites are named, but no [sites] table gives routes, so they are not used.",)
         scenario = replace(
             scenario,
-            parts=tuple(map(placed, scenario.parts)),
-            other_actions=tuple(map(placed, actions)),
+            parts=tuple(_respelled(part, setups, sites) for part in scenario.parts),
+            other_actions=tuple(_respelled(action, setups, sites) for action in actions),
             access=access,
-            notes=(*scenario.notes, *notes),
+            notes=notes,
         )
-        # A part's replacement needs all that its test does.
+        # A part's replacement needs all that its test does, so checking one checks both.
         parts = zip(scenario.problem.names, scenario.parts, strict=False)
-        reached = (part.replacement(name) for name, part in parts if part.needs or part.site)
-        access.check([*reached, *scenario.other_actions])
+        replacements = [part.replacement(name) for name, part in parts if part.needs or part.site]
+        access.check([*replacements, *scenario.other_actions])
         return scenario
 
-    def _on_network(self, network: Network) -> Iterator[Action]:
-        switches = Spellings([*network.names, *network.idle])
-        actions = [*self._actions(self.tests, TESTS), *self._actions(self.repairs, REPAIRS)]
-        _refuse_doubles(switches, "switch", actions)
-        for action in actions:
-            if action.verb == "test":
-                yield changed(action, checks=format_formula(self._section(action, switches)))
-            else:
-                mends = self._mended(action, switches, "switch")
-                if kept := tuple(name for name in mends if name not in network.idle):
-                    yield changed(action, mends=kept)
+    def _network_actions(self, network: Network) -> Iterator[Action]:
+        """The section tests and the repairs, with switches spelled as in `network`.
 
-    def _on_matrix(self, scenario: Scenario) -> Iterator[Action]:
-        """Its tests already hold what `[tests]` says, so only repairs are new."""
+        A repair is dropped if it mends only idle switches, on which the circuit does not depend.
+        """
+        switches = Spellings([*network.names, *network.idle])
+        tests = self._actions(self.tests, TESTS)
+        repairs = self._actions(self.repairs, REPAIRS)
+        _refuse_taken_names(switches, "switch", [*tests, *repairs])
+        for test in tests:
+            yield changed(test, checks=format_formula(self._section(test, switches)))
+        for repair in repairs:
+            mended = self._mended(repair, switches, "switch")
+            relevant = tuple(name for name in mended if name not in network.idle)
+            if relevant:
+                yield changed(repair, mends=relevant)
+
+    def _matrix_actions(self, scenario: Scenario) -> Iterator[Action]:
+        """A D-matrix's own actions, which already hold what `[tests]` says, and the repairs."""
         yield from scenario.other_actions
         units = Spellings(name for action in scenario.other_actions for name in action.mends)
         repairs = self._actions(self.repairs, REPAIRS)
-        _refuse_doubles(Spellings(scenario.problem.names), "test", repairs)
+        _refuse_taken_names(Spellings(scenario.problem.names), "test", repairs)
         for repair in repairs:
             yield changed(repair, mends=self._mended(repair, units, "unit"))
 
-    def _actions(self, entries: Entries, layout: EntryKind) -> list[Action]:
+    def _actions(self, entries: Entries, kind: EntryKind) -> list[Action]:
         actions: list[Action] = []
-        for name, said in entries.figures.items():
-            with located(entries.place(layout.noun, name)):
-                actions.append(described_action(name, said, layout))
-                if "cost" not in said:
+        for name, stated in entries.figures.items():
+            with located(entries.place(kind.noun, name)):
+                actions.append(described_action(name, stated, kind))
+                if "cost" not in stated:
                     raise InputError("it has no cost; add one, which may be 0")
         return actions
 
     def _section(self, test: Action, switches: Spellings) -> Formula:
+        """The expression that a section test reads, over the network's spelling of the switches."""
         with located(self.tests.place("test", test.name)):
             if not test.checks:
                 raise InputError('it checks nothing; add what it reads, as checks = "(AND a b)"')
             with located("checks"):
-                if (alone := switches(test.checks)) in switches.names:
-                    return Formula((alone,), (), 0)
+                single_switch = switches(test.checks)
+                if single_switch in switches.names:
+                    return Formula((single_switch,), (), 0)
                 section = parse_formula(test.checks)
                 names = tuple(switches.known(name, "switch") for name in section.names)
                 # Two spellings may have become one switch.
                 return parse_formula(format_formula(replace(section, names=names)))
 
     def _mended(self, repair: Action, parts: Spellings, noun: str) -> tuple[str, ...]:
+        """The parts that a repair closes, each once. `noun` is what a message calls a part."""
         with located(self.repairs.place("repair", repair.name)):
             if not repair.mends:
                 raise InputError('it mends nothing; add what it closes, as mends = ["a", "b"]')
             with located("mends"):
                 return tuple(dict.fromkeys(parts.known(name, noun) for name in repair.mends))
 
-    def _access(self, scenario: Scenario) -> Access:
-        def timed(work: Work) -> Work:
-            unstated = work.duration is None
-            return changed(work, duration=scenario.units.time_of(work.cost)) if unstated else work
-
+    def _timed_setups(self, scenario: Scenario) -> dict[str, Setup]:
+        """The set-ups that `scenario` has from a D-matrix, overlaid with those of `[setups]`."""
         setups = dict(scenario.access.setups)
-        for name, said in self.setups.figures.items():
-            with located(self.setups.place("set-up", name)):
-                name = Spellings(scenario.access.setups)(name)
-                own = msgspec.to_builtins(setups.get(name, Setup()))
-                setups[name] = _checked(
-                    validated(own | said if isinstance(said, dict) else said, Setup)
-                )
+        for typed_name, figures in self.setups.figures.items():
+            with located(self.setups.place("set-up", typed_name)):
+                name = Spellings(scenario.access.setups)(typed_name)
+                if isinstance(figures, dict):
+                    figures = msgspec.to_builtins(setups.get(name, Setup())) | figures
+                setups[name] = _with_checked_price(validated(figures, Setup))
         spelling = Spellings(setups)
         for name, setup in setups.items():
-            setups[name] = timed(changed(setup, needs=tuple(map(spelling, setup.needs))))
-        first = {folded(self.base): self.base} if self.base else {}
+            needs = tuple(map(spelling, setup.needs))
+            setups[name] = _with_duration(changed(setup, needs=needs), scenario.units)
+        return setups
+
+    def _timed_routes(self, scenario: Scenario) -> tuple[Route, ...]:
+        """The routes, with each site spelled as at its first mention."""
+        first_spelling = {folded(self.base): self.base} if self.base else {}
         routes: list[Route] = []
         for route in self.routes:
-            one, other = (first.setdefault(folded(site), site) for site in route.between)
-            routes.append(timed(changed(route, between=(one, other))))
-        return Access(setups, tuple(routes), self.base)
+            one, other = (first_spelling.setdefault(folded(site), site) for site in route.between)
+            routes.append(_with_duration(changed(route, between=(one, other)), scenario.units))
+        return tuple(routes)
 
 
-def described_action(name: str, said: Any, layout: EntryKind) -> Action:
-    """The test or the repair of which the user `said` this."""
-    if isinstance(said, Mapping):
-        refuse_unknown(said, layout.keys)
-        said = {**said, "name": name, "verb": layout.noun}
-    action = _checked(validated(said, Action))
+def described_action(name: str, stated: Any, kind: EntryKind) -> Action:
+    """The checked test or repair with the keys `stated`. `kind` says which of the two it is."""
+    if isinstance(stated, Mapping):
+        refuse_unknown(stated, kind.keys)
+        stated = {**stated, "name": name, "verb": kind.noun}
+    action = _with_checked_price(validated(stated, Action))
     for key in "success", "false_alarm", "miss":
         check_range(key, getattr(action, key), 0, 1)
     return action
 
 
-def _checked(work: Work) -> Work:
+def _respelled(work: Located, setups: Spellings, sites: Spellings) -> Located:
+    """`work` with the known spellings of its set-ups and site. Without routes it has no site."""
+    if not (work.needs or work.site):
+        return work
+    site = sites(work.site) if work.site and sites.names else None
+    return changed(work, needs=tuple(map(setups, work.needs)), site=site)
+
+
+def _with_duration(work: Priced, units: Units) -> Priced:
+    """`work` with a duration: if none is stated and costs are times, its cost is its duration."""
+    if work.duration is not None:
+        return work
+    return changed(work, duration=units.time_of(work.cost))
+
+
+def _with_checked_price(work: Priced) -> Priced:
     check_range("cost", work.cost)
     check_range("duration", work.duration or 0)
     return work
 
 
-def _refuse_doubles(known: Spellings, noun: str, actions: list[Action]) -> None:
-    taken: dict[str, str] = {}
+def _refuse_taken_names(known: Spellings, noun: str, actions: list[Action]) -> None:
+    """Refuse an action named like an earlier one, or like one of `known`, which are `noun`s."""
+    verb_by_name: dict[str, str] = {}
     for action in actions:
-        other = noun if known(action.name) in known.names else taken.get(folded(action.name))
-        if other:
+        is_known = known(action.name) in known.names
+        owner = noun if is_known else verb_by_name.get(folded(action.name))
+        if owner:
             raise InputError(
-                f"{action.verb} {action.name}: a {other} has that name too; rename one"
+                f"{action.verb} {action.name}: a {owner} has that name too; rename one"
             )
-        taken[folded(action.name)] = action.verb
+        verb_by_name[folded(action.name)] = action.verb

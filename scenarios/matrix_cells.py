@@ -1,4 +1,9 @@
-"""The outcomes in one column of a D-matrix, however they are spelled."""
+"""Read the outcomes in one test's column of a D-matrix, however they are spelled.
+
+A two-way test has the sides 0 (pass) and 1 (fail), which `SIDES` gives for each known word. A
+column may also mark failures alone, with an x. Any other column has one outcome for each distinct
+word. A cell that could be meant in two ways is refused, and never guessed at.
+"""
 
 import re
 from collections.abc import Collection, Sequence
@@ -13,12 +18,20 @@ from ..networks.matrix.rows import UNKNOWN
 from ..networks.outcomes import PASS_FAIL, SIDES, TWO_WAY
 
 _UNKNOWN_WORDS = {"u", "?", "unknown"}
-_NO_VALUE = re.compile(r"n/?a|n\.a|nan|null|tbd|\?\?+|#.+[!?a]")
+_GAP = re.compile(r"n/?a|n\.a|nan|null|tbd|\?\?+|#.+[!?a]")
+"""A cell that stands for missing data, such as "n/a", "tbd", "???", "#ref!" or "#n/a"."""
 _SPELLINGS = {"passed": "pass", "failed": "fail", "×": "x", "✗": "x", "–": "-", "—": "-"}
 _INITIALS = ({"p": "pass", "f": "fail"}, {"n": "no", "y": "yes"}, {"f": "false", "t": "true"})
+"""Pairs of initials. One is spelled out only in a column that holds nothing else."""
 _MARKS = {"": 0, "-": 0, "x": 1}
+"""The side of each cell in a column that only marks failures."""
 _CHANCE = re.compile(r"(\d*[.,]?\d+(?:e[-+]?\d{1,3})?) ?(%)?")
+"""A number such as "0.9", ",5", "1e-3" or "90 %". Group 2 is the per cent sign."""
 _WHOLE = re.compile(r"'?(\d+)([.,]0{1,2})?")
+"""A whole number as a spreadsheet may write it: "1", "1.0", "1,00" or "'1"."""
+_MISTYPED_DIGITS = {"o": "0", "l": "1"}
+_LEAST_LIKENESS = 0.75
+"""How like a known outcome a word must be, by difflib's ratio, to count as a slip of the pen."""
 
 
 class CellError(InputError):
@@ -34,14 +47,18 @@ def word_of(cell: str) -> str:
     """`cell` apart from its case, its spacing, a full stop, or the ".0" of a whole number."""
     word = " ".join(normalize("NFKC", cell).casefold().split())
     word = word.rstrip(".") or word
-    return whole[1] if (whole := _WHOLE.fullmatch(word)) else _SPELLINGS.get(word, word)
+    if whole := _WHOLE.fullmatch(word):
+        return whole[1]
+    return _SPELLINGS.get(word, word)
 
 
 def is_two_way(cells: Collection[str]) -> bool:
+    """Whether each cell is a known word for passing or failing, a mark, or unknown."""
     return all(word in SIDES or word in _MARKS or word == "?" for word in _words(cells).values())
 
 
 def spells_out_passes(cells: Collection[str]) -> bool:
+    """Whether any cell says "pass" in some way, so that an empty cell cannot be taken for one."""
     return any(SIDES.get(word) == 0 or word in ("p", "n") for word in map(word_of, cells))
 
 
@@ -54,6 +71,7 @@ def detection_chances(cells: Collection[str], in_percent: bool) -> dict[str, flo
             chance = float(Decimal(found[1].replace(",", ".")) / (100 if is_percent else 1))
             if chance > 1:
                 return {}
+            # A plain 0 or 1 is an outcome, and not a chance.
             if is_percent or 0 < chance < 1 or (word not in SIDES and "e" in word):
                 chances[cell] = chance
         elif word not in SIDES and word not in _MARKS and word != "?" and not _is_gap(word):
@@ -62,7 +80,7 @@ def detection_chances(cells: Collection[str], in_percent: bool) -> dict[str, flo
 
 
 def _is_gap(word: str) -> bool:
-    return bool(_NO_VALUE.fullmatch(word))
+    return bool(_GAP.fullmatch(word))
 
 
 def read_column(cells: Sequence[str], blank_is_pass: bool) -> tuple[bytes, tuple[str, ...]]:
@@ -79,21 +97,30 @@ def read_column(cells: Sequence[str], blank_is_pass: bool) -> tuple[bytes, tuple
             raise CellError(cells.index(cell), f"{repr(cell) if cell else 'the cell'} {cause}")
 
     if is_two_way(words):
-        sides = SIDES | _MARKS
-        names = next((pair for pair in TWO_WAY if set(pair) & set(known.values())), PASS_FAIL)
+        number_of_word = SIDES | _MARKS
+        names = next((pair for pair in TWO_WAY if set(pair) & column), PASS_FAIL)
     else:
-        spelled: dict[str, str] = {}
-        for cell, word in known.items():
-            spelled.setdefault(word, word if word in SIDES or word.isdigit() else cell)
-        order = sorted(spelled, key=lambda word: (len(word) * word.isdigit(), word))
-        if len(order) > MOST_OUTCOMES:
-            raise CellError(0, f"a test has at most {MOST_OUTCOMES} outcomes; group its readings")
-        sides = {word: side for side, word in enumerate(order)}
-        names = tuple(spelled[word] for word in order)
-        if len(names) == 1:
-            names += (f"not {names[0]}",)
-    numbers = {cell: sides[known[cell]] if cell in known else UNKNOWN for cell in words}
+        number_of_word, names = _many_outcomes(known)
+    numbers = {cell: number_of_word[known[cell]] if cell in known else UNKNOWN for cell in words}
     return bytes(map(numbers.__getitem__, cells)), names
+
+
+def _many_outcomes(words: dict[str, str]) -> tuple[dict[str, int], tuple[str, ...]]:
+    """The number of each word, and the names of the outcomes, from the word in each cell.
+
+    Words come first, alphabetically, and then whole numbers by size. An outcome is named as it is
+    first spelled.
+    """
+    spelled: dict[str, str] = {}
+    for cell, word in words.items():
+        spelled.setdefault(word, word if word in SIDES or word.isdigit() else cell)
+    order = sorted(spelled, key=lambda word: (len(word) if word.isdigit() else 0, word))
+    if len(order) > MOST_OUTCOMES:
+        raise CellError(0, f"a test has at most {MOST_OUTCOMES} outcomes; group its readings")
+    names = tuple(spelled[word] for word in order)
+    if len(names) == 1:
+        names += (f"not {names[0]}",)
+    return {word: number for number, word in enumerate(order)}, names
 
 
 def _words(cells: Collection[str]) -> dict[str, str]:
@@ -119,7 +146,15 @@ def _doubt(word: str, column: set[str], blank_is_pass: bool) -> str | None:
     if word in SIDES and word not in PASS_FAIL and column & set(PASS_FAIL):
         return "could mean pass or fail; use one pair of words in a column"
     if sides and word not in SIDES:
-        meant = {"o": ["0"], "l": ["1"]}.get(word) or get_close_matches(word, SIDES, 1, 0.75)
-        if meant and any(meant[0] in pair and column & set(pair) for pair in TWO_WAY):
-            return f"is no outcome; did you mean {meant[0]!r}?"
+        meant = _intended_word(word)
+        if any(meant in pair and column & set(pair) for pair in TWO_WAY):
+            return f"is no outcome; did you mean {meant!r}?"
     return None
+
+
+def _intended_word(word: str) -> str | None:
+    """The known outcome of which `word` may be a mistyping."""
+    if word in _MISTYPED_DIGITS:
+        return _MISTYPED_DIGITS[word]
+    close = get_close_matches(word, SIDES, 1, _LEAST_LIKENESS)
+    return close[0] if close else None

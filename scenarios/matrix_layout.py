@@ -1,4 +1,14 @@
-"""Which rows and columns of a D-matrix are faults, tests and figures."""
+"""Work out which rows and columns of a D-matrix's table are faults, tests and figures.
+
+A D-matrix has a row for each fault and a column for each test. Other rows give a figure of each
+test, and other columns a figure of each fault:
+
+    fault,prior,T1,T2,mttr
+    cost,,1,2,
+    psu,0.7,1,0,30 min
+
+A test may have any name, so a column with a heading such as "Time" is judged by its cells too.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,80 +19,97 @@ from typing import NamedTuple
 from ..networks.errors import InputError
 from ..networks.outcomes import PASS_FAIL
 from .column_names import IGNORE, ColumnNames
+from .heading_words import MATRIX_HEADINGS, PRIOR_OR_TEST, TOTAL_LABELS, bare_heading, headings_of
 from .headings import NAMED_BY_USER, Column, Heading, Vocabulary
 from .lookalikes import suggested_key
-from .matrix_cells import (
-    is_two_way,
-    word_of,
-)
-from .table import Row, Table, heading_key, read_table_under
+from .matrix_cells import is_two_way, word_of
+from .table import Row, Table, read_table_under
 from .unit_names import read_unit
 
-_HEADINGS = {
-    "fault": "fault faults fault_name fault_id failure failure_mode object",
-    "prior": "prior priors prior_probability probability",
-    "unit": "unit units replaceable_unit lru fru",
-    "remark": "description note notes comment comments remark remarks",
+_ROLES = {
+    heading: role for role in MATRIX_HEADINGS for heading in headings_of(role, MATRIX_HEADINGS)
 }
-_ROLES = {key: role for role, keys in _HEADINGS.items() for key in keys.split()}
-_PRIOR_OR_TEST = {"p", "prob", "weight", "rate", "frequency", "likelihood"}
-_SUM_ROWS = {"total", "totals", "sum"}
+"""The role that each heading gives its column: "fault", "prior", "unit" or "remark"."""
 
 _PRIOR_KEYS = "failure_rate", "fit", "afr", "mtbf"
-_SHARED = "cost", "part_cost", "duration", "mttr", "needs", "site", "setup_cost", "setup_time"
-_FAULT_KEYS = *_SHARED, *_PRIOR_KEYS, "swap"
+"""The figures from which the priors follow if no column states them, the preferred first."""
+_KEYS_OF_BOTH = "cost", "part_cost", "duration", "mttr", "needs", "site", "setup_cost", "setup_time"
+_FAULT_KEYS = *_KEYS_OF_BOTH, *_PRIOR_KEYS, "swap"
 MATRIX_KEYS = "fault", "prior", "unit", "test", *_FAULT_KEYS
-_OF_TESTS = Vocabulary((*_SHARED, "false_alarm", "miss", "instructions"))
-_IN_A_COLUMN = {"cost": "part_cost", "duration": "mttr"}
-_IN_A_ROW = {"part_cost": "cost"}
+_TEST_VOCABULARY = Vocabulary((*_KEYS_OF_BOTH, "false_alarm", "miss", "instructions"))
+_MEANING_IN_A_COLUMN = {"cost": "part_cost", "duration": "mttr"}
+"""A column holds figures of faults, so its cost or time is that of the replacement."""
+_MEANING_IN_A_ROW = {"part_cost": "cost"}
+"""A row holds figures of tests, so its price is the cost of the test."""
+_NEVER_TESTS = "mttr", "failure_rate", "mtbf", "swap"
+"""A column that is headed by one of these very keys holds that figure, whatever its cells."""
+_STARTS_WITH_DIGIT = re.compile(r"\W*\d")
+_AMOUNT_OR_BLANK = re.compile(r"[$€£]?[\d.,]|[-–]?$")
+"""The start of "$5" or "10 min", or the whole of a cell that is empty or a dash."""
+_LETTERS = re.compile(r"[^\W\d]+")
 
 
 class MatrixLayout(NamedTuple):
+    """Where each thing stands in the table of a D-matrix. Columns are given by their index."""
+
     table: Table
     roles: dict[str, int]
     """The columns "fault" and, if they are there, "prior" and "unit"."""
     tests: list[int]
+    """The column of each test."""
     faults: list[Row]
+    """The row of each fault."""
     of_tests: dict[str, tuple[Row, Heading]]
     """The row of each figure of a test, by its key."""
     of_faults: dict[str, Column]
+    """The column of each figure of a fault, by its key."""
     priors: Column | None
-    under: Row | None
-    """A row of units."""
+    """The column from which the priors come: their own, or one of failure rates or mtbfs."""
+    unit_row: Row | None
+    """The row of units under the header, if there is one."""
     skipped: list[str]
     """The names of the rows that are not used."""
 
 
 def read_layout(path: Path, names: ColumnNames) -> MatrixLayout:
-    table = read_table_under(path, partial(_lacking, names), "fault,prior,T1,T2")
-    of_faults = Vocabulary(_FAULT_KEYS, names=names)
-    roles, tests = _roles(table, names)
+    """The layout of the table at `path`. `names` says what the user's own headings mean."""
+    table = read_table_under(path, partial(_header_lacks, names), "fault,prior,T1,T2")
+    fault_vocabulary = Vocabulary(_FAULT_KEYS, names=names)
+    roles, candidates = _roles(table, names)
     table.check_cells(table.rows, [roles["fault"]])
-    width = max(*roles.values(), *tests) + 1
-    rows, figure_rows, skipped = _sort_rows(table, of_faults, roles, width)
-    columns = _figure_columns(table, of_faults, tests, rows, figure_rows)
-    tests = _tests(table, tests, columns)
-    weights = [(roles["prior"], Heading("prior", "", 0))] if "prior" in roles else []
-    weights += [columns.pop(key) for key in _PRIOR_KEYS if key in columns]
-    if not weights:
+    width = max(*roles.values(), *candidates) + 1
+    rows, figure_rows, skipped = _sort_rows(table, fault_vocabulary, roles, width)
+    columns = _figure_columns(table, fault_vocabulary, candidates, rows, figure_rows)
+    tests = _tests(table, candidates, columns)
+
+    sources_of_priors = [(roles["prior"], Heading("prior", "", 0))] if "prior" in roles else []
+    sources_of_priors += [columns.pop(key) for key in _PRIOR_KEYS if key in columns]
+    priors = sources_of_priors[0] if sources_of_priors else None
+    numeric_columns = [column for column, _ in columns.values()]
+    if priors is None:
         _refuse_unread_priors(table, tests, rows, figure_rows, names)
-    figured = [column for column, _ in (*columns.values(), *weights[:1])]
-    under = rows.pop(0) if rows and table.gives_units(rows[0], roles["fault"], figured) else None
+    else:
+        numeric_columns.append(priors[0])
+
+    has_unit_row = rows and table.gives_units(rows[0], roles["fault"], numeric_columns)
+    unit_row = rows.pop(0) if has_unit_row else None
     if not rows:
         raise InputError("there are no faults below the header; add one row for each")
-    priors = next(iter(weights), None)
-    return MatrixLayout(table, roles, tests, rows, figure_rows, columns, priors, under, skipped)
+    return MatrixLayout(table, roles, tests, rows, figure_rows, columns, priors, unit_row, skipped)
 
 
 def _role(heading: str, names: ColumnNames) -> str | None:
-    """None for a column that holds a test or a figure."""
-    if named := names.get(heading):
-        return "remark" if named.key == IGNORE else named.key if named.key in _HEADINGS else None
-    return _ROLES.get(heading_key(heading))
+    """The role of a column, as in `_ROLES`. None for one that holds a test or a figure."""
+    named = names.get(heading)
+    if named is None:
+        return _ROLES.get(bare_heading(heading))
+    if named.key == IGNORE:
+        return "remark"
+    return named.key if named.key in MATRIX_HEADINGS else None
 
 
-def _lacking(names: ColumnNames, cells: list[str]) -> str | None:
-    if any(_role(cell, names) == "fault" or heading_key(cell) == "prior" for cell in cells):
+def _header_lacks(names: ColumnNames, cells: list[str]) -> str | None:
+    if any(_role(cell, names) == "fault" or bare_heading(cell) == "prior" for cell in cells):
         return ""
     return "no column names the faults; head it 'fault', as in fault,prior,T1,T2"
 
@@ -98,12 +125,13 @@ def _roles(table: Table, names: ColumnNames) -> tuple[dict[str, int], list[int]]
         if role in named and not names.get(cell):  # the user has named another column for it
             continue
         if role in roles:
-            raise InputError(_second(table, column, role))
+            raise InputError(_second_column_message(table, column, role))
         if role is None and (header.cells[column] or any(_filled(table.rows, column))):
             tests.append(column)
         elif role not in (None, "remark"):
             roles[role] = column
     if "fault" not in roles:
+        # The header has "prior", then. The first column before that one names the faults.
         if not tests or tests[0] > roles["prior"]:
             raise InputError(f"row {header.number}: no column names the faults; head it 'fault'")
         roles["fault"] = tests.pop(0)
@@ -114,39 +142,48 @@ def _roles(table: Table, names: ColumnNames) -> tuple[dict[str, int], list[int]]
     return roles, tests
 
 
-def _second(table: Table, column: int, role: str | None) -> str:
+def _second_column_message(table: Table, column: int, role: str | None) -> str:
     place = table.place(table.header, column)
     return f"{place}: a second column gives the {role}; remove it, or rename it if it is a test"
 
 
 def _figure_columns(
     table: Table,
-    of_faults: Vocabulary,
+    fault_vocabulary: Vocabulary,
     candidates: list[int],
     rows: list[Row],
     figure_rows: dict[str, tuple[Row, Heading]],
 ) -> dict[str, Column]:
-    """Those that hold a figure of each fault. A test called "Time" has a cost, or two outcomes."""
+    """The columns among `candidates` that hold a figure of each fault, by their keys.
+
+    A column with a heading such as "Time" is still a test if it has a test's cost or duration, or
+    if its cells are the two outcomes of a test.
+    """
     columns: dict[str, Column] = {}
-    priced = [figure_rows[key][0] for key in ("cost", "duration") if key in figure_rows]
+    price_rows = [figure_rows[key][0] for key in ("cost", "duration") if key in figure_rows]
     for column in candidates:
-        if heading := of_faults.read(table.header.cells[column]):
-            cells = set(_filled(rows, column))
-            is_sure = heading.rank == 0 and heading.key in ("mttr", "failure_rate", "mtbf", "swap")
-            is_sure |= heading.rank == NAMED_BY_USER
-            has_cost = any(cell.strip("0.,-–") for cell in _filled(priced, column))
-            if not is_sure and (has_cost or (len(cells) > 1 and is_two_way(cells))):
-                continue
-            key = _IN_A_COLUMN.get(heading.key, heading.key)
-            if key in columns:
-                raise InputError(_second(table, column, key))
-            columns[key] = column, heading._replace(key=key)
+        heading = fault_vocabulary.read(table.header.cells[column])
+        if heading is None:
+            continue
+        is_sure = heading.rank == NAMED_BY_USER or (
+            heading.rank == 0 and heading.key in _NEVER_TESTS
+        )
+        has_price = any(cell.strip("0.,-–") for cell in _filled(price_rows, column))
+        cells = set(_filled(rows, column))
+        if not is_sure and (has_price or (len(cells) > 1 and is_two_way(cells))):
+            continue
+        key = _MEANING_IN_A_COLUMN.get(heading.key, heading.key)
+        if key in columns:
+            raise InputError(_second_column_message(table, column, key))
+        columns[key] = column, heading._replace(key=key)
     return columns
 
 
-def _tests(table: Table, candidates: list[int], columns: dict[str, Column]) -> list[int]:
-    figured = {column for column, _ in columns.values()}
-    if not (tests := [column for column in candidates if column not in figured]):
+def _tests(table: Table, candidates: list[int], figures: dict[str, Column]) -> list[int]:
+    """The columns among `candidates` that do not hold `figures`."""
+    taken = {column for column, _ in figures.values()}
+    tests = [column for column in candidates if column not in taken]
+    if not tests:
         raise InputError(f"row {table.header.number}: there are no tests; add one column for each")
     return tests
 
@@ -158,17 +195,17 @@ def _refuse_unread_priors(
     figure_rows: dict[str, tuple[Row, Heading]],
     names: ColumnNames,
 ) -> None:
-    """Faults are not taken as equally likely beside a column of numbers such as "Vendor MTBF"."""
+    """Refuse to take the faults as equally likely beside numbers headed like "Vendor MTBF"."""
     of_tests = [row for row, _ in figure_rows.values()]
     for column in tests:
         heading = table.header.cells[column]
         if names.get(heading):
             continue
         is_priced = any(_filled(of_tests, column))
-        is_first_and_vague = column == tests[0] and heading_key(heading) in _PRIOR_OR_TEST
+        is_first_and_vague = column == tests[0] and bare_heading(heading) in PRIOR_OR_TEST
         if is_first_and_vague or (not is_priced and suggested_key(heading, ("mtbf", "p"))):
             cells = set(_filled(rows, column))
-            if not is_two_way(cells) and any(re.match(r"\W*\d", cell) for cell in cells):
+            if not is_two_way(cells) and any(_STARTS_WITH_DIGIT.match(cell) for cell in cells):
                 raise InputError(
                     f"{table.place(table.header, column)}: {heading!r} could be the priors or a "
                     f"test; head it 'prior' or 'MTBF', or add --column \"test={heading}\""
@@ -176,67 +213,93 @@ def _refuse_unread_priors(
 
 
 def _filled(rows: Iterable[Row], column: int) -> Iterator[str]:
+    """The cells of `column` in `rows` that are not empty."""
     return (row.cells[column] for row in rows if column < len(row.cells) and row.cells[column])
 
 
 def _sort_rows(
-    table: Table, of_faults: Vocabulary, roles: dict[str, int], width: int
+    table: Table, fault_vocabulary: Vocabulary, roles: dict[str, int], width: int
 ) -> tuple[list[Row], dict[str, tuple[Row, Heading]], list[str]]:
-    """The rows of the faults, those of the tests' figures, and the names of rows of no use."""
+    """The rows of the faults, those of the tests' figures by key, and the names of unused rows.
+
+    `width` is the number of cells that a row needs, to reach the last column that is read.
+    """
     faults: list[Row] = []
     figures: dict[str, tuple[Row, Heading]] = {}
     skipped: list[str] = []
-    headings = map(of_faults.read, table.header.cells)
-    weights = [at for at, each in enumerate(headings) if each and each.key in _PRIOR_KEYS]
-    weights += [roles["prior"]] if "prior" in roles else []
+    prior_columns = _prior_columns(table, fault_vocabulary, roles)
     for row in table.rows:
         is_comment = row.cells[0].startswith("# ") and not any(row.cells[width - 1 : width])
-        if row.cells == table.header.cells or is_comment or _is_banner(row, width):
+        if row.cells == table.header.cells or is_comment or _is_title(row, width):
             continue
         name = next(_filled([row], roles["fault"]), row.cells[0])
-        heading = _OF_TESTS.read(name)
-        has_prior = any(re.search("[1-9]", cell) for at in weights for cell in _filled([row], at))
-        if heading_key(name) in _SUM_ROWS or (heading and heading.key == "mttr"):
+        heading = _TEST_VOCABULARY.read(name)
+        if bare_heading(name) in TOTAL_LABELS or (heading and heading.key == "mttr"):
             skipped.append(name)
         elif len(row.cells) < width:
             raise InputError(
                 f"{table.place(row, len(row.cells))}: the row of {name!r} has {len(row.cells)} "
                 f"cells and the header {width}; fill it in or remove it"
             )
-        elif not heading or (heading.key != "cost" and (has_prior or _has_outcomes(row, heading))):
+        elif heading is None or _is_fault_despite_name(row, heading, prior_columns):
             faults.append(row)
         else:
             key = _row_key(row, heading, roles)
             if key in figures:
-                place, other = table.place(row, roles["fault"]), figures[key][0].number
-                raise InputError(f"{place}: row {other} gives the {key}s too; keep one")
-            beside = (row.cells[at] for at in (*roles.values(), *weights) if at != roles["fault"])
-            unit = next((cell for cell in beside if _is_measure(cell)), "")
-            figures[key] = row, Heading(key, heading.unit or unit, heading.rank)
+                earlier, _ = figures[key]
+                place = table.place(row, roles["fault"])
+                raise InputError(f"{place}: row {earlier.number} gives the {key}s too; keep one")
+            unit = heading.unit or _unit_beside_name(row, roles, prior_columns)
+            figures[key] = row, Heading(key, unit, heading.rank)
     return faults, figures, skipped
 
 
-def _has_outcomes(row: Row, heading: Heading) -> bool:
-    """Whether a row that is named like a figure holds what only a fault's row could."""
+def _prior_columns(table: Table, fault_vocabulary: Vocabulary, roles: dict[str, int]) -> list[int]:
+    """The columns whose headings say that they hold priors, failure rates or mtbfs."""
+    headings = enumerate(map(fault_vocabulary.read, table.header.cells))
+    columns = [column for column, heading in headings if heading and heading.key in _PRIOR_KEYS]
+    if "prior" in roles:
+        columns.append(roles["prior"])
+    return columns
+
+
+def _unit_beside_name(row: Row, roles: dict[str, int], prior_columns: list[int]) -> str:
+    """The unit that a row of the tests' figures gives in a spare cell, as in "cost,EUR,1,2"."""
+    for column in (*roles.values(), *prior_columns):
+        if column != roles["fault"] and _is_time_or_money(row.cells[column]):
+            return row.cells[column]
+    return ""
+
+
+def _is_fault_despite_name(row: Row, heading: Heading, prior_columns: list[int]) -> bool:
+    """Whether a row named like a figure, such as "Time", holds a prior above 0 or outcomes."""
+    if heading.key == "cost":
+        return False
+    priors = [cell for column in prior_columns for cell in _filled([row], column)]
+    if any(re.search("[1-9]", cell) for cell in priors):
+        return True
     words = {word_of(cell) for cell in row.cells}
     return not words.isdisjoint(PASS_FAIL) or (heading.key == "site" and {"0", "1"} <= words)
 
 
-def _is_banner(row: Row, width: int) -> bool:
-    """A title that is merged across the whole table."""
+def _is_title(row: Row, width: int) -> bool:
+    """Whether `row` is a title merged across the table: one long text in three or more cells.
+
+    The text must be over five characters, so that a row of "pass" or "false" is no title.
+    """
     filled = [cell for cell in row.cells if cell]
     return width > 2 and len(filled) > 2 and len(set(filled)) == 1 and len(filled[0]) > 5
 
 
-def _is_measure(cell: str) -> bool:
+def _is_time_or_money(cell: str) -> bool:
     unit = read_unit(cell)
     return bool(unit and (unit.time or unit.currency))
 
 
 def _row_key(row: Row, heading: Heading, roles: dict[str, int]) -> str:
-    """A row "set-up" holds names, or else times or prices."""
-    cells = [cell for at, cell in enumerate(row.cells) if at not in roles.values()]
-    if heading.key == "needs" and all(re.match(r"[$€£]?[\d.,]|[-–]?$", cell) for cell in cells):
-        units = (read_unit(word) for cell in row.cells for word in re.findall(r"[^\W\d]+", cell))
+    """The key of a row of the tests' figures. A row "set-up" may hold names, times or prices."""
+    cells = [cell for column, cell in enumerate(row.cells) if column not in roles.values()]
+    if heading.key == "needs" and all(map(_AMOUNT_OR_BLANK.match, cells)):
+        units = [read_unit(word) for cell in row.cells for word in _LETTERS.findall(cell)]
         return "setup_time" if any(unit and unit.time for unit in units) else "setup_cost"
-    return _IN_A_ROW.get(heading.key, heading.key)
+    return _MEANING_IN_A_ROW.get(heading.key, heading.key)

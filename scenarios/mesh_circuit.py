@@ -8,10 +8,11 @@ from ..networks.errors import InputError, located, some_of, suggestion
 from ..networks.formula import Formula
 from ..networks.general.circuit import circuit_formula
 from ..networks.links import link_names
+from ..networks.text import folded
 from ..simulator.parts import LARGEST, Part
 from .lookalikes import refuse_stand_ins
 from .measures import RATE_KEYS, Measures
-from .names import Spellings, folded
+from .names import Spellings
 from .records import refuse_unknown, validated
 from .scenario_file import ScenarioFile
 from .switch_table import CHANCE_KEYS, SwitchTable

@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..networks.errors import InputError, located, some_of
+from ..networks.text import folded
 from ..simulator.column_use import ColumnUse
 from .column_names import ColumnNames
 from .figure_columns import FigureColumns
 from .files import read_bytes, read_text
 from .graph_files import GraphFile, Item, read_gml, read_graphml
-from .headings import Vocabulary, spaced
+from .heading_words import split_camel_case
+from .headings import Vocabulary
 from .lengths import great_circle, read_degrees
 from .links import FIGURE_KEYS, Span, read_spans
 from .lookalikes import LIKE_A_FIGURE, suggested_key
 from .measures import Measures
-from .names import folded
 from .switch_table import SWITCHES
 from .table import TABLE_SUFFIXES, Row, Table, file_suffix, read_table_under
 
@@ -144,7 +145,7 @@ def _from_graph(graph: GraphFile, file: str, measures: Measures, names: ColumnNa
     for edge, pair in zip(graph.edges, ends, strict=True):
         if unknown := [end for end in pair if end not in sites]:
             raise InputError(f"{edge.place}: no node has the id {unknown[0]}; add it")
-    units = [pair for pair in graph.attributes if _OF_LENGTHS.fullmatch(spaced(pair[0]))]
+    units = [pair for pair in graph.attributes if _OF_LENGTHS.fullmatch(split_camel_case(pair[0]))]
     named = [pair for pair in graph.attributes if names.get(pair[0]) and pair not in units]
     table = _as_table(graph.edges, [*units, *named])
     header = table.header.cells

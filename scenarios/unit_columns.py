@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from .headings import Column, Vocabulary, spaced
+from .heading_words import split_camel_case
+from .headings import Column, Vocabulary
 from .lengths import km_in
 from .measures import DIMENSIONS
 from .table import BLANKS, Table
@@ -16,7 +17,7 @@ _SUBJECTS = {"time": "time", "cost": "cost", "rate": "rate"}
 
 def _subject(heading: str) -> str | None:
     """What a heading says that it gives the unit of: "" if it does not say, None if no unit."""
-    text = spaced(heading).casefold().replace("_", " ")
+    text = split_camel_case(heading).casefold().replace("_", " ")
     subject, count = _UNIT_WORD.subn("", text)
     if text and not count:
         return None

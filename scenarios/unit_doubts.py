@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ..networks.errors import InputError
 from .column_names import ColumnNames
-from .headings import Column, spaced
+from .heading_words import split_camel_case
+from .headings import Column
 from .lengths import km_in
 from .measures import DIMENSIONS, Measures
 from .table import Row, Table, first_rows
@@ -91,7 +92,7 @@ def _in_columns(
         heading = table.header.cells[at]
         for cell, row in first_rows(rows, at).items():
             units = _units_in_cell(cell)
-            text = f"{spaced(heading)} {cell}".replace("_", " ")
+            text = f"{split_camel_case(heading)} {cell}".replace("_", " ")
             if units and (units == [cell] or _spoken_of(text, table, figures)):
                 yield _Remark(f"{table.place(row, at)} ({heading})", text, units)
 
@@ -144,7 +145,7 @@ def _refuse_minimum(table: Table, column: int, key: str, unit: str, names: Colum
 
 
 def _words(heading: str) -> list[str]:
-    return re.findall(r"[^\W_]+", spaced(heading).casefold())
+    return re.findall(r"[^\W_]+", split_camel_case(heading).casefold())
 
 
 def _refuse_fractions_as_per_cent(

@@ -5,8 +5,8 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
+from ...networks.text import folded
 from ..headings import NAMED_BY_USER, Heading, Vocabulary
-from ..names import folded
 from ..table import Table
 from ..unit_names import read_unit
 from .amounts import is_amount

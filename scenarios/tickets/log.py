@@ -6,9 +6,9 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ...networks.errors import InputError, located, some_of, suggestion
+from ...networks.text import folded
 from ...simulator.column_use import ColumnUse
 from ..column_names import ColumnNames
-from ..names import folded
 from .amounts import read_numbers
 from .doubts import (
     check_no_earlier_end,

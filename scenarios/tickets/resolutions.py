@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ..names import folded
+from ...networks.text import folded
 
 # These words say that no fault was found, wherever in a remark they stand.
 _NO_FAULT = re.compile(

@@ -3,7 +3,7 @@
 import re
 
 from ...networks.errors import InputError, located
-from ..names import folded
+from ...networks.text import folded
 from ..table import Table
 from .amounts import read_hours, time_unit
 from .cells import Cells

@@ -8,10 +8,10 @@ from typing import Any
 from unicodedata import normalize
 
 from ...networks.errors import InputError, located, some_of
+from ...networks.text import folded
 from ...simulator.column_use import ColumnUse
 from ..column_names import ColumnNames
 from ..headings import Vocabulary
-from ..names import folded
 from ..table import Row, Table, frame_table, read_table_under
 from .vocabulary import installed_vocabulary
 
