@@ -19,6 +19,7 @@ Array = TypeVar("Array", bound=NDArray[Any])
 
 
 def read_only(array: Array) -> Array:
+    """Lock `array` against writing, and return it."""
     array.flags.writeable = False
     return array
 

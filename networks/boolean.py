@@ -1,4 +1,4 @@
-"""A sympy Boolean expression as a formula. True is closed."""
+"""Converts a sympy Boolean expression to a formula, in which True is closed."""
 
 from functools import reduce
 from typing import Any
@@ -19,15 +19,19 @@ def boolean_formula(expression: Any) -> Formula:
             "or a sympy Boolean expression"
         )
     names = sorted(set(map(str, expression.free_symbols)))
-    numbers, gates = {name: at for at, name in enumerate(names)}, list[Gate]()
+    numbers = {name: at for at, name in enumerate(names)}
+    gates: list[Gate] = []
 
     def gate(operator: Operator, *inputs: int) -> int:
         gates.append(Gate(operator, inputs))
         return ~(len(gates) - 1)
 
-    def choice(condition: int, then: int, otherwise: int) -> int:
+    def if_then_else(condition: int, then: int, otherwise: int) -> int:
         unless = gate(Operator.AND, gate(Operator.NOT, condition), otherwise)
         return gate(Operator.OR, gate(Operator.AND, condition, then), unless)
+
+    def exclusive_or(one: int, other: int) -> int:
+        return if_then_else(other, gate(Operator.NOT, one), one)
 
     def combine(part: Any, inputs: list[int]) -> int:
         match part:
@@ -42,9 +46,9 @@ def boolean_formula(expression: Any) -> Formula:
             case boolalg.Implies():
                 return gate(Operator.OR, gate(Operator.NOT, inputs[0]), inputs[1])
             case boolalg.ITE():
-                return choice(*inputs)
+                return if_then_else(*inputs)
             case boolalg.Xor():
-                return reduce(lambda odd, one: choice(one, gate(Operator.NOT, odd), odd), inputs)
+                return reduce(exclusive_or, inputs)
             case boolalg.Equivalent():
                 none = gate(Operator.NOT, gate(Operator.OR, *inputs))
                 return gate(Operator.OR, gate(Operator.AND, *inputs), none)

@@ -1,6 +1,7 @@
-"""From a formula and its figures to the network that can answer questions about it."""
+"""Chooses and builds the kind of network that suits a formula."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,30 +15,39 @@ from .series_parallel import SeriesParallel
 if TYPE_CHECKING:
     from sympy.logic.boolalg import Boolean
 
+    from .general.tuning import DiagramTuning
+
 
 def build_network(
     formula: Formula,
     figures: Figures,
     listed: Sequence[int] | None = None,
     keep: Collection[str] = (),
+    *,
+    tuning: "DiagramTuning | None" = None,
 ) -> Network:
     """The network of `formula`: series-parallel wherever it can be written so.
 
-    `figures` and `listed` use the formula's numbers. The network may number its switches otherwise,
-    and may set aside as `idle` those that never matter, unless `keep` names one.
+    `listed` is the order of the switches in the user's file. It and `figures` use the formula's
+    numbers. The network may number its switches otherwise, and may set aside as `idle` those that
+    never matter, unless `keep` names one. `tuning` replaces the default limits on the decision
+    diagram of a general network.
     """
     if formula.is_read_once:
         network = SeriesParallel.from_formula(formula, figures, listed)
     else:
-        from .general import build_general
+        from .general import DEFAULT_TUNING, build_general  # most networks start without it
 
-        network = build_general(formula, figures, listed, keep)
+        build = partial(build_network, tuning=tuning)
+        network = build_general(formula, figures, listed, keep, build, tuning or DEFAULT_TUNING)
     if len(network.names) < len(formula.names):
         kept = set(network.names)
-        rows = zip(
-            formula.names, zip(*(each.tolist() for each in figures), strict=True), strict=True
-        )
-        network.idle = {name: row for name, row in rows if name not in kept}
+        p, q, costs = (values.tolist() for values in figures)
+        network.idle = {
+            name: (p[switch], q[switch], costs[switch])
+            for switch, name in enumerate(formula.names)
+            if name not in kept
+        }
     network.circuit = formula.circuit
     return network
 
@@ -63,11 +73,15 @@ def parse(
         from .boolean import boolean_formula
 
         formula = boolean_formula(expression)
-        # Figures that follow positions, not names, give other values in another order.
-        names = formula.names
-        first, turned = (
-            figures_for(order, p, q, costs) for order in (names, names[1:] + names[:1])
-        )
-        if not np.array_equal(first, np.roll(turned, 1, axis=1), equal_nan=True):
+        if _depends_on_order(formula.names, p, q, costs):
             raise InputError("sympy keeps no order of mention; give each figure by its name")
     return build_network(formula, figures_for(formula.names, p, q, costs))
+
+
+def _depends_on_order(
+    names: tuple[str, ...], p: PerSwitch | None, q: PerSwitch | None, costs: PerSwitch
+) -> bool:
+    """Whether some switch would get other figures if the names were rotated by one place."""
+    in_order = figures_for(names, p, q, costs)
+    rotated = figures_for(names[1:] + names[:1], p, q, costs)
+    return not np.array_equal(in_order, np.roll(rotated, 1, axis=1), equal_nan=True)

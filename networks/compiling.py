@@ -1,70 +1,120 @@
-"""numba's compiler, less the work whose result nothing uses. It saves about a third of the time.
+"""Turns kernels into numba's dispatchers: callables that hold machine code for each signature.
 
-numba optimises each callee and turns it into machine code, then links its source into the caller
-and does both again. Here that happens once, in the kernel that Python calls. It overrides private
-methods, so pyproject.toml names the versions of numba that it was tried on.
+On the tested versions of numba this uses the quicker pipeline of `numba_internals.py`. On any other
+it uses the stock pipeline, through public names alone. The results are the same, but the stock
+pipeline compiles more slowly, gives slower code, and cannot be broken off between its passes.
+
+Importing this module imports numba, so `kernels.py` puts that off until code is needed.
 """
 
-import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from types import SimpleNamespace
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
-from llvmlite import binding
-from numba.core import event
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+import numba
+from numba.extending import typeof_impl
+
+OLDEST_TESTED, NEWEST_TESTED = (0, 62), (0, 68)
+"""The versions of numba whose private names `numba_internals.py` is known to fit."""
+
+_PUBLIC_OPTIONS = "nogil", "error_model"
+"""The options that the stock pipeline is given. A kernel's other options only make it faster."""
 
 
-class _Library(JITCodeLibrary):
-    def _optimize_functions(self, ll_module: Any) -> None:
-        """numba also sets up its passes for each function that is merely declared."""
-        codegen: Any = self._codegen
-        ll_module.data_layout = codegen._data_layout
-        bodies = [function for function in ll_module.functions if not function.is_declaration]
-        super()._optimize_functions(SimpleNamespace(functions=bodies))
-
-    def _optimize_final_module(self) -> None:
-        """Only a private callee can shed the arguments that it ignores, or move into its caller."""
-        for function in self._final_module.functions:
-            if function.linkage == binding.Linkage.linkonce_odr:
-                function.linkage = binding.Linkage.internal
-        super()._optimize_final_module()
+def is_tested_version() -> bool:
+    version = tuple(int(number) for number in re.findall(r"\d+", numba.__version__)[:2])
+    return OLDEST_TESTED <= version <= NEWEST_TESTED
 
 
-class _CalleeLibrary(_Library):
-    def _optimize_final_module(self) -> None:
-        pass
+@cache
+def register(kernel_class: type) -> None:
+    """Teach numba that a call to a kernel is a call to that kernel's `callee`."""
+    typeof_impl.register(kernel_class)(lambda kernel, _: numba.typeof(kernel.callee))
+    if is_tested_version():
+        from . import numba_internals
 
-    def _finalize_final_module(self) -> None:
-        """Of a callee's symbols, numba looks up only the variables that hold environments."""
-        whole = self._final_module
-        shared = (v for v in whole.global_variables if v.linkage == binding.Linkage.common)
-        self._final_module = binding.parse_assembly("\n".join(map(str, shared)))
-        super()._finalize_final_module()
-        self._final_module = whole
+        numba_internals.allow_inlining(kernel_class)
 
 
-class Pipeline(Compiler):
-    def compile_extra(self, func: Any) -> Any:
-        state: Any = self.state
-        library = _CalleeLibrary if state.flags.no_cpython_wrapper else _Library
-        state.library = library(state.targetctx.codegen(), func.__qualname__)
-        state.library.enable_object_caching()
-        return super().compile_extra(func)
+def entry(
+    function: Callable[..., Any],
+    options: Mapping[str, Any],
+    load: Callable[..., Any],
+    seems_cached: bool,
+) -> Any:
+    """The compiled `function` for Python to call, or `function` itself under NUMBA_DISABLE_JIT.
+
+    Code is loaded or compiled when a call needs it, by `load(task, signature)`. That must run
+    `task(signature, on_progress)` and return its result. The task calls `on_progress()` only if it
+    has to compile, and ends if that raises. The stock pipeline cannot tell whether it will have to,
+    and so goes by `seems_cached`.
+    """
+    if numba.njit(function) is function:
+        return function
+    if not is_tested_version():
+        return StockEntry(function, options, load, seems_cached)
+    from . import numba_internals
+
+    return numba_internals.entry(function, options, load)
 
 
-def before_each_pass(call: Callable[[], None]) -> AbstractContextManager[object]:
-    """Within this, `call` precedes each stage of whatever this thread compiles."""
-    thread = threading.get_ident()
+def callee(function: Callable[..., Any], options: Mapping[str, Any]) -> Any:
+    """The compiled `function` for other kernels to call."""
+    if not is_tested_version():
+        return _stock_jit(function, options)
+    from . import numba_internals
 
-    class Watcher(event.Listener):
-        def on_start(self, event: object) -> None:
-            if threading.get_ident() == thread:
-                call()
+    return numba_internals.callee(function, options)
 
-        def on_end(self, event: object) -> None:
-            pass
 
-    return event.install_listener("numba:run_pass", Watcher())
+class StockEntry:
+    """A function compiled by numba's stock pipeline.
+
+    numba compiles in the thread that calls, where no time limit could end the wait. So before the
+    first call, `load` has that call's signature compiled into the cache on disk, and the call then
+    finds it there. Other signatures, which are rare, are compiled in the thread that calls.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        options: Mapping[str, Any],
+        load: Callable[..., Any],
+        seems_cached: bool,
+    ) -> None:
+        self._function = function
+        self._options = options
+        self._load = load
+        self._seems_cached = seems_cached
+        self.dispatcher: Any = None
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if self.dispatcher is None:
+            signature = tuple(numba.typeof(argument) for argument in args)
+            self.dispatcher = self._load(self._prepared_dispatcher, signature)
+        return self.dispatcher(*args, **kwargs)
+
+    def _prepared_dispatcher(self, signature: Any, on_progress: Callable[[], None]) -> Any:
+        """Fill the cache for `signature`, and return a dispatcher that accepts any signature."""
+        if not self._seems_cached:
+            on_progress()
+        try:
+            if len(signature) == self._function.__code__.co_argcount:
+                _stock_jit(self._function, self._options, [signature], cache=True)
+            return _stock_jit(self._function, self._options, cache=True)
+        except Exception:
+            # The cache is damaged or cannot be written. An error in the kernel recurs at the call.
+            on_progress()
+            return _stock_jit(self._function, self._options)
+
+
+def _stock_jit(
+    function: Callable[..., Any],
+    options: Mapping[str, Any],
+    signatures: list[Any] | None = None,
+    cache: bool = False,
+) -> Any:
+    """With `signatures`, numba compiles those at once, and no others later."""
+    public = {name: options[name] for name in _PUBLIC_OPTIONS}
+    return numba.njit(signatures, cache=cache, **public)(function)

@@ -1,4 +1,7 @@
-"""A problem's figures by name, and as the fractions that the user meant."""
+"""Names a problem's figures (its chances and costs), and recovers them as exact fractions.
+
+A figure is stored as a float, but a formula should show the 1/10 that the user meant by 0.1.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
@@ -25,6 +28,7 @@ class ExactFigures(NamedTuple):
 
 
 def network_only(problem: Problem) -> Network:
+    """`problem` itself. Refuses one that is not a network."""
     if not isinstance(problem, Network):
         raise UnfitError("P and the merit factors belong to networks; give a network")
     return problem
@@ -33,18 +37,18 @@ def network_only(problem: Problem) -> Network:
 def figure_names(problem: Problem) -> dict[str, tuple[str, int]]:
     """Each figure, such as p_T1, q_T1 or C_T1, with its field and place in `ExactFigures`."""
     if isinstance(problem, Network):
-        chances = [("p", "p", problem.names), ("q", "q", problem.names)]
+        chances = _named("p", "p", problem.names) | _named("q", "q", problem.names)
     elif isinstance(problem, DMatrix):
-        chances = [("p", "p", problem.faults)]
+        chances = _named("p", "p", problem.faults)
     else:
         raise UnfitError(
             "formulas need a network or a D-matrix, in the check job with no field work"
         )
-    return {
-        f"{letter}_{name}": (field, place)
-        for letter, field, names in (*chances, ("C", "costs", problem.names))
-        for place, name in enumerate(names)
-    }
+    return chances | _named("C", "costs", problem.names)
+
+
+def _named(letter: str, field: str, names: Iterable[str]) -> dict[str, tuple[str, int]]:
+    return {f"{letter}_{name}": (field, place) for place, name in enumerate(names)}
 
 
 def places_of(problem: Problem, names: Iterable[str]) -> list[tuple[str, int]]:
@@ -71,20 +75,21 @@ def exact_figures(
     given = dict(zip(places_of(problem, values), values.values(), strict=True))
     if isinstance(problem, DMatrix):
         named = {place: value for (field, place), value in given.items() if field == "p"}
-        p = _priors(
-            [fraction_of(weight) for weight in problem.to_record()["priors"]], named, number
-        )
+        weights = [fraction_of(weight) for weight in problem.to_record()["priors"]]
+        p = _priors(weights, named, number)
     else:
         assert isinstance(problem, Network)
-        p = [number(_chance(*pair)) for pair in zip(problem.p, problem.q, strict=True)]
+        p = [number(_exact_p(*pair)) for pair in zip(problem.p, problem.q, strict=True)]
         p = [1 - given["q", at] if ("q", at) in given else usual for at, usual in enumerate(p)]
         p = [given.get(("p", at), usual) for at, usual in enumerate(p)]
     q = [given.get(("q", at), 1 - closed) for at, closed in enumerate(p)]
-    costs = [given.get(("costs", at), number(fraction_of(c))) for at, c in enumerate(problem.costs)]
+    costs = [number(fraction_of(cost)) for cost in problem.costs]
+    costs = [given.get(("costs", at), usual) for at, usual in enumerate(costs)]
     return ExactFigures(*(np.fromiter(column, object) for column in (p, q, costs)))
 
 
 def present_value(problem: Problem, figure: str) -> Fraction:
+    """The value that the named figure has now."""
     [(field, place)] = places_of(problem, [figure])
     return getattr(exact_figures(problem), field)[place]
 
@@ -112,8 +117,12 @@ def fraction_of(value: float) -> Fraction:
     return simple if float(simple) == value else decimal
 
 
-def _chance(p: float, q: float) -> Fraction:
-    """The smaller of p and q has more digits, unless it is a mere 1 - x of the other."""
+def _exact_p(p: float, q: float) -> Fraction:
+    """The p that the user meant, who gave either p or q.
+
+    The smaller of the two has more digits, so it is trusted. The exception is when it is just 1
+    less the larger, and the larger is the plainer fraction, as with p = 0.9 and q = 0.0999…98.
+    """
     from_p, from_q = fraction_of(p), 1 - fraction_of(q)
     smaller, larger = (from_p, from_q) if p < q else (from_q, from_p)
     is_derived = min(p, q) == 1 - max(p, q) and larger.denominator < smaller.denominator
@@ -123,6 +132,7 @@ def _chance(p: float, q: float) -> Fraction:
 def _priors(
     weights: list[Fraction], named: Mapping[int, Any], number: Callable[[Fraction], Any]
 ) -> list[Any]:
+    """The `named` priors as they are, and the rest of 1 shared among the others by `weights`."""
     total = sum(weight for fault, weight in enumerate(weights) if fault not in named)
     if not total and len(named) < len(weights):
         raise InputError("no other fault has a prior above 0, so this one cannot vary; add one")

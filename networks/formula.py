@@ -1,17 +1,21 @@
-"""A circuit as the user wrote it, before any figures: gates over named switches."""
+"""A Boolean formula over named switches: a circuit as the user wrote it, before any figures.
 
+True is *closed* (the switch conducts) and false is *open*. So AND is a series, and OR a parallel.
+"""
+
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from .arrays import Bools, Ints
 
-if TYPE_CHECKING:
-    from .general.circuit import Circuit
+Edge: TypeAlias = tuple[Hashable, Hashable, str]
+"""Two junctions and the name of the switch between them. It conducts both ways."""
 
 
 class Operator(Enum):
@@ -61,21 +65,24 @@ class Formula:
         inputs = [gate.inputs for gate in self.gates]
         starts = np.zeros(len(inputs) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, inputs), np.int64), out=starts[1:])
-        kinds = np.fromiter([gate.operator for gate in self.gates], object)
-        flat = np.fromiter(chain.from_iterable(inputs), np.int64, starts[-1])
-        return Wiring(kinds == Operator.AND, kinds == Operator.OR, starts, flat)
+        operators = np.fromiter([gate.operator for gate in self.gates], object)
+        all_inputs = np.fromiter(chain.from_iterable(inputs), np.int64, starts[-1])
+        return Wiring(operators == Operator.AND, operators == Operator.OR, starts, all_inputs)
 
     @property
     def is_read_once(self) -> bool:
         """Whether this is Banks's case as written: AND and OR alone, and nothing used twice."""
         is_and, is_or, starts, inputs = self.wiring
-        nodes = np.append(inputs, self.root) + len(self.gates)
+        nodes = np.append(inputs, self.root) + len(self.gates)  # shifted so that none is negative
         uses = np.bincount(nodes, minlength=len(self.gates) + len(self.names))
-        return bool((is_and | is_or).all() and np.diff(starts).all() and (uses == 1).all())
+        has_no_empty_gate = np.diff(starts).all()
+        return bool((is_and | is_or).all() and has_no_empty_gate and (uses == 1).all())
 
     @cached_property
     def senses(self) -> dict[int, set[bool]]:
-        """For each node, whether it stands under an even (False) or odd (True) number of NOTs."""
+        """The polarities of each node: False if some path from the root reaches it through an even
+        number of NOTs, and True if some path does through an odd number.
+        """
         senses: dict[int, set[bool]] = {self.root: {False}}
         for index in reversed(range(len(self.gates))):
             operator, inputs, _ = self.gates[index]
@@ -86,6 +93,42 @@ class Formula:
 
     @cached_property
     def has_negated_switch(self) -> bool:
-        """If not, closing a switch never opens the circuit."""
-        senses = {} if self.circuit else self.senses
-        return any(node >= 0 and True in senses[node] for node in senses)
+        """Whether a switch is negated. If none is, closing one never opens the circuit."""
+        if self.circuit:
+            return False
+        return any(node >= 0 and True in senses for node, senses in self.senses.items())
+
+
+class Circuit(Formula):
+    """A formula that was given as a graph: it is closed when closed switches join two terminals.
+
+    `general.circuit.circuit_formula` makes one.
+    """
+
+    edges: list[Edge]
+    terminals: tuple[Hashable, Hashable]
+    failing: Mapping[Hashable, str]
+    """The switch of each junction that can fail. While it is open, nothing passes the junction."""
+
+    @property
+    def circuit(self) -> "Circuit":
+        return self
+
+    @property
+    def is_mesh(self) -> bool:
+        """Whether the graph is not series-parallel, and each switch stands in one place."""
+        raise NotImplementedError
+
+
+def joined_formula(operator: Operator, parts: Iterable[Formula], names: tuple[str, ...]) -> Formula:
+    """One gate over the formulas in `parts`. `names` holds all of their switches."""
+    numbers = {name: switch for switch, name in enumerate(names)}
+    gates: list[Gate] = []
+    roots: list[int] = []
+    for part in parts:
+        new_node = {switch: numbers[name] for switch, name in enumerate(part.names)}
+        for index, gate in enumerate(part.gates):
+            new_node[~index] = ~len(gates)
+            gates.append(gate._replace(inputs=tuple(new_node[node] for node in gate.inputs)))
+        roots.append(new_node[part.root])
+    return Formula(names, (*gates, Gate(operator, tuple(roots))), ~len(gates))

@@ -1,4 +1,8 @@
-"""Figures as a caller gives them. Whatever has labels is taken by them, never by position."""
+"""Reads figures in any form that a caller may give: a number, a list, a dict or a pandas object.
+
+Whatever has labels is matched by them, never by position. In each function, `what` is the word for
+one value in an error message, such as "cost".
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
@@ -17,7 +21,8 @@ def labels_of(given: Any) -> Mapping[Any, Any] | None:
     if not (hasattr(given, "items") and hasattr(given, "index")):
         return None
     found = dict(given.items())
-    if len(found) < len(keys := given.keys()):
+    keys = given.keys()
+    if len(found) < len(keys):
         twice = (str(key) for key, count in Counter(keys).items() if count > 1)
         raise InputError(f"the labels {some_of(twice)} stand twice; keep one of each")
     return found
@@ -25,12 +30,14 @@ def labels_of(given: Any) -> Mapping[Any, Any] | None:
 
 def in_order(names: Sequence[str], what: str, given: Any) -> Any:
     """The values for `names` if `given` has labels, and else `given` as it is."""
-    if (found := labels_of(given)) is None:
+    found = labels_of(given)
+    if found is None:
         if isinstance(given, Set):
             raise InputError(f"a set has no order; give each {what} in a list or a dict")
         return given
     by_name = {str(key): value for key, value in found.items()}
-    if not (missing := [name for name in names if name not in by_name]):
+    missing = [name for name in names if name not in by_name]
+    if not missing:
         return [by_name[name] for name in names]
     is_numbered = not isinstance(given, Mapping) and list(found) == list(range(len(found)))
     if is_numbered and len(missing) == len(names):  # as pandas labels what has no labels
@@ -46,7 +53,8 @@ def spread(names: Sequence[str], what: str, given: Any) -> Floats:
     ordered = in_order(names, what, given)
     try:
         values = np.asarray(ordered)
-        values = values.astype(float, casting="same_kind" if values.dtype.kind == "c" else "unsafe")
+        is_complex = values.dtype.kind == "c"  # which an unsafe cast would cut to its real part
+        values = values.astype(float, casting="same_kind" if is_complex else "unsafe")
     except (TypeError, ValueError, OverflowError):
         raise InputError(
             f"each {what} must be a number; give one for all, a list, or a dict by name"

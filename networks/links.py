@@ -1,4 +1,4 @@
-"""Names for links that have none."""
+"""Makes up names for the links of a graph that have none."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
@@ -10,6 +10,7 @@ def link_names(links: Iterable[tuple[Hashable, Hashable, str | None]]) -> Iterat
     uses = Counter(name for _, _, name in links if name)
     for one, other, name in links:
         if not name:
-            uses[ends := f"{one}-{other}"] += 1
+            ends = f"{one}-{other}"
+            uses[ends] += 1
             name = ends if uses[ends] == 1 else f"{ends}~{uses[ends]}"
         yield name

@@ -1,4 +1,12 @@
-"""Banks's merit factors F1 to F5, and Berlekamp's SMF and PMF."""
+"""Banks's merit factors F1 to F5, and Berlekamp's SMF and PMF: greedy scores for the next test.
+
+A switch has the chances p and q, the cost C and the Birnbaum importance H. Finding it closed raises
+the circuit's P by ΔP = qH, and finding it open raises Q by ΔQ = pH. Then
+
+    F1 = (pΔP + qΔQ) / C              F4 = (pΔP/Q + qΔQ/P) / C        SMF = q / C
+    F2 = (pΔP/P + qΔQ/Q) / C          F5 = pΔP / C                    PMF = p / C
+    F3 = (P·pΔP + Q·qΔQ) / C
+"""
 
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -32,7 +40,7 @@ class Merits(NamedTuple, Generic[Value]):
 
 
 def merits_from(p: Any, q: Any, cost: Any, birnbaum: Any, closed: Any, opened: Any) -> Merits[Any]:
-    """The definitions as the memo gives them, for arrays, fractions or symbols alike."""
+    """The factors for arrays, fractions or symbols alike. `closed` is P, and `opened` is Q."""
     delta_p, delta_q = q * birnbaum, p * birnbaum
     rise, fall = p * delta_p, q * delta_q
     return Merits(
@@ -85,6 +93,7 @@ def merit_factors(network: Network) -> MeritTable:
 
 
 def merits_at(figures: Figures, odds: Odds) -> Merits[Floats]:
+    """The factors of every switch, with NaN for any that divides by 0."""
     with np.errstate(all="ignore"):
         factors = merits_from(*figures, odds.birnbaum, odds.p_closed, odds.p_open)
     return Merits(*(np.where(np.isfinite(values), values, np.nan) for values in factors))

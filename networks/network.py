@@ -1,25 +1,29 @@
-"""What all switch networks share, whatever their shape."""
+"""The base of all switch networks: sequential testing of a Boolean function.
+
+Each switch is closed with chance p and open with chance q, independently of the others. Testing a
+switch shows which, at a cost. The job is to learn whether the whole circuit is closed, which it is
+with chance P, or open, with chance Q. Subclasses hold the function in a form that suits its shape.
+"""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Bools, Floats, Ints, Worlds, read_only
 from .errors import InputError
-from .formula import Formula
+from .formula import Circuit, Formula, Operator
 from .labelled import in_order, spread
 from .polish import format_formula
 from .problem import Belief, PlainProblem, State, Verdict, Way
+from .record_format import NetworkRecord, circuit_record
 from .text import one_line
-
-if TYPE_CHECKING:
-    from .general.circuit import Circuit
 
 OPEN, CLOSED = 0, 1
 OUTCOMES = "open", "closed"
@@ -29,6 +33,7 @@ VERDICTS = Verdict("open"), Verdict("closed")
 """The verdicts on a circuit, indexed by `OPEN` and `CLOSED`."""
 
 FEW_SWITCHES = 10
+"""With no more useful tests than this, a search can weigh both verdicts when tests are skipped."""
 
 MAX_COST = 1e100
 """Keeps sums and products of costs finite."""
@@ -60,6 +65,16 @@ class Odds(NamedTuple):
     birnbaum: Floats
 
 
+class _Reachable(NamedTuple):
+    """A verdict that can still be shown although some switches cannot be tested."""
+
+    verdict: Verdict
+    chance: float
+    """The chance that it will be shown."""
+    network: "Network"
+    """It has the verdict just when the circuit has it whatever the skipped switches are."""
+
+
 class Network(PlainProblem[State]):
     """Is the circuit closed? A test is a switch, and switches are independent."""
 
@@ -67,7 +82,7 @@ class Network(PlainProblem[State]):
     p: Floats
     q: Floats
 
-    circuit: "Circuit | None" = None
+    circuit: Circuit | None = None
     """The graph, if the network was given as one."""
 
     idle: Mapping[str, tuple[float, float, float]] = {}
@@ -119,7 +134,8 @@ class Network(PlainProblem[State]):
         if isinstance(given, np.ndarray) and given.shape[1:] == (len(self.names),):
             return given
         ordered = in_order(self.names, "outcome", given)
-        worlds = np.atleast_2d(given if ordered is given else np.transpose(ordered))
+        was_labelled = ordered is not given  # then it has a row for each switch, not each world
+        worlds = np.atleast_2d(np.transpose(ordered) if was_labelled else given)
         if worlds.shape[1:] != (len(self.names),) or not np.isin(worlds, (OPEN, CLOSED)).all():
             raise InputError(f"a world is 0 or 1 for each of {len(self.names)} switches")
         return worlds.astype(np.uint8)
@@ -132,6 +148,7 @@ class Network(PlainProblem[State]):
         return self.q[test], self.p[test]
 
     def numbered(self, test: Any, outcome: Any) -> tuple[int, int]:
+        # Searches call this at every step, and always with plain numbers.
         if type(test) is type(outcome) is int and 0 <= outcome < 2 and 0 <= test < len(self.names):
             return test, outcome
         return super().numbered(test, outcome)
@@ -141,6 +158,7 @@ class Network(PlainProblem[State]):
         return self
 
     def worst_floor(self, state: State) -> float:
+        """In an evasive network the dearest incident tests every switch, if it can happen."""
         if not self.is_evasive:
             return 0.0
         live = list(self.useful_tests(state))
@@ -158,28 +176,75 @@ class Network(PlainProblem[State]):
         return "learn if the circuit is closed"
 
     def needed(self, test: int) -> str:
-        return "the circuit may hang on its switch" * self.is_useful(self.start, test)
+        return "the circuit may hang on its switch" if self.is_useful(self.start, test) else ""
 
     def within_reach(self, state: State, skipped: frozenset[int]) -> bool:
-        from .proofs import proofs
-
-        return bool(self.verdict(state) or proofs(self, state, sorted(skipped)))
+        return bool(self.verdict(state) or self._reachable_verdicts(state, sorted(skipped)))
 
     def without(self, state: State, tests: frozenset[int]) -> "Network | None":
-        """The network that shows the likelier verdict, unless few are left to weigh exactly."""
-        from .proofs import proofs
+        """The network that shows the likelier verdict without `tests`.
 
-        is_large = len(self.useful_tests(state)) > FEW_SWITCHES
-        if not (ways := proofs(self, state, sorted(tests)) if is_large else []):
+        None if no verdict can be shown, or so few switches are left that a search can weigh both.
+        """
+        if len(self.useful_tests(state)) <= FEW_SWITCHES:
             return None
-        proof = copy(ways[0][1])
-        proof.aim = ways[0][0] if len(ways) > 1 else None
-        return proof
+        reachable = self._reachable_verdicts(state, sorted(tests))
+        if not reachable:
+            return None
+        likelier = reachable[0]
+        network = copy(likelier.network)
+        network.aim = likelier.verdict if len(reachable) > 1 else None
+        return network
+
+    def _reachable_verdicts(self, state: State, skipped: Sequence[int]) -> list[_Reachable]:
+        """The verdicts that can be shown without testing `skipped`, the likelier first.
+
+        A verdict is shown if it holds however the skipped switches stand. For "closed" that is
+        the AND of the worst cases, and "open" is shown when their OR is open.
+        """
+        found: list[_Reachable] = []
+        for aim, opposite in (CLOSED, OPEN), (OPEN, CLOSED):
+            cases = self._worst_cases(state, skipped, aim)
+            if any(self.verdict(case) == VERDICTS[opposite] for case in cases):
+                continue
+            parts = [self.remainder(case) for case in cases if self.verdict(case) is None]
+            if not parts:
+                continue
+            operator = Operator.AND if aim == CLOSED else Operator.OR
+            network = parts[0] if len(parts) == 1 else self._joined(operator, parts)
+            if network.verdict(network.start) is None:
+                chance = network.odds.p_closed if aim == CLOSED else network.odds.p_open
+                found.append(_Reachable(VERDICTS[aim], chance, network))
+        return sorted(found, key=lambda reachable: -reachable.chance)
+
+    def _worst_cases(self, state: State, skipped: Sequence[int], aim: int) -> list[Any]:
+        """The states in which each skipped switch is set against the outcome `aim`.
+
+        A switch that stands both plain and negated is set both ways, so there may be several.
+        """
+        cases: list[Any] = [state]
+        for switch in skipped:
+            senses = sorted(self.formula.senses[switch])
+            outcomes = [aim if negated else 1 - aim for negated in senses]
+            after = [self.after(case, switch, outcome) for case in cases for outcome in outcomes]
+            cases = list(dict.fromkeys(after))
+        return cases
+
+    def _joined(self, operator: Operator, parts: "list[Network]") -> "Network":
+        """One gate over several remainders. Only a network that may hold a NOT needs this."""
+        raise NotImplementedError
 
     def to_record(self) -> dict[str, Any]:
-        from .record import network_record
-
-        return network_record(self)
+        p, q, costs = (values.tolist() for values in self.figures)
+        record = NetworkRecord(self.names, p, q, costs, [int(switch) for switch in self.listed])
+        if self.circuit and self.circuit.is_mesh and self.circuit.names == self.names:
+            record.circuit = circuit_record(self.circuit)
+        if record.circuit is None:
+            record.gates = [
+                (gate.operator, gate.inputs, gate.needed) for gate in self.formula.gates
+            ]
+            record.root = self.formula.root
+        return msgspec.to_builtins(record)
 
     def example(self, state: Any, way: Way) -> str:
         return only_open(self.names[test] for _, test, outcome in way if outcome == OPEN)
@@ -210,20 +275,21 @@ class Network(PlainProblem[State]):
         return self.with_figures(Figures(self.p, self.q, spread(self.names, "cost", costs)))
 
     def _set_figures(self, figures: Figures) -> None:
-        self.p, self.q, self.costs = (
-            read_only(spread(self.names, what, values))
-            for what, values in zip(("p", "q", "cost"), figures, strict=True)
-        )
-        for label, values, most in (
-            ("p", self.p, 1),
-            ("q", self.q, 1),
-            ("cost", self.costs, MAX_COST),
-        ):
-            for bad in np.flatnonzero(~((values >= 0) & (values <= most)))[:1]:
-                raise InputError(
-                    f"switch {self.names[bad]}: {label} = {values[bad]:g}; "
-                    f"write a number from 0 to {most:g}"
-                )
+        self.p = read_only(spread(self.names, "p", figures.p))
+        self.q = read_only(spread(self.names, "q", figures.q))
+        self.costs = read_only(spread(self.names, "cost", figures.costs))
+        self._check_range("p", self.p, 1)
+        self._check_range("q", self.q, 1)
+        self._check_range("cost", self.costs, MAX_COST)
+
+    def _check_range(self, label: str, values: Floats, most: float) -> None:
+        is_in_range = (values >= 0) & (values <= most)  # false for NaN too
+        if not is_in_range.all():
+            switch = int(np.argmin(is_in_range))
+            raise InputError(
+                f"switch {self.names[switch]}: {label} = {values[switch]:g}; "
+                f"write a number from 0 to {most:g}"
+            )
 
     def __str__(self) -> str:
         return format_formula(self.formula)
@@ -233,9 +299,10 @@ class Network(PlainProblem[State]):
         return "general network"
 
     def in_brief(self, most: int) -> str:
-        """The expression, up to about `most` words. That of a mesh says less than its graph."""
-        if self.circuit and self.circuit.mesh:
-            edges, (source, sink) = self.circuit.edges, self.circuit.terminals
+        """The expression, cut after about `most` words. A mesh is described by its graph."""
+        if self.circuit and self.circuit.is_mesh:
+            edges = self.circuit.edges
+            source, sink = self.circuit.terminals
             sites = len({end for edge in edges for end in edge[:2]})
             return f"{source} to {sink}, through a mesh of {sites:,} sites and {len(edges):,} links"
         return format_formula(self.formula, most=most)

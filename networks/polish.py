@@ -1,4 +1,8 @@
-"""Polish notation: `(AND a (OR b "line card"))`, with comments after `;` or `#`."""
+"""Reads and writes Polish (prefix) notation, as in `(AND a (OR b "line card"))`.
+
+A comment runs from `;` or `#` to the end of its line. The parser keeps its own stack of open gates,
+so an expression may have any depth.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +13,20 @@ from .errors import InputError, suggestion
 from .formula import Formula, Gate, Operator
 
 _BARE_NAME = r"""[^\s()"';#,][^\s()";#,]*"""
-_TOKEN = re.compile(rf"""\s?(\)|\(?{_BARE_NAME}|\(|"(?:[^"\n]|"")*"|'[^'\n]*'|[;#].*|["'])""")
+_TOKEN_KINDS = (
+    r"\)",
+    rf"\(?{_BARE_NAME}",  # a name, or a bracket and its operator, which is quicker as one token
+    r"\(",
+    r'"(?:[^"\n]|"")*"',  # within double quotes, two of them stand for one
+    r"'[^'\n]*'",
+    r"[;#].*",  # a comment
+    r"""["']""",  # a quote that is never closed
+)
+_TOKEN = re.compile(rf"\s?({'|'.join(_TOKEN_KINDS)})")
 _INFIX = re.compile(r"[^&|*+^∧∨]+[&|*+^∧∨]+[^&|*+^∧∨].*|[~!¬].+")
-"""A lone name like this was meant as a circuit."""
-_SIGNS = "&", "&&", "|", "||", "~", "!", "∧", "∨", "¬"
-_POLISH = "write a&b|c as (OR (AND a b) c), or put the name of one switch in quotes"
+"""An expression that is one name of this form, such as a&b, was meant as infix notation."""
+_INFIX_SIGNS = "&", "&&", "|", "||", "~", "!", "∧", "∨", "¬"
+_INFIX_ADVICE = "write a&b|c as (OR (AND a b) c), or put the name of one switch in quotes"
 
 # Short cuts for the parser's inner loop, in which they halve the time.
 _OPENINGS = {"(AND": (Operator.AND, 0), "(OR": (Operator.OR, 0)}
@@ -22,10 +35,15 @@ _gate = partial(tuple.__new__, Gate)
 
 
 class _MisplacedError(Exception):
-    """A fault at a token, whose line and column are worked out only when needed."""
+    """A fault at the token of this number, `skip` characters into it.
+
+    Tokens do not keep their places, so the line and the column are worked out only for an error.
+    """
 
     def __init__(self, token: int, message: str, skip: int = 0) -> None:
-        self.token, self.message, self.skip = token, message, skip
+        self.token = token
+        self.message = message
+        self.skip = skip
 
 
 def parse_formula(text: str) -> Formula:
@@ -35,13 +53,15 @@ def parse_formula(text: str) -> Formula:
     except _MisplacedError as fault:
         match = next(islice(_TOKEN.finditer(text), fault.token, None), None)
         offset = match.start(1) + fault.skip if match else len(text)
-        line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+        line = text.count("\n", 0, offset) + 1
+        column = offset - text.rfind("\n", 0, offset)
         raise InputError(f"line {line}, column {column}: {fault.message}") from None
 
 
 def _assemble(tokens: list[str]) -> Formula:
     numbers: dict[str, int] = {}
     gates: list[Gate] = []
+    # For each open gate: its token's number, its operator, its `needed`, and its parent's `nodes`.
     enclosing: list[tuple[int, Operator, int, list[int]]] = []
     nodes: list[int] = []  # the inputs so far of the innermost open gate
     words = enumerate(tokens)
@@ -66,29 +86,38 @@ def _assemble(tokens: list[str]) -> Formula:
             nodes = []
         else:
             name = _unquoted(at, token) if lead in "\"'" else token
-            if not enclosing and name is token and _INFIX.fullmatch(name):
-                raise _MisplacedError(at, f"{name!r} is not in Polish notation; {_POLISH}")
+            if not enclosing and lead not in "\"'" and _INFIX.fullmatch(name):
+                raise _MisplacedError(at, f"{name!r} is not in Polish notation; {_INFIX_ADVICE}")
             nodes.append(numbers.setdefault(name, len(numbers)))
     if enclosing:
         raise _MisplacedError(enclosing[-1][0], "this '(' is never closed; add a ')'")
     if not nodes:
         raise _MisplacedError(len(tokens), "the expression is empty; write one like (AND a b)")
-    for sign in (sign for sign in _SIGNS if sign in numbers and sign in tokens):
-        raise _MisplacedError(tokens.index(sign), f"{sign} is no operator here; {_POLISH}")
+    for sign in _INFIX_SIGNS:
+        if sign in numbers and sign in tokens:  # a name that was not in quotes
+            raise _MisplacedError(
+                tokens.index(sign), f"{sign} is no operator here; {_INFIX_ADVICE}"
+            )
     return Formula(tuple(numbers), tuple(gates), nodes[0])
 
 
 def _opening(at: int, token: str, words: Iterator[tuple[int, str]]) -> tuple[Operator, int]:
-    """The operator after a bracket, and the number that ATLEAST takes."""
-    rest = (item for item in words if item[1][0] not in ";#")
-    word, skip = token[1:], 1
-    if not word:
-        (at, word), skip = next(rest, (at + 1, "")), 0
+    """The operator of the bracket in `token`, and its `needed`. May take more from `words`."""
+    following = ((number, word) for number, word in words if word[0] not in ";#")
+    if token == "(":
+        at, word = next(following, (at + 1, ""))
+        skip = 0
+    else:
+        word = token[1:]
+        skip = 1
     if word.upper() not in Operator.__members__:
         mend = suggestion(word, Operator.__members__)
         raise _MisplacedError(at, f"{word!r} is not an operator; {mend}", skip)
     operator = Operator[word.upper()]
-    return operator, _count(*next(rest, (at, ""))) if operator is Operator.ATLEAST else 0
+    if operator is not Operator.ATLEAST:
+        return operator, 0
+    at, word = next(following, (at, ""))
+    return operator, _count(at, word)
 
 
 def _count(at: int, word: str) -> int:
@@ -118,14 +147,16 @@ def _unquoted(at: int, token: str) -> str:
 
 def quoted(name: str) -> str:
     """A switch's name as an expression holds it."""
-    is_bare = re.fullmatch(_BARE_NAME, name) and not (_INFIX.fullmatch(name) or name in _SIGNS)
+    is_bare = re.fullmatch(_BARE_NAME, name) and not (
+        _INFIX.fullmatch(name) or name in _INFIX_SIGNS
+    )
     return name if is_bare else '"' + name.replace('"', '""') + '"'
 
 
 def format_formula(formula: Formula, most: int | None = None) -> str:
     """The expression on one line, cut after `most` words. Shared gates are written out again."""
     words: list[str] = []
-    pending: list[int | None] = [formula.root]
+    pending: list[int | None] = [formula.root]  # None stands for a closing bracket
     while pending:
         node = pending.pop()
         if node is None:

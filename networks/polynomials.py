@@ -1,4 +1,4 @@
-"""Formulas multiplied out, so that equal parts cancel, and gathered again for reading."""
+"""Simplifies sympy formulas: multiplies out so that equal terms cancel, then nests them again."""
 
 from collections.abc import Collection, Mapping
 from fractions import Fraction
@@ -12,6 +12,7 @@ from .errors import LimitError
 from .symbols import fold
 
 MAX_TERMS = 20_000
+"""The most terms that one product may multiply out to."""
 
 MAX_GATHERED = 8
 """The most chances that `gathered` takes: its work doubles with each."""
@@ -24,15 +25,24 @@ class Polynomials:
         self._atoms = list(atoms)
         self._ring: Any = PolyRing([f"x{number}" for number in range(len(atoms))], sympy.QQ)
         self._known = dict(zip(atoms, self._ring.gens, strict=True))
+        """The polynomial of each formula that was met so far."""
 
     def number(self, value: Fraction | int) -> Any:
         return self._ring(sympy.QQ(value.numerator, value.denominator))
 
     def __call__(self, formula: Any) -> Any:
+        """`formula` multiplied out."""
         return fold(formula, self._combine, self._known)
 
     def gathered(self, polynomial: Any, chances: Mapping[Any, Any]) -> Any:
-        """A short nested formula. `chances` maps each p, in which it is linear, to its q."""
+        """A short nested formula. `chances` maps each p, in which `polynomial` is linear, to its q.
+
+        With f0 and f1 its values at p = 0 and p = 1, Shannon's expansion has three forms:
+
+            p·f1 + q·f0        f0 + p·(f1 - f0)        f1 + q·(f0 - f1)
+
+        The one with the fewest terms is taken, and its parts are gathered in turn.
+        """
         common, rest = self.common_factor(polynomial, chances)
         for p, q in chances.items():
             if rest.degree(self(p)) > 0:
@@ -42,8 +52,9 @@ class Polynomials:
                     [(1, opened), (p, closed - opened)],
                     [(1, closed), (q, opened - closed)],
                 )
-                form = min(forms, key=lambda terms: sum(len(part) for _, part in terms))
-                return common * sum(product(x, self.gathered(part, chances)) for x, part in form)
+                shortest = min(forms, key=lambda form: sum(len(part) for _, part in form))
+                terms = [product(factor, self.gathered(part, chances)) for factor, part in shortest]
+                return common * sum(terms)
         return common * rest.as_expr(*self._atoms)
 
     def common_factor(self, polynomial: Any, chances: Mapping[Any, Any]) -> tuple[Any, Any]:
@@ -51,11 +62,16 @@ class Polynomials:
         common = sympy.S.One
         for p, q in chances.items():
             opened, closed = polynomial.subs(self(p), 0), polynomial.subs(self(p), 1)
-            if bool(opened) != bool(closed):
-                common, polynomial = common * (q if opened else p), opened or closed
+            if closed and not opened:
+                common *= p
+                polynomial = closed
+            elif opened and not closed:
+                common *= q
+                polynomial = opened
         return common, polynomial
 
     def _combine(self, part: Any, arguments: list[Any]) -> Any:
+        """The polynomial of a number, a sum, a product or a power, from those of its arguments."""
         if part.is_Rational:
             return self.number(part)
         if part.is_Add:

@@ -1,4 +1,4 @@
-"""sympy formulas that print as the command line prints them. In all else they are plain ones."""
+"""Makes a sympy formula print as the command line prints it. In all else it stays a plain one."""
 
 from typing import Any
 
@@ -16,7 +16,11 @@ def latex_of(formula: Any) -> str:
 
 
 class _Printed:
-    """Only the outermost operation is of this class, and nothing worked out from it is."""
+    """A mixin for the outermost sum or product of a formula.
+
+    `func` is the plain class, so whatever sympy works out from the formula is plain again. The
+    formula equals its plain twin, and hashes alike.
+    """
 
     __slots__ = ()
     func: Any

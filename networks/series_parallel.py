@@ -1,4 +1,8 @@
-"""Banks's problem: a network with no bridges, in which each switch stands once."""
+"""Banks's problem: a series-parallel (read-once) network, in which each switch stands once.
+
+A switch is *live* while it is untested and can still change the verdict. An outcome removes its
+switch, and the whole of each gate that it decides. What is left is the tree over the live switches.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,10 +19,12 @@ from .tree import Tree, build_tree, children_of, depths, tree_formula
 from .tree_odds import cheapest_proofs, tree_odds
 
 Live: TypeAlias = int | Verdict
-"""A bit for each switch that still matters, which fixes all that is left; or else the verdict."""
+"""A state: a bit for each live switch, or else the verdict."""
 
 
 class SeriesParallel(Network[Live]):
+    """A network whose switches are numbered from left to right in its `tree`."""
+
     kind = "a series-parallel network"
 
     is_evasive = True
@@ -69,7 +75,8 @@ class SeriesParallel(Network[Live]):
     def live(self, state: Live) -> Bools:
         """Which switches still matter."""
         count = len(self.names)
-        packed = (0 if isinstance(state, Verdict) else state).to_bytes((count + 7) // 8, "little")
+        mask = 0 if isinstance(state, Verdict) else state
+        packed = mask.to_bytes((count + 7) // 8, "little")
         bits = np.unpackbits(np.frombuffer(packed, np.uint8), count=count, bitorder="little")
         return bits.view(np.bool_)
 
@@ -96,35 +103,47 @@ class SeriesParallel(Network[Live]):
             node = self._gate_with_other_live(state, node)
             if series[node] == (outcome == CLOSED):
                 return state
-            state &= ~((1 << end[node]) - (1 << first[node]))
+            state &= ~((1 << end[node]) - (1 << first[node]))  # clear the switches under it
         return VERDICTS[outcome]
 
     def _gate_with_other_live(self, state: int, node: int) -> int:
-        """The lowest gate above a dead `node` that has a live switch, in O(log depth) hops."""
+        """The lowest gate above `node` that has a live switch, in O(log depth) hops.
+
+        `node` has none. So this is the first gate whose range of switches takes in the nearest live
+        switch on the left, or the nearest on the right.
+        """
         _, first, end = self._spans
-        parent, far = self._ancestors
-        left = (state & ((1 << first[node]) - 1)).bit_length() - 1
+        parent, jump = self._ancestors
+        left = (state & ((1 << first[node]) - 1)).bit_length() - 1  # -1 if there is none
         beyond = state >> end[node]
         right = end[node] + (beyond & -beyond).bit_length() - 1 if beyond else len(self.names)
         while left < first[node] and end[node] <= right:
-            above = far[node]
-            node = above if left < first[above] and end[above] <= right else parent[node]
+            far = jump[node]
+            node = far if left < first[far] and end[far] <= right else parent[node]
         return node
 
     @cached_property
     def _spans(self) -> tuple[list[bool], list[int], list[int]]:
+        """The tree's `series`, `first` and `end` as lists, which Python indexes faster."""
         return self.tree.series.tolist(), self.tree.first.tolist(), self.tree.end.tolist()
 
     @cached_property
     def _ancestors(self) -> tuple[list[int], list[int]]:
-        """Each node's parent, and a farther ancestor at a skew-binary distance."""
-        parent, depth = self.tree.parent.tolist(), depths(self.tree)
-        far = [len(parent) - 1] * len(parent)
-        for node in range(len(parent) - 2, -1, -1):
+        """Each node's parent, and its skew-binary jump pointer.
+
+        If the parent's jump is as long as the jump after it, a node jumps over both. Otherwise it
+        jumps to its parent. Any ancestor is then O(log depth) hops away.
+        """
+        parent = self.tree.parent.tolist()
+        depth = depths(self.tree)
+        root = len(parent) - 1
+        jump = [root] * len(parent)
+        for node in reversed(range(root)):
             up = parent[node]
-            even = depth[up] - depth[far[up]] == depth[far[up]] - depth[far[far[up]]]
-            far[node] = far[far[up]] if even else up
-        return parent, far
+            once = jump[up]
+            twice = jump[once]
+            jump[node] = twice if depth[up] - depth[once] == depth[once] - depth[twice] else up
+        return parent, jump
 
     def odds_at(self, state: Live) -> Odds:
         state = self.state_given(state) if isinstance(state, dict) else state
@@ -137,6 +156,7 @@ class SeriesParallel(Network[Live]):
         return Odds(float(closed[-1]), float(opened[-1]), slope[:count])
 
     def cost_floor(self) -> float:
+        """Any plan pays for a proof of its verdict: P × cheapest path + Q × cheapest cut."""
         path, cut = cheapest_proofs.sized(4 * len(self.names))(self.tree, self.costs)
         return float(self.odds.p_closed * path + self.odds.p_open * cut)
 
@@ -154,13 +174,15 @@ class SeriesParallel(Network[Live]):
         kept = self.useful_tests(state)
         if not kept:
             raise InputError(f"the circuit is known to be {state}: no network is left")
-        survivor = {switch: number for number, switch in enumerate(kept)}
+        # The new number of each live switch, and of each gate that has one under it.
+        new_node = {switch: number for number, switch in enumerate(kept)}
         gates: list[Gate] = []
         for index, gate in enumerate(self.formula.gates):
-            if inputs := tuple(survivor[node] for node in gate.inputs if node in survivor):
-                survivor[~index] = ~len(gates)
+            inputs = tuple(new_node[node] for node in gate.inputs if node in new_node)
+            if inputs:
+                new_node[~index] = ~len(gates)
                 gates.append(Gate(gate.operator, inputs))
         names = tuple(self.names[switch] for switch in kept)
-        formula = Formula(names, tuple(gates), survivor[self.formula.root])
-        listed = [survivor[switch] for switch in self.listed if switch in survivor]
+        formula = Formula(names, tuple(gates), new_node[self.formula.root])
+        listed = [new_node[switch] for switch in self.listed if switch in new_node]
         return SeriesParallel.from_formula(formula, self.figures.take(kept), listed)

@@ -24,6 +24,9 @@ from time import perf_counter, sleep
 from typing import Literal
 
 WINDING_UP, GRACE = 0.2, 0.3
+"""Seconds after the cutoff: see the stages above."""
+
+_WATCHDOG_PERIOD = 0.05
 
 IMPATIENCE = 1.3
 """Seconds after Ctrl-C at which work that has no plan yet ends in a `KeyboardInterrupt`."""
@@ -35,8 +38,12 @@ class Overdue(BaseException):
 
 @dataclass
 class _Interrupt:
+    """What is known of Ctrl-C. All nested limits share one of these."""
+
     pressed: float = inf
+    """When it was first pressed."""
     has_plan: bool = False
+    """Whether the work has a result to end with."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +51,12 @@ class _Limits:
     """Moments are on the clock of `perf_counter`."""
 
     ends: float = inf
+    """When the time limit runs out."""
     not_before: float = -inf
+    """Overtime puts the cutoff off until then, whatever brought it."""
     interrupt: _Interrupt = field(default_factory=_Interrupt)
     is_optional: bool = False
+    """Whether the work runs under `until_cutoff`."""
 
     @property
     def cutoff(self) -> float:
@@ -145,7 +155,7 @@ def deferred_interrupt() -> Iterator[None]:
 
 
 def until_cutoff(work: Callable[[], object]) -> bool:
-    """Run `work`, and break it off if it lasts too long past the cutoff. Whether it finished.
+    """Run `work`, and break it off if it lasts too long past the cutoff. True if it finished.
 
     It may be left at any line, so it must hand over each result in a single assignment.
     """
@@ -153,7 +163,8 @@ def until_cutoff(work: Callable[[], object]) -> bool:
     if limits.is_optional:  # the outer work is watched already
         work()
         return True
-    watchdog, finished = _Watchdog(limits), False
+    watchdog = _Watchdog(limits)
+    finished = False
     token = _limits.set(replace(limits, is_optional=True))
     try:
         try:
@@ -163,7 +174,7 @@ def until_cutoff(work: Callable[[], object]) -> bool:
         finally:
             watchdog.call_off()
     except Overdue:
-        watchdog.call_off()  # it may have struck while it was being called off
+        watchdog.call_off()  # `Overdue` may have broken off the call above
     finally:
         _limits.reset(token)
     return finished
@@ -174,27 +185,29 @@ class _Watchdog(threading.Thread):
 
     def __init__(self, limits: _Limits) -> None:
         super().__init__(daemon=True)
-        self._limits, self._worker = limits, threading.get_ident()
-        self._lock, self._is_off = threading.Lock(), False
+        self._limits = limits
+        self._worker = threading.get_ident()
+        self._lock = threading.Lock()
+        self._is_off = False
 
     def run(self) -> None:
-        pause = 0.05
+        pause = _WATCHDOG_PERIOD
         while not self._is_off:
             sleep(pause)
             with self._lock:
                 is_due = perf_counter() > self._limits.cutoff + GRACE
                 if is_due and not self._is_off and not self._is_importing():
-                    worker, exception = ctypes.c_ulong(self._worker), ctypes.py_object(Overdue)
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, exception)
+                    worker = ctypes.c_ulong(self._worker)
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, ctypes.py_object(Overdue))
                     pause = GRACE  # and then again, as a finaliser may have swallowed it
 
     def call_off(self) -> None:
         self._is_off = True
-        with self._lock:  # so that a blow that is under way lands here, and not in later work
+        with self._lock:  # so that an `Overdue` that is being sent lands here, not in later work
             pass
 
     def _is_importing(self) -> bool:
-        """A module that is left half imported may never work again."""
+        """Whether the worker is importing. A module left half imported may never work again."""
         frame = sys._current_frames().get(self._worker)
         while frame is not None and frame.f_code.co_name != "_find_and_load":
             frame = frame.f_back

@@ -25,11 +25,15 @@ MAX_GENERAL_WORK = 40_000
 """For other networks: the switches times the nodes of the decision diagram."""
 
 MAX_GENERAL_SYMBOLS = 5000
+"""For other networks: the length of P when it is written out."""
 
 _LETTERS = sympy.symbols("p q C H P Q")
+"""Placeholders for the arguments of `merits_from`."""
 
 
 class SymbolicOdds(NamedTuple):
+    """Like `Odds`, but in formulas, and with the figures of which they are made."""
+
     figures: ExactFigures
     p_closed: sympy.Expr
     p_open: sympy.Expr
@@ -52,7 +56,9 @@ class SymbolicOdds(NamedTuple):
         merits = Merits(*(printed(factor.xreplace(in_place)) for factor in _factored_merits()))
         if cost == 0:
             return merits._replace(**dict.fromkeys(("f1", "f2", "f3", "f4", "f5", "smf", "pmf")))
-        return merits._replace(f2=None, f4=None) if 0 in (self.p_closed, self.p_open) else merits
+        if 0 in (self.p_closed, self.p_open):
+            return merits._replace(f2=None, f4=None)
+        return merits
 
 
 def symbolic_odds(network: Problem, keep: Keep = None, with_q: bool = False) -> SymbolicOdds:
@@ -60,7 +66,7 @@ def symbolic_odds(network: Problem, keep: Keep = None, with_q: bool = False) -> 
 
     >>> from switchdiag.networks import parse
     >>> symbolic_odds(parse("(AND a (OR b c))", p=0.5, costs=1), keep={"p_b"}).p_closed
-    p_b/4 + 1/4
+    1/4 + p_b/4
     """
     figures, closed, opened, slopes = _formulas(network_only(network), keep, with_q)
     return SymbolicOdds(figures, printed(closed), printed(opened), list(map(printed, slopes)))
@@ -72,10 +78,11 @@ def _formulas(network: Network, keep: Keep, with_q: bool) -> SymbolicOdds:
     figures = symbolic_figures(network, keep, with_q)
     if isinstance(network, SeriesParallel):
         check_nesting(network.depth, network, keep)
-        return _up_and_down(network, figures)
+        return _by_tree(network, figures)
     assert isinstance(network, GeneralNetwork)
     check_nesting(len(network.names), network, keep)
-    if len(chances := kept_chances(network, keep, with_q)) > MAX_GATHERED:
+    chances = kept_chances(network, keep, with_q)
+    if len(chances) > MAX_GATHERED:
         return _by_cofactors(network, figures)
     # With few chances, what the two cofactors share can be cancelled.
     polynomials = Polynomials(chances)
@@ -94,9 +101,10 @@ def _factored_merits() -> list[Any]:
     return [sympy.factor(merit).subs(closed + opened, 1) for merit in merits_from(*_LETTERS)]
 
 
-def _up_and_down(network: SeriesParallel, figures: ExactFigures) -> SymbolicOdds:
-    """A series is closed, and a parallel gate open, as the product of its branches is."""
-    tree, count = network.tree, len(network.names)
+def _by_tree(network: SeriesParallel, figures: ExactFigures) -> SymbolicOdds:
+    """The formulas of `tree_odds.py`. Symbols lose no digits, so "decides" is 1 - "passes"."""
+    tree = network.tree
+    count = len(network.names)
     closed, opened = list(figures.p), list(figures.q)
     gates = range(count, len(tree.parent))
     for gate in gates:
@@ -106,9 +114,11 @@ def _up_and_down(network: SeriesParallel, figures: ExactFigures) -> SymbolicOdds
 
     slope: list[Any] = [sympy.S.One] * len(closed)
     for gate in reversed(gates):
-        passes, children = closed if tree.series[gate] else opened, children_of(tree, gate)
+        passes = closed if tree.series[gate] else opened
+        children = children_of(tree, gate)
         for child in children:
-            slope[child] = sympy.Mul(slope[gate], *(passes[c] for c in children if c != child))
+            siblings_pass = [passes[sibling] for sibling in children if sibling != child]
+            slope[child] = sympy.Mul(slope[gate], *siblings_pass)
     return SymbolicOdds(figures, closed[-1], opened[-1], slope[:count])
 
 
@@ -116,8 +126,9 @@ def _by_cofactors(network: GeneralNetwork, figures: ExactFigures) -> SymbolicOdd
     """H is P with the switch closed, less P with it open."""
     if network.node_count * len(network.names) > MAX_GENERAL_WORK:
         raise too_large(f"have {network.node_count:,} parts", "take a part of the network")
-    closed = sympy.S.Zero + network.closed_under(figures.p, figures.q)
-    if fold(closed, lambda _, sizes: sum(sizes) or 1) > MAX_GENERAL_SYMBOLS:
+    closed = sympy.S.Zero + network.closed_under(figures.p, figures.q)  # sympy's, even if 0 or 1
+    written_length = fold(closed, lambda _, lengths: sum(lengths) or 1)
+    if written_length > MAX_GENERAL_SYMBOLS:
         raise too_large(f"hold over {MAX_GENERAL_SYMBOLS:,} symbols")
 
     def closed_given(switch: int, outcome: int) -> Any:
@@ -125,5 +136,6 @@ def _by_cofactors(network: GeneralNetwork, figures: ExactFigures) -> SymbolicOdd
         p[switch], q[switch] = sympy.Integer(outcome), sympy.Integer(1 - outcome)
         return sympy.S.Zero + network.closed_under(p, q)
 
-    slopes = [closed_given(s, CLOSED) - closed_given(s, OPEN) for s in range(len(network.names))]
+    switches = range(len(network.names))
+    slopes = [closed_given(switch, CLOSED) - closed_given(switch, OPEN) for switch in switches]
     return SymbolicOdds(figures, closed, 1 - closed, slopes)

@@ -20,19 +20,25 @@ MAX_NESTING = 150
 
 
 def kept_names(problem: Problem, keep: Keep, with_q: bool = False) -> list[str]:
-    """`keep` spelled out. Only `with_q` does "all" include a q_NAME in place of 1 - p_NAME."""
-    if keep is not None:
-        return [keep] if isinstance(keep, str) else sorted(set(map(str, keep)))
-    return [name for name in figure_names(problem) if with_q or name[0] != "q"]
+    """The names of the figures that stay symbols.
+
+    If `keep` is None they are all the figures, but q_NAME only `with_q`: else it is 1 - p_NAME.
+    """
+    if keep is None:
+        return [name for name in figure_names(problem) if with_q or name[0] != "q"]
+    if isinstance(keep, str):
+        return [keep]
+    return sorted(set(map(str, keep)))
 
 
 def kept_chances(problem: Problem, keep: Keep, with_q: bool = False) -> dict[Any, Any]:
-    """The symbol of each switch's chance in `keep`, and how 1 less that chance is written."""
-    names = kept_names(problem, keep) if isinstance(problem, Network) else []
-    chances = (sympy.Symbol(name) for name in names if name[0] != "C")
-    return {
-        p: sympy.Symbol("q" + p.name[1:]) if with_q and keep is None else 1 - p for p in chances
-    }
+    """The symbol of each switch's chance in `keep`, mapped to the formula of its complement."""
+    if not isinstance(problem, Network):
+        return {}
+    chances = [sympy.Symbol(name) for name in kept_names(problem, keep) if name[0] != "C"]
+    if with_q and keep is None:
+        return {p: sympy.Symbol("q" + p.name[1:]) for p in chances}
+    return {p: 1 - p for p in chances}
 
 
 def symbolic_figures(problem: Problem, keep: Keep = None, with_q: bool = False) -> ExactFigures:
@@ -66,8 +72,10 @@ def fold(
         part = pending[-1]
         if part in known:
             pending.pop()
-        elif missing := [argument for argument in part.args if argument not in known]:
+            continue
+        missing = [argument for argument in part.args if argument not in known]
+        if missing:
             pending += missing
         else:
-            known[pending.pop()] = combine(part, [known[argument] for argument in part.args])
+            known[part] = combine(part, [known[argument] for argument in part.args])
     return known[formula]

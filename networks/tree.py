@@ -28,66 +28,102 @@ class Tree(NamedTuple):
     """A node's children are `children[child_start[node] : child_start[node + 1]]`."""
 
 
+_NONE = -1
+
+
 def build_tree(formula: Formula) -> tuple[Tree, Ints]:
     """The tree of a read-once formula, and the formula's number for each of its switches."""
-    count, most = len(formula.names), len(formula.names) + len(formula.gates)
-    first, starts = np.arange(most), np.zeros(most + 1, np.int64)
-    tree = Tree(np.full(most, -1), np.zeros(most, np.bool_), first, first + 1, starts, first * 0)
-    switches = np.zeros(count, np.int64)
-    nodes = count
+    switch_count = len(formula.names)
+    room = switch_count + len(formula.gates)
+    tree = Tree(
+        parent=np.full(room, _NONE),
+        series=np.zeros(room, np.bool_),
+        first=np.arange(room),
+        end=np.arange(1, room + 1),
+        child_start=np.zeros(room + 1, np.int64),
+        children=np.zeros(room, np.int64),
+    )
+    switches = np.zeros(switch_count, np.int64)
+    nodes = switch_count
     if formula.root < 0:
-        nodes = _fill.sized(4 * most)(tree, switches, formula.wiring, ~formula.root)
-    per_node = tree.parent[:nodes], tree.series[:nodes], first[:nodes], tree.end[:nodes]
-    return Tree(*per_node, starts[: nodes + 1], tree.children[: nodes - 1]), switches
+        nodes = _fill.sized(4 * room)(tree, switches, formula.wiring, ~formula.root)
+    trimmed = Tree(
+        parent=tree.parent[:nodes],
+        series=tree.series[:nodes],
+        first=tree.first[:nodes],
+        end=tree.end[:nodes],
+        child_start=tree.child_start[: nodes + 1],
+        children=tree.children[: nodes - 1],
+    )
+    return trimmed, switches
 
 
 @kernel
 def _fill(tree: Tree, switches: Ints, wiring: Wiring, root: int) -> int:
-    """Walk the gates depth first, and return the number of nodes.
+    """Fill `tree` and `switches` by a depth-first walk from gate `root`. Returns the node count.
 
-    A gate of one input, or of its parent's kind, hands its inputs to the parent.
+    A gate of one input, or of its parent's kind, *dissolves*: it hands its inputs to the parent.
     """
-    gates, nodes = len(wiring.is_and), len(switches)
-    above, cursor = np.empty(gates, np.int64), np.empty(gates, np.int64)
-    owner, mark = np.empty(gates, np.int64), np.empty(gates, np.int64)
-    finished = np.empty(len(tree.parent), np.int64)  # nodes that wait for their parent
-    waiting = found = 0
-    gate, entered = -1, root
-    while gate >= 0 or entered >= 0:
-        if entered >= 0:
-            outer = owner[gate] if gate >= 0 else -1
-            dissolves = wiring.starts[entered + 1] - wiring.starts[entered] == 1 or (
-                outer >= 0 and wiring.is_and[outer] == wiring.is_and[entered]
-            )
-            owner[entered] = outer if dissolves else entered
-            above[entered], cursor[entered], mark[entered] = gate, wiring.starts[entered], waiting
-            gate, entered = entered, -1
-        elif cursor[gate] < wiring.starts[gate + 1]:
-            node = wiring.inputs[cursor[gate]]
-            cursor[gate] += 1
+    gates = len(wiring.is_and)
+    # For each gate of the formula that the walk has entered:
+    above = np.empty(gates, np.int64)  # the gate from which it was entered
+    next_input = np.empty(gates, np.int64)  # its place in `wiring.inputs`
+    owner = np.empty(gates, np.int64)  # itself or, if it dissolves, the gate that gets its inputs
+    first_orphan = np.empty(gates, np.int64)  # where its children begin in `orphans`
+    # A stack of the finished nodes of the tree whose parents are not finished.
+    orphans = np.empty(len(tree.parent), np.int64)
+    orphan_count = 0
+    switch_count = 0
+    node_count = len(switches)
+
+    gate = _NONE
+    entering = root
+    while gate >= 0 or entering >= 0:
+        if entering >= 0:
+            outer = owner[gate] if gate >= 0 else _NONE
+            has_one_input = wiring.starts[entering + 1] - wiring.starts[entering] == 1
+            is_like_outer = outer >= 0 and wiring.is_and[outer] == wiring.is_and[entering]
+            owner[entering] = outer if has_one_input or is_like_outer else entering
+            above[entering] = gate
+            next_input[entering] = wiring.starts[entering]
+            first_orphan[entering] = orphan_count
+            gate = entering
+            entering = _NONE
+        elif next_input[gate] < wiring.starts[gate + 1]:
+            node = wiring.inputs[next_input[gate]]
+            next_input[gate] += 1
             if node >= 0:
-                switches[found], finished[waiting] = node, found
-                waiting, found = waiting + 1, found + 1
+                switches[switch_count] = node
+                orphans[orphan_count] = switch_count
+                orphan_count += 1
+                switch_count += 1
             else:
-                entered = ~node
+                entering = ~node
         else:
-            if owner[gate] == gate:
-                _adopt(tree, nodes, wiring.is_and[gate], finished[mark[gate] : waiting])
-                finished[mark[gate]], waiting, nodes = nodes, mark[gate] + 1, nodes + 1
+            if owner[gate] == gate:  # it becomes a node, which takes its children's place
+                start = first_orphan[gate]
+                _adopt(tree, node_count, wiring.is_and[gate], orphans[start:orphan_count])
+                orphans[start] = node_count
+                orphan_count = start + 1
+                node_count += 1
             gate = above[gate]
-    return nodes
+    return node_count
 
 
 @kernel
 def _adopt(tree: Tree, node: int, series: bool, children: Ints) -> None:
+    """Make `node`, the next node of the tree, a gate over `children`."""
     tree.series[node] = series
-    tree.first[node], tree.end[node] = tree.first[children[0]], tree.end[children[-1]]
+    tree.first[node] = tree.first[children[0]]
+    tree.end[node] = tree.end[children[-1]]
     tree.child_start[node + 1] = tree.child_start[node] + len(children)
     for at, child in enumerate(children):
-        tree.children[tree.child_start[node] + at], tree.parent[child] = child, node
+        tree.children[tree.child_start[node] + at] = child
+        tree.parent[child] = node
 
 
 def tree_formula(tree: Tree, names: tuple[str, ...]) -> Formula:
+    """The tree as a formula, with the same numbers for its switches."""
     count = len(names)
     inputs = np.where(tree.children < count, tree.children, ~(tree.children - count)).tolist()
     starts = tree.child_start[count:].tolist()

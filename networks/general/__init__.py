@@ -1,42 +1,25 @@
-"""Networks beyond Banks's: repeated switches, ATLEAST, NOT and bridges."""
+"""Networks that are not series-parallel as written: repeated switches, ATLEAST, NOT and bridges.
 
-from collections.abc import Collection, Sequence
+All but a pure k-out-of-n network become a binary decision diagram (`bdd`), in one of two ways:
 
-from ..formula import Formula, Operator
-from ..network import VERDICTS, Figures, Network
-from .assembly import assemble
-from .bdd import FIRST_NODE
-from .bdd_network import BddNetwork, Residual, network_of
-from .frontier import mesh_diagram
+- Gates are brought into one form (`logic`), rewritten (`rewriting`) and split into independent
+  `modules`. Each module is compiled (`compiler`, `ordering`), and the results joined (`assembly`).
+- A graph (`circuit`) is reduced (`mesh`) and then swept by the frontier method (`frontier`).
+
+`read_once` then finds out whether the network is series-parallel after all.
+"""
+
+from .bdd_network import BddNetwork
+from .building import build_general
 from .general_network import GeneralNetwork
 from .k_out_of_n import KOutOfN
-from .logic import logic_of
-from .rewriting import modular
+from .tuning import DEFAULT_TUNING, DiagramTuning
 
-__all__ = ["BddNetwork", "GeneralNetwork", "KOutOfN", "build_general"]
-
-
-def build_general(
-    formula: Formula, figures: Figures, listed: Sequence[int] | None, keep: Collection[str] = ()
-) -> Network:
-    """The network of any formula. A series-parallel one drops the switches that never matter."""
-    mesh = formula.circuit and formula.circuit.mesh
-    if mesh and (found := mesh_diagram(mesh, len(formula.names))):
-        return BddNetwork(formula, figures, listed, Residual(found[0].tobytes()), found[1])
-    logic = modular(logic_of(formula))
-    top = logic.root >> 1
-    voters = [signal // 2 - 1 for signal in logic.inputs[top] if signal % 2 == 0]
-    if (
-        logic.gates() == [top]
-        and logic.root % 2 == 0
-        and logic.operator(top) is Operator.ATLEAST
-        and len(set(voters)) == len(logic.inputs[top])
-    ):
-        return KOutOfN(formula, figures, listed, voters, logic.needed[top])
-    nodes, root, levels = assemble(logic)
-    if root < FIRST_NODE:
-        return BddNetwork(formula, figures, listed, VERDICTS[root], levels)
-    network = network_of(nodes, levels, formula, figures, listed)
-    if set(keep) <= set(network.names):
-        return network
-    return BddNetwork(formula, figures, listed, Residual(nodes.tobytes()), levels)
+__all__ = [
+    "DEFAULT_TUNING",
+    "BddNetwork",
+    "DiagramTuning",
+    "GeneralNetwork",
+    "KOutOfN",
+    "build_general",
+]

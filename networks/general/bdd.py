@@ -1,9 +1,17 @@
-"""A whole network as one binary decision diagram, in which a module is asked like a switch.
+"""A reduced ordered binary decision diagram (BDD), in which a module is asked like a switch.
 
-A diagram is an array with a row for each node: what it ASKS, where it leads if that is open (LOW)
-and if it is closed (HIGH). Nodes 0 and 1 are the verdicts open and closed, every node follows
-those that it refers to, and the root is last. A node asks another node, which shares no switch
-with its LOW and HIGH. Only the one leaf of a switch `i` asks `~i`.
+A diagram is an array with a row for each node, and three columns:
+
+    ASKS    the node that decides which way to go: a switch's leaf, or the root of a module
+    LOW     the node to go on to if that is open
+    HIGH    the node to go on to if that is closed
+
+Nodes 0 and 1 are the verdicts open and closed. Each switch `i` has one *leaf*, whose ASKS is `~i`.
+Every node follows those that it refers to, and the root is last. The node that is asked shares no
+switch with LOW and HIGH, so it is independent of them, and Shannon's expansion gives the chance
+that a node is closed:
+
+    P(node) = P(ASKS) × P(HIGH) + Q(ASKS) × P(LOW)
 """
 
 from typing import Any
@@ -16,7 +24,9 @@ from ..kernels import kernel
 
 ASKS, LOW, HIGH = 0, 1, 2
 FIRST_NODE = 2
+"""The first node that is no verdict."""
 UNKNOWN = -1
+"""The outcome of a switch that has not been tested."""
 
 
 def nothing_known(switches: int) -> Ints:
@@ -25,11 +35,14 @@ def nothing_known(switches: int) -> Ints:
 
 @kernel
 def cofactor(nodes: Ints, known: Ints) -> tuple[Ints, int]:
-    """What is left, given each switch's outcome or UNKNOWN, and its root: 0 or 1 for a verdict.
+    """The diagram that is left given `known`, each switch's outcome or UNKNOWN, and its root.
 
-    Equal nodes are merged and idle ones dropped, so a switch keeps its leaf only if it matters.
+    The root is 0 or 1 if there is a verdict. The result is reduced: equal nodes are merged and
+    needless ones dropped, so a switch keeps its leaf only if it still matters.
     """
-    merged, moved = nodes.copy(), np.arange(len(nodes), dtype=np.int32)
+    reduced = nodes.copy()
+    replacement = np.arange(len(nodes), dtype=np.int32)
+    # The unique table is a hash table of nodes, with linear probing, and at most half full.
     mask = 15
     while mask < 2 * len(nodes):
         mask = 2 * mask + 1
@@ -37,42 +50,53 @@ def cofactor(nodes: Ints, known: Ints) -> tuple[Ints, int]:
     for node in range(FIRST_NODE, len(nodes)):
         if nodes[node, ASKS] < 0:
             outcome = known[~nodes[node, ASKS]]
-            moved[node] = node if outcome == UNKNOWN else outcome
+            replacement[node] = node if outcome == UNKNOWN else outcome
             continue
-        asks, low, high = (
-            moved[nodes[node, ASKS]],
-            moved[nodes[node, LOW]],
-            moved[nodes[node, HIGH]],
-        )
-        if asks < FIRST_NODE or low == high:
-            moved[node] = high if asks == 1 else low
+        asks = replacement[nodes[node, ASKS]]
+        low = replacement[nodes[node, LOW]]
+        high = replacement[nodes[node, HIGH]]
+        if asks < FIRST_NODE or low == high:  # the answer is known, or makes no difference
+            replacement[node] = high if asks == 1 else low
             continue
+        reduced[node, ASKS], reduced[node, LOW], reduced[node, HIGH] = asks, low, high
+        # A multiplicative hash, less its lowest bits, which are the least mixed.
         slot = (int(asks) * 741_457_031 + int(low) * 425_624_927 + int(high) * 1_258_291_709) >> 7
-        merged[node, ASKS], merged[node, LOW], merged[node, HIGH] = asks, low, high
-        twin = table[slot & mask]
-        while twin and (
-            merged[twin, LOW] != low or merged[twin, HIGH] != high or merged[twin, ASKS] != asks
+        equal = table[slot & mask]
+        while equal and (
+            reduced[equal, LOW] != low
+            or reduced[equal, HIGH] != high
+            or reduced[equal, ASKS] != asks
         ):
             slot += 1
-            twin = table[slot & mask]
-        table[slot & mask] = moved[node] = twin if twin else node
-    left = _renumbered(merged, moved[-1])
-    return left, len(left) - 1 if len(left) > FIRST_NODE else int(moved[-1])
+            equal = table[slot & mask]
+        table[slot & mask] = replacement[node] = equal if equal else node
+    left = _renumbered(reduced, replacement[-1])
+    root = len(left) - 1 if len(left) > FIRST_NODE else int(replacement[-1])
+    return left, root
 
 
 @kernel
 def _renumbered(nodes: Ints, root: int) -> Ints:
-    """The nodes under `root` in depth-first order, so that equal diagrams are equal arrays."""
-    kept, number = np.zeros_like(nodes), np.full(len(nodes), -1, np.int32)
+    """The nodes under `root` in depth-first postorder, so that equal diagrams are equal arrays."""
+    kept = np.zeros_like(nodes)
+    number = np.full(len(nodes), -1, np.int32)  # each node's new number, once it has one
     number[0], number[1] = 0, 1
+    count = FIRST_NODE
     path = np.empty(len(nodes), np.int32)
-    path[0], depth, count = root, 0 if root >= FIRST_NODE else -1, FIRST_NODE
+    path[0] = root
+    depth = 0 if root >= FIRST_NODE else -1
     while depth >= 0:
         node = path[depth]
         asks, low, high = nodes[node, ASKS], nodes[node, LOW], nodes[node, HIGH]
-        if number[low] < 0 or number[high] < 0 or (asks >= 0 and number[asks] < 0):
+        if number[low] < 0:
             depth += 1
-            path[depth] = low if number[low] < 0 else high if number[high] < 0 else asks
+            path[depth] = low
+        elif number[high] < 0:
+            depth += 1
+            path[depth] = high
+        elif asks >= 0 and number[asks] < 0:
+            depth += 1
+            path[depth] = asks
         else:
             kept[count, ASKS] = asks if asks < 0 else number[asks]
             kept[count, LOW], kept[count, HIGH] = number[low], number[high]
@@ -84,7 +108,10 @@ def _renumbered(nodes: Ints, root: int) -> Ints:
 
 @kernel
 def node_chances(nodes: Ints, p: NDArray[Any], q: NDArray[Any]) -> tuple[Any, Any]:
-    """P and Q at each node, as sums of products. Arrays of objects may hold symbols."""
+    """P and Q at each node, by Shannon's expansion, from each switch's `p` and `q`.
+
+    Both are sums of products, so a small one keeps its digits. Arrays of objects may hold symbols.
+    """
     closed, opened = np.zeros(len(nodes), p.dtype), np.zeros(len(nodes), p.dtype)
     opened[0] = closed[1] = 1
     for node in range(FIRST_NODE, len(nodes)):
@@ -100,27 +127,32 @@ def node_chances(nodes: Ints, p: NDArray[Any], q: NDArray[Any]) -> tuple[Any, An
 @kernel
 def verdicts(nodes: Ints, worlds: Worlds) -> Bools:
     """Whether the circuit is closed in each world. Each follows one path through each module."""
-    closed, waiting = np.empty(len(worlds), np.bool_), np.empty(len(nodes), np.int32)
+    closed = np.empty(len(worlds), np.bool_)
+    waiting = np.empty(len(nodes), np.int32)  # a stack of the nodes that await what they ask
     for world in range(len(worlds)):
-        node, depth = len(nodes) - 1, 0
+        node = len(nodes) - 1
+        depth = 0
         while node >= FIRST_NODE or depth:
-            if node < FIRST_NODE:
+            if node < FIRST_NODE:  # an answer, 0 or 1, for the node that has waited least
                 depth -= 1
                 node = int(nodes[waiting[depth], LOW + node])
             elif nodes[node, ASKS] < 0:
                 node = 1 if worlds[world, ~nodes[node, ASKS]] else 0
             else:
                 waiting[depth] = node
-                node, depth = int(nodes[node, ASKS]), depth + 1
+                depth += 1
+                node = int(nodes[node, ASKS])
         closed[world] = node == 1
     return closed
 
 
 @kernel
 def cheapest_flips(nodes: Ints, costs: Floats, rest: int) -> tuple[float, float]:
-    """The least cost of switches to flip, from all being `rest`, for the verdicts open and closed.
+    """The least cost of switches to flip for the verdict open, and for the verdict closed.
 
-    Without NOT these are the cheapest cut (`rest` closed) and the cheapest path (`rest` open).
+    All switches start with the outcome `rest`. This is a shortest path through the diagram, in
+    which `least[node, verdict]` is the cost of giving a node that verdict. Without NOT, the results
+    are the cheapest cut (if `rest` is closed) and the cheapest path (if `rest` is open).
     """
     least = np.zeros((len(nodes), 2))
     least[0, 1] = least[1, 0] = np.inf

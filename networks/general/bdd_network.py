@@ -1,4 +1,4 @@
-"""Any network at all, held as a decision diagram."""
+"""A network of any shape, held as a binary decision diagram. A test takes a cofactor of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,9 +13,11 @@ from ..network import CLOSED, OPEN, VERDICTS, Figures, Network, Odds
 from ..problem import Verdict
 from ..series_parallel import SeriesParallel
 from .bdd import ASKS, FIRST_NODE, cheapest_flips, cofactor, node_chances, nothing_known, verdicts
-from .general_network import GeneralNetwork, bits, relisted
+from .general_network import Builder, GeneralNetwork, bits, relisted
 from .importance import accurate_slopes
 from .read_once import read_once_formula
+
+_BYTES_PER_NODE = 12  # three 32-bit columns
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,29 +25,35 @@ class Residual:
     """The diagram that is left. Outcomes that leave the same diagram give equal states."""
 
     packed: bytes = field(repr=False)
+    """The bytes of the diagram's array, so that a state can be hashed."""
     closed: int = field(default=0, compare=False)
     """A bit for each switch that was found closed on the way here."""
 
     @property
     def nodes(self) -> Ints:
+        """A fresh copy of the diagram, which the caller may change."""
         return np.frombuffer(bytearray(self.packed), np.int32).reshape(-1, 3)
 
     @property
     def node_count(self) -> int:
-        return len(self.packed) // 12
+        return len(self.packed) // _BYTES_PER_NODE
 
 
 class BddNetwork(GeneralNetwork[Residual]):
+    """`levels` gives each switch's place in the variable order of the diagram, from the top."""
+
     def __init__(
         self,
         formula: Formula,
         figures: Figures,
         listed: Sequence[int] | None,
+        build: Builder,
         start: Residual | Verdict,
         levels: Ints,
     ) -> None:
-        super().__init__(formula, figures, listed)
-        self.start, self._levels = start, levels
+        super().__init__(formula, figures, listed, build)
+        self.start = start
+        self._levels = levels
 
     @property
     def decision_order(self) -> Sequence[int]:
@@ -70,9 +78,10 @@ class BddNetwork(GeneralNetwork[Residual]):
         left, root = cofactor.sized(4 * state.node_count)(state.nodes, known)
         if root < FIRST_NODE:
             return VERDICTS[root]
-        if (packed := left.tobytes()) == state.packed:
+        packed = left.tobytes()
+        if packed == state.packed:
             return state
-        return Residual(packed, state.closed | outcome << test)
+        return Residual(packed, state.closed | (outcome << test))
 
     def witness(self, state: Residual) -> Bools:
         return bits(state.closed, len(self.names))
@@ -80,7 +89,8 @@ class BddNetwork(GeneralNetwork[Residual]):
     def closed_under(self, p: NDArray[Any], q: NDArray[Any]) -> Any:
         if isinstance(self.start, Verdict):
             return int(self.start == VERDICTS[CLOSED])
-        return node_chances(self.start.nodes, np.asarray(p, object), np.asarray(q, object))[0][-1]
+        closed, _ = node_chances(self.start.nodes, np.asarray(p, object), np.asarray(q, object))
+        return closed[-1]
 
     def is_closed(self, worlds: Worlds) -> Bools:
         worlds = self._as_worlds(worlds)
@@ -89,12 +99,18 @@ class BddNetwork(GeneralNetwork[Residual]):
         return verdicts.sized(worlds.size)(self.start.nodes, np.ascontiguousarray(worlds))
 
     def cost_floor(self) -> float:
-        """Every plan pays for a proof of its verdict, and for each switch that alone decides it."""
+        """The larger of two lower bounds on any plan's expected cost.
+
+        A plan pays for a certificate of its verdict: P × cheapest path + Q × cheapest cut. It also
+        tests each switch whenever that switch alone decides the circuit: Σ |H| × cost.
+        """
         if isinstance(self.start, Verdict):
             return 0.0
-        nodes, (closed, opened, birnbaum) = self.start.nodes, self.odds
-        run = cheapest_flips.sized(4 * len(nodes))
-        cut, path = np.add(run(nodes, self.costs, OPEN), run(nodes, self.costs, CLOSED))
+        nodes = self.start.nodes
+        closed, opened, birnbaum = self.odds
+        flips = cheapest_flips.sized(4 * len(nodes))
+        # A certificate pays for its closed switches and for its open ones, so the two bounds add.
+        cut, path = np.add(flips(nodes, self.costs, OPEN), flips(nodes, self.costs, CLOSED))
         return float(max(closed * path + opened * cut, np.abs(birnbaum) @ self.costs))
 
     def _undecided_odds(self, state: Residual) -> Odds:
@@ -106,20 +122,26 @@ class BddNetwork(GeneralNetwork[Residual]):
         birnbaum[~nodes[leaves, ASKS]] = slopes[leaves]
         return Odds(min(float(closed[-1]), 1.0), min(float(opened[-1]), 1.0), birnbaum)
 
-    def _rest(
+    def _remainder_network(
         self, state: Residual, formula: Formula, figures: Figures, listed: list[int]
     ) -> Network:
-        nodes, kept = state.nodes, list(self.useful_tests(state))
+        nodes = state.nodes
+        kept = list(self.useful_tests(state))
         leaves = nodes[:, ASKS] < 0
-        nodes[leaves, ASKS] = ~np.searchsorted(kept, ~nodes[leaves, ASKS])
-        return network_of(nodes, self._levels[kept], formula, figures, listed)
+        nodes[leaves, ASKS] = ~np.searchsorted(kept, ~nodes[leaves, ASKS])  # renumber the switches
+        series_parallel = as_series_parallel(nodes, formula.names, figures, listed)
+        if series_parallel is not None:
+            return series_parallel
+        start = Residual(nodes.tobytes())
+        return BddNetwork(formula, figures, listed, self._build, start, self._levels[kept])
 
 
-def network_of(
-    nodes: Ints, levels: Ints, formula: Formula, figures: Figures, listed: Sequence[int] | None
-) -> Network:
-    """The network of `formula`, whose diagram is `nodes`: series-parallel if it can be."""
-    if found := read_once_formula(nodes, formula.names):
-        plain, kept = found
-        return SeriesParallel.from_formula(plain, figures.take(kept), relisted(listed, kept))
-    return BddNetwork(formula, figures, listed, Residual(nodes.tobytes()), levels)
+def as_series_parallel(
+    nodes: Ints, names: tuple[str, ...], figures: Figures, listed: Sequence[int] | None
+) -> SeriesParallel | None:
+    """The diagram as a series-parallel network of the switches that matter, if it is one."""
+    found = read_once_formula(nodes, names)
+    if found is None:
+        return None
+    formula, kept = found
+    return SeriesParallel.from_formula(formula, figures.take(kept), relisted(listed, kept))

@@ -1,4 +1,12 @@
-"""A two-terminal circuit, given as edges, as a formula."""
+"""Two-terminal reliability: a graph of switches as a formula, by eliminating its junctions.
+
+Removing a junction v joins each two of its neighbours a and b by
+
+    link(a, b) OR (link(a, v) AND v works AND link(v, b))
+
+which is the star-mesh transformation in Boolean algebra. When only the terminals are left, the link
+between them is the formula. A series-parallel graph so gives one in which no switch is repeated.
+"""
 
 import heapq
 from collections import defaultdict
@@ -6,91 +14,110 @@ from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 
 from ..errors import InputError, suggestion
-from ..formula import Formula, Gate
-from .compiler import MOST_NODES, too_large
-from .logic import FALSE, TRUE, Logic
-from .mesh import Link, Mesh, mesh_of
+from ..formula import Circuit, Edge, Formula, Gate
+from .logic import FALSE, TRUE, Logic, switch_signal
+from .mesh import SOURCE_JUNCTION, Link, Mesh, mesh_of
+from .tuning import DEFAULT_TUNING, DiagramTuning
 
-Edge = tuple[Hashable, Hashable, str]
-"""Two junctions and the switch between them. It conducts both ways."""
+_NODES_PER_GATE = 4
+"""A gate counts as this many nodes against the limit on a diagram."""
 
 
-class Circuit(Formula):
-    """A formula that knows its graph. A mesh needs no gates, so they are made on first use."""
+class ReducibleCircuit(Circuit):
+    """A circuit that works out its mesh, or its gates, on first use. A mesh seldom needs gates.
+
+    Junctions are numbered breadth first from the first terminal, and switches by their junctions.
+    """
 
     def __init__(
         self,
         edges: list[Edge],
         terminals: tuple[Hashable, Hashable],
         failing: Mapping[Hashable, str],
+        tuning: DiagramTuning,
     ) -> None:
-        self.edges, self.terminals, self.failing = edges, terminals, failing
-        place = _breadth_first(edges, terminals, failing)
-        far, ends = len(place), list[tuple[int, int, str]]()
-        for one, other, switch in edges:
-            near, next_ = place.get(one, far), place.get(other, far)
-            ends.append((near, next_, switch) if near < next_ else (next_, near, switch))
-        ends.sort(key=lambda edge: edge[:2])
-        names = tuple(dict.fromkeys([*(edge[2] for edge in ends), *failing.values()]))
-        object.__setattr__(self, "names", names)
-        number = dict(zip(names, range(len(names)), strict=True))
-        self._links: list[Link] = [(a, b, number[switch]) for a, b, switch in ends if a != b]
-        self._guards = {place[at]: number[switch] for at, switch in failing.items() if at in place}
-        self._junctions, self._sink = far, place[terminals[1]]
+        self.edges = edges
+        self.terminals = terminals
+        self.failing = failing
+        self._tuning = tuning
 
-    @property
-    def circuit(self) -> "Circuit":
-        return self
+        junctions = _breadth_first(edges, terminals, failing)
+        numbered_edges = _numbered_edges(edges, junctions)
+        names = tuple(dict.fromkeys([*(name for _, _, name in numbered_edges), *failing.values()]))
+        object.__setattr__(self, "names", names)  # a Formula's fields are frozen
+        switches = {name: switch for switch, name in enumerate(names)}
+        # Loops never matter, and edges out of reach have become loops.
+        self._links: list[Link] = [
+            (one, other, switches[name]) for one, other, name in numbered_edges if one != other
+        ]
+        self._junction_switches = {
+            junctions[junction]: switches[name]
+            for junction, name in failing.items()
+            if junction in junctions
+        }
+        self._junction_count = len(junctions)
+        self._sink = junctions[terminals[1]]
 
     @cached_property
     def mesh(self) -> Mesh | None:
-        """None if the circuit is series-parallel, or a switch stands in two places."""
+        """The reduced graph. None if it is series-parallel, or a switch stands in two places."""
         if len(self.names) < len(self.edges) + len(self.failing):
             return None
-        return mesh_of(self._links, self._guards, self._junctions, self._sink, len(self.names))
+        return mesh_of(
+            self._links, self._junction_switches, self._junction_count, self._sink, len(self.names)
+        )
+
+    @property
+    def is_mesh(self) -> bool:
+        return self.mesh is not None
 
     @property
     def is_read_once(self) -> bool:
-        return self.mesh is None and super().is_read_once
+        return not self.is_mesh and super().is_read_once
 
     @property
     def gates(self) -> tuple[Gate, ...]:  # pyright: ignore[reportIncompatibleVariableOverride]
-        return self._written.gates
+        return self._as_gates.gates
 
     @property
     def root(self) -> int:  # pyright: ignore[reportIncompatibleVariableOverride]
-        return self._written.root
+        return self._as_gates.root
 
     @cached_property
-    def _written(self) -> Formula:
-        """Junctions are removed, those with the fewest neighbours first, and each two of their
-        neighbours are joined instead. In a series-parallel circuit no switch is repeated."""
-        logic, terminals = Logic(len(self.names)), (0, self._sink)
-        links: list[dict[int, int]] = [{} for _ in range(self._junctions)]
-        works = {junction: 2 * switch + 2 for junction, switch in self._guards.items()}
+    def _as_gates(self) -> Formula:
+        """Eliminate the junctions, always one with the fewest neighbours (minimum degree)."""
+        logic = Logic(len(self.names))
+        terminals = SOURCE_JUNCTION, self._sink
+        # links[a][b] is the signal that a and b are joined, directly or by eliminated junctions.
+        links: list[dict[int, int]] = [{} for _ in range(self._junction_count)]
+        works = [TRUE] * self._junction_count
+        for junction, switch in self._junction_switches.items():
+            works[junction] = switch_signal(switch)
 
-        def join(one: int, other: int, signal: int) -> None:
+        def add_in_parallel(one: int, other: int, signal: int) -> None:
             either = logic.gate(1, (links[one].get(other, FALSE), signal))
             links[one][other] = links[other][one] = either
 
         for one, other, switch in self._links:
-            join(one, other, 2 * switch + 2)
-        queue = sorted((len(near), junction) for junction, near in enumerate(links))
+            add_in_parallel(one, other, switch_signal(switch))
+        queue = sorted((len(neighbours), junction) for junction, neighbours in enumerate(links))
         while queue:
             degree, junction = heapq.heappop(queue)
-            if junction in terminals or degree != len(links[junction]):
+            is_stale = degree != len(links[junction])
+            if is_stale or junction in terminals:
                 continue
-            if len(logic.inputs) + degree**2 > MOST_NODES // 4:
-                raise too_large()
-            near, links[junction] = sorted(links[junction].items()), {}
-            for at, (one, inward) in enumerate(near):
+            if len(logic.inputs) + degree**2 > self._tuning.most_nodes // _NODES_PER_GATE:
+                raise self._tuning.too_large()
+            star = sorted(links[junction].items())
+            links[junction] = {}
+            for at, (one, inward) in enumerate(star):
                 del links[one][junction]
-                for other, outward in near[:at]:
-                    join(one, other, logic.gate(3, (outward, works.get(junction, TRUE), inward)))
-            for one, _ in near:
-                heapq.heappush(queue, (len(links[one]), one))
-        first, last = (works.get(terminal, TRUE) for terminal in terminals)
-        logic.root = logic.gate(3, (first, links[0][self._sink], last))
+                for other, outward in star[:at]:
+                    add_in_parallel(one, other, logic.gate(3, (outward, works[junction], inward)))
+            for neighbour, _ in star:
+                heapq.heappush(queue, (len(links[neighbour]), neighbour))
+        source, sink = terminals
+        logic.root = logic.gate(3, (works[source], links[source][sink], works[sink]))
         return logic.formula(self.names)
 
 
@@ -98,7 +125,9 @@ def circuit_formula(
     edges: Iterable[Edge],
     terminals: tuple[Hashable, Hashable],
     failing: Mapping[Hashable, str] | None = None,
-) -> Circuit:
+    *,
+    tuning: DiagramTuning = DEFAULT_TUNING,
+) -> ReducibleCircuit:
     """The formula that is closed when closed switches join the two `terminals`.
 
     `failing` gives the switch of each junction that can fail. While it is open, nothing passes.
@@ -106,13 +135,26 @@ def circuit_formula(
     >>> circuit_formula([("in", 1, "a"), (1, "out", "b")], ("in", "out"), {1: "hub"}).names
     ('a', 'b', 'hub')
     """
-    return Circuit(list(edges), terminals, dict(failing or {}))
+    return ReducibleCircuit(list(edges), terminals, dict(failing or {}), tuning)
+
+
+def _numbered_edges(
+    edges: list[Edge], junctions: Mapping[Hashable, int]
+) -> list[tuple[int, int, str]]:
+    """The edges with numbered ends, the lower first, sorted. Ends out of reach share a number."""
+    out_of_reach = len(junctions)
+    numbered: list[tuple[int, int, str]] = []
+    for one, other, name in edges:
+        first = junctions.get(one, out_of_reach)
+        second = junctions.get(other, out_of_reach)
+        numbered.append((first, second, name) if first < second else (second, first, name))
+    return sorted(numbered, key=lambda edge: edge[:2])
 
 
 def _breadth_first(
     edges: list[Edge], terminals: tuple[Hashable, Hashable], failing: Iterable[Hashable]
 ) -> dict[Hashable, int]:
-    """A number for each junction that the first terminal reaches."""
+    """Number the junctions that the first terminal reaches. Refuses a graph that is no circuit."""
     neighbours: dict[Hashable, list[Hashable]] = defaultdict(list)
     for one, other, switch in edges:
         if not switch.strip():
@@ -127,7 +169,8 @@ def _breadth_first(
             raise InputError(f"no edge touches the {role} {junction!r}; {mend}")
     if source == sink:
         raise InputError(f"both terminals are {source!r}; name two junctions")
-    order, reached = [source], {source: 0}
+    order = [source]
+    reached = {source: SOURCE_JUNCTION}
     for junction in order:
         for other in neighbours[junction]:
             if other not in reached:

@@ -1,32 +1,40 @@
-"""What the networks beyond Banks's share."""
+"""The base of the networks that are not series-parallel: `BddNetwork` and `KOutOfN`."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools
 from ..errors import InputError
-from ..formula import Formula
+from ..formula import Formula, Operator, joined_formula
 from ..network import CLOSED, VERDICTS, Figures, Network, Odds
 from ..problem import State, Verdict
 from .logic import restricted
 
+Builder: TypeAlias = Callable[[Formula, Figures], Network]
+"""Builds the network of any formula. A general network is handed the one that built it, because
+joining its remainders can give a network of any kind."""
+
 
 class GeneralNetwork(Network[State | Verdict]):
-    """It keeps every switch of its formula. One that never matters is never a useful test."""
+    """A network that keeps every switch of its formula. One that never matters is never useful."""
 
     kind = "a general network"
 
-    def __init__(self, formula: Formula, figures: Figures, listed: Sequence[int] | None) -> None:
+    def __init__(
+        self, formula: Formula, figures: Figures, listed: Sequence[int] | None, build: Builder
+    ) -> None:
         super().__init__(formula.names, figures, listed)
         self._formula = formula
+        self._build = build
 
     @cached_property
     def formula(self) -> Formula:
+        """The gates alone. Those of a mesh are not worked out until this is first read."""
         return Formula(self.names, self._formula.gates, self._formula.root)
 
     @property
@@ -40,13 +48,16 @@ class GeneralNetwork(Network[State | Verdict]):
 
     @abstractmethod
     def witness(self, state: State) -> Bools:
-        """Outcomes of the switches that no longer matter which, together, lead to `state`."""
+        """Which of the switches that no longer matter to take as closed, to reach `state`."""
 
     @abstractmethod
-    def _undecided_odds(self, state: State) -> Odds: ...
+    def _undecided_odds(self, state: State) -> Odds:
+        """`odds_at` for a state with no verdict."""
 
     @abstractmethod
-    def _rest(self, state: State, formula: Formula, figures: Figures, listed: list[int]) -> Network:
+    def _remainder_network(
+        self, state: State, formula: Formula, figures: Figures, listed: list[int]
+    ) -> Network:
         """The network of `formula`, which is what is left in `state`."""
 
     def verdict(self, state: State | Verdict) -> Verdict | None:
@@ -64,7 +75,16 @@ class GeneralNetwork(Network[State | Verdict]):
             raise InputError(f"the circuit is known to be {state}: no network is left")
         kept = list(self.useful_tests(state))
         formula = restricted(self.formula, kept, self.witness(state))
-        return self._rest(state, formula, self.figures.take(kept), relisted(self.listed, kept))
+        return self._remainder_network(
+            state, formula, self.figures.take(kept), relisted(self.listed, kept)
+        )
+
+    def _joined(self, operator: Operator, parts: list[Network]) -> Network:
+        used = {name for part in parts for name in part.names}
+        switches = [switch for switch in self.listed if self.names[switch] in used]
+        names = tuple(self.names[switch] for switch in switches)
+        formula = joined_formula(operator, [part.formula for part in parts], names)
+        return self._build(formula, self.figures.take(switches))
 
 
 def relisted(listed: Sequence[int] | None, kept: list[int]) -> list[int]:
@@ -74,5 +94,6 @@ def relisted(listed: Sequence[int] | None, kept: list[int]) -> list[int]:
 
 
 def bits(mask: int, count: int) -> Bools:
+    """The lowest `count` bits of `mask` as flags, lowest first."""
     packed = np.frombuffer(mask.to_bytes((count + 7) // 8, "little"), np.uint8)
     return np.unpackbits(packed, count=count, bitorder="little").view(np.bool_)

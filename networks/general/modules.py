@@ -1,60 +1,91 @@
-"""Modules: gates that share nothing below them with the rest, and so act as one switch."""
+"""Modular decomposition of a fault tree.
+
+A *module* is a gate below which nothing is shared with the rest of the network, so that it acts as
+one independent switch. A switch is a module too. `logic.py` explains nodes and signals.
+"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from .logic import Logic
+from .logic import Logic, switch_signal, translated
+
+
+class Module(NamedTuple):
+    """A module, cut out of a larger logic."""
+
+    node: int
+    """Its top gate in the larger logic."""
+    parts: list[int]
+    """The switches and inner modules that it takes, as nodes of the larger logic."""
+    logic: Logic
+    """Its own gates, in which switch `i` is `parts[i]`."""
 
 
 def find_modules(logic: Logic) -> list[bool]:
-    """Whether each node is a module, by the visiting dates of Dutuit and Rauzy (1996)."""
+    """Whether each node is a module, by the linear-time algorithm of Dutuit and Rauzy (1996).
+
+    A depth-first search dates every visit. A gate is a module if all visits to the nodes below it
+    fall between first entering the gate and leaving it.
+    """
     count = len(logic.inputs)
-    first, left, last = [0] * count, [0] * count, [0] * count
-    pending, date = [logic.root >> 1], 0
+    first_visit = [0] * count
+    last_visit = [0] * count
+    left_at = [0] * count
+    pending = [logic.root >> 1]  # a node to visit, or ~node to leave
+    date = 0
     while pending:
         node = pending.pop()
         date += 1
         if node < 0:
-            left[~node] = last[~node] = date
+            left_at[~node] = last_visit[~node] = date
             continue
-        last[node] = date
-        if not first[node]:
-            first[node] = date
+        last_visit[node] = date
+        if not first_visit[node]:
+            first_visit[node] = date
             pending.append(~node)
             pending += [signal >> 1 for signal in logic.inputs[node]]
 
+    # Bottom up, each gate's dates are widened to cover all the nodes below it.
     is_module = [True] * count
     for node in range(logic.first_gate, count):
-        if first[node]:
-            earliest = min(first[signal >> 1] for signal in logic.inputs[node])
-            latest = max(last[signal >> 1] for signal in logic.inputs[node])
-            is_module[node] = first[node] < earliest and latest < left[node]
-            first[node], last[node] = min(first[node], earliest), max(last[node], latest)
+        if first_visit[node]:
+            earliest = min(first_visit[signal >> 1] for signal in logic.inputs[node])
+            latest = max(last_visit[signal >> 1] for signal in logic.inputs[node])
+            is_module[node] = first_visit[node] < earliest and latest < left_at[node]
+            first_visit[node] = min(first_visit[node], earliest)
+            last_visit[node] = max(last_visit[node], latest)
     return is_module
 
 
-def split(logic: Logic) -> Iterator[tuple[int, list[int], Logic]]:
-    """Each module after those in it: its node, the nodes that act as its switches, its gates."""
-    is_module, leftmost = find_modules(logic), list(range(len(logic.inputs)))
-    for module in logic.gates():
-        leftmost[module] = min(leftmost[signal >> 1] for signal in logic.inputs[module])
-        if not is_module[module]:
+def split(logic: Logic) -> Iterator[Module]:
+    """Yield each gate that is a module, after the modules in it. Parts keep their written order."""
+    is_module = find_modules(logic)
+    first_switch = list(range(len(logic.inputs)))  # the lowest switch under each node
+    for top in logic.gates():
+        first_switch[top] = min(first_switch[signal >> 1] for signal in logic.inputs[top])
+        if not is_module[top]:
             continue
-        gates = sorted(gates_of(logic, module, is_module))
+        gates = sorted(gates_of(logic, top, is_module))
         taken = {signal >> 1 for gate in gates for signal in logic.inputs[gate]}
-        parts = sorted(taken.difference(gates), key=leftmost.__getitem__)
-        own, moved = Logic(len(parts)), {node: 2 * at + 2 for at, node in enumerate(parts)}
+        parts = sorted(taken.difference(gates), key=first_switch.__getitem__)
+        own = Logic(len(parts))
+        new_signal = {node: switch_signal(switch) for switch, node in enumerate(parts)}
         for gate in gates:
-            inputs = (moved[signal >> 1] ^ signal & 1 for signal in logic.inputs[gate])
-            own.root = moved[gate] = own.gate(logic.needed[gate], inputs)
-        yield module, parts, own
+            inputs = translated(logic.inputs[gate], new_signal)
+            new_signal[gate] = own.gate(logic.needed[gate], inputs)
+        own.root = new_signal[top]
+        yield Module(top, parts, own)
 
 
 def gates_of(logic: Logic, module: int, is_module: list[bool]) -> Iterator[int]:
     """The gates of a module, itself included, down to but without the modules in it."""
-    seen, pending = {module}, [module]
+    seen = {module}
+    pending = [module]
     while pending:
-        yield (node := pending.pop())
-        for signal in logic.inputs[node]:
-            if not is_module[signal >> 1] and signal >> 1 not in seen:
-                seen.add(signal >> 1)
-                pending.append(signal >> 1)
+        gate = pending.pop()
+        yield gate
+        for signal in logic.inputs[gate]:
+            node = signal >> 1
+            if not is_module[node] and node not in seen:
+                seen.add(node)
+                pending.append(node)

@@ -1,11 +1,11 @@
-"""What a D-matrix must be, and how large it may be."""
+"""Validates the arguments of a D-matrix, and states how large one may be."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Floats, read_only
 from ..errors import InputError, LimitError
@@ -40,7 +40,7 @@ def checked_names(names: Sequence[str], what: str) -> tuple[str, ...]:
 def checked_cells(
     cells: Any, fault_names: Sequence[str], test_names: Sequence[str]
 ) -> tuple[Cells, Floats | None]:
-    """The outcomes, and the chances of detection if any cell is one."""
+    """The outcomes by fault and test, and a table of detection chances if any cell is a chance."""
     faults, tests = len(fault_names), len(test_names)
     check_size(faults, tests)
     if not faults:
@@ -55,12 +55,7 @@ def checked_cells(
         f"each a whole number below {MOST_OUTCOMES}, a chance of outcome 1, or UNKNOWN"
     )
     try:
-        given, detection = np.asarray(rows), None
-        if given.dtype.kind == "f" and (partly := (given > 0) & (given < 1)).any():
-            detection = read_only(
-                np.where(partly, np.where(given == EVEN, HALF, given.astype(float)), EVEN)
-            )
-            given = np.where(partly, UNKNOWN, given)
+        given, detection = _split_off_chances(np.asarray(rows))
         with np.errstate(invalid="ignore"):
             narrow = given.astype(np.uint8)
     except (ValueError, TypeError, OverflowError):
@@ -68,6 +63,17 @@ def checked_cells(
     if given.shape != (faults, tests) or (narrow != given).any():
         raise wrong
     return read_only(narrow), detection
+
+
+def _split_off_chances(cells: NDArray[Any]) -> tuple[NDArray[Any], Floats | None]:
+    """The cells with UNKNOWN for each that is between 0 and 1, and a table of those chances."""
+    if cells.dtype.kind != "f":
+        return cells, None
+    is_chance = (cells > 0) & (cells < 1)
+    if not is_chance.any():
+        return cells, None
+    chances = np.where(cells == EVEN, HALF, cells.astype(float))
+    return np.where(is_chance, UNKNOWN, cells), read_only(np.where(is_chance, chances, EVEN))
 
 
 def checked_outcomes(
@@ -80,7 +86,7 @@ def checked_outcomes(
     if len(outcomes) != len(tests):
         raise InputError(f"there are {len(tests)} tests but {len(outcomes)} lists of outcomes")
     for test, words, width in zip(tests, outcomes, widths, strict=True):
-        if not width <= len(set(words)) == len(words) <= MOST_OUTCOMES:
+        if len(set(words)) < len(words) or not width <= len(words) <= MOST_OUTCOMES:
             raise InputError(
                 f"the test {test} needs {width} to {MOST_OUTCOMES} outcomes with different names"
             )
@@ -90,7 +96,9 @@ def checked_outcomes(
 def checked_figures(figures: ArrayLike | None, owners: Sequence[str], what: str) -> Floats:
     """One prior or cost for each of `owners`: 1, if none are given."""
     values = spread(owners, what, 1 if figures is None else figures)
-    for bad in np.flatnonzero(~((values >= 0) & (values <= LARGEST_FIGURE))).tolist():
+    is_in_range = (values >= 0) & (values <= LARGEST_FIGURE)  # false for NaN too
+    if not is_in_range.all():
+        bad = int(np.argmin(is_in_range))
         raise InputError(
             f"the {what} of {owners[bad]} is {values[bad]:g}; "
             f"give a number from 0 to {LARGEST_FIGURE:g}"

@@ -1,4 +1,7 @@
-"""A D-matrix as a problem: exactly one of its rows is the truth, and tests rule the others out."""
+"""Fault isolation on a D-matrix: exactly one fault is present, and tests rule the others out.
+
+A state is a bit set, which `states.py` explains. `rows.py` explains rows and answers.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
@@ -20,6 +23,8 @@ from .record import MatrixRecord, checked_record
 from .rows import EVEN, HALF, UNKNOWN, indices_of, merge_rows
 from .states import RowSets
 
+_MOST_NAMES_IN_VERDICT = 6
+
 
 class DMatrix(PlainProblem[int]):
     """`cells[fault][test]` is the number of the outcome that the test has under that fault.
@@ -33,7 +38,8 @@ class DMatrix(PlainProblem[int]):
     `UNKNOWN` in `cells`, and `cell_chances` gives the odds of any cell.
     """
 
-    kind, record_key = "a D-matrix", "matrix"
+    kind = "a D-matrix"
+    record_key = "matrix"
 
     def __init__(
         self,
@@ -63,13 +69,16 @@ class DMatrix(PlainProblem[int]):
 
         widths = np.array([len(words) for words in self._outcomes], np.int64)
         if self._detection is not None:
-            for test in np.flatnonzero((self._detection != EVEN).any(axis=0) & (widths > 2)):
-                raise InputError(f"{self.names[test]} has chances, so it must have two outcomes")
+            is_too_wide = (self._detection != EVEN).any(axis=0) & (widths > 2)
+            if is_too_wide.any():
+                name = self.names[np.argmax(is_too_wide)]
+                raise InputError(f"{name} has chances, so it must have two outcomes")
         self.rows, self.row_faults = merge_rows(
             self.cells, self._detection, widths, self.priors, self.units or self.faults
         )
         self.states = RowSets(self.rows, self.row_faults)
-        self.start, self.has_unknowns = self.states.every, self.states.has_unknowns
+        self.start = self.states.all_rows
+        self.has_unknowns = self.states.has_unknowns
 
     def __repr__(self) -> str:
         return f"<DMatrix of {len(self.faults)} faults by {len(self.names)} tests>"
@@ -79,9 +88,11 @@ class DMatrix(PlainProblem[int]):
 
     def cell_chances(self, fault: int, test: int) -> dict[int, Fraction]:
         """The outcomes that `test` can have under `fault`, each with its chance."""
-        if (cell := int(self.cells[fault, test])) != UNKNOWN:
+        cell = int(self.cells[fault, test])
+        if cell != UNKNOWN:
             return {cell: Fraction(1)}
-        if self._detection is None or (odds := float(self._detection[fault, test])) == EVEN:
+        odds = EVEN if self._detection is None else float(self._detection[fault, test])
+        if odds == EVEN:
             width = len(self._outcomes[test])
             return dict.fromkeys(range(width), Fraction(1, width))
         detected = Fraction(1, 2) if odds == HALF else Fraction(repr(odds))
@@ -90,16 +101,18 @@ class DMatrix(PlainProblem[int]):
     @cached_property
     def detection_chances(self) -> list[tuple[int, int, float]]:
         """The fault, the test and the chance of outcome 1, for each cell of uneven odds."""
-        if (odds := self._detection) is None:
+        if self._detection is None:
             return []
-        return [(f, t, float(odds[f, t])) for f, t in np.argwhere(odds != EVEN).tolist()]
+        uneven = np.argwhere(self._detection != EVEN).tolist()
+        return [(fault, test, float(self._detection[fault, test])) for fault, test in uneven]
 
     def suspects(self, state: int) -> tuple[Ints, Floats]:
+        """The rows that are still possible, and the chance of each together with what was seen."""
         return self.states.suspects(state)
 
     def tests_left(self, state: int) -> Ints:
-        """All but those that `state` remembers, cheapest first."""
-        if state <= self.start:
+        """All tests but those that `state` remembers as made, cheapest first."""
+        if state <= self.start:  # it has no bits beyond those of the rows
             return self._by_cost
         left = np.ones(len(self.names), np.bool_)
         left[self.states.tests_made(state)] = False
@@ -121,41 +134,49 @@ class DMatrix(PlainProblem[int]):
 
     def chances(self, state: int, test: int) -> Sequence[float]:
         members, weights = self.suspects(state)
-        width = len(self._outcomes[test := self.test_number(test)])
+        test = self.test_number(test)
+        width = len(self._outcomes[test])
         cells = self.rows.columns[test, members]
-        weights = weights if weights.any() else np.ones(len(weights))
+        if not weights.any():  # only faults of prior 0 are left
+            weights = np.ones(len(weights))
         masses = np.bincount(cells, weights, UNKNOWN + 1)
-        spread = masses[UNKNOWN] / width
+        # Rows with an unknown cell share their weight among the outcomes.
         if self._detection is not None and width == 2:
             odds = self.rows.detection[test, members]
-            spread = np.array([1 - odds, odds]) @ np.where(cells == UNKNOWN, weights, 0)
-        return ((masses[:width] + spread) / masses.sum()).tolist()
+            shared = np.array([1 - odds, odds]) @ np.where(cells == UNKNOWN, weights, 0)
+        else:
+            shared = masses[UNKNOWN] / width
+        return ((masses[:width] + shared) / masses.sum()).tolist()
 
     def after(self, state: int, test: int, outcome: int) -> int | None:
         return self.states.after(state, *self.numbered(test, outcome))
 
     def verdict(self, state: int) -> Verdict | None:
-        if not self.states.has_one_answer(state) and (
-            not self.has_unknowns or self.useful_tests(state)
-        ):
+        # Some test parts any two answers, unless cells are unknown. Then the tests may run out.
+        has_rivals = not self.states.has_one_answer(state)
+        if has_rivals and (not self.has_unknowns or self.useful_tests(state)):
             return None
         faults = self.states.faults_of(state)
         blamed = dict.fromkeys((self.units or self.faults)[fault] for fault in faults)
-        label = " or ".join(blamed) if len(blamed) <= 6 else f"one of {some_of(blamed)}"
+        is_short = len(blamed) <= _MOST_NAMES_IN_VERDICT
+        label = " or ".join(blamed) if is_short else f"one of {some_of(blamed)}"
         return Verdict(label, tuple(self.faults[fault] for fault in faults))
 
     def remainder(self, state: int) -> "DMatrix":
         return self._restricted(state, list(self.useful_tests(state)))
 
     def _restricted(self, state: int, tests: list[int]) -> "DMatrix":
-        faults, odds = self.states.faults_of(state), 1.0
-        if state > self.start:
+        """The matrix of these tests and the faults that `state` leaves, with their posteriors."""
+        faults = self.states.faults_of(state)
+        odds = 1.0
+        if state > self.start:  # it remembers tests with unknown cells
             odds = self.states.likelihoods(state, self.states.row_of_fault[faults])
         return self.among(faults, tests, odds)
 
     def among(self, faults: list[int], tests: list[int], odds: Floats | float = 1.0) -> "DMatrix":
         """The matrix of these rows and columns, with each prior multiplied by its `odds`."""
-        cells, weights = self.cells[faults], self._weights[faults] * odds
+        cells = self.cells[faults]
+        weights = self._weights[faults] * odds
         if self._detection is not None:
             cells = np.where(self._detection[faults] == EVEN, cells, self._detection[faults])
         return DMatrix(
@@ -164,7 +185,7 @@ class DMatrix(PlainProblem[int]):
             cells[:, tests],
             weights if weights.any() else None,
             self.costs[tests],
-            self.units and [self.units[fault] for fault in faults],
+            [self.units[fault] for fault in faults] if self.units else None,
             [self._outcomes[test] for test in tests],
         )
 
@@ -176,12 +197,14 @@ class DMatrix(PlainProblem[int]):
     def reweighted(self, fault: str, change: Callable[[float], float]) -> Self:
         if fault not in self.faults:
             raise InputError(f"there is no fault {fault!r}; {suggestion(fault, self.faults)}")
-        record, at = self.to_record(), self.faults.index(fault)
+        record = self.to_record()
+        at = self.faults.index(fault)
         record["priors"][at] = change(record["priors"][at])
         return self.from_record(record)
 
     def draw(self, rng: np.random.Generator, count: int) -> Worlds:
-        worlds = self.cells[faults := rng.choice(len(self.faults), count, p=self.priors)]
+        faults = rng.choice(len(self.faults), count, p=self.priors)
+        worlds = self.cells[faults]
         if self.has_unknowns:
             incidents, tests = np.nonzero(worlds == UNKNOWN)
             worlds[incidents, tests] = rng.integers(self.rows.widths[tests])
@@ -192,6 +215,7 @@ class DMatrix(PlainProblem[int]):
         return worlds
 
     def every_world(self) -> Worlds:
+        """Each fault's row, once with all its unknown cells 0 and once with them all 1."""
         sides = [np.where(self.cells == UNKNOWN, side, self.cells) for side in (0, 1)]
         return np.unique(np.vstack(sides).astype(np.uint8), axis=0)
 
@@ -204,18 +228,21 @@ class DMatrix(PlainProblem[int]):
         return float(run(self.rows, members, weights, tests, self.costs, width, weights.copy()))
 
     def beliefs(self, state: int) -> list[Belief]:
-        faults, shares = list[int](), list[float]()
-        for row, weight in zip(*(each.tolist() for each in self.suspects(state)), strict=True):
-            prior = self.rows.weights[row]
-            faults += self.row_faults[row]
-            shares += [
-                prior and weight * self.priors[each] / prior for each in self.row_faults[row]
-            ]
-        chances = np.array(shares if any(shares) else [1.0] * len(shares))
+        rows, weights = self.suspects(state)
+        faults: list[int] = []
+        shares: list[float] = []
+        for row, weight in zip(rows.tolist(), weights.tolist(), strict=True):
+            # The faults of one row share its weight in proportion to their priors.
+            row_prior = self.rows.weights[row]
+            for fault in self.row_faults[row]:
+                faults.append(fault)
+                shares.append(weight * self.priors[fault] / row_prior if row_prior else 0.0)
+        chances = np.array(shares) if any(shares) else np.ones(len(shares))
         return ranked_beliefs([self.faults[fault] for fault in faults], chances / chances.sum())
 
     def without(self, state: int, tests: frozenset[int]) -> "DMatrix":
-        return self._restricted(state, [t for t in self.useful_tests(state) if t not in tests])
+        kept = [test for test in self.useful_tests(state) if test not in tests]
+        return self._restricted(state, kept)
 
     def needed(self, test: int) -> str:
         if self.verdict(self.start) is not None:
@@ -249,10 +276,17 @@ class DMatrix(PlainProblem[int]):
         return [[self.faults[fault] for fault in group] for group in self.states.ambiguity_groups()]
 
     def to_record(self) -> dict[str, Any]:
-        cells, units = [row.tobytes().hex() for row in self.cells], list(self.units or ()) or None
-        names = list(self.faults), list(self.names), cells, list(map(list, self._outcomes))
-        figures = self._weights.tolist(), self.costs.tolist(), units, self.detection_chances
-        return msgspec.to_builtins(MatrixRecord(*names, *figures))
+        record = MatrixRecord(
+            faults=list(self.faults),
+            tests=list(self.names),
+            cells=[row.tobytes().hex() for row in self.cells],
+            outcomes=[list(words) for words in self._outcomes],
+            priors=self._weights.tolist(),
+            costs=self.costs.tolist(),
+            units=list(self.units) if self.units else None,
+            detection=self.detection_chances,
+        )
+        return msgspec.to_builtins(record)
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:

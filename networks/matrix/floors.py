@@ -1,6 +1,10 @@
-"""Lower bounds from counting: no plan is shorter than the entropy, nor than Huffman's code.
+"""Information-theoretic lower bounds on the cost of isolating a fault.
+
+A plan is a prefix code for the answers, whose letters are outcomes. So on average it makes no fewer
+tests than Huffman's code has letters, and that code is no shorter than the entropy.
 
 Entropies, lengths and costs are not divided by the total weight, so those of disjoint sets add up.
+`members` is always some rows in ascending order, and `rows.py` explains rows and answers.
 """
 
 import math
@@ -10,9 +14,12 @@ from ..kernels import kernel
 from .rows import Rows
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def answer_weights(rows: Rows, members: Ints, weights: Floats, found: Floats) -> int:
-    """Fill `found` with the weight of each answer that bounds count. Returns how many there are."""
+    """Fill `found` with the weight of each answer among `members`, and return how many there are.
+
+    `weights` has one entry for each member. Only the rows marked `distinct` count.
+    """
     count, answer = 0, -1
     for i in range(len(members)):
         row = members[i]
@@ -25,25 +32,27 @@ def answer_weights(rows: Rows, members: Ints, weights: Floats, found: Floats) ->
     return count
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def total_of(weights: Floats) -> float:
+    """The sum of `weights`."""
     total = 0.0
     for i in range(len(weights)):
         total += weights[i]
     return total
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def largest_of(weights: Floats) -> float:
+    """The largest of `weights`, or 0 if there are none."""
     largest = 0.0
     for i in range(len(weights)):
         largest = max(largest, weights[i])
     return largest
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def entropy(weights: Floats) -> float:
-    """Bits, times the total weight."""
+    """The entropy in bits, times the total weight: -Σ w × log2(w / total)."""
     total, bits = total_of(weights), 0.0
     for i in range(len(weights)):
         if weights[i] > 0:
@@ -51,9 +60,13 @@ def entropy(weights: Floats) -> float:
     return bits
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def huffman_length(weights: Floats, width: int) -> float:
-    """The weighted depth of the best tree with `width` branches a node. Overwrites `weights`."""
+    """Σ weight × depth in Huffman's tree with `width` branches a node. Overwrites `weights`.
+
+    This is the two-queue method: leaves are sorted, merged nodes are made in ascending order, and
+    so the lightest node is always at the front of one of the two queues.
+    """
     count = len(weights)
     for i in range(1, count):  # an insertion sort, as rows come nearly in order
         weight, place = weights[i], i
@@ -63,7 +76,9 @@ def huffman_length(weights: Floats, width: int) -> float:
         weights[place] = weight
 
     # Merged nodes queue up in weights[head:tail], over the leaves that are already taken.
-    length, leaf, head, tail = 0.0, 0, 0, 0
+    length = 0.0
+    leaf = head = tail = 0
+    # The first merge takes just so many nodes that every later one is full.
     branches = 2 + (count - 2) % (width - 1)
     while count - leaf + tail - head > 1:
         merged = 0.0
@@ -81,7 +96,7 @@ def huffman_length(weights: Floats, width: int) -> float:
     return length
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def splits(column: Ints, members: Ints) -> bool:
     """Whether the cells differ among `members`, so that the test can rule one of them out."""
     first, i = column[members[0]], 1
@@ -90,13 +105,14 @@ def splits(column: Ints, members: Ints) -> bool:
     return i < len(members)
 
 
-@kernel(_nrt=False, forceinline=True)
-def price(
+@kernel(allocates=False, forceinline=True)
+def _cheapest_price(
     length: float, total: float, rows: Rows, members: Ints, tests: Ints, costs: Floats
 ) -> float:
     """The least that paths of that weighted `length` can cost, as none makes a test twice.
 
-    `tests` come cheapest first, and `total` is the weight of all the paths.
+    `total` is the weight of all the paths, so one test can make up at most `total` of the length.
+    The length is filled from `tests`, which come cheapest first, using those that split `members`.
     """
     cost = 0.0
     for i in range(len(tests)):
@@ -108,7 +124,7 @@ def price(
     return cost
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(allocates=False, forceinline=True)
 def huffman_floor(
     rows: Rows,
     members: Ints,
@@ -118,7 +134,10 @@ def huffman_floor(
     width: int,
     scratch: Floats,
 ) -> float:
-    """Huffman's length for `members`, at the price of the cheapest `tests` that split them."""
+    """Huffman's length for `members`, at the price of the cheapest `tests` that split them.
+
+    `width` is the most outcomes that a test has. `scratch` needs room for each member.
+    """
     leaves = scratch[: answer_weights(rows, members, weights, scratch)]
     total = total_of(leaves)
-    return price(huffman_length(leaves, width), total, rows, members, tests, costs)
+    return _cheapest_price(huffman_length(leaves, width), total, rows, members, tests, costs)

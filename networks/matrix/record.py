@@ -24,7 +24,7 @@ class MatrixRecord(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=Tru
 
 
 def checked_record(record: Mapping[str, Any]) -> tuple[MatrixRecord, NDArray[Any]]:
-    """With its cells as an array."""
+    """The record, and its cells as `DMatrix` takes them. Refuses a record that is damaged."""
     try:
         saved = msgspec.convert(record, MatrixRecord)
         cells = np.array([np.frombuffer(bytes.fromhex(row), np.uint8) for row in saved.cells])

@@ -1,4 +1,4 @@
-"""Tests that isolation could do without."""
+"""Finds the tests that isolation could do without: duplicates, and others by greedy elimination."""
 
 import numpy as np
 
@@ -6,8 +6,11 @@ from ..arrays import Bools
 from .dmatrix import DMatrix
 from .rows import UNKNOWN, Cells, surely_differ
 
-MOST_COMPARISONS = 2e9
+MOST_CELL_COMPARISONS = 2e9
 """With unknown cells, every pair of rows is compared under every test."""
+
+_FEWEST_TESTS_COUNTED = 20
+"""The table of pairs needs its memory however few the tests are, so they count as this many."""
 
 
 def duplicate_tests(matrix: DMatrix) -> dict[int, int]:
@@ -18,6 +21,7 @@ def duplicate_tests(matrix: DMatrix) -> dict[int, int]:
         column = matrix.rows.columns[test]
         outcomes, first_rows = np.unique(column, return_index=True)
         if len(outcomes) > 1 and UNKNOWN not in outcomes:  # an unknown cell is a draw of its own
+            # Number the outcomes in the order of their first rows, so that equal splits look alike.
             renumbered = np.zeros(UNKNOWN, np.uint8)
             renumbered[outcomes] = np.argsort(np.argsort(first_rows))
             twins[test] = kept.setdefault(renumbered[column].tobytes(), test)
@@ -33,13 +37,17 @@ def redundant_tests(matrix: DMatrix) -> list[int] | None:
     order = np.argsort(matrix.costs, kind="stable")[::-1].tolist()
     if not matrix.has_unknowns:
         return sorted(_drop_while_rows_differ(columns, order))
-    if max(len(columns), 20) * columns.shape[1] ** 2 > MOST_COMPARISONS:
+    if max(len(columns), _FEWEST_TESTS_COUNTED) * columns.shape[1] ** 2 > MOST_CELL_COMPARISONS:
         return None
     return sorted(_drop_while_pairs_are_parted(columns, order))
 
 
 def _drop_while_rows_differ(columns: Cells, order: list[int]) -> list[int]:
-    """Rows with different checksums differ, so a collision could only keep a test too many."""
+    """Drop each test in `order` without which all rows still differ. Returns those dropped.
+
+    A row's checksum is Σ cell × salt over the tests that are left, modulo 2 ** 64. Rows with
+    different checksums differ, so a collision could only keep a test too many.
+    """
     salts = np.random.default_rng(0).integers(2**64, size=len(columns), dtype=np.uint64) | 1
     checksums = np.zeros(columns.shape[1], np.uint64)
     for test in order:
@@ -54,10 +62,13 @@ def _drop_while_rows_differ(columns: Cells, order: list[int]) -> list[int]:
 
 
 def _drop_while_pairs_are_parted(columns: Cells, order: list[int]) -> list[int]:
+    """Drop each test in `order` that is not the last to surely part some pair of rows."""
+
     def parted_by(test: int) -> Bools:
         return surely_differ(columns[test, :, None], columns[test])
 
-    parting = np.zeros((columns.shape[1],) * 2, np.int32)
+    rows = columns.shape[1]
+    parting = np.zeros((rows, rows), np.int32)  # how many of the tests left part each pair
     for test in order:
         parting += parted_by(test)
     dropped: list[int] = []

@@ -1,4 +1,10 @@
-"""A D-matrix boiled down to what a search needs: its distinct rows, as arrays and as bit sets."""
+"""A D-matrix reduced to what a search needs: its distinct rows, as arrays and as bit sets.
+
+Faults with equal cells cannot be told apart, so they are merged into one *row*. A row's *answer* is
+the set of units that its faults blame, and testing ends when all the rows left have one answer.
+A test *surely parts* two rows if their cells differ and neither is unknown. Two rows that no test
+surely parts are *lookalikes*.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,7 +25,8 @@ EVEN = 0.5
 """In a table of detection chances, a cell that is certain or whose outcomes are all as likely."""
 
 HALF = float(np.nextafter(EVEN, 1))
-"""There, a chance of detection of one half. It is drawn anew where a test may be repeated."""
+"""In that table, a chance of detection of one half. It must differ from EVEN, because where a test
+may be repeated a detection is drawn anew each time, and an unknown cell is not."""
 
 
 class Rows(NamedTuple):
@@ -30,6 +37,7 @@ class Rows(NamedTuple):
     widths: Ints
     """How many outcomes each test has."""
     weights: Floats
+    """Each row's prior: the sum of its faults'."""
     answers: Ints
     """Rows share a number if they point to the same units: no plan need part them."""
     distinct: Bools
@@ -42,10 +50,12 @@ class Rows(NamedTuple):
 
 
 def bits_of(flags: Bools) -> int:
+    """The bit set in which bit i is `flags[i]`."""
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 def indices_of(bits: int) -> Ints:
+    """The members of a bit set, in ascending order."""
     packed = np.frombuffer(bits.to_bytes((bits.bit_length() + 7) // 8, "little"), np.uint8)
     return np.flatnonzero(np.unpackbits(packed, bitorder="little").view(np.bool_))
 
@@ -57,30 +67,49 @@ def surely_differ(cells: Cells, others: Cells) -> Bools:
 def merge_rows(
     cells: Cells, detection: Floats | None, widths: Ints, priors: Floats, units: Sequence[str]
 ) -> tuple[Rows, list[list[int]]]:
-    """The distinct rows of `cells`, and the faults that share each."""
-    sharing: dict[bytes, list[int]] = defaultdict(list)
-    for fault, row in enumerate(cells):
-        sharing[row.tobytes()].append(fault)
-    groups = list(sharing.values())
-    numbers: dict[frozenset[str], int] = {}
-    answers = np.array(
-        [numbers.setdefault(frozenset(units[f] for f in group), len(numbers)) for group in groups]
-    )
-    if detection is not None:  # rows that differ only in their chances keep one answer
-        alike: dict[tuple[int, bytes], list[int]] = defaultdict(list)
-        for number, group in enumerate(groups):
-            for fault in group:
-                alike[number, detection[fault].tobytes()].append(fault)
-        groups, answers = list(alike.values()), answers[[number for number, _ in alike]]
+    """The distinct rows of `cells`, and the faults that share each.
+
+    `cells` and `detection` are indexed by fault and then test, and `priors` and `units` by fault.
+    """
+    groups, answers = _groups_and_answers(cells, units)
+    if detection is not None:
+        groups, answers = _split_by_detection(groups, answers, detection)
     chances = priors.tolist()
     weights = np.array([sum(chances[fault] for fault in group) for group in groups])
 
-    order = np.lexsort((answers, np.bincount(answers, weights)[answers]))
-    groups, answers = [groups[row] for row in order], answers[order]
-    firsts = [group[0] for group in groups]
-    columns = np.ascontiguousarray(cells[firsts].T)
-    odds = np.empty((len(columns), 0)) if detection is None else detection[firsts].T.copy()
+    weight_of_answer = np.bincount(answers, weights)
+    order = np.lexsort((answers, weight_of_answer[answers]))
+    groups = [groups[row] for row in order]
+    answers = answers[order]
+    first_faults = [group[0] for group in groups]
+    columns = np.ascontiguousarray(cells[first_faults].T)
+    odds = np.empty((len(columns), 0)) if detection is None else detection[first_faults].T.copy()
     return Rows(columns, widths, weights[order], answers, _distinct(columns, answers), odds), groups
+
+
+def _groups_and_answers(cells: Cells, units: Sequence[str]) -> tuple[list[list[int]], Ints]:
+    """The groups of faults with equal cells, and the number of each group's answer."""
+    faults_with: dict[bytes, list[int]] = defaultdict(list)
+    for fault, row in enumerate(cells):
+        faults_with[row.tobytes()].append(fault)
+    groups = list(faults_with.values())
+    numbers: dict[frozenset[str], int] = {}
+    answers: list[int] = []
+    for group in groups:
+        blamed = frozenset(units[fault] for fault in group)
+        answers.append(numbers.setdefault(blamed, len(numbers)))
+    return groups, np.array(answers)
+
+
+def _split_by_detection(
+    groups: list[list[int]], answers: Ints, detection: Floats
+) -> tuple[list[list[int]], Ints]:
+    """Split the groups whose faults differ in their chances. The parts keep the group's answer."""
+    parts: dict[tuple[int, bytes], list[int]] = defaultdict(list)
+    for number, group in enumerate(groups):
+        for fault in group:
+            parts[number, detection[fault].tobytes()].append(fault)
+    return list(parts.values()), answers[[number for number, _ in parts]]
 
 
 def lookalikes(columns: Cells) -> Iterator[int]:
@@ -92,7 +121,8 @@ def lookalikes(columns: Cells) -> Iterator[int]:
 
     count = columns.shape[1]
     for row in range(count):
-        alike, alone = (1 << count) - 1, 1 << row
+        alike = (1 << count) - 1
+        alone = 1 << row
         for test, outcome in enumerate(columns[:, row].tolist()):
             if alike == alone:
                 break
@@ -102,7 +132,7 @@ def lookalikes(columns: Cells) -> Iterator[int]:
 
 
 def linked_rows(columns: Cells) -> list[int]:
-    """The rows, divided into bit sets so that lookalikes are in the same one."""
+    """The connected components of the graph that joins lookalikes, each as a bit set of rows."""
     alone: list[int] = []
     linked: list[int] = []
     for alike in lookalikes(columns):
@@ -115,7 +145,10 @@ def linked_rows(columns: Cells) -> list[int]:
 
 
 def _distinct(columns: Cells, answers: Ints) -> Bools:
-    """Keep the heaviest rows, and leave out any that could be taken for one that is kept."""
+    """Choose `Rows.distinct` greedily, from the heaviest answer down.
+
+    Each row that is kept strikes out its lookalikes that have another answer.
+    """
     distinct = np.ones(len(answers), np.bool_)
     if (columns == UNKNOWN).any():
         for row, alike in reversed(list(enumerate(lookalikes(columns)))):

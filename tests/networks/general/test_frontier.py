@@ -8,7 +8,7 @@ import pytest
 
 from oracles.general import conducts, random_mesh
 from switchdiag.networks import Figures, InputError, LimitError, SeriesParallel, build_network
-from switchdiag.networks.general import compiler, frontier
+from switchdiag.networks.general import DiagramTuning
 from switchdiag.networks.general.circuit import circuit_formula
 
 
@@ -76,11 +76,11 @@ def test_two_edges_of_a_mesh_may_share_a_switch():
     assert built(edges).odds.p_closed == pytest.approx(0.81 + 0.18 * 0.9)
 
 
-def test_a_mesh_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(frontier, "MOST_STATES", 50)
-    monkeypatch.setattr(compiler, "MOST_NODES", 50)
+def test_a_mesh_past_the_limit_is_refused():
+    circuit = circuit_formula(named(combinations(range(7), 2)), (0, 1))
+    tuning = DiagramTuning(most_states=50, most_nodes=50)
     with pytest.raises(LimitError, match="limit"):
-        built(named(combinations(range(7), 2)))
+        build_network(circuit, figures(len(circuit.names)), tuning=tuning)
 
 
 def test_a_failing_junction_must_exist():

@@ -9,8 +9,16 @@ import pytest
 
 from oracles import circuits
 from oracles.general import is_series_parallel, matters, network_for, random_general_case
-from switchdiag.networks import LimitError, SeriesParallel, build_network, merit_factors, parse
-from switchdiag.networks.general import BddNetwork, GeneralNetwork, KOutOfN, compiler
+from switchdiag.networks import (
+    LimitError,
+    SeriesParallel,
+    build_network,
+    merit_factors,
+    parse,
+    parse_formula,
+)
+from switchdiag.networks.general import BddNetwork, DiagramTuning, GeneralNetwork, KOutOfN
+from switchdiag.networks.network import figures_for
 
 BRIDGE = (
     "OR", ("AND", "a", "d"), ("AND", "b", "e"), ("AND", "a", "c", "e"), ("AND", "b", "c", "d")
@@ -163,22 +171,25 @@ def test_a_long_chain_of_shared_switches_needs_no_recursion():
     assert network.odds.p_closed == pytest.approx(last_closed + last_open)
 
 
-def test_a_diagram_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(compiler, "MOST_NODES", 2000)
+def tuned(expression, **tuning):
+    formula = parse_formula(expression)
+    figures = figures_for(formula.names, p=0.5, q=None, costs=1)
+    return build_network(formula, figures, tuning=DiagramTuning(**tuning))
+
+
+def test_a_diagram_past_the_limit_is_refused():
     pairs = random.Random(1).sample(list(combinations(range(60), 2)), 200)
     with pytest.raises(LimitError, match="limit of 2,000 nodes"):
-        parse(f"(AND {' '.join(f'(OR s{a} s{b})' for a, b in pairs)})", p=0.5, costs=1)
+        tuned(f"(AND {' '.join(f'(OR s{a} s{b})' for a, b in pairs)})", most_nodes=2000)
 
 
-def test_a_last_order_is_tried_when_the_others_fail(monkeypatch):
+def test_a_last_order_is_tried_when_the_others_fail():
     def scattered(logic):
         return random.Random(0).sample(range(1, logic.first_gate), logic.first_gate - 1)
 
-    monkeypatch.setattr(compiler, "MOST_NODES", 2000)
-    monkeypatch.setattr(compiler, "ORDERS", (scattered,))
     pairs = " ".join(f"(OR s{number} s{number + 1})" for number in range(79))
     closed_sets = 61_305_790_721_611_591  # a Fibonacci number
-    odds = parse(f"(AND {pairs})", p=0.5, costs=1).odds
+    odds = tuned(f"(AND {pairs})", most_nodes=2000, orderings=(scattered,)).odds
     assert odds.p_closed == pytest.approx(closed_sets / 2**80, rel=1e-12, abs=0)
 
 
@@ -187,7 +198,6 @@ def test_a_factor_common_to_thousands_of_paths_is_taken_out():
     assert isinstance(parse(f"(OR {paths})", p=0.5, costs=1), SeriesParallel)
 
 
-def test_a_lack_of_memory_is_refused_before_it_can_abort(monkeypatch):
-    monkeypatch.setattr(compiler, "SPARE_BYTES", 1 << 60)
+def test_a_lack_of_memory_is_refused_before_it_can_abort():
     with pytest.raises(LimitError, match="more memory"):
-        parse(circuits.polish(BRIDGE), p=0.5, costs=1)
+        tuned(circuits.polish(BRIDGE), spare_bytes=1 << 60)

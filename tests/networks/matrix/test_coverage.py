@@ -51,5 +51,5 @@ def test_redundant_tests_can_all_go_and_no_other_can(seed):
 
 
 def test_redundancy_is_left_open_on_a_large_matrix_with_unknown_cells(monkeypatch):
-    monkeypatch.setattr(redundancy, "MOST_COMPARISONS", 1)
+    monkeypatch.setattr(redundancy, "MOST_CELL_COMPARISONS", 1)
     assert coverage(DMatrix(["a", "b"], ["t"], [[UNKNOWN], [1]])).redundant_tests is None
