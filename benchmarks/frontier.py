@@ -28,31 +28,42 @@ from .shapes import hard_shapes
 FAMILIES: tuple[Family, ...] = "mixed", "binary", "reliable"
 
 Maker = Callable[[Family, int, int], SeriesParallel]
+"""Makes a network from its family, its number of switches and a seed."""
+
 Group = tuple[str, list[SeriesParallel]]
+"""The first cells of a row of a table, and the networks that the row sums up."""
+
+LEAST_SECONDS = 1e-4
+"""A baseline's time counts as at least this, because its clock may report 0."""
 
 
 def timed_plan(network: Network, budget: Budget, strategy: str = "optimal") -> tuple[Plan, float]:
     started = time.process_time()
-    return plan(network, strategy, budget), time.process_time() - started
+    found = plan(network, strategy, budget)
+    return found, time.process_time() - started
 
 
 def frontier(groups: Iterator[Group], budget: Budget) -> None:
+    """Print how many networks of each group are proven, how fast, and what gap the rest keep."""
     print("| Family | Switches | Proven | Median s | Slowest proof s | Worst gap left |")
     print("|---|---|---|---|---|---|")
     for label, networks in groups:
-        proofs, seconds, gaps = [], [], []
+        proof_seconds, seconds, gaps = [], [], []
         for network in networks:
             found, spent = timed_plan(network, budget)
             seconds.append(spent)
             gaps.append(found.gap)
-            proofs += [spent] if found.proven_optimal else []
-        slowest = f"{max(proofs):.2g}" if proofs else ""
-        worst = f"{max(gaps):.2%}" if len(proofs) < len(networks) else ""
-        proven = f"{len(proofs)} of {len(networks)}"
+            if found.proven_optimal:
+                proof_seconds.append(spent)
+        slowest = f"{max(proof_seconds):.2g}" if proof_seconds else ""
+        worst = f"{max(gaps):.2%}" if len(proof_seconds) < len(networks) else ""
+        proven = f"{len(proof_seconds)} of {len(networks)}"
         print(f"| {label} | {proven} | {median(seconds):.2g} | {slowest} | {worst} |", flush=True)
 
 
 def shapes(budget: Budget) -> None:
+    """Print how the search fares on regular networks, against enumeration on the small ones."""
+
     def outcome(network: Network, strategy: str) -> str:
         found, seconds = timed_plan(network, budget, strategy)
         return f"{seconds:.2g} s" + ("" if found.proven_optimal else f", gap {found.gap:.2g}")
@@ -66,44 +77,49 @@ def shapes(budget: Budget) -> None:
 
 
 def bounds(groups: Iterator[Group]) -> None:
+    """Print how far `lower_bound`, and the simple `cost_floor`, lie below Berlekamp's cost."""
     print("| Family | Switches | Mean gap | Worst gap | Gap by cheapest proofs | Slowest s |")
     print("|---|---|---|---|---|---|")
     for label, networks in groups:
-        gaps, plain, seconds = [], [], []
+        gaps, floor_gaps, seconds = [], [], []
         for network in networks:
             started = time.process_time()
             lower = lower_bound(network)
             seconds.append(time.process_time() - started)
             cost = plan(network, "berlekamp").expected_cost
             gaps.append(1 - lower / cost)
-            plain.append(1 - network.cost_floor() / cost)
-        figures = f"{fmean(gaps):.1%} | {max(gaps):.1%} | {fmean(plain):.0%} | {max(seconds):.1f}"
-        print(f"| {label} | {figures} |", flush=True)
+            floor_gaps.append(1 - network.cost_floor() / cost)
+        gap_cells = f"{fmean(gaps):.1%} | {max(gaps):.1%} | {fmean(floor_gaps):.0%}"
+        print(f"| {label} | {gap_cells} | {max(seconds):.1f} |", flush=True)
 
 
 def against_baseline(groups: Iterator[Group], budget: Budget, command: str) -> None:
+    """Race another solver, and check that the optima agree wherever it finishes."""
     print("| Family | Switches | Baseline finished | Times as fast | Most seconds behind |")
     print("|---|---|---|---|---|")
     for label, networks in groups:
-        ratios, behind, finished = [], [0.0], 0
+        ratios = []
+        behind = [0.0]
+        finished = 0
         for network in networks:
             found, seconds = timed_plan(network, budget)
             cost, their_seconds = run_baseline(command, network)
             if not isnan(cost):
                 check_agreement(found, cost, label)
                 finished += 1
-            ratios.append(max(their_seconds, 1e-4) / seconds)
+            ratios.append(max(their_seconds, LEAST_SECONDS) / seconds)
             behind.append(seconds - their_seconds)
         figures = f"{geometric_mean(ratios):.0f} | {max(behind):.3f}"
         print(f"| {label} | {finished} of {len(networks)} | {figures} |", flush=True)
 
 
 def against_known(table: Path, make: Maker, budget: Budget) -> None:
+    """Check the search against a table of known optima."""
     with table.open(newline="") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["optimum"]]
     for row in rows:
         network = make(row["family"], int(row["switches"]), int(row["seed"]))
-        check_agreement(timed_plan(network, budget)[0], float(row["optimum"]), str(row))
+        check_agreement(plan(network, "optimal", budget), float(row["optimum"]), str(row))
     print(f"All {len(rows)} known optima agree.")
 
 
@@ -113,6 +129,7 @@ def check_agreement(found: Plan, cost: float, label: str) -> None:
 
 
 def run_baseline(command: str, network: SeriesParallel) -> tuple[float, float]:
+    """The cost and the seconds that `command` reports. The cost is NaN if it did not finish."""
     rows = zip(network.names, network.p, network.costs, strict=True)
     lines = [f"network = {json.dumps(str(network))}", "[switches]"]
     lines += [f"{name} = {{ p = {p}, cost = {cost} }}" for name, p, cost in rows]
@@ -124,6 +141,8 @@ def run_baseline(command: str, network: SeriesParallel) -> tuple[float, float]:
 
 
 def outside_maker(command: str) -> Maker:
+    """A maker that runs `command`, and reads the scenario that it prints."""
+
     def make(family: Family, size: int, seed: int) -> SeriesParallel:
         scenario = subprocess.check_output([*shlex.split(command), family, str(size), str(seed)])
         with tempfile.TemporaryDirectory() as folder:
@@ -136,7 +155,7 @@ def outside_maker(command: str) -> Maker:
     return make
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--families", nargs="+", default=FAMILIES)
@@ -149,8 +168,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add("--shapes", action="store_true", help="try ladders, lamps and balanced trees instead")
     add("--baseline", help="race a command that prints COST SECONDS, given a scenario file")
     add("--known", type=Path, help="check a TSV file of family, switches, seed and optimum")
-    options = parser.parse_args(arguments)
+    return parser.parse_args(arguments)
 
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = parse_options(arguments)
     make = outside_maker(options.generator) if options.generator else random_network
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     groups = (

@@ -8,6 +8,7 @@ from switchdiag.networks import Network, parse
 
 
 def ladder(size: int) -> str:
+    """The expression (AND s0 (OR s1 (AND s2 ...))), in which each gate holds the next."""
     text = f"s{size - 1}"
     for rung in range(size - 2, -1, -1):
         text = f"({'OR' if rung % 2 else 'AND'} s{rung} {text})"
@@ -15,14 +16,17 @@ def ladder(size: int) -> str:
 
 
 def balanced(size: int, first: int = 0, series: bool = True) -> str:
+    """A balanced binary tree of alternating gates, with switches numbered from `first`."""
     if size == 1:
         return f"s{first}"
     half = size // 2
-    one, two = balanced(half, first, not series), balanced(size - half, first + half, not series)
-    return f"({'AND' if series else 'OR'} {one} {two})"
+    left = balanced(half, first, not series)
+    right = balanced(size - half, first + half, not series)
+    return f"({'AND' if series else 'OR'} {left} {right})"
 
 
 def hard_shapes() -> Iterator[tuple[str, Network]]:
+    """Each network with its label. A lamp is a test that is nearly free."""
     for size, ratio, p in (22, 2, 0.5), (22, 2, 0.6), (22, 3, 0.5), (26, 1.8, 0.5), (26, 2, 0.5):
         costs = float(ratio) ** np.arange(size)[::-1]
         label = f"Ladder, each test {ratio} times as dear as the next, p = {p}"

@@ -1,4 +1,4 @@
-"""The default for a series-parallel network: a proof if one comes quickly, else the best found."""
+"""The default for a series-parallel network: exact search, then rollout if nothing is proven."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,16 +8,23 @@ from ..policy import Solution
 from ..search.budget import Meter
 from .optimal import optimal
 from .rollout import rollout
+from .tuning import DEFAULT_TUNING, SeriesParallelTuning
 
-ROLLOUT_SHARE, MOST_ROLLOUT_EFFORT = 0.4, 3
 
+def auto(
+    network: SeriesParallel, meter: Meter, tuning: SeriesParallelTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
+    """Yield the search's plans, and then rollout's, which start from the search's last diagram.
 
-def auto(network: SeriesParallel, meter: Meter) -> Iterator[Solution]:
-    later = meter.share(ROLLOUT_SHARE, MOST_ROLLOUT_EFFORT).left
+    The driver asks for no more plans once one is proven optimal, so rollout then never runs.
+    """
+    rollout_effort = meter.share(tuning.rollout_share, tuning.most_rollout_effort).left
+    effort_left = meter.left  # read once, as it falls with the clock
+    search_share = 1 - rollout_effort / effort_left if effort_left else 1
     searched = None
-    for searched in optimal(network, meter.share(1 - later / (meter.left or 1))):
+    for searched in optimal(network, meter.share(search_share), tuning):
         yield searched
     if searched and not meter.stop:
         rivals = [] if searched.diagram is None else [searched.diagram]
-        for improved in rollout(network, meter.share(1, later), rivals):
+        for improved in rollout(network, meter.share(1, rollout_effort), rivals, tuning):
             yield replace(improved, stopped_by=searched.stopped_by)

@@ -1,6 +1,15 @@
-"""Choosing on beads: Berlekamp's test, or a detour from it if trying one out shows a saving."""
+"""Berlekamp's choice of test, and a one-step rollout on it by limited discrepancy search.
 
-from typing import NamedTuple
+The state is held in the sorted lists of `beads.py`, where each input of a gate is a *bead*.
+Berlekamp's test is reached by taking the first bead of every list from the root down. A *detour*
+is a test that is reached by skipping a few beads on the way. A test is valued at
+
+    its cost + the expected cost of the depth-first plan for what it leaves,
+
+and a detour is taken if its value beats that of Berlekamp's test by a margin.
+
+Throughout, the chosen switch is the one at `level` of the pool's path.
+"""
 
 import numpy as np
 
@@ -14,58 +23,65 @@ from ..policy import Solution
 from ..search.work import Weighed, work_of
 from ..ties import TOLERANCE
 from .beads import (
+    IN_USE,
+    LINKED,
     NONE,
-    Necklace,
-    Root,
+    BeadPool,
+    RootList,
     after,
-    collect,
-    follow_heads,
-    new_store,
-    room_for_step,
-    string_beads,
+    build_lists,
+    collect_garbage,
+    descend,
+    has_room_for_outcome,
+    new_pool,
 )
-from .tracker import NO_TEST, Tracker
-
-MOST_LINKS = 10_000
-"""The work after which one choice tries no more detours. It bounds the time on a deep ladder."""
+from .incremental import NO_TEST, IncrementalPolicy
+from .nonallocating import nonallocating_kernel
+from .tuning import Detours
 
 LINK_WORK = 0.04
-"""Microseconds."""
+"""The microseconds that it takes to link one bead into a list."""
 
 
-class Detours(NamedTuple):
-    """Which other tests to try out. With none, the choice is Berlekamp's."""
+class BeadChoice(IncrementalPolicy):
+    """The policy that takes Berlekamp's test, or the best of `detours` from it."""
 
-    reach: int = 0
-    """The most beads that the path to a test may skip."""
-    margin: float = 0.0
-    """The saving that a detour must promise, as a share of its own test's cost."""
-
-
-class BeadChoice(Tracker):
     def __init__(self, network: SeriesParallel, detours: Detours) -> None:
         super().__init__(network)
         self.detours = detours
-        self.store = new_store(network.tree)
-        self._steps = len(network.names) * (1 + 10 * detours.reach)
-        self.walked_work = self.walked_tests = 0.0
+        self.pool = new_pool(network.tree)
+        self.walked_work = 0.0
+        """The microseconds of work counted in all calls of `walk` and `gauge`."""
+        self.walked_tests = 0.0
+        """The number of tests that those calls made."""
+        self._root = RootList(NONE, True)
+        self._level = 0
+        self._job_size = len(network.names) * (1 + 10 * detours.reach)
+        """The scale of a kernel's loop steps, which tells whether it is worth compiling."""
 
     def solution(self) -> Solution:
-        plain, each = super().solution(), self.walked_work / max(self.walked_tests, 1)
-        policy, walk = Weighed(self, work_of(plain.policy) + each), Weighed(self.walk, max(each, 1))
-        return Solution(policy, walk=walk, gauge=self.gauge)
+        """The policy with its fast walk and its gauge, weighed by the work of the walks so far."""
+        work_per_test = self.walked_work / max(self.walked_tests, 1)
+        choice_work = work_of(super().solution().policy) + work_per_test
+        return Solution(
+            Weighed(self, choice_work),
+            walk=Weighed(self.walk, max(work_per_test, 1)),
+            gauge=self.gauge,
+        )
 
     def restart(self, live: Bools) -> int:
-        run = _restart.sized(20 * self._steps)
-        *self._place, test = run(
-            self.store, self.network.tree, self.network.figures, live, self.detours
-        )
+        run = _restart.sized(20 * self._job_size)
+        tree, figures = self.network.tree, self.network.figures
+        head, is_series, self._level, test = run(self.pool, tree, figures, live, self.detours)
+        self._root = RootList(int(head), bool(is_series))
         return int(test)
 
     def advance(self, outcome: int) -> int:
-        run, (head, series, level) = _go_on.sized(60 + 4 * self._steps), self._place
-        root = Root(int(head), bool(series))
-        *self._place, test = run(self.store, root, level, outcome == CLOSED, self.detours)
+        run = _advance.sized(60 + 4 * self._job_size)
+        head, is_series, self._level, test = run(
+            self.pool, self._root, self._level, outcome == CLOSED, self.detours
+        )
+        self._root = RootList(int(head), bool(is_series))
         return int(test)
 
     def walk(self, worlds: Worlds) -> Paths:
@@ -74,127 +90,158 @@ class BeadChoice(Tracker):
     def gauge(self, worlds: Worlds) -> Floats:
         """For each world, an estimate of the expected cost that is far steadier than its own cost.
 
-        It is the depth-first cost, which is exact, less the saving over going on depth first that
-        each choice on the world's path is expected to make. That sum telescopes, so it is unbiased.
+        It is the exact cost of the depth-first plan, less the saving over going on depth first
+        that each choice on the world's path is expected to make. In expectation that sum
+        telescopes to the policy's cost, so the estimate is unbiased.
         """
         estimates = np.empty(len(worlds))
         self._walk(worlds, estimates)
         return estimates
 
     def _walk(self, worlds: Worlds, estimates: Floats) -> tuple[Ints, Ints]:
-        tree, run = self.network.tree, _walk.sized(30 * len(worlds) * self._steps)
-        store = new_store(tree)
-        tests, starts = run(store, tree, self.network.figures, self.detours, worlds, estimates)
-        self.walked_work += store.used[1] * LINK_WORK
+        tree = self.network.tree
+        pool = new_pool(tree)  # the policy's own pool holds its last state
+        run = _walk.sized(30 * len(worlds) * self._job_size)
+        tests, starts = run(pool, tree, self.network.figures, self.detours, worlds, estimates)
+        self.walked_work += pool.counts[LINKED] * LINK_WORK
         self.walked_tests += len(tests)
         return tests, starts
 
 
-@kernel(_nrt=False)
-def _cost_if_first(store: Necklace, root: Root, level: int) -> float:
-    """The cost of testing the switch on the path, and then going depth first."""
-    bead, used = store.beads[store.path[level]], store.used[0]
+@nonallocating_kernel
+def _cost_if_first(pool: BeadPool, root: RootList, level: int) -> float:
+    """The expected cost of testing the switch at `level` of the path, and going on depth first."""
+    bead = pool.beads[pool.path[level]]
+    in_use = pool.counts[IN_USE]
     cost = bead["cost"]
     for decided in True, False:
         chance = bead["decides"] if decided else bead["passes"]
-        head = after(store, root, level, decided).head
+        head = after(pool, root, level, decided).head
         if head != NONE:
-            cost += chance * store.beads[head]["list_cost"]
-        store.used[0] = used
+            cost += chance * pool.beads[head]["list_cost"]
+        pool.counts[IN_USE] = in_use  # free the beads of the trial
     return cost
 
 
 @kernel
-def _choose(store: Necklace, root: Root, detours: Detours) -> tuple[Root, int, int]:
-    """Leave the path to the chosen switch in the store. Returns the root, its level and number."""
+def _choose(pool: BeadPool, root: RootList, detours: Detours) -> tuple[RootList, int, int]:
+    """Choose the next test in the state `root`, and leave the path to it in the pool.
+
+    Returns the root, which a garbage collection may have moved, the level of the chosen switch,
+    and the switch itself. At a verdict the switch is `NO_TEST`.
+    """
     if root.head == NONE:
         return root, 0, NO_TEST
-    if not room_for_step(store):
-        root = collect(store, root)
-    level = follow_heads(store, 0, root.head)
+    if not has_room_for_outcome(pool):
+        root = collect_garbage(pool, root)
+    level = descend(pool, 0, root.head)
     if detours.reach:
-        level = _best_detour(store, root, level, detours)
-    return root, level, store.beads[store.path[level]]["switch"]
+        level = _best_detour(pool, root, level, detours)
+    return root, level, pool.beads[pool.path[level]]["switch"]
 
 
 @kernel
-def _best_detour(store: Necklace, root: Root, level: int, detours: Detours) -> int:
-    """Visit the paths in order, as an odometer does, and leave the cheapest in the store."""
-    beads, path = store.beads, store.path
-    best_path, least = path[: level + 1].copy(), _cost_if_first(store, root, level)
-    skipped_at, skipped = np.empty(detours.reach, np.int64), 0
-    enough = store.used[1] + MOST_LINKS
-    while level >= 0 and store.used[1] < enough:
+def _best_detour(pool: BeadPool, root: RootList, level: int, detours: Detours) -> int:
+    """Replace the pool's path to Berlekamp's test by the best path. Returns its switch's level.
+
+    The paths that skip at most `detours.reach` beads are visited in lexicographic order: each step
+    moves on by one bead at the deepest level that allows it, and goes down from there.
+    """
+    beads, path = pool.beads, pool.path
+    best_path = path[: level + 1].copy()
+    least_cost = _cost_if_first(pool, root, level)
+    skip_levels = np.empty(detours.reach, np.int64)  # a stack with the level of each skip so far
+    skips = 0
+    link_limit = pool.counts[LINKED] + detours.most_links
+    while level >= 0 and pool.counts[LINKED] < link_limit:
         following = beads[path[level]]["next"]
-        if following == NONE or skipped == detours.reach:
-            while skipped and skipped_at[skipped - 1] == level:
-                skipped -= 1
+        if following == NONE or skips == detours.reach:
+            while skips and skip_levels[skips - 1] == level:
+                skips -= 1
             level -= 1
             continue
-        skipped_at[skipped] = level
-        skipped += 1
-        level = follow_heads(store, level, following)
-        cost = _cost_if_first(store, root, level) + detours.margin * beads[path[level]]["cost"]
-        if cost < least * (1 - TOLERANCE):
-            best_path, least = path[: level + 1].copy(), cost
-    for level in range(len(best_path)):
-        path[level] = best_path[level]
+        skip_levels[skips] = level
+        skips += 1
+        level = descend(pool, level, following)
+        cost = _cost_if_first(pool, root, level) + detours.margin * beads[path[level]]["cost"]
+        if cost < least_cost * (1 - TOLERANCE):
+            best_path = path[: level + 1].copy()
+            least_cost = cost
+    for at in range(len(best_path)):
+        path[at] = best_path[at]
     return len(best_path) - 1
 
 
 @kernel
-def _restart(
-    store: Necklace, tree: Tree, figures: Figures, live: Bools, detours: Detours
-) -> tuple[int, bool, int, int]:
-    """With the root unpacked: numba crashes if Ctrl-C comes as it returns a named tuple."""
-    root, level, test = _choose(store, string_beads(store, tree, figures, live), detours)
-    return root.head, root.series, level, test
+def _choose_after(
+    pool: BeadPool, root: RootList, level: int, is_closed: bool, detours: Detours
+) -> tuple[RootList, int, int]:
+    """`_choose` in the state that follows, once the chosen switch is found closed or open."""
+    is_in_series = root.is_series == (level % 2 == 0)  # the kinds of gate alternate
+    decided = is_closed != is_in_series
+    return _choose(pool, after(pool, root, level, decided), detours)
+
+
+# Python calls the next two kernels. They return the root as its two fields, because numba can crash
+# if Ctrl-C comes as it returns a named tuple.
 
 
 @kernel
-def _go_on(
-    store: Necklace, root: Root, level: int, closed: bool, detours: Detours
+def _restart(
+    pool: BeadPool, tree: Tree, figures: Figures, live: Bools, detours: Detours
 ) -> tuple[int, bool, int, int]:
-    root, level, test = _advance(store, root, level, closed, detours)
-    return root.head, root.series, level, test
+    """Build the lists of the `live` switches, and return what `_choose` does for that state."""
+    root, level, test = _choose(pool, build_lists(pool, tree, figures, live), detours)
+    return root.head, root.is_series, level, test
 
 
 @kernel
 def _advance(
-    store: Necklace, root: Root, level: int, closed: bool, detours: Detours
-) -> tuple[Root, int, int]:
-    in_series = root.series == (level % 2 == 0)
-    return _choose(store, after(store, root, level, closed != in_series), detours)
+    pool: BeadPool, root: RootList, level: int, is_closed: bool, detours: Detours
+) -> tuple[int, bool, int, int]:
+    """`_choose_after`, for a caller in Python."""
+    root, level, test = _choose_after(pool, root, level, is_closed, detours)
+    return root.head, root.is_series, level, test
 
 
 @kernel
 def _walk(
-    store: Necklace,
+    pool: BeadPool,
     tree: Tree,
     figures: Figures,
     detours: Detours,
     worlds: Worlds,
     estimates: Floats,
 ) -> tuple[Ints, Ints]:
-    tests, starts = np.empty(worlds.size, np.int32), np.zeros(len(worlds) + 1, np.int64)
-    start = string_beads(store, tree, figures, np.ones(worlds.shape[1], np.bool_))
-    untouched, steps = store.beads[: store.used[0]].copy(), 0
-    for incident in range(len(worlds)):
-        root, level, test = _choose(store, start, detours)
-        collected, estimate = False, untouched[start.head]["list_cost"]
+    """Follow the policy in each world. Returns the two arrays of `Paths`.
+
+    Unless `estimates` is empty, it receives each world's value of `BeadChoice.gauge`.
+    """
+    tests = np.empty(worlds.size, np.int32)
+    starts = np.zeros(len(worlds) + 1, np.int64)
+    test_count = 0
+    start = build_lists(pool, tree, figures, np.ones(worlds.shape[1], np.bool_))
+    start_beads = pool.beads[: pool.counts[IN_USE]].copy()
+    for world in range(len(worlds)):
+        root, level, test = _choose(pool, start, detours)
+        estimate = start_beads[start.head]["list_cost"]
+        was_collected = False
         while test != NO_TEST:
-            tests[steps], used = test, store.used[0]
-            steps += 1
+            tests[test_count] = test
+            test_count += 1
             if len(estimates):
-                estimate -= store.beads[root.head]["list_cost"] - _cost_if_first(store, root, level)
-            root, level, test = _advance(
-                store, root, level, worlds[incident, test] == CLOSED, detours
-            )
-            collected |= store.used[0] < used
-        starts[incident + 1] = steps
+                estimate -= pool.beads[root.head]["list_cost"] - _cost_if_first(pool, root, level)
+            in_use = pool.counts[IN_USE]
+            is_closed = worlds[world, test] == CLOSED
+            root, level, test = _choose_after(pool, root, level, is_closed, detours)
+            was_collected |= pool.counts[IN_USE] < in_use
+        starts[world + 1] = test_count
         if len(estimates):
-            estimates[incident] = estimate
-        for index in range(len(untouched) if collected else 0):
-            store.beads[index] = untouched[index]
-        store.used[0] = len(untouched)
-    return tests[:steps], starts
+            estimates[world] = estimate
+
+        # The lists of the start are still in place, unless a garbage collection overwrote them.
+        if was_collected:
+            for index in range(len(start_beads)):
+                pool.beads[index] = start_beads[index]
+        pool.counts[IN_USE] = len(start_beads)
+    return tests[:test_count], starts

@@ -1,7 +1,14 @@
-"""The best of several plans for one network, switching between them wherever their paths meet."""
+"""Policy switching: the best of several plans for one network, changing plan where paths meet.
+
+It is dynamic programming over the states of the plans' diagrams, in which a state may take any test
+that one of the diagrams makes there:
+
+    cost(state) = min over those tests of C + q·cost(state if open) + p·cost(state if closed).
+"""
 
 from collections.abc import Iterable
 
+from ...networks.network import CLOSED, OPEN
 from ...networks.series_parallel import Live, SeriesParallel
 from ..diagram import Diagram
 from ..policy import Policy
@@ -10,18 +17,21 @@ from ..ties import TOLERANCE
 
 def blend(network: SeriesParallel, diagrams: Iterable[Diagram]) -> Policy:
     """A policy that costs no more than any of `diagrams`. Ties go to the earlier diagram."""
-    options: dict[int, dict[int, None]] = {}
+    tests_in: dict[int, dict[int, None]] = {}  # the inner dictionaries serve as ordered sets
     for diagram in diagrams:
         for state, test in zip(diagram.states(network), diagram.tests.tolist(), strict=True):
-            options.setdefault(state, {})[test] = None
+            tests_in.setdefault(state, {})[test] = None
 
     p, q, costs = (values.tolist() for values in network.figures)
-    least: dict[Live, float] = {}
-    choices: dict[Live, int] = {}
-    for state in sorted(options, key=int.bit_count):  # so what follows a state is already solved
-        for test in options[state]:
-            opened, closed = (least.get(network.after(state, test, way), 0.0) for way in (0, 1))
-            cost = costs[test] + q[test] * opened + p[test] * closed
-            if state not in least or cost < least[state] * (1 - TOLERANCE):
-                least[state], choices[state] = cost, test
-    return choices.__getitem__
+    least_cost: dict[Live, float] = {}
+    best_test: dict[Live, int] = {}
+    # A test leaves fewer live switches, so what follows a state is already solved, or is a verdict.
+    for state in sorted(tests_in, key=int.bit_count):
+        for test in tests_in[state]:
+            if_open = least_cost.get(network.after(state, test, OPEN), 0.0)
+            if_closed = least_cost.get(network.after(state, test, CLOSED), 0.0)
+            cost = costs[test] + q[test] * if_open + p[test] * if_closed
+            if state not in least_cost or cost < least_cost[state] * (1 - TOLERANCE):
+                least_cost[state] = cost
+                best_test[state] = test
+    return best_test.__getitem__

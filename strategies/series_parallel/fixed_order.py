@@ -1,4 +1,8 @@
-"""A fixed order of tests on a series-parallel network, with a compiled walk."""
+"""A fixed order of tests on a series-parallel network: always test the first live switch in it.
+
+The policy is the generic one. This file adds a compiled walk, which follows the order through many
+worlds in time that is linear in the network for each, at any depth.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,11 +19,16 @@ from ..generic.fixed_order import stepwise
 from ..policy import Solution
 from ..search.work import Weighed
 
+WALKED_TEST_WORK = 0.1
+"""The microseconds that the walk takes for one test."""
+
 
 def in_order(network: SeriesParallel, order: Sequence[int] | Ints) -> Solution:
-    policy = Weighed(stepwise(network, order).policy, len(order) / 20)
+    """The plan that follows `order`, which lists every switch once."""
+    choice_work = len(order) / 20  # microseconds, to scan the order for a live switch
+    policy = Weighed(stepwise(network, order).policy, choice_work)
     walk = partial(_walk_tree, network.tree, np.array(order, np.int64))
-    return Solution(policy, walk=Weighed(walk, 0.1))
+    return Solution(policy, walk=Weighed(walk, WALKED_TEST_WORK))
 
 
 def _walk_tree(tree: Tree, order: Ints, worlds: Worlds) -> Paths:
@@ -28,30 +37,40 @@ def _walk_tree(tree: Tree, order: Ints, worlds: Worlds) -> Paths:
 
 @kernel
 def _walk(tree: Tree, order: Ints, worlds: Worlds) -> tuple[Ints, Ints]:
-    """Linear in the network for each world, at any depth."""
-    tests, starts = np.empty(worlds.size, np.int32), np.zeros(len(worlds) + 1, np.int64)
-    steps = 0
-    for incident in range(len(worlds)):
-        unsettled = tree.child_start[1:] - tree.child_start[:-1]
-        # 0 for a live switch; else a later switch, with none alive between the two.
+    """Follow `order` in each world. Returns the two arrays of `Paths`."""
+    tests = np.empty(worlds.size, np.int32)
+    starts = np.zeros(len(worlds) + 1, np.int64)
+    test_count = 0
+    for world in range(len(worlds)):
+        unsettled_inputs = tree.child_start[1:] - tree.child_start[:-1]
+        # 0 for a live switch. For a dead one, a later switch such that all before it, from this
+        # one on, are dead too. A run of dead switches is thus skipped in one step.
         dead_until = np.zeros(len(order), np.int64)
         for test in order:
             if dead_until[test]:
                 continue
-            tests[steps] = node = test
-            steps += 1
-            closed = worlds[incident, test] == CLOSED
-            gate = tree.parent[node]
+            tests[test_count] = test
+            test_count += 1
+            is_closed = worlds[world, test] == CLOSED
+
+            # Climb to the highest node that the outcome settles. It stops at a gate that it does
+            # not decide (closed in series, or open in parallel) and that has other inputs left.
+            settled = test
+            gate = tree.parent[settled]
             while gate >= 0:
-                unsettled[gate] -= 1
-                if unsettled[gate] and tree.series[gate] == closed:
+                unsettled_inputs[gate] -= 1
+                if unsettled_inputs[gate] and tree.series[gate] == is_closed:
                     break
-                node, gate = gate, tree.parent[gate]
-            if gate < 0:
+                settled = gate
+                gate = tree.parent[gate]
+            if gate < 0:  # the root is settled
                 break
-            switch = tree.first[node]
-            while switch < tree.end[node]:
+
+            # No switch under that node matters any more.
+            switch = tree.first[settled]
+            while switch < tree.end[settled]:
                 following = max(dead_until[switch], switch + 1)
-                dead_until[switch], switch = tree.end[node], following
-        starts[incident + 1] = steps
-    return tests[:steps], starts
+                dead_until[switch] = tree.end[settled]
+                switch = following
+        starts[world + 1] = test_count
+    return tests[:test_count], starts

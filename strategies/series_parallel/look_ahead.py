@@ -1,4 +1,9 @@
-"""Banks's test-at-a-time method: a look-ahead with pΔP/C as its static evaluation."""
+"""Banks's test-at-a-time method: a depth-limited expectimax search with forward pruning.
+
+In each state only the few tests of best merit are tried. A switch's merit is p·q·H/C, where H is
+the chance that it is pivotal. At the horizon, the cost to go is estimated from the merits alone.
+The method needs only a network's odds, so it also serves networks that are not series-parallel.
+"""
 
 from collections.abc import Hashable
 from functools import lru_cache
@@ -11,29 +16,42 @@ from ...networks.network import Network
 from ..policy import Solution
 from ..search.work import Weighed, step_work
 from ..ties import best_first, first_best, per_cost
+from .tuning import DEFAULT_TUNING, SeriesParallelTuning
 
-USUAL_DEPTH, MOST_DEPTH = 2, 4
+USUAL_LOOK_AHEAD = 2
+MOST_LOOK_AHEAD = 4
+"""The most tests ahead that a user may ask for."""
 
-WIDTH, SHARE_OF_BEST = 3, 0.4
-"""How many tests are tried in a state, and the least merit, against the best, that earns a try."""
+USUAL_BRANCHING = 5
+"""About how many times as many states are evaluated for each further test ahead."""
 
 
-class Evaluation(NamedTuple):
+class StaticEvaluation(NamedTuple):
+    """What the merits say of a state, with no search."""
+
     cost_to_go: float
+    """An estimate of the cost of reaching a verdict."""
     candidates: list[int]
+    """The tests that are worth trying, best first. There are none at a verdict."""
 
 
-def look_ahead(network: Network, variant: str = str(USUAL_DEPTH)) -> Solution:
-    """Look `variant` tests ahead among those of best merit. No tree is stored."""
-    if variant not in map(str, range(1, MOST_DEPTH + 1)):
-        raise InputError(f"test-at-a-time looks 1 to {MOST_DEPTH} tests ahead, not {variant!r}")
+def look_ahead(
+    network: Network,
+    variant: str = str(USUAL_LOOK_AHEAD),
+    tuning: SeriesParallelTuning = DEFAULT_TUNING,
+) -> Solution:
+    """Choose each test by looking `variant` tests ahead. No tree is stored."""
+    if variant not in map(str, range(1, MOST_LOOK_AHEAD + 1)):
+        raise InputError(
+            f"test-at-a-time looks 1 to {MOST_LOOK_AHEAD} tests ahead, not {variant!r}"
+        )
     depth = int(variant)
+    # One choice meets much the same states as the last, so the cache holds those of two choices.
+    states_per_choice = (2 * tuning.look_ahead_width) ** depth
 
-    @lru_cache(
-        maxsize=(2 * WIDTH) ** depth * 2
-    )  # one choice meets much the same states as the last
-    def evaluated(state: Hashable) -> Evaluation:
-        return evaluate(network, state)
+    @lru_cache(maxsize=2 * states_per_choice)
+    def evaluated(state: Hashable) -> StaticEvaluation:
+        return _evaluate(network, state, tuning)
 
     def cost_if_first(state: Hashable, test: int, ahead: int) -> float:
         return network.costs[test] + sum(
@@ -42,40 +60,46 @@ def look_ahead(network: Network, variant: str = str(USUAL_DEPTH)) -> Solution:
         )
 
     def cost_to_go(state: Hashable, ahead: int) -> float:
-        static, candidates = evaluated(state)
+        estimate, candidates = evaluated(state)
         if not ahead or not candidates:
-            return static
+            return estimate
         return min(cost_if_first(state, test, ahead) for test in candidates)
 
     def choose(state: Hashable) -> int:
-        tests = sorted(evaluated(state).candidates)
+        tests = sorted(evaluated(state).candidates)  # so that a tie goes to the leftmost
         if len(tests) == 1:
             return tests[0]
-        return tests[first_best(-np.array([cost_if_first(state, test, depth) for test in tests]))]
+        costs = np.array([cost_if_first(state, test, depth) for test in tests])
+        return tests[first_best(-costs)]
 
-    evaluation_work = 40 + len(network.names) / 5 + step_work(network)
-    return Solution(Weighed(choose, 5**depth * evaluation_work))
+    evaluation_work = 40 + len(network.names) / 5 + step_work(network)  # in microseconds
+    return Solution(Weighed(choose, USUAL_BRANCHING**depth * evaluation_work))
 
 
-def evaluate(network: Network, state: Hashable) -> Evaluation:
-    """Guess the cost to go from the merit factors alone.
+def _evaluate(network: Network, state: Hashable, tuning: SeriesParallelTuning) -> StaticEvaluation:
+    """Estimate the cost to go as a fractional knapsack, and pick the tests of best merit.
 
-    A switch must be tested whenever it is pivotal, which it is with chance H. And the pΔP of the
-    tests made, weighted by their chances, must add up to at least P·Q (the inequality of O'Donnell,
-    Saks, Schramm and Servedio). The guess buys what is missing from the best merits down.
+    Let δ be the chance that a plan tests a switch. A pivotal switch must be tested, so δ ≥ H. And
+    Σ δ·p·q·H ≥ P·Q, by the inequality of O'Donnell, Saks, Schramm and Servedio. The estimate is the
+    least Σ δ·C that meets both: start at δ = H, and raise δ to 1 from the best merit down.
     """
     tests = np.array(network.useful_tests(state), np.intp)
     if not len(tests):
-        return Evaluation(0.0, [])
+        return StaticEvaluation(0.0, [])
     closed, opened, birnbaum = network.odds_at(state)
-    pivotal, costs = np.abs(birnbaum[tests]), network.costs[tests]
+    pivotal = np.abs(birnbaum[tests])  # a negated switch has a negative importance
+    costs = network.costs[tests]
     gains = network.p[tests] * network.q[tests] * pivotal
     merits = per_cost(gains, costs)
     order = best_first(merits)
 
-    bought, paid = ((values * (1 - pivotal))[order].cumsum() for values in (gains, costs))
-    missing = closed * opened - gains @ pivotal
-    extra = np.interp(missing, np.append(0, bought), np.append(0, paid)) if missing > 0 else 0
-    best = order[:WIDTH]
-    best = best[merits[best] >= SHARE_OF_BEST * merits[best[0]]]
-    return Evaluation(float(costs @ pivotal + extra), tests[best].tolist())
+    missing_gain = closed * opened - gains @ pivotal
+    extra_cost = 0
+    if missing_gain > 0:
+        extra_gains = (gains * (1 - pivotal))[order].cumsum()
+        extra_costs = (costs * (1 - pivotal))[order].cumsum()
+        extra_cost = np.interp(missing_gain, np.append(0, extra_gains), np.append(0, extra_costs))
+
+    best = order[: tuning.look_ahead_width]
+    best = best[merits[best] >= tuning.look_ahead_least_merit * merits[best[0]]]
+    return StaticEvaluation(float(costs @ pivotal + extra_cost), tests[best].tolist())

@@ -1,16 +1,19 @@
-"""Banks's merit factor: the largest pΔP/C, recomputed after each test."""
+"""Banks's greedy rule: test the switch with the largest merit factor, afresh after each test.
+
+The merit factor is p·q·H/C, where H is the switch's Birnbaum importance and C is the cost of its
+test. The memo calls it F5, or pΔP/C. By its Theorem I, F1 to F4 choose the same test.
+"""
 
 import numpy as np
 
 from ...networks.series_parallel import SeriesParallel
 from ..policy import Solution
-from .tournament import Combination, Tournament
+from .tournament import CombiningLaw, Tournament
 
 
 def merit(network: SeriesParallel) -> Solution:
-    """F5 = p·q·H/C. By Theorem I, F1 to F4 choose the same test."""
+    """A switch's weight is p·q. The tournament multiplies in H, gate by gate, and divides by C."""
     with np.errstate(divide="ignore"):
-        closed, opened = np.log(network.p), np.log(network.q)
-    return Tournament(
-        network, Combination(electrical=False), closed, opened, closed + opened
-    ).solution()
+        log_p, log_q = np.log(network.p), np.log(network.q)
+    law = CombiningLaw(electrical=False)
+    return Tournament(network, law, log_p, log_q, weights=log_p + log_q).solution()

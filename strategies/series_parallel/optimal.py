@@ -1,4 +1,8 @@
-"""The cheapest plan for a series-parallel network, with the proof that it is."""
+"""The cheapest plan for a series-parallel network, by branch and bound, with the proof that it is.
+
+The search itself is in `search/`. This file turns what it finds into plans for the driver: first
+Berlekamp's rule, then the same with a lower bound, and last the best plan that was found.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,30 +16,30 @@ from ..search.budget import Meter, timer
 from ..search.work import Weighed
 from .berlekamp import berlekamp
 from .depth_first import depth_first
-from .search.rounds import Proof
-
-MOST_NODES = 100_000
-"""The largest diagram that is unfolded here."""
-
-NODE_EFFORT = 5e-5
-"""To unfold one node of a diagram."""
-
-SEARCH_SHARE = 0.9
-"""The share of a time limit that is spent searching."""
+from .search.proof import Proof
+from .tuning import DEFAULT_TUNING, SeriesParallelTuning
 
 
-def optimal(network: SeriesParallel, meter: Meter) -> Iterator[Solution]:
-    """Branch and bound. If it is stopped: a lower bound, and a plan no worse than `berlekamp`."""
-    return _solve(network, meter, use_bounds=True)
+def optimal(
+    network: SeriesParallel, meter: Meter, tuning: SeriesParallelTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
+    """Branch and bound. A stop leaves a lower bound, and a plan no worse than `berlekamp`."""
+    return _solve(network, meter, tuning, use_bounds=True)
 
 
-def exhaustive(network: SeriesParallel, meter: Meter) -> Iterator[Solution]:
-    """The same search with Banks's prunings alone: it solves every state that they leave."""
-    return _solve(network, meter, use_bounds=False)
+def exhaustive(
+    network: SeriesParallel, meter: Meter, tuning: SeriesParallelTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
+    """The same search with no bounds: it solves every state that the rules of dominance leave."""
+    return _solve(network, meter, tuning, use_bounds=False)
 
 
 def best_found(search: Proof, rule: Policy) -> Policy:
-    """Where the search counted on depth-first order, Berlekamp's `rule` does at least as well."""
+    """The search's best plan as a policy. `rule` must be Berlekamp's.
+
+    In a state where the search has found nothing better than depth-first order, `rule` chooses,
+    because it costs no more than that order does.
+    """
 
     def choose(state: Live) -> int:
         test = search.best_test(state)
@@ -44,38 +48,53 @@ def best_found(search: Proof, rule: Policy) -> Policy:
     return choose
 
 
-def _solve(network: SeriesParallel, meter: Meter, use_bounds: bool) -> Iterator[Solution]:
-    if network.depth <= 2:
+def _solve(
+    network: SeriesParallel, meter: Meter, tuning: SeriesParallelTuning, use_bounds: bool
+) -> Iterator[Solution]:
+    if network.depth <= 2:  # depth-first order is then optimal
         yield depth_first(network)
         return
-    yield (rule := berlekamp(network))
-    search = Proof(network, use_bounds)
-    searching = meter.share(1)
-    searching.seconds *= SEARCH_SHARE
-    stop = search.run(searching, improve=True)
-    yield (rule := replace(rule, lower_bound=search.lower, stopped_by=stop))
+    rule = berlekamp(network)
+    yield rule
+
+    search = Proof(network, use_bounds, tuning)
+    search_meter = meter.share(1)
+    search_meter.seconds *= tuning.search_share
+    stop = search.run(search_meter, improve=True)
+    rule = replace(rule, lower_bound=search.lower, stopped_by=stop)
+    yield rule
+
     found = best_found(search, rule)
     if stop is None:
-        yield _proven(network, found, search.lower, meter)
+        yield _proven_solution(network, found, search.lower, meter, tuning)
     elif search.best_test(network.start) is not None:
-        most_nodes = min(MOST_NODES, 5000 + 0.25 * meter.spent / NODE_EFFORT)
-        yield _cheaper(network, rule, found, most_nodes, timer())
+        earned_nodes = tuning.unfolding_share * meter.spent / tuning.effort_per_diagram_node
+        most_nodes = min(tuning.most_diagram_nodes, tuning.least_diagram_nodes + earned_nodes)
+        yield _cheaper_solution(network, rule, found, most_nodes, timer())
 
 
-def _proven(network: SeriesParallel, policy: Policy, cost: float, meter: Meter) -> Solution:
-    """With a diagram if one fits, so that the search's tables can be freed."""
-    if (diagram := unfold(network, policy, MOST_NODES, meter)) is not None:
+def _proven_solution(
+    network: SeriesParallel, policy: Policy, cost: float, meter: Meter, tuning: SeriesParallelTuning
+) -> Solution:
+    """The optimal policy, as a diagram if one fits, so that the search's tables can be freed."""
+    diagram = unfold(network, policy, tuning.most_diagram_nodes, meter)
+    if diagram is not None:
         return Solution(policy_of(diagram, network), cost, proven_optimal=True, diagram=diagram)
-    return Solution(Weighed(policy, NODE_EFFORT * 1e6), cost, proven_optimal=True)
+    choice_microseconds = tuning.effort_per_diagram_node * 1e6
+    return Solution(Weighed(policy, choice_microseconds), cost, proven_optimal=True)
 
 
-def _cheaper(
+def _cheaper_solution(
     network: SeriesParallel, rule: Solution, found: Policy, most_nodes: float, meter: Meter
 ) -> Solution:
-    """The plan that was found, if it can be shown to beat the rule; and else the rule."""
-    if (usual := unfold(network, rule.policy, most_nodes, meter)) is None:
+    """The policy `found` if its diagram shows that it beats `rule`, and otherwise `rule`.
+
+    The rule's diagram may have `most_nodes` nodes, and the other twice as many.
+    """
+    rule_diagram = unfold(network, rule.policy, most_nodes, meter)
+    if rule_diagram is None:
         return rule
-    better = unfold(network, found, 2 * most_nodes, meter)
-    if better is None or expected_cost(better, network) >= expected_cost(usual, network):
-        return replace(rule, diagram=usual)
-    return replace(rule, policy=policy_of(better, network), diagram=better, walk=None)
+    diagram = unfold(network, found, 2 * most_nodes, meter)
+    if diagram is None or expected_cost(diagram, network) >= expected_cost(rule_diagram, network):
+        return replace(rule, diagram=rule_diagram)
+    return replace(rule, policy=policy_of(diagram, network), diagram=diagram, walk=None)

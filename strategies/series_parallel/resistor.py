@@ -1,4 +1,8 @@
-"""Banks's electrical analogy: put a resistor in place of each switch, and one volt across all."""
+"""Banks's electrical analogy: put a resistor in place of each switch, and one volt across all.
+
+A switch that is likely to be closed gets a low resistance. Kirchhoff's laws then give each switch a
+voltage, a current and a power, and the rule tests the switch with the most for its cost.
+"""
 
 import numpy as np
 
@@ -6,30 +10,40 @@ from ...networks.arrays import Floats
 from ...networks.errors import InputError, suggestion
 from ...networks.series_parallel import SeriesParallel
 from ..policy import Solution
-from .tournament import Combination, Tournament
+from .tournament import CombiningLaw, Tournament
 
-# Kirchhoff's laws: a series divides the voltage, and a parallel group the current.
+# A series divides the voltage, and a parallel group divides the current. Power is their product.
 LAWS = {
-    "power": Combination(electrical=True, divides_in_series=True, divides_in_parallel=True),
-    "current": Combination(electrical=True, divides_in_parallel=True),
-    "voltage": Combination(electrical=True, divides_in_series=True),
+    "power": CombiningLaw(electrical=True, divides_in_series=True, divides_in_parallel=True),
+    "current": CombiningLaw(electrical=True, divides_in_parallel=True),
+    "voltage": CombiningLaw(electrical=True, divides_in_series=True),
 }
+
+MOST_OHMS = 1e100
+"""Resistances are kept between this and its inverse, so that every current is defined."""
 
 
 def resistor(network: SeriesParallel, variant: str = "power") -> Solution:
-    """The switch with the most power, current or voltage per unit cost."""
+    """Test the switch with the most power, current or voltage per unit cost."""
     if variant not in LAWS:
         raise InputError(f"resistor has no variant {variant!r}; {suggestion(variant, LAWS)}")
-    ohms = np.log(resistances(network.p, network.q))
-    return Tournament(network, LAWS[variant], -ohms, ohms, np.zeros(len(ohms))).solution()
+    log_ohms = np.log(resistances(network.p, network.q))
+    equal_weights = np.zeros(len(log_ohms))
+    return Tournament(network, LAWS[variant], -log_ohms, log_ohms, equal_weights).solution()
 
 
 def resistances(p: Floats, q: Floats) -> Floats:
-    """The geometric mean of -ln p, which adds in series, and -1/ln q, which does in parallel.
+    """R = √(ln p / ln q) for each switch.
 
-    The memo asks for some combination of the two. This one turns into its inverse in the dual
-    network. It is 0 at p = 1 and infinite at p = 0, but for a clip that keeps the currents defined.
+    −ln p combines in series as a resistance does, and −1/ln q does so in parallel. The memo asks
+    for some blend of the two. This is their geometric mean, which turns into its inverse in the
+    dual network. Before it is clipped, it is 0 at p = 1 and infinite at p = 0.
     """
     with np.errstate(divide="ignore"):
-        ln_p, ln_q = (np.where(x < 0.5, np.log(x), np.log1p(-y)) for x, y in ((p, q), (q, p)))
-        return np.sqrt(np.abs(ln_p / ln_q)).clip(1e-100, 1e100)
+        ohms = np.sqrt(np.abs(_log_chance(p, q) / _log_chance(q, p)))
+    return ohms.clip(1 / MOST_OHMS, MOST_OHMS)
+
+
+def _log_chance(chance: Floats, complement: Floats) -> Floats:
+    """ln(chance). Near 1 it is taken from the complement, which has not lost its digits."""
+    return np.where(chance < 0.5, np.log(chance), np.log1p(-complement))

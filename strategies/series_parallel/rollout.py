@@ -1,4 +1,9 @@
-"""Rollout: try tests out, finish each with the depth-first plan, and keep the cheapest."""
+"""Rollout: try tests out, finish each with the depth-first plan, and keep the cheapest.
+
+`bead_choice.py` makes one such choice. A test other than Berlekamp's is called a *detour*, and the
+tuning lists several settings for which detours to try. This file picks among those policies: by
+exact costs where their diagrams fit in the budget, and otherwise on common random numbers.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -6,94 +11,125 @@ from math import inf
 
 import numpy as np
 
+from ...networks.arrays import Floats
 from ...networks.series_parallel import Live, SeriesParallel
 from ..diagram import Diagram, unfold
 from ..policy import Policy, Solution
 from ..sampling import sample
 from ..search.budget import Budget, Meter
 from ..search.work import Weighed, step_work, work_of
-from .bead_choice import LINK_WORK, MOST_LINKS, BeadChoice, Detours
+from .bead_choice import LINK_WORK, BeadChoice
 from .berlekamp import berlekamp
 from .blend import blend
 from .optimal import optimal
-from .search.remainders import Remainders
+from .remainders import Remainders
+from .tuning import DEFAULT_TUNING, Detours, SeriesParallelTuning
 
-SMALL = 14
-"""The most switches in a remainder that is solved exactly."""
+MICROSECONDS_PER_EFFORT = 1e6
 
-# Depth-first costs flatter a detour, the more so in a large network, so the margin that pays best
-# differs from one network to the next.
-DETOURS = Detours(2, 0.1), Detours(2, 0.3), Detours(3, 0.0), Detours(1, 1.0)
+REACH_WORK = 10
+"""The microseconds that each unit of a detour's reach adds to one choice."""
 
-FEWEST_WORLDS, MOST_WORLDS = 20, 20_000
+DRAWS_PER_MICROSECOND = 100
+"""How fast the outcomes of random worlds are drawn."""
+
+PILOT_WORLDS = 2
+"""The size of the sample that shows how many tests a world takes."""
 
 
 def rollout(
-    network: SeriesParallel, meter: Meter, rivals: Sequence[Diagram] = ()
+    network: SeriesParallel,
+    meter: Meter,
+    rivals: Sequence[Diagram] = (),
+    tuning: SeriesParallelTuning = DEFAULT_TUNING,
 ) -> Iterator[Solution]:
-    """Where diagrams fit, it is never worse than `berlekamp` or any of `rivals`.
+    """Improve on Berlekamp's rule, and on `rivals`, which are plans that the caller already has.
 
-    Elsewhere it takes detours only if paired samples show that they pay.
+    Where diagrams fit, the last plan is never worse than any of those. Elsewhere it takes detours
+    only if paired samples show that they pay.
     """
-    if network.depth <= 2 or len(network.names) <= SMALL:
-        yield from optimal(network, Budget().start(inf))
+    if network.depth <= 2 or len(network.names) <= tuning.exact_switches:
+        yield from optimal(network, Budget().start(inf), tuning)
         return
     rule = berlekamp(network)
     if not rivals:
         yield rule
-    usual = _unfolded(network, rule.policy, meter, 0.1)
-    if usual is None and not rivals:
-        yield _best_sampled(network, meter)
+
+    diagrams = list(rivals)
+    rule_diagram = _unfold_within(network, rule.policy, meter, tuning.base_diagram_share)
+    if rule_diagram is not None:
+        diagrams.append(rule_diagram)
+    if not diagrams:
+        yield _best_sampled(network, meter, tuning)
         return
-    diagrams, remainders = [*rivals, *filter(None, [usual])], Remainders(network)
-    for detours in DETOURS:
-        choice = BeadChoice(network, detours)
-        work = work_of(choice.solution().policy) + 10 * detours.reach
-        policy = Weighed(_finishing_exactly(choice, remainders), work)
-        diagrams += filter(None, [_unfolded(network, policy, meter, 0.2)])
-    policy = blend(network, diagrams)
-    yield Solution(policy, diagram=unfold(network, policy))
+
+    remainders = Remainders(network, tuning)
+    for detours in tuning.detours:
+        policy = _detour_policy(network, detours, remainders, tuning.exact_switches)
+        diagram = _unfold_within(network, policy, meter, tuning.detour_diagram_share)
+        if diagram is not None:
+            diagrams.append(diagram)
+    blended = blend(network, diagrams)
+    yield Solution(blended, diagram=unfold(network, blended))
 
 
-def _finishing_exactly(choice: BeadChoice, remainders: Remainders) -> Policy:
+def _detour_policy(
+    network: SeriesParallel, detours: Detours, remainders: Remainders, exact_switches: int
+) -> Policy:
+    """The policy that takes `detours`, and is exact once only `exact_switches` switches live."""
+    choice = BeadChoice(network, detours)
+
     def choose(state: Live) -> int:
-        is_small = isinstance(state, int) and state.bit_count() <= SMALL
+        is_small = isinstance(state, int) and state.bit_count() <= exact_switches
         return remainders.best_test(state) if is_small else choice(state)
 
-    return choose
+    return Weighed(choose, work_of(choice.solution().policy) + REACH_WORK * detours.reach)
 
 
-def _unfolded(
+def _unfold_within(
     network: SeriesParallel, policy: Policy, meter: Meter, share: float
 ) -> Diagram | None:
-    """The diagram, if unfolding and blending it fit in that share of the budget."""
-    node_effort = (3 * step_work(network) + work_of(policy)) / 1e6
+    """The policy's diagram, if to unfold and blend it fits in `share` of the effort left."""
+    # A node takes one choice, and about three steps from state to state with the blending.
+    node_effort = (3 * step_work(network) + work_of(policy)) / MICROSECONDS_PER_EFFORT
     most_nodes = share * meter.left / node_effort
-    if meter.stop or most_nodes < len(network.names):
+    if meter.stop or most_nodes < len(network.names):  # a diagram has a node for every switch
         return None
     diagram = unfold(network, policy, most_nodes)
     meter.spend(node_effort * (most_nodes if diagram is None else len(diagram)))
     return diagram
 
 
-def _best_sampled(network: SeriesParallel, meter: Meter) -> Solution:
+def _best_sampled(network: SeriesParallel, meter: Meter, tuning: SeriesParallelTuning) -> Solution:
+    """Berlekamp's policy, or one with detours that saves more than a standard error on a sample."""
     plain = BeadChoice(network, Detours())
-    sample(network, plain.gauge, 2, seed=1)
-    dearest_world = plain.walked_tests / 2 * MOST_LINKS * LINK_WORK / 1e6
-    if dearest_world * FEWEST_WORLDS > meter.left:
+    sample(network, plain.gauge, PILOT_WORLDS, seed=1)
+    tests_per_world = plain.walked_tests / PILOT_WORLDS
+    most_links = max((detours.most_links for detours in tuning.detours), default=0)
+    most_world_effort = tests_per_world * most_links * LINK_WORK / MICROSECONDS_PER_EFFORT
+    if most_world_effort * tuning.worlds_per_batch > meter.left:  # even one batch might not fit
         return plain.solution()
 
-    choices = [plain, *(BeadChoice(network, detours) for detours in DETOURS)]
-    rounds = []
-    for seed in count(2):  # not the worlds that the plan is scored on
-        worlds = network.draw(np.random.default_rng(seed), FEWEST_WORLDS)
-        before = sum(choice.walked_work for choice in choices)
-        rounds.append([choice.gauge(worlds) for choice in choices])
-        work = sum(choice.walked_work for choice in choices) - before + worlds.size / 100
-        meter.spend(work / 1e6)
-        if meter.stop or len(rounds) * FEWEST_WORLDS >= MOST_WORLDS:
-            break
-    costs = np.concatenate(rounds, axis=1)
+    choices = [plain, *(BeadChoice(network, detours) for detours in tuning.detours)]
+    costs = _paired_costs(network, choices, meter, tuning)
     excess = costs - costs[0]
-    doubt = excess.std(axis=1, ddof=1) / np.sqrt(excess.shape[1])
-    return choices[int(np.argmin(excess.mean(axis=1) + doubt))].solution()
+    standard_error = excess.std(axis=1, ddof=1) / np.sqrt(excess.shape[1])
+    best = int(np.argmin(excess.mean(axis=1) + standard_error))
+    return choices[best].solution()
+
+
+def _paired_costs(
+    network: SeriesParallel, choices: list[BeadChoice], meter: Meter, tuning: SeriesParallelTuning
+) -> Floats:
+    """Estimates of cost, with a row for each of `choices` and a column for each random world."""
+    batches = []
+    for seed in count(2):  # the plan is scored on the worlds of seed 0, and seed 1 is the pilot's
+        worlds = network.draw(np.random.default_rng(seed), tuning.worlds_per_batch)
+        work_before = sum(choice.walked_work for choice in choices)
+        batches.append([choice.gauge(worlds) for choice in choices])
+        walking_work = sum(choice.walked_work for choice in choices) - work_before
+        drawing_work = worlds.size / DRAWS_PER_MICROSECOND
+        meter.spend((walking_work + drawing_work) / MICROSECONDS_PER_EFFORT)
+        if meter.stop or len(batches) * tuning.worlds_per_batch >= tuning.most_worlds:
+            break
+    return np.concatenate(batches, axis=1)

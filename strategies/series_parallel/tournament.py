@@ -1,8 +1,11 @@
-"""The switch with the best score, kept up to date along one path as outcomes come in.
+"""A tournament tree that keeps the switch of best score up to date as outcomes come in.
 
-Banks's merit and his resistor analogy both score a switch as its own weight times a factor at each
-gate above it. Gates are split into balanced pairs, and each pair (a match) holds the best score
-below it, so an outcome changes only the matches above that switch: O(log n) on a bushy network and
+Banks's merit and his resistor analogy both score a switch as
+
+    its own weight / its cost × a factor for each gate above it.
+
+Gates are split into balanced pairs, called *matches*, and each match holds the best score below it.
+So an outcome changes only the matches above its switch: O(log n) of them on a bushy network, and
 O(depth) on a ladder. All values are logarithms, because P underflows on large networks.
 """
 
@@ -18,39 +21,58 @@ from ...networks.paths import Paths
 from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import Tree
 from ..ties import TOLERANCE
-from .tracker import NO_TEST, Tracker
+from .incremental import NO_TEST, IncrementalPolicy
 
 
-class Combination(NamedTuple):
-    """How a pair's two values (P and Q, or conductance and resistance) and its factors combine."""
+class CombiningLaw(NamedTuple):
+    """How a match combines the values of its two entrants, and which factor it gives to each."""
 
     electrical: bool
+    """If true, the values `closed` and `opened` are a conductance and a resistance. If false, they
+    are P and Q, and an entrant's factor is the chance that the other lets it matter."""
     divides_in_series: bool = False
+    """Whether an entrant's factor in series is its share of the voltage, and not 1."""
     divides_in_parallel: bool = False
+    """Whether an entrant's factor in parallel is its share of the current, and not 1."""
 
 
 _MATCH = np.dtype(
-    [(name, np.float64) for name in ("closed", "opened", "best", "left_factor", "right_factor")]
-    + [(name, np.int64) for name in ("left", "right", "parent")]
-    + [("series", np.bool_), ("alive", np.bool_)],
+    [
+        ("closed", np.float64),  # ln P, or the logarithm of the conductance
+        ("opened", np.float64),  # ln Q, or the logarithm of the resistance
+        ("best", np.float64),  # the best score below it, with the factors up to this match
+        ("left_factor", np.float64),  # what this match adds to the scores of each entrant
+        ("right_factor", np.float64),
+        ("left", np.int64),  # the two entrants, as rows of the same table
+        ("right", np.int64),
+        ("parent", np.int64),  # -1 at the root
+        ("series", np.bool_),  # whether the entrants are in series
+        ("alive", np.bool_),  # whether its outcome is still unknown
+    ],
     align=True,
 )
 
 
-class Tournament(Tracker):
-    """The first `n` matches are the switches, with the given logarithms; the root is the last."""
+class Tournament(IncrementalPolicy):
+    """The policy that tests the live switch of best score.
+
+    `closed`, `opened` and `weights` are logarithms, with an entry for each switch. In `matches`,
+    the switches come first, each match follows its entrants, and the root is last.
+    """
 
     def __init__(
         self,
         network: SeriesParallel,
-        law: Combination,
+        law: CombiningLaw,
         closed: Floats,
         opened: Floats,
         weights: Floats,
     ) -> None:
         super().__init__(network)
-        self.law, self.size = law, len(network.names)
+        self.law = law
+        self.size = len(network.names)
         self.matches = np.zeros(2 * self.size - 1, _MATCH)
+        self._winner = NO_TEST
         switches = self.matches[: self.size]
         with np.errstate(divide="ignore", invalid="ignore"):  # a free test ranks above all others
             switches["best"] = np.where(network.costs > 0, weights - np.log(network.costs), inf)
@@ -72,93 +94,106 @@ class Tournament(Tracker):
 
 @kernel
 def _pair_up(tree: Tree, matches: Records) -> None:
-    made = (len(matches) + 1) // 2
-    match_of, field = np.arange(len(tree.parent)), np.empty(made, np.int64)
-    for gate in range(made, len(tree.parent)):
+    """Link `matches` into a binary tree, by pairing each gate's inputs in knock-out rounds."""
+    switch_count = (len(matches) + 1) // 2
+    match_of_node = np.arange(len(tree.parent))
+    entrants = np.empty(switch_count, np.int64)
+    made = switch_count
+    for gate in range(switch_count, len(tree.parent)):
         count = tree.child_start[gate + 1] - tree.child_start[gate]
         for at in range(count):
-            field[at] = match_of[tree.children[tree.child_start[gate] + at]]
+            entrants[at] = match_of_node[tree.children[tree.child_start[gate] + at]]
         while count > 1:
             for at in range(count // 2):
-                match, left, right = matches[made], field[2 * at], field[2 * at + 1]
-                match["left"], match["right"], match["series"] = left, right, tree.series[gate]
-                matches[left]["parent"] = matches[right]["parent"] = field[at] = made
+                left, right = entrants[2 * at], entrants[2 * at + 1]
+                match = matches[made]
+                match["left"], match["right"] = left, right
+                match["series"] = tree.series[gate]
+                matches[left]["parent"] = matches[right]["parent"] = made
+                entrants[at] = made
                 made += 1
-            if count % 2:
-                field[count // 2] = field[count - 1]
+            if count % 2:  # the odd one out goes straight into the next round
+                entrants[count // 2] = entrants[count - 1]
             count = (count + 1) // 2
-        match_of[gate] = field[0]
+        match_of_node[gate] = entrants[0]
     matches[len(matches) - 1]["parent"] = -1
 
 
 @kernel
 def _log_sum(one: float, other: float) -> float:
+    """ln(exp(one) + exp(other)), without overflow."""
     high, low = max(one, other), min(one, other)
     return high if low == -inf else high + log1p(exp(low - high))
 
 
 @kernel
-def _scaled(best: float, factor: float) -> float:
-    return inf if best == inf else best + factor
+def _scaled(score: float, factor: float) -> float:
+    """A score times a factor, in logarithms. A free test stays first even at a factor of 0."""
+    return inf if score == inf else score + factor
 
 
 @kernel
-def _play(matches: Records, law: Combination, index: int) -> None:
-    """Work out one match from its two entrants."""
+def _oriented(closed: float, opened: float, series: bool) -> tuple[float, float]:
+    """Turn (closed, opened) into (passes, decides), or back. Open decides a gate in series."""
+    return (closed, opened) if series else (opened, closed)
+
+
+@kernel
+def _play(matches: Records, law: CombiningLaw, index: int) -> None:
+    """Work out the values, the factors and the best score of one match from its two entrants."""
     match = matches[index]
-    left, right, series = matches[match["left"]], matches[match["right"]], match["series"]
+    left, right = matches[match["left"]], matches[match["right"]]
+    series = match["series"]
     match["alive"] = left["alive"] or right["alive"]
     if not (left["alive"] and right["alive"]):
-        only = left if left["alive"] else right
-        match["closed"], match["opened"], match["best"] = (
-            only["closed"],
-            only["opened"],
-            only["best"],
-        )
+        survivor = left if left["alive"] else right
+        match["closed"], match["opened"] = survivor["closed"], survivor["opened"]
+        match["best"] = survivor["best"]
         match["left_factor"] = match["right_factor"] = 0.0
         return
-    left_passes, left_decides = _facing(left["closed"], left["opened"], series)
-    right_passes, right_decides = _facing(right["closed"], right["opened"], series)
+    left_passes, left_decides = _oriented(left["closed"], left["opened"], series)
+    right_passes, right_decides = _oriented(right["closed"], right["opened"], series)
     if law.electrical:  # resistances add in series, and conductances in parallel
         decides = _log_sum(left_decides, right_decides)
         passes = -decides
         divides = law.divides_in_series if series else law.divides_in_parallel
         match["left_factor"] = left_decides - decides if divides else 0.0
         match["right_factor"] = right_decides - decides if divides else 0.0
-    else:
+    else:  # the match passes if both entrants do, and each matters if the other passes
         passes = left_passes + right_passes
         decides = _log_sum(left_decides, left_passes + right_decides)
         match["left_factor"], match["right_factor"] = right_passes, left_passes
-    match["closed"], match["opened"] = _facing(passes, decides, series)
+    match["closed"], match["opened"] = _oriented(passes, decides, series)
     match["best"] = max(
         _scaled(left["best"], match["left_factor"]), _scaled(right["best"], match["right_factor"])
     )
 
 
 @kernel
-def _facing(closed: float, opened: float, series: bool) -> tuple[float, float]:
-    return (closed, opened) if series else (opened, closed)
-
-
-@kernel
 def _winner(matches: Records) -> int:
-    """The leftmost live switch whose score ties with the best."""
-    index, above = len(matches) - 1, 0.0
-    enough = matches[index]["best"] - TOLERANCE
-    while 2 * index > len(matches):
+    """The leftmost live switch whose score ties with the best, found from the root down."""
+    switch_count = (len(matches) + 1) // 2
+    index = len(matches) - 1
+    tying_score = matches[index]["best"] - TOLERANCE
+    factor_above = 0.0
+    while index >= switch_count:
         match = matches[index]
         left, right = matches[match["left"]], matches[match["right"]]
-        left_score = _scaled(left["best"], above + match["left_factor"])
-        right_score = _scaled(right["best"], above + match["right_factor"])
-        if left["alive"] and (not right["alive"] or left_score >= min(enough, right_score)):
-            index, above = match["left"], above + match["left_factor"]
+        left_score = _scaled(left["best"], factor_above + match["left_factor"])
+        right_score = _scaled(right["best"], factor_above + match["right_factor"])
+        # If rounding leaves both scores short of a tie, the better of the two is taken.
+        if left["alive"] and (not right["alive"] or left_score >= min(tying_score, right_score)):
+            index = match["left"]
+            factor_above += match["left_factor"]
         else:
-            index, above = match["right"], above + match["right_factor"]
+            index = match["right"]
+            factor_above += match["right_factor"]
     return index
 
 
 @kernel
-def _restart(matches: Records, law: Combination, live: Bools) -> int:
+def _restart(matches: Records, law: CombiningLaw, live: Bools) -> int:
+    """Play every match among the `live` switches, and return the winner."""
     for switch in range(len(live)):
         matches[switch]["alive"] = live[switch]
     for index in range(len(live), len(matches)):
@@ -167,33 +202,45 @@ def _restart(matches: Records, law: Combination, live: Bools) -> int:
 
 
 @kernel
-def _advance(matches: Records, law: Combination, switch: int, closed: bool) -> int:
+def _advance(matches: Records, law: CombiningLaw, switch: int, is_closed: bool) -> int:
+    """Replay the matches above a tested switch. Returns the new winner, or `NO_TEST` at a verdict.
+
+    The outcome settles one match after another on its way up, for as long as it either decides
+    the match or finds the other entrant gone.
+    """
     matches[switch]["alive"] = False
-    index, settled = matches[switch]["parent"], True
+    index = matches[switch]["parent"]
+    is_settled = True
     while index >= 0:
         _play(matches, law, index)
         match = matches[index]
-        settled = settled and (match["series"] != closed or not match["alive"])
-        match["alive"] = not settled
+        decides = match["series"] != is_closed
+        is_settled = is_settled and (decides or not match["alive"])
+        match["alive"] = not is_settled
         index = match["parent"]
-    return NO_TEST if settled else _winner(matches)
+    return NO_TEST if is_settled else _winner(matches)
 
 
 @kernel
-def _walk(matches: Records, law: Combination, worlds: Worlds) -> tuple[Ints, Ints]:
-    tests, starts = np.empty(worlds.size, np.int32), np.zeros(len(worlds) + 1, np.int64)
-    first = _restart(matches, law, np.ones(worlds.shape[1], np.bool_))
-    untouched, steps = matches.copy(), 0
-    for incident in range(len(worlds)):
-        test = first
+def _walk(matches: Records, law: CombiningLaw, worlds: Worlds) -> tuple[Ints, Ints]:
+    """Follow the policy in each world. Returns the two arrays of `Paths`."""
+    tests = np.empty(worlds.size, np.int32)
+    starts = np.zeros(len(worlds) + 1, np.int64)
+    test_count = 0
+    first_test = _restart(matches, law, np.ones(worlds.shape[1], np.bool_))
+    start_matches = matches.copy()
+    for world in range(len(worlds)):
+        test = first_test
         while test != NO_TEST:
-            tests[steps] = test
-            steps += 1
-            test = _advance(matches, law, test, worlds[incident, test] == CLOSED)
-        starts[incident + 1] = steps
-        for step in range(starts[incident], steps):
-            index = tests[step]
+            tests[test_count] = test
+            test_count += 1
+            test = _advance(matches, law, test, worlds[world, test] == CLOSED)
+        starts[world + 1] = test_count
+
+        # Only the matches above the tested switches have changed, so only those are put back.
+        for at in range(starts[world], test_count):
+            index = tests[at]
             while index >= 0:
-                matches[index] = untouched[index]
+                matches[index] = start_matches[index]
                 index = matches[index]["parent"]
-    return tests[:steps], starts
+    return tests[:test_count], starts

@@ -1,128 +1,166 @@
-"""Kernels for the lower bound, which docs/exact-search.md states and proves.
+"""Whittle's retirement bound for bandit superprocesses, applied to the two parts of a join.
 
-Put a stake y on one outcome of a node. Test as you like and quit when you like, but pay y if you
-quit and that outcome is the true one. The node's *curve* M(y) is the least expected total. It is
-concave, and rises from 0 to the node's optimal cost. Its slope at y is read as the chance that the
-node has that outcome at a *price* above y.
+Choose one outcome of a node, and a penalty y called the *stake*. Test as you like and quit when you
+like, but pay y if you quit and that outcome is the true one. The node's *curve* M(y) is the least
+expected total. It is concave, and rises from 0 to the node's optimal cost. Its slope M′(y) falls
+from the outcome's chance to 0, and so can be read as the chance that the node has the outcome at a
+random *price* above y.
 
-The invariant: every row of `store.curves` is concave and lies on or below the true curve.
+For a join's deciding outcome, let Qᵢ be the chance that part i has the other one. Then
+
+    M(y) ≥ Q₂·M₁(y) + Q₁·M₂(y) + ∫₀ʸ M₁′·M₂′,
+
+which at y = ∞ bounds the optimal cost. V is the whole integral. `prices.py` bounds the curve of the
+passing outcome, and docs/exact-search.md has the proofs.
+
+The invariant: every row of `store.curves` is concave, and lies on or below the true curve.
 """
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Floats
-from .moves import follow, list_moves, review
-from .nodes import raise_lower, take_in_parts
-from .prices import add_prices
-from .store import NONE, Store, must_pause, routine
+from ..nonallocating import nonallocating_kernel
+from .moves import back_up, expand, list_moves
+from .nodes import apply_whittle_bound, raise_lower
+from .prices import bound_passing_curve
+from .store import NONE, NodeStore, must_pause
 
 UNDERFLOW = 1e-280
 """Products below this may have lost digits."""
 
+# The work counted for Whittle's curve, and for one move of an exact curve, apart from the stakes.
+WHITTLE_WORK = 48
+EXACT_MOVE_WORK = 40
 
-@routine
-def least_price(store: Store, left: int, right: int, outcome: int, curve: Floats) -> float:
-    """Whittle's bound: the outcome that either part can settle has the lesser of their prices.
 
-    Draws that curve from theirs. Returns the integral of the product of their slopes.
+@nonallocating_kernel
+def whittle_curve(store: NodeStore, one: int, other: int, deciding: int, curve: Floats) -> float:
+    """Write into `curve` Whittle's bound for the join of two nodes, and return its integral V.
+
+    Both nodes must have their curves for the outcome `deciding`. The join need not have been made.
     """
-    one, two = store.nodes[left], store.nodes[right]
-    first, second = store.curves[one.curve[outcome]], store.curves[two.curve[outcome]]
-    one_fails, two_fails = one.chance[1 - outcome], two.chance[1 - outcome]
-    stakes, both = store.stakes[outcome], 0.0
+    first, second = store.nodes[one], store.nodes[other]
+    first_curve = store.curves[first.curve[deciding]]
+    second_curve = store.curves[second.curve[deciding]]
+    first_passes, second_passes = first.chance[1 - deciding], second.chance[1 - deciding]
+    stakes = store.stakes[deciding]
+    integral = 0.0
     for at in range(1, len(curve)):
-        slope = (first[at] - first[at - 1]) / (stakes[at] - stakes[at - 1])
-        both += slope * (second[at] - second[at - 1])
-        curve[at] = both + two_fails * first[at] + one_fails * second[at]
-    store.tally[0].work += 48 + len(curve) // 2
-    return both
+        first_slope = (first_curve[at] - first_curve[at - 1]) / (stakes[at] - stakes[at - 1])
+        integral += first_slope * (second_curve[at] - second_curve[at - 1])
+        curve[at] = integral + second_passes * first_curve[at] + first_passes * second_curve[at]
+    store.counters[0].work += WHITTLE_WORK + len(curve) // 2
+    return integral
 
 
-@routine
-def _bound_by_parts(store: Store, number: int, curve: Floats) -> None:
-    """The better of Whittle's bound and PQ over the best merit, which equal merits attain."""
+@nonallocating_kernel
+def _bound_by_parts(store: NodeStore, number: int, curve: Floats) -> None:
+    """Raise a join's lower bound, and write its curve for the deciding outcome into `curve`.
+
+    The bound is the better of Whittle's and of P·Q over the best merit, which equal merits attain.
+    """
     node = store.nodes[number]
-    node.overlap = least_price(store, node.left, node.right, node.decider, curve)
-    node.bounded = True
-    take_in_parts(store.nodes, number)
+    node.whittle_integral = whittle_curve(store, node.left, node.right, node.deciding, curve)
+    node.is_bounded = True
+    apply_whittle_bound(store.nodes, number)
     variance = node.chance[OPEN] * node.chance[CLOSED]
     if min(variance, node.merit) > UNDERFLOW:
         raise_lower(store.nodes, number, variance / node.merit)
 
 
-@routine
-def _quit_or_test(store: Store, number: int, outcome: int, curve: Floats) -> None:
-    """One step of dynamic programming, at every stake at once."""
-    nodes, node = store.nodes, store.nodes[number]
+@nonallocating_kernel
+def _exact_curve(store: NodeStore, number: int, outcome: int, curve: Floats) -> None:
+    """Write a node's curve for `outcome` into `curve`, by one step of dynamic programming:
+
+        M(y) = min( y·chance of the outcome,  min over moves of C + q·M_open(y) + p·M_closed(y) ).
+
+    Every move must be expanded, and the nodes after it must have their curves.
+    """
+    nodes = store.nodes
+    node = nodes[number]
     for at in range(len(curve)):
         curve[at] = store.stakes[outcome, at] * node.chance[outcome]
     for move in range(node.first_move, node.end_move):
         row = store.moves[move]
         switch = nodes[row.switch]
-        cost, q, p = switch.upper, switch.chance[OPEN], switch.chance[CLOSED]
+        cost = switch.upper
+        q, p = switch.chance[OPEN], switch.chance[CLOSED]
         opened = store.curves[nodes[row.after[OPEN]].curve[outcome]]
         closed = store.curves[nodes[row.after[CLOSED]].curve[outcome]]
         for at in range(len(curve)):
             curve[at] = min(curve[at], cost + q * opened[at] + p * closed[at])
-    review(store, number)
-    store.tally[0].work += (node.end_move - node.first_move) * (40 + len(curve) // 3)
+    back_up(store, number)
+    move_count = node.end_move - node.first_move
+    store.counters[0].work += move_count * (EXACT_MOVE_WORK + len(curve) // 3)
 
 
-@routine
-def ask(store: Store, number: int, outcome: int) -> bool:
-    """Whether a curve is drawn. If not, it is stacked for `draw`."""
+@nonallocating_kernel
+def request_curve(store: NodeStore, number: int, outcome: int) -> bool:
+    """Whether a node has its curve for `outcome`. If not, the curve is stacked as wanted."""
     if store.nodes[number].curve[outcome] != NONE:
         return True
-    tally = store.tally[0]
-    store.undrawn[tally.undrawn] = 2 * number + outcome
-    tally.undrawn += 1
+    counters = store.counters[0]
+    store.wanted_curves[counters.wanted_curves] = 2 * number + outcome
+    counters.wanted_curves += 1
     return False
 
 
-@routine
-def draw(store: Store) -> None:
-    """Draw the curves that were asked for, and all that takes, until it must pause."""
-    tally = store.tally[0]
-    while tally.undrawn and not must_pause(store):
-        height = tally.undrawn
-        top, outcome = int(store.undrawn[height - 1] // 2), int(store.undrawn[height - 1] % 2)
-        node = store.nodes[top]
+@nonallocating_kernel
+def compute_wanted_curves(store: NodeStore) -> None:
+    """Compute the wanted curves, until none is left or the search must pause.
+
+    The curve on top of the stack first requests the curves from which it is computed. If any of
+    those is missing, it stays on the stack below them and has its turn again later.
+    """
+    counters = store.counters[0]
+    while counters.wanted_curves and not must_pause(store):
+        height = counters.wanted_curves
+        number = int(store.wanted_curves[height - 1] // 2)
+        outcome = int(store.wanted_curves[height - 1] % 2)
+        node = store.nodes[number]
         if node.curve[outcome] != NONE:
-            tally.undrawn -= 1
+            counters.wanted_curves -= 1
             continue
-        tabled = outcome != node.decider and node.states <= tally.table_states
-        if tabled:
-            if not list_moves(store, top):
+
+        # A switch has no deciding outcome and only one state, so both its curves are exact.
+        is_exact = outcome != node.deciding and node.states <= counters.exact_curve_states
+        if is_exact:
+            if not list_moves(store, number):
                 return
             for move in range(node.first_move, node.end_move):
-                if not follow(store, top, move):
-                    tally.undrawn = height
+                if not expand(store, number, move):
+                    counters.wanted_curves = height  # or the retry would stack them twice
                     return
-                ask(store, store.moves[move].after[OPEN], outcome)
-                ask(store, store.moves[move].after[CLOSED], outcome)
+                request_curve(store, store.moves[move].after[OPEN], outcome)
+                request_curve(store, store.moves[move].after[CLOSED], outcome)
         else:
             for part in (node.left, node.right):
-                ask(store, part, outcome)
-                ask(store, part, node.decider)
-        if tally.undrawn > height:
+                request_curve(store, part, outcome)
+                request_curve(store, part, node.deciding)
+        if counters.wanted_curves > height:
             continue
 
-        curve = store.curves[tally.curves]
-        if tabled:
-            _quit_or_test(store, top, outcome, curve)
+        curve = store.curves[counters.curves]
+        if is_exact:
+            _exact_curve(store, number, outcome, curve)
         else:
-            _bound_by_parts(store, top, curve)  # for the lower bound, if not for the curve
-            if outcome != node.decider:
-                add_prices(store, top, curve)
-        node.curve[outcome] = tally.curves
-        tally.curves += 1
+            _bound_by_parts(store, number, curve)  # it raises the lower bound, so it always runs
+            if outcome != node.deciding:
+                bound_passing_curve(store, number, curve)
+        node.curve[outcome] = counters.curves
+        counters.curves += 1
 
 
-@routine
-def bound(store: Store, number: int) -> bool:
-    """Bound a node by the curves of its parts, if it has need. False if they are yet to draw."""
+@nonallocating_kernel
+def ensure_bounded(store: NodeStore, number: int) -> bool:
+    """Bound a node by the curves of its parts, unless it is already bounded or solved.
+
+    False if a curve is missing. It has then been requested, and the caller must try again.
+    """
     node = store.nodes[number]
-    if node.lower < node.upper and not node.bounded:
-        if not ask(store, node.left, node.decider) & ask(store, node.right, node.decider):
+    if node.lower < node.upper and not node.is_bounded:
+        has_left = request_curve(store, node.left, node.deciding)
+        has_right = request_curve(store, node.right, node.deciding)
+        if not (has_left and has_right):
             return False
-        _bound_by_parts(store, number, store.masses[0])
+        _bound_by_parts(store, number, store.scratch_rows[0])
     return True

@@ -1,136 +1,183 @@
-"""Kernels that list the tests worth trying in a node, and where each one leads."""
+"""Move generation with dominance pruning, and Bellman's backup from a node's moves to the node.
+
+A move is a test that may be made first in a node. A join inherits the moves of its two parts, less
+those that are dominated. Call a test a *sibling* if it can settle the join alone, and let r be the
+chance that it does. The *dominant* test is the sibling with the least C/r. It dominates the other
+siblings (Berlekamp's Theorem III), and every test that costs at least its C/r. A free test
+dominates all others. docs/exact-search.md proves that some optimal plan starts with a move that is
+left.
+
+Moves are expanded lazily: the nodes after a move are made only when a bound calls for them.
+"""
 
 from math import inf
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Records
-from .nodes import join, price, raise_lower
-from .store import FIRST_SWITCH, NONE, Store, must_pause, routine
+from ..nonallocating import nonallocating_kernel
+from .nodes import cost_per_chance, join, raise_lower
+from .store import FIRST_SWITCH, NONE, NodeStore, must_pause
 
-LIST_WORK, FOLLOW_WORK = 15, 40
+# The work counted for one move: to list it, to expand it, to read its bound, and to update that.
+LIST_WORK = 15
+EXPAND_WORK = 40
+READ_WORK = 3
+UPDATE_WORK = 15
 
 
-@routine
-def is_followed(moves: Records, move: int) -> bool:
-    """Whether both outcomes have their nodes."""
+@nonallocating_kernel
+def is_expanded(moves: Records, move: int) -> bool:
+    """Whether the nodes after both outcomes of a move have been made."""
     return min(moves[move].after[OPEN], moves[move].after[CLOSED]) != NONE
 
 
-@routine
+@nonallocating_kernel
 def cost_range(nodes: Records, moves: Records, move: int) -> tuple[float, float]:
-    """Bounds on the cost of making a move that is followed, and going on optimally."""
+    """A lower and an upper bound on the cost of making an expanded move and going on optimally.
+
+    Each is C + q·(that bound after OPEN) + p·(that bound after CLOSED).
+    """
     row = moves[move]
-    switch, opened, closed = nodes[row.switch], nodes[row.after[OPEN]], nodes[row.after[CLOSED]]
-    cost, q, p = switch.upper, switch.chance[OPEN], switch.chance[CLOSED]
+    switch = nodes[row.switch]
+    opened, closed = nodes[row.after[OPEN]], nodes[row.after[CLOSED]]
+    cost = switch.upper
+    q, p = switch.chance[OPEN], switch.chance[CLOSED]
     return cost + q * opened.lower + p * closed.lower, cost + q * opened.upper + p * closed.upper
 
 
-@routine
-def sides(nodes: Records, number: int, source: int) -> tuple[int, int]:
-    """The part of a join that has the move `source`, and the other part."""
+@nonallocating_kernel
+def tested_and_other_part(nodes: Records, number: int, source: int) -> tuple[int, int]:
+    """The part of the join `number` that has the move `source`, and then its other part."""
     node = nodes[number]
     is_left = nodes[node.left].first_move <= source < nodes[node.left].end_move
     return (node.left, node.right) if is_left else (node.right, node.left)
 
 
-@routine
-def _favourite(nodes: Records, moves: Records, number: int) -> tuple[int, float]:
-    """The move of a join's parts that bars others, and the cost from which it bars any test.
+@nonallocating_kernel
+def _dominant_move(nodes: Records, moves: Records, number: int) -> tuple[int, float]:
+    """The dominant test of a join, as a move of one of its parts, and that test's C/r.
 
-    That is a free test, or else the best by SMF or PMF of those that can settle the join alone.
+    Returns (NONE, inf) if no test is free and none can settle the join alone.
     """
     node = nodes[number]
-    best, least = NONE, inf
+    dominant = NONE
+    least_ratio = inf
     for part in (node.left, node.right):
         for move in range(nodes[part].first_move, nodes[part].end_move):
             if nodes[moves[move].switch].upper == 0:
                 return move, 0.0
-            if moves[move].after[node.decider] == node.decider:
-                own = price(nodes, moves[move].switch, node.decider)
-                if best == NONE or own < least:
-                    best, least = move, own
-    return best, least
+            if moves[move].after[node.deciding] == node.deciding:
+                ratio = cost_per_chance(nodes, moves[move].switch, node.deciding)
+                if dominant == NONE or ratio < least_ratio:
+                    dominant = move
+                    least_ratio = ratio
+    return dominant, least_ratio
 
 
-@routine
-def list_moves(store: Store, number: int) -> bool:
-    """Give a node its moves, after those of its parts. False if they need more room.
+@nonallocating_kernel
+def _inherit_moves(nodes: Records, moves: Records, counters: Records, number: int) -> None:
+    """List the undominated moves of a join whose parts already have theirs.
 
-    A join has the moves of its parts, less those that its favourite bars. Each inherits a floor,
-    and most are dismissed by that without ever being followed.
+    A move of part 1 with the lower bound X gets the lower bound V + Q₁·lower₂ + Q₂·X, in the terms
+    of `apply_whittle_bound`. Most moves are dismissed by that bound, and are never expanded.
     """
-    nodes, moves, tally = store.nodes, store.moves, store.tally[0]
-    store.trail[0], height = number, 1
-    while not nodes[number].end_move:
-        if tally.moves + tally.reserve >= len(moves):
-            return False
-        top = store.trail[height - 1]
-        node = nodes[top]
-        waiting = node.right if nodes[node.left].end_move else node.left
-        if not nodes[waiting].end_move:
-            store.trail[height] = waiting
-            height += 1
-            continue
+    node = nodes[number]
+    dominant, dominated_cost = _dominant_move(nodes, moves, number)
+    passing = 1 - node.deciding
+    node.first_move = counters.moves
+    distinct_parts = 1 if node.left == node.right else 2
+    for side in range(distinct_parts):
+        tested, other = (node.right, node.left) if side else (node.left, node.right)
+        fixed_cost = node.whittle_integral + nodes[tested].chance[passing] * nodes[other].lower
+        other_passes = nodes[other].chance[passing]
+        for source in range(nodes[tested].first_move, nodes[tested].end_move):
+            inherited = moves[source]
+            is_sibling = inherited.after[node.deciding] == node.deciding
+            is_dominated = is_sibling or nodes[inherited.switch].upper >= dominated_cost
+            if is_dominated and source != dominant:
+                continue
+            row = moves[counters.moves]
+            for outcome in range(2):
+                rest = inherited.after[outcome]  # what the outcome leaves of the tested part
+                if rest == node.deciding:
+                    row.after[outcome] = rest
+                elif rest == passing:
+                    row.after[outcome] = other
+                else:
+                    row.after[outcome] = NONE
+            row.switch = inherited.switch
+            row.source = source
+            row.lower = fixed_cost + other_passes * inherited.lower if node.is_bounded else 0.0
+            counters.moves += 1
+    node.end_move = counters.moves
+    counters.work += LIST_WORK * (node.end_move - node.first_move)
 
-        height -= 1
-        favourite, too_dear = _favourite(nodes, moves, top)
-        node.first_move, passes = tally.moves, 1 - node.decider
-        for side in range(1 if node.left == node.right else 2):
-            tested, other = (node.right, node.left) if side else (node.left, node.right)
-            base = node.overlap + nodes[tested].chance[passes] * nodes[other].lower
-            weight = nodes[other].chance[passes]
-            for source in range(nodes[tested].first_move, nodes[tested].end_move):
-                old, new = moves[source], moves[tally.moves]
-                is_sibling = old.after[node.decider] == node.decider
-                if (is_sibling or nodes[old.switch].upper >= too_dear) and source != favourite:
-                    continue
-                for outcome in range(2):
-                    rest = old.after[outcome]
-                    new.after[outcome] = other if rest == passes else NONE
-                    if rest == node.decider:
-                        new.after[outcome] = rest
-                new.switch, new.source = old.switch, source
-                new.floor = base + weight * old.floor if node.bounded else 0.0
-                tally.moves += 1
-        node.end_move = tally.moves
-        tally.work += LIST_WORK * (node.end_move - node.first_move)
+
+@nonallocating_kernel
+def list_moves(store: NodeStore, number: int) -> bool:
+    """List a node's moves, after those of its parts. False if the table of moves is too full."""
+    nodes, moves, stack = store.nodes, store.moves, store.scratch_stack
+    counters = store.counters[0]
+    stack[0] = number
+    height = 1
+    while not nodes[number].end_move:
+        if counters.moves + counters.reserve >= len(moves):
+            return False
+        top = stack[height - 1]
+        node = nodes[top]
+        part = node.right if nodes[node.left].end_move else node.left
+        if nodes[part].end_move:  # both parts have their moves
+            _inherit_moves(nodes, moves, counters, top)
+            height -= 1
+        else:
+            stack[height] = part
+            height += 1
     return True
 
 
-@routine
-def follow(store: Store, number: int, move: int) -> bool:
-    """Make the nodes that a node's move leads to. False if that must pause."""
-    nodes, moves, height = store.nodes, store.moves, 0
-    if not is_followed(moves, move) and must_pause(store):
+@nonallocating_kernel
+def expand(store: NodeStore, number: int, move: int) -> bool:
+    """Make the nodes after both outcomes of a node's move. False if the search must pause first.
+
+    The node after a move is the join of the untouched part with what the test leaves of the tested
+    part. So this goes down the move's sources to one that is expanded, and joins on the way up.
+    """
+    nodes, moves, stack = store.nodes, store.moves, store.scratch_stack
+    if not is_expanded(moves, move) and must_pause(store):
         return False
-    while not is_followed(moves, move):
-        source = moves[move].source
-        store.trail[height], store.trail[height + 1] = number, move
-        number, move, height = sides(nodes, number, source)[0], source, height + 2
+    height = 0
+    while not is_expanded(moves, move):
+        stack[height], stack[height + 1] = number, move
+        height += 2
+        move = moves[move].source
+        number = tested_and_other_part(nodes, number, move)[0]
     for at in range(height - 2, -1, -2):
-        number, row = store.trail[at], moves[store.trail[at + 1]]
-        other = sides(nodes, number, row.source)[1]
+        number = stack[at]
+        row = moves[stack[at + 1]]
+        other = tested_and_other_part(nodes, number, row.source)[1]
         for outcome in range(2):
             rest = moves[row.source].after[outcome]
-            if rest >= FIRST_SWITCH:
-                row.after[outcome] = join(store, rest, other, nodes[number].decider)
-        store.tally[0].work += FOLLOW_WORK
+            if rest >= FIRST_SWITCH:  # where it is a verdict, the listing has filled in the node
+                row.after[outcome] = join(store, rest, other, nodes[number].deciding)
+        store.counters[0].work += EXPAND_WORK
     return True
 
 
-@routine
-def review(store: Store, number: int) -> None:
-    """Tighten a node's bounds from those of its moves."""
-    nodes, moves, least = store.nodes, store.moves, inf
+@nonallocating_kernel
+def back_up(store: NodeStore, number: int) -> None:
+    """Bellman's backup: tighten each of a node's bounds to the least such bound of its moves."""
+    nodes, moves = store.nodes, store.moves
     node = nodes[number]
+    least_lower = inf
     for move in range(node.first_move, node.end_move):
         row = moves[move]
-        if row.floor < node.upper and is_followed(moves, move):
+        if row.lower < node.upper and is_expanded(moves, move):
             lower, upper = cost_range(nodes, moves, move)
-            row.floor = max(row.floor, lower)
+            row.lower = max(row.lower, lower)
             if upper < node.upper:
-                node.upper, node.best = upper, move - node.first_move
-            store.tally[0].work += 15
-        least = min(least, row.floor)
-    raise_lower(nodes, number, least)
-    store.tally[0].work += 3 * (node.end_move - node.first_move)
+                node.upper = upper
+                node.best = move - node.first_move
+            store.counters[0].work += UPDATE_WORK
+        least_lower = min(least_lower, row.lower)
+    raise_lower(nodes, number, least_lower)
+    store.counters[0].work += READ_WORK * (node.end_move - node.first_move)

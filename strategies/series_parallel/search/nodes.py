@@ -1,4 +1,10 @@
-"""Kernels that find or make the node for two parts joined."""
+"""Hash-consing: the kernels that find or make the node for two parts joined.
+
+A new join starts with the cost of the depth-first plan as its upper bound. That plan is optimal at
+a depth of two or less (Berlekamp), so such a join is solved as soon as it is made.
+
+Here and in the other kernels, `number` is the index of a node in the store's table of nodes.
+"""
 
 from math import inf
 
@@ -6,111 +12,166 @@ import numpy as np
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Ints, Records
-from .store import NONE, WIDEST_GATE, Store, routine
+from ..nonallocating import nonallocating_kernel
+from .store import NONE, NodeStore
 
 JOIN_WORK = 100
+"""The work counted for making a join, apart from sorting its branches."""
 
-SOLVED = 1 - 1e-13
-"""Bounds in this ratio differ only by rounding."""
+SOLVED_RATIO = 1 - 1e-13
+"""A lower bound that is this share of the upper bound differs from it only by rounding."""
+
+DEEP = 3
+"""The least depth at which the depth-first plan may fail to be optimal."""
+
+MOST_COUNTED_STATES = 1e18
+"""Estimates of a number of states stop here, so that the product of two fits a 32-bit float."""
 
 
-@routine
+@nonallocating_kernel
 def raise_lower(nodes: Records, number: int, lower: float) -> None:
+    """Take in a new lower bound for a node. One within rounding of the upper bound solves it."""
     node = nodes[number]
-    node.lower = node.upper if lower >= node.upper * SOLVED else max(node.lower, lower)
+    if lower >= node.upper * SOLVED_RATIO:
+        node.lower = node.upper
+    else:
+        node.lower = max(node.lower, lower)
 
 
-@routine
-def take_in_parts(nodes: Records, number: int) -> None:
-    """Whittle's bound again, with what has since been proven of a join's parts."""
+@nonallocating_kernel
+def apply_whittle_bound(nodes: Records, number: int) -> None:
+    """Raise a join's lower bound to V + Q₂·lower₁ + Q₁·lower₂, from its parts' present bounds.
+
+    Qᵢ is the chance that part i has the passing outcome, and V is the join's `whittle_integral`.
+    """
     node = nodes[number]
-    one, two, passes = nodes[node.left], nodes[node.right], 1 - node.decider
-    lower = node.overlap + two.chance[passes] * one.lower + one.chance[passes] * two.lower
+    left, right = nodes[node.left], nodes[node.right]
+    passing = 1 - node.deciding
+    lower = (
+        node.whittle_integral
+        + right.chance[passing] * left.lower
+        + left.chance[passing] * right.lower
+    )
     raise_lower(nodes, number, lower)
 
 
-@routine
-def slot_of(nodes: Records, slots: Ints, one: int, two: int, decider: int) -> int:
-    """Where the join of two nodes is filed, or else where it belongs."""
-    left, right = min(one, two), max(one, two)
+@nonallocating_kernel
+def slot_of(nodes: Records, slots: Ints, one: int, other: int, deciding: int) -> int:
+    """The slot that holds the join of two nodes, or else the free slot where it belongs."""
+    left, right = min(one, other), max(one, other)
+    # A multiplicative hash by two large odd numbers, with its high bits folded into the low ones.
     mixed = np.int64(left) * 1_640_531_527 + np.int64(right) * 2_048_144_789
-    slot = int((mixed ^ mixed >> 21) & (len(slots) - 1))
+    slot = int((mixed ^ (mixed >> 21)) & (len(slots) - 1))
     while slots[slot]:
         node = nodes[slots[slot]]
-        if node.left == left and node.right == right and node.decider == decider:
+        if node.left == left and node.right == right and node.deciding == deciding:
             break
         slot = (slot + 1) & (len(slots) - 1)
     return slot
 
 
-@routine
-def file_joins(nodes: Records, slots: Ints) -> None:
+@nonallocating_kernel
+def rehash(nodes: Records, slots: Ints) -> None:
+    """Enter every join in the empty hash table `slots`."""
     for number in range(len(nodes)):
         node = nodes[number]
         if node.left:
-            slots[slot_of(nodes, slots, node.left, node.right, node.decider)] = number
+            slots[slot_of(nodes, slots, node.left, node.right, node.deciding)] = number
 
 
-@routine
-def price(nodes: Records, number: int, outcome: int) -> float:
-    """Cost for each unit of chance of `outcome`: the inverse of Berlekamp's SMF or PMF."""
+@nonallocating_kernel
+def cost_per_chance(nodes: Records, number: int, outcome: int) -> float:
+    """A node's depth-first cost over its chance of `outcome`: C/q or C/p for a switch.
+
+    The branches of a gate are best tested in rising order of this ratio for the deciding outcome.
+    """
     node = nodes[number]
     if node.chance[outcome] == 0:
         return inf if node.depth_first else 0.0
     return float(node.depth_first) / float(node.chance[outcome])
 
 
-@routine
-def _order_branches(nodes: Records, branches: Ints, number: int) -> int:
-    """Work out the depth-first cost, which is optimal at a depth of two or less.
+@nonallocating_kernel
+def _sort_branches(nodes: Records, branches: Ints, number: int) -> int:
+    """Put the branches of a join's gate in `branches`, in Berlekamp's order, and set its depth.
 
-    Returns the number of branches of the gate, which may span several joins.
+    A gate of several branches is stored as nested joins of one kind. Those are taken apart for as
+    long as `branches` has room, and the branches are sorted by insertion. Returns their number.
     """
     node = nodes[number]
     branches[0], branches[1] = node.left, node.right
-    count, placed, depth = 2, 0, 1
-    while placed < count:
-        branch = branches[placed]
+    count = 2
+    sorted_count = 0
+    depth = 1
+    while sorted_count < count:
+        branch = branches[sorted_count]
         part = nodes[branch]
-        if part.decider == node.decider and count < WIDEST_GATE:
-            branches[placed], branches[count] = part.left, part.right
+        is_same_gate = part.deciding == node.deciding
+        if is_same_gate and count < len(branches):
+            branches[sorted_count], branches[count] = part.left, part.right
             count += 1
             continue
-        depth = max(depth, 3 if part.decider == node.decider else part.depth + 1)
-        own, at = price(nodes, branch, node.decider), placed
-        while at and price(nodes, branches[at - 1], node.decider) > own:
+        # A gate that is too wide is only partly sorted, so its order must not count as optimal.
+        depth = max(depth, DEEP if is_same_gate else part.depth + 1)
+        ratio = cost_per_chance(nodes, branch, node.deciding)
+        at = sorted_count
+        while at and cost_per_chance(nodes, branches[at - 1], node.deciding) > ratio:
             branches[at] = branches[at - 1]
             at -= 1
         branches[at] = branch
-        placed += 1
-    cost = 0.0
-    for at in range(count - 1, -1, -1):
-        part = nodes[branches[at]]
-        cost = part.depth_first + part.chance[1 - node.decider] * cost
-    node.depth = min(depth, 3)
-    node.depth_first = node.upper = cost
-    node.lower = cost if depth <= 2 else 0.0
+        sorted_count += 1
+    node.depth = min(depth, DEEP)
     return count
 
 
-@routine
-def join(store: Store, left: int, right: int, decider: int) -> int:
-    """The node of two parts, made if it is new."""
-    slot = slot_of(store.nodes, store.slots, left, right, decider)
+@nonallocating_kernel
+def _set_depth_first_bounds(nodes: Records, branches: Ints, number: int) -> int:
+    """Give a new join its first bounds, and return the number of branches of its gate.
+
+    The depth-first cost is C₁ + Q₁·(C₂ + Q₂·(...)) over the sorted branches, where Cᵢ is a
+    branch's own depth-first cost and Qᵢ is its chance of the passing outcome.
+    """
+    count = _sort_branches(nodes, branches, number)
+    node = nodes[number]
+    cost = 0.0
+    for at in range(count - 1, -1, -1):
+        branch = nodes[branches[at]]
+        cost = branch.depth_first + branch.chance[1 - node.deciding] * cost
+    node.depth_first = node.upper = cost
+    node.lower = cost if node.depth < DEEP else 0.0
+    return count
+
+
+@nonallocating_kernel
+def join(store: NodeStore, one: int, other: int, deciding: int) -> int:
+    """The number of the join of two nodes, which is made if it is new.
+
+    `deciding` is OPEN to join them in series, and CLOSED to join them in parallel.
+    """
+    slot = slot_of(store.nodes, store.slots, one, other, deciding)
     if store.slots[slot]:
         return store.slots[slot]
-    tally = store.tally[0]
-    node, one, two = store.nodes[tally.nodes], store.nodes[left], store.nodes[right]
-    node.left, node.right, node.decider = min(left, right), max(left, right), decider
+
+    counters = store.counters[0]
+    node = store.nodes[counters.nodes]
+    node.left, node.right = min(one, other), max(one, other)
+    node.deciding = deciding
     node.curve[OPEN] = node.curve[CLOSED] = node.best = NONE
-    one_fails, two_fails = one.chance[1 - decider], two.chance[1 - decider]
-    node.chance[decider] = one.chance[decider] + one_fails * two.chance[decider]
-    node.chance[1 - decider] = one_fails * two_fails
-    node.merit = max(one.merit * two_fails, two.merit * one_fails)
-    width = _order_branches(store.nodes, store.branches, tally.nodes)
-    pairs = 0.0 if node.depth == 1 else float(one.states) * float(two.states)
-    node.states = min(one.states + two.states + pairs, 1e18)
-    store.slots[slot] = tally.nodes
-    tally.nodes += 1
-    tally.work += JOIN_WORK + width * width
+
+    first, second = store.nodes[one], store.nodes[other]
+    passing = 1 - deciding
+    first_passes, second_passes = first.chance[passing], second.chance[passing]
+    node.chance[deciding] = first.chance[deciding] + first_passes * second.chance[deciding]
+    node.chance[passing] = first_passes * second_passes
+    # A part matters to the join just when the other part passes.
+    node.merit = max(first.merit * second_passes, second.merit * first_passes)
+    width = _set_depth_first_bounds(store.nodes, store.scratch_branches, counters.nodes)
+
+    # A gate of switches alone is tested in one order, so its parts' states do not combine.
+    combined_states = 0.0 if node.depth == 1 else float(first.states) * float(second.states)
+    node.states = min(first.states + second.states + combined_states, MOST_COUNTED_STATES)
+
+    store.slots[slot] = counters.nodes
+    counters.nodes += 1
+    counters.work += JOIN_WORK + width * width
     return store.slots[slot]

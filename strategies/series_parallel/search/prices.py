@@ -1,133 +1,213 @@
-"""Kernels that bound the curve of the outcome that needs both parts of a join.
+"""A convolution and a fractional knapsack, which bound a join's curve for its passing outcome.
 
-Its price is the sum of the parts' prices, plus a surcharge for the tests that are wasted on one
-part when the other turns out to fail.
+`curves.py` defines a curve, and the random price Y whose distribution is the curve's slope. The
+passing outcome needs both parts (closed, in series), so its price is at least
+
+    Y₁ + Y₂ + surcharge.
+
+The surcharge pays for tests that are wasted on one part when the other turns out to decide the
+join. Let Dᵢ be the chance that part i decides it. To prove the passing outcome with chance u, a
+plan must waste tests whose p·q·H add up, on average, to u·D₁·D₂, where H is a switch's Birnbaum
+importance in the join. The cheapest way takes the switches in order of merit, p·q·H/C. A switch of
+part i can cover p·q·H/Dᵢ of u, at a surcharge of D₁·D₂/merit. docs/exact-search.md has the proof.
+
+A distribution of prices is held as *masses*: the chance of each stake on the grid.
 """
 
 from math import inf
-from typing import Any
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Floats, Records
-from .store import MOST_LEADS, NONE, Store, routine
+from ..nonallocating import nonallocating_kernel
+from .store import NONE, NodeStore
 
-ROUNDING = 1e-11
+MASS_ROUNDING = 1e-11
 """A share of a chance that may be only rounding, and so must never be given a high price."""
 
+# The work counted for a curve, for each of its stakes, and for each level on the way to a switch.
+CURVE_WORK = 300
+STAKE_WORK = 4
+DESCENT_WORK = 15
 
-@routine
+
+@nonallocating_kernel
+def bound_passing_curve(store: NodeStore, number: int, curve: Floats) -> None:
+    """Write into `curve` a lower bound on a join's curve for its passing outcome.
+
+    Both parts must have their curves for that outcome.
+    """
+    node = store.nodes[number]
+    left, right = store.nodes[node.left], store.nodes[node.right]
+    passing = 1 - node.deciding
+    stakes = store.stakes[passing]
+    counters = store.counters[0]
+    left_masses, right_masses = store.scratch_rows[0], store.scratch_rows[1]
+    summed, surcharged = store.scratch_rows[2], store.scratch_rows[3]
+
+    _read_masses(store.curves[left.curve[passing]], stakes, left.chance[passing], left_masses)
+    _read_masses(store.curves[right.curve[passing]], stakes, right.chance[passing], right_masses)
+    for at in range(len(curve)):
+        summed[at] = surcharged[at] = 0.0
+    _convolve(left_masses, right_masses, store.stake_sums[passing], counters, summed)
+    _add_surcharge(store, number, summed, surcharged)
+    _write_curve(surcharged, stakes, curve)
+    counters.work += CURVE_WORK + STAKE_WORK * len(curve)
+
+
+@nonallocating_kernel
 def _read_masses(curve: Floats, stakes: Floats, chance: float, masses: Floats) -> None:
-    """The chance of a price at each stake: how much the curve's slope drops there."""
-    above = chance
+    """Write into `masses` the chance of each price, which is the drop in the curve's slope there.
+
+    The slope starts at `chance`, that of the outcome. What is left of it goes to the top stake.
+    """
+    slope_before = chance
     for at in range(len(stakes) - 1):
         slope = (curve[at + 1] - curve[at]) / (stakes[at + 1] - stakes[at])
-        masses[at] = above - slope if above - slope > ROUNDING * above else 0.0
-        above = slope
-    masses[len(stakes) - 1] = max(above, 0.0)
+        drop = slope_before - slope
+        masses[at] = drop if drop > MASS_ROUNDING * slope_before else 0.0
+        slope_before = slope
+    masses[len(stakes) - 1] = max(slope_before, 0.0)
 
 
-@routine
+@nonallocating_kernel
+def _write_curve(masses: Floats, stakes: Floats, curve: Floats) -> None:
+    """The inverse of `_read_masses`. It overwrites `masses` with the curve's slopes."""
+    for at in range(len(curve) - 2, 0, -1):
+        masses[at] += masses[at + 1]
+    for at in range(1, len(curve)):
+        curve[at] = curve[at - 1] + masses[at] * (stakes[at] - stakes[at - 1])
+
+
+@nonallocating_kernel
+def _convolve(
+    first: Floats, second: Floats, stake_sums: Records, counters: Records, summed: Floats
+) -> None:
+    """Add to `summed` the masses of Y₁ + Y₂, for independent prices with the given masses.
+
+    A sum that lies between two stakes is split between them, as in `_deposit`.
+    """
+    count = len(first)
+    for at in range(count):
+        if first[at]:
+            for other in range(count):
+                if second[other]:
+                    place = stake_sums[at, other]
+                    mass = first[at] * second[other]
+                    summed[place.below] += mass * (1 - place.share)
+                    summed[place.below + 1] += mass * place.share
+            counters.work += count // 2
+
+
+@nonallocating_kernel
+def _add_surcharge(store: NodeStore, number: int, summed: Floats, surcharged: Floats) -> None:
+    """Move each mass from `summed` to `surcharged`, at its price plus the join's surcharge.
+
+    The lowest prices take the lowest surcharges. Each switch, in order of merit, sets the
+    surcharge for as much mass as it can cover.
+    """
+    nodes, subtrees = store.nodes, store.subtrees
+    counters = store.counters[0]
+    node = nodes[number]
+    left, right = nodes[node.left], nodes[node.right]
+    passing = 1 - node.deciding
+    stakes = store.stakes[passing]
+    left_decides, right_decides = left.chance[node.deciding], right.chance[node.deciding]
+    both_decide = left_decides * right_decides
+
+    counters.subtrees = 0
+    _push_subtree(nodes, subtrees, counters, node.left, right.chance[passing], left_decides)
+    _push_subtree(nodes, subtrees, counters, node.right, left.chance[passing], right_decides)
+    below = 0
+    surcharge = 0.0
+    capacity = 0.0 if both_decide else inf  # with D₁·D₂ = 0, there is no surcharge at all
+    for at in range(len(summed)):
+        while summed[at] > 0:
+            if capacity == 0:
+                merit, capacity = _next_switch(nodes, subtrees, counters)
+                surcharge = max(surcharge, both_decide / merit if merit else 0.0)
+            mass = min(summed[at], capacity)
+            below = _deposit(surcharged, stakes, below, stakes[at] + surcharge, mass)
+            summed[at] -= mass
+            capacity -= mass
+
+
+@nonallocating_kernel
 def _deposit(masses: Floats, stakes: Floats, below: int, price: float, mass: float) -> int:
-    """Split a mass between the stakes around `price`, keeping its mean. That only lowers a curve.
+    """Split a mass between the two stakes around `price`, so that its mean price is kept.
 
-    The stake below it is sought from `below` upwards, and returned.
+    By Jensen's inequality this can only lower a curve, as does capping the price at the top stake.
+    The stake below `price` is sought from the index `below` upwards, and its index is returned.
     """
     while below < len(stakes) - 1 and stakes[below + 1] <= price:
         below += 1
     if below == len(stakes) - 1:
         masses[below] += mass
     else:
-        share = mass / (stakes[below + 1] - stakes[below])
-        masses[below] += share * (stakes[below + 1] - price)
-        masses[below + 1] += share * (price - stakes[below])
+        density = mass / (stakes[below + 1] - stakes[below])
+        masses[below] += density * (stakes[below + 1] - price)
+        masses[below + 1] += density * (price - stakes[below])
     return below
 
 
-@routine
-def _add_lead(
-    nodes: Records, leads: Records, tally: Any, number: int, importance: float, doubt: float
-) -> None:
-    lead = leads[tally.leads]
-    lead.node, lead.importance, lead.doubt = number, importance, doubt
-    lead.merit = nodes[number].merit * importance
-    tally.leads += 1
+@nonallocating_kernel
+def _next_switch(nodes: Records, subtrees: Records, counters: Records) -> tuple[float, float]:
+    """Take the switch of best merit from the queue. Returns its merit, and the mass it can cover.
 
-
-@routine
-def _take_lead(leads: Records, count: int) -> tuple[int, float, float, float]:
-    """Remove the lead with the best merit. Returns its node, merit, importance and doubt."""
-    best = leads[0]
-    for at in range(1, count):
-        if leads[at].merit > best.merit:
-            best = leads[at]
-    taken, last = (best.node, best.merit, best.importance, best.doubt), leads[count - 1]
-    best.node, best.merit = last.node, last.merit
-    best.importance, best.doubt = last.importance, last.doubt
-    return taken
-
-
-@routine
-def _next_switch(nodes: Records, leads: Records, tally: Any) -> tuple[float, float]:
-    """The next switch in order of merit: its merit, and the most chance that it can answer for.
-
-    The last one in view answers for all the rest, which is to flatter them.
+    The queue holds disjoint subtrees. This takes the best, goes down to its best switch, and puts
+    back each branch that it passes. If the queue runs full or empty, the merit covers all the mass
+    that is left. No switch that remains has a better merit, so the bound stays valid.
     """
-    number, merit, importance, doubt = _take_lead(leads, tally.leads)
-    tally.leads -= 1
+    number, merit, importance, part_decides = _pop_subtree(subtrees, counters)
     node = nodes[number]
-    while node.decider != NONE and tally.leads < MOST_LEADS:
-        better, worse, passes = node.left, node.right, 1 - node.decider
-        one, two = nodes[better], nodes[worse]
-        if one.merit * two.chance[passes] < two.merit * one.chance[passes]:
-            better, worse = worse, better
-        _add_lead(nodes, leads, tally, worse, importance * nodes[better].chance[passes], doubt)
-        importance *= nodes[worse].chance[passes]
+    while node.deciding != NONE and counters.subtrees < len(subtrees):
+        passing = 1 - node.deciding
+        left, right = nodes[node.left], nodes[node.right]
+        if left.merit * right.chance[passing] < right.merit * left.chance[passing]:
+            better, worse = node.right, node.left
+        else:
+            better, worse = node.left, node.right
+        worse_importance = importance * nodes[better].chance[passing]
+        _push_subtree(nodes, subtrees, counters, worse, worse_importance, part_decides)
+        importance *= nodes[worse].chance[passing]
         node = nodes[better]
-        tally.work += 15
-    if node.decider != NONE or not tally.leads:
+        counters.work += DESCENT_WORK
+    if node.deciding != NONE or not counters.subtrees:
         return merit, inf
-    return merit, importance * node.chance[OPEN] * node.chance[CLOSED] / doubt * (1 + ROUNDING)
+    capacity = importance * node.chance[OPEN] * node.chance[CLOSED] / part_decides
+    return merit, capacity * (1 + MASS_ROUNDING)
 
 
-@routine
-def add_prices(store: Store, number: int, curve: Floats) -> None:
-    """Draw a join's curve for the outcome that needs both parts, from theirs."""
-    nodes, leads, tally = store.nodes, store.leads, store.tally[0]
-    node = nodes[number]
-    one, two, outcome = nodes[node.left], nodes[node.right], 1 - node.decider
-    stakes, count = store.stakes[outcome], len(curve)
-    first, second, sums, totals = store.masses[0], store.masses[1], store.masses[2], store.masses[3]
-    _read_masses(store.curves[one.curve[outcome]], stakes, one.chance[outcome], first)
-    _read_masses(store.curves[two.curve[outcome]], stakes, two.chance[outcome], second)
-    for at in range(count):
-        sums[at] = totals[at] = 0.0
-    for at in range(count):
-        if first[at]:
-            for other in range(count):
-                if second[other]:
-                    total, mass = store.sums[outcome, at, other], first[at] * second[other]
-                    sums[total.below] += mass * (1 - total.share)
-                    sums[total.below + 1] += mass * total.share
-            tally.work += count // 2
+@nonallocating_kernel
+def _push_subtree(
+    nodes: Records,
+    subtrees: Records,
+    counters: Records,
+    number: int,
+    importance: float,
+    part_decides: float,
+) -> None:
+    """Add the node `number` to the queue. `SUBTREE` explains the last two arguments."""
+    subtree = subtrees[counters.subtrees]
+    subtree.node = number
+    subtree.importance = importance
+    subtree.part_decides = part_decides
+    subtree.merit = nodes[number].merit * importance
+    counters.subtrees += 1
 
-    # The lowest sums take the lowest surcharges.
-    one_fails, two_fails = one.chance[node.decider], two.chance[node.decider]
-    tally.leads = 0
-    _add_lead(nodes, leads, tally, node.left, two.chance[outcome], one_fails)
-    _add_lead(nodes, leads, tally, node.right, one.chance[outcome], two_fails)
-    below, surcharge, room = 0, 0.0, 0.0 if one_fails * two_fails else inf
-    for at in range(count):
-        while sums[at] > 0:
-            if room == 0:
-                merit, room = _next_switch(nodes, leads, tally)
-                surcharge = max(surcharge, one_fails * two_fails / merit if merit else 0.0)
-            mass = min(sums[at], room)
-            below = _deposit(totals, stakes, below, stakes[at] + surcharge, mass)
-            sums[at] -= mass
-            room -= mass
 
-    for at in range(count - 2, 0, -1):
-        totals[at] += totals[at + 1]
-    for at in range(1, count):
-        curve[at] = curve[at - 1] + totals[at] * (stakes[at] - stakes[at - 1])
-    tally.work += 300 + 4 * count
+@nonallocating_kernel
+def _pop_subtree(subtrees: Records, counters: Records) -> tuple[int, float, float, float]:
+    """Remove the subtree of best merit. Returns its node, merit, importance and `part_decides`."""
+    best = subtrees[0]
+    for at in range(1, counters.subtrees):
+        if subtrees[at].merit > best.merit:
+            best = subtrees[at]
+    popped = best.node, best.merit, best.importance, best.part_decides
+
+    counters.subtrees -= 1
+    last = subtrees[counters.subtrees]  # it fills the hole
+    best.node = last.node
+    best.merit = last.merit
+    best.importance = last.importance
+    best.part_decides = last.part_decides
+    return popped

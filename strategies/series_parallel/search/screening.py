@@ -1,54 +1,73 @@
-"""Kernels that dismiss a node's poor moves as cheaply as they can, and make nodes for the rest."""
+"""Lazy expansion: a node's moves meet ever dearer lower bounds, and only survivors are expanded.
 
-from .curves import ask, bound, least_price
-from .moves import cost_range, follow, is_followed, sides
-from .store import Store, routine
+A move is dismissed as soon as its lower bound reaches a cutoff. The first bound is inherited from
+the part that holds the switch, and costs nothing. The second is Whittle's bound after each outcome,
+which needs curves but no new join of the whole node. Only then are the nodes after the move made.
+"""
 
-
-@routine
-def _screen(store: Store, number: int, move: int) -> bool:
-    """Raise a move's floor by Whittle's bound, without making its nodes. False if it must wait."""
-    nodes, moves, row = store.nodes, store.moves, store.moves[move]
-    tested, other = sides(nodes, number, row.source)
-    switch, source, decider = nodes[row.switch], row.source, nodes[number].decider
-    if not (is_followed(moves, source) or follow(store, tested, source)):
-        return False
-    is_drawn = ask(store, other, decider)
-    for outcome in range(2):
-        is_drawn &= ask(store, moves[source].after[outcome], decider)
-    if not is_drawn:
-        return False
-    floor = switch.upper
-    for outcome in range(2):
-        rest = moves[source].after[outcome]
-        one, two = nodes[rest], nodes[other]
-        lower = two.chance[1 - decider] * one.lower + one.chance[1 - decider] * two.lower
-        lower += least_price(store, rest, other, decider, store.masses[0])
-        floor += switch.chance[outcome] * lower
-    row.floor = max(row.floor, floor)
-    # The moves that it stands for have gained too, and will hand that on to other joins.
-    while cost_range(nodes, moves, source)[0] > moves[source].floor:
-        moves[source].floor = cost_range(nodes, moves, source)[0]
-        source = moves[source].source
-    return True
+from ..nonallocating import nonallocating_kernel
+from .curves import ensure_bounded, request_curve, whittle_curve
+from .moves import cost_range, expand, is_expanded, tested_and_other_part
+from .store import NodeStore
 
 
-@routine
-def open_moves(store: Store, number: int, below: float) -> bool:
-    """Follow and bound each move that may cost less than `below`.
+@nonallocating_kernel
+def screen_moves(store: NodeStore, number: int, cutoff: float) -> bool:
+    """Expand each move of a node that may cost less than `cutoff`, and bound the nodes after it.
 
-    False if that must wait, for room or for the curves that it has asked for.
+    False if that is unfinished, because the search must pause or because curves were requested.
     """
-    moves, node, is_open = store.moves, store.nodes[number], True
+    moves = store.moves
+    node = store.nodes[number]
+    is_finished = True
     for move in range(node.first_move, node.end_move):
         row = moves[move]
-        if row.floor >= below:
+        if row.lower >= cutoff:
             continue
-        if not (is_followed(moves, move) or _screen(store, number, move)):
-            is_open = False
-        elif row.floor < below:
-            if not (is_followed(moves, move) or follow(store, number, move)):
+        if not is_expanded(moves, move) and not _bound_unexpanded(store, number, move):
+            is_finished = False  # go on, so that the other moves request their curves too
+        elif row.lower < cutoff:
+            if not is_expanded(moves, move) and not expand(store, number, move):
                 return False
             for outcome in range(2):
-                is_open &= bound(store, row.after[outcome])
-    return is_open
+                is_finished &= ensure_bounded(store, row.after[outcome])
+    return is_finished
+
+
+@nonallocating_kernel
+def _bound_unexpanded(store: NodeStore, number: int, move: int) -> bool:
+    """Raise the lower bound of a node's move, without making the nodes after it.
+
+    Each outcome would leave a join of the other part with the rest of the tested part. The bound
+    is the test's cost, plus the mean of Whittle's bounds on those two joins. False if the search
+    must pause, or if curves were requested.
+    """
+    nodes, moves = store.nodes, store.moves
+    row = moves[move]
+    source = row.source
+    tested, other = tested_and_other_part(nodes, number, source)
+    deciding = nodes[number].deciding
+    passing = 1 - deciding
+    if not is_expanded(moves, source) and not expand(store, tested, source):
+        return False
+    has_curves = request_curve(store, other, deciding)
+    for outcome in range(2):
+        has_curves &= request_curve(store, moves[source].after[outcome], deciding)
+    if not has_curves:
+        return False
+
+    switch = nodes[row.switch]
+    move_lower = switch.upper
+    for outcome in range(2):
+        rest = moves[source].after[outcome]
+        first, second = nodes[rest], nodes[other]
+        lower = second.chance[passing] * first.lower + first.chance[passing] * second.lower
+        lower += whittle_curve(store, rest, other, deciding, store.scratch_rows[0])
+        move_lower += switch.chance[outcome] * lower
+    row.lower = max(row.lower, move_lower)
+
+    # The same test in the parts below may have gained too, and other joins will inherit from there.
+    while cost_range(nodes, moves, source)[0] > moves[source].lower:
+        moves[source].lower = cost_range(nodes, moves, source)[0]
+        source = moves[source].source
+    return True

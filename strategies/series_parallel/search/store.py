@@ -1,7 +1,10 @@
-"""The search's memory: every network that testing can leave, each held once.
+"""The search's transposition table: every state that testing can leave, each held once.
 
-A node is a verdict, a switch, or two smaller nodes joined in series or in parallel. Parts of the
-same shape and figures are one node, so what is learnt about a branch serves every state with it.
+A node is a verdict, a switch, or a join of two smaller nodes in series or in parallel. Nodes are
+hash-consed: parts of the same shape and figures are one node, so a bound that is learnt for a part
+serves every state that holds it. The package's docstring defines the other terms.
+
+Kernels never allocate. They return when a table is nearly full, and Python enlarges it.
 """
 
 from typing import NamedTuple
@@ -10,189 +13,233 @@ import numpy as np
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Floats, Ints, Records, record_type
-from ....networks.kernels import kernel
-
-# The search's kernels allocate nothing, so they can do without numba's reference counts, which
-# would take longer than the work itself.
-routine = kernel(_nrt=False)
+from ..nonallocating import nonallocating_kernel
+from ..tuning import DEFAULT_TUNING, SeriesParallelTuning
 
 NONE = -1
+"""In place of the number of a node, a move, a curve or an outcome."""
 
 FIRST_SWITCH = 2
 """Nodes 0 and 1 are the verdicts `OPEN` and `CLOSED`. The switches follow, and then the joins."""
 
-WIDEST_GATE = 32
-"""The most branches of one gate that are put in merit order."""
+LEAST_COST = 1 / 1e300
+"""A free test's merit is worked out at this cost. An infinite merit times 0 would be undefined."""
 
-MOST_LEADS = 64
-"""The most branches that are kept in view while switches are drawn in order of merit."""
+SPARE_ROWS = 1024
+"""The rows that a new table has, beyond those that the size of the network calls for."""
 
-TOP_MERIT = 1e300
-"""The merit of a free test. It is finite so that no importance times it is 0."""
-
+SMALL_TABLE_BYTES = 1 << 20
+"""A smaller table is tripled when it is full. A larger one grows by a quarter."""
 
 NODE = record_type(
-    chance=("f8", 2),  # of being open, and closed
-    depth_first="f8",  # the cost of finishing one branch at a time, in merit order
-    lower="f8",  # lower <= the optimum <= upper, and they are equal once it is solved
-    upper="f8",
-    merit="f8",  # the largest pΔP/C of its switches
-    overlap="f8",  # the integral in Whittle's bound, once it is `bounded`
-    left="i4",
+    chance=("f8", 2),  # of being open, and of being closed
+    depth_first="f8",  # the cost of finishing one branch at a time, in Berlekamp's order
+    lower="f8",  # lower <= the optimal cost <= upper, and the two are equal once it is solved
+    upper="f8",  # for a switch, both are the cost of its test
+    merit="f8",  # the largest p·q·H/C of its switches, where H is Birnbaum's importance
+    whittle_integral="f8",  # V in Whittle's bound (see `curves.py`), once `is_bounded`
+    left="i4",  # the two parts of a join, with left <= right; 0 in any other node
     right="i4",
-    curve=("i4", 2),  # its rows of `curves`, for a stake on open and on closed
-    first_move="i4",
-    end_move="i4",
-    best="i4",  # which of its moves costs `upper`, unless that is `depth_first`
-    states="f4",  # about how many nodes testing can turn it into
-    decider="i4",  # the outcome of either part that settles it: OPEN in series
-    depth="i1",  # levels of gates, counted up to 3
-    bounded="?",  # whether `lower` has taken in the curves of its parts
+    curve=("i4", 2),  # its rows of `curves` for a stake on open and on closed, or NONE
+    first_move="i4",  # its moves are rows first_move to end_move - 1 of `moves`
+    end_move="i4",  # 0 until they are listed
+    best="i4",  # the move that costs `upper`, counted from first_move; NONE for depth-first order
+    states="f4",  # an estimate of how many nodes testing can turn it into
+    deciding="i4",  # OPEN for a join in series, CLOSED for one in parallel, NONE for a switch
+    depth="i1",  # its levels of gates, counted only up to 3
+    is_bounded="?",  # whether `lower` has taken in the curves of its parts
 )
 
 MOVE = record_type(
-    floor="f8",  # at most the cost of making this test and going on optimally
-    after=("i4", 2),  # the node after OPEN and after CLOSED, or NONE until that is needed
-    switch="i4",
-    source="i4",  # the move of one of the join's parts that it stands for
+    lower="f8",  # a lower bound on the cost of making this test and going on optimally
+    after=("i4", 2),  # the nodes after OPEN and after CLOSED; NONE for one that is not yet made
+    switch="i4",  # the node of the switch that is tested
+    source="i4",  # the same test, as a move of the part that holds the switch
 )
 
-GOAL = record_type(
-    target="f8",
-    slack="f8",  # a gap that will do, even if the target is not reached
-    aim="f8",  # what the cost of `move` must be shown to reach
-    spare="f8",  # the slack of the goals that this one sets
+FRAME = record_type(
+    target="f8",  # the frame is done once the node's lower bound reaches this...
+    slack="f8",  # ...or once the node's gap is no wider than this
+    move_target="f8",  # what the lower bound of `move` must reach
+    child_slack="f8",  # the slack of the next frame that this one pushes
     node="i4",
-    move="i4",  # the move that is being looked into, if any
-    outcome="i4",  # and how far that has come
+    move="i4",  # the move whose outcomes are being searched, or NONE
+    outcome="i4",  # which of those outcomes the search has come to
 )
 
-SUM = record_type(
-    below="i8",  # the stake below the sum of two stakes
-    share="f8",  # how far it lies towards the next
+STAKE_SUM = record_type(
+    below="i8",  # the index of the stake just below the sum of two stakes
+    share="f8",  # how far the sum lies towards the next stake, from 0 to 1
 )
 
-LEAD = record_type(
-    merit="f8",  # the largest under `node`, as the whole join sees it
-    importance="f8",  # of `node` to the whole join
-    doubt="f8",  # the chance that the part of the join that holds `node` fails
+SUBTREE = record_type(
+    merit="f8",  # the largest merit of a switch under `node`, in the join that is being bounded
+    importance="f8",  # the Birnbaum importance of `node` in that join
+    part_decides="f8",  # the chance that the join's part that holds `node` decides the join
     node="i8",
 )
 
-TALLY = record_type(
-    nodes="i8",  # entries in use
+COUNTERS = record_type(
+    nodes="i8",  # this and the next five count the entries in use in the table of the same name
     moves="i8",
     curves="i8",
-    goals="i8",
-    undrawn="i8",
-    leads="i8",
-    reserve="i8",  # the most entries that one step can add to `nodes` or `moves`
-    work="i8",  # in rough nanoseconds
-    pause_at="i8",
-    table_states="f8",  # a node with more states than this has its curve bounded, not solved
+    frames="i8",
+    wanted_curves="i8",
+    subtrees="i8",
+    reserve="i8",  # the most entries that one step can add to `nodes` or to `moves`
+    work="i8",  # the work done so far, in units of a few nanoseconds
+    pause_at="i8",  # the value of `work` at which the present slice ends
+    exact_curve_states="f8",  # a node with more states than this gets only a bound on its curve
 )
 
 
-class Store(NamedTuple):
-    tally: Records
+class NodeStore(NamedTuple):
+    """All the tables of one search."""
+
+    counters: Records
+    """One row of `COUNTERS`."""
     nodes: Records
+    """Rows of `NODE`. A join comes after both of its parts."""
     slots: Ints
-    """A hash table of the joins, by their parts. 0 is free."""
+    """A hash table of the joins by their parts, with linear probing. 0 marks a free slot."""
     moves: Records
+    """Rows of `MOVE`."""
     curves: Floats
+    """A row for each curve, and a column for each stake. Row 0, all zeros, serves the verdicts."""
     stakes: Floats
     """Where curves are sampled: for each outcome, a row that rises from 0."""
-    sums: Records
-    """For each outcome and each two stakes, where their sum lies."""
-    goals: Records
-    """The stack of the search itself. All that follows is scratch space."""
-    trail: Ints
-    undrawn: Ints
-    branches: Ints
-    masses: Floats
-    leads: Records
+    stake_sums: Records
+    """A `STAKE_SUM` for each outcome and each pair of its stakes."""
+    frames: Records
+    """The stack of the depth-first search, in rows of `FRAME`."""
+    scratch_stack: Ints
+    """The stack with which `moves.py` goes down through a node's parts."""
+    wanted_curves: Ints
+    """A stack of the curves that are yet to be computed, each as 2·node + outcome."""
+    scratch_branches: Ints
+    """Room to sort the branches of one gate."""
+    scratch_rows: Floats
+    """Four rows with a column for each stake."""
+    subtrees: Records
+    """The priority queue of `prices.py`, in rows of `SUBTREE`."""
 
 
-def new_store(kinds: Floats, switches: int, stakes: int) -> Store:
-    """A store for that many switches, holding a node for each row of (q, p, cost) in `kinds`."""
-    tally = np.zeros(1, TALLY)
-    tally["nodes"], tally["moves"] = FIRST_SWITCH + len(kinds), len(kinds)
-    tally["curves"] = 1  # the verdicts share a row of zeros
-    tally["reserve"] = 2 * switches
-    size = 4 * switches + 1024
-    store = Store(
-        tally=tally,
-        nodes=np.zeros(size, NODE),
-        slots=new_slots(size),
-        moves=np.zeros(size, MOVE),
-        curves=np.zeros((1024, stakes)),
-        stakes=np.zeros((2, stakes)),
-        sums=np.zeros((2, stakes, stakes), SUM),
-        goals=np.zeros(switches + 1, GOAL),
-        trail=np.zeros(2 * switches, np.int32),
-        undrawn=np.zeros(68 * switches, np.int64),  # a node asks for 4 a move, a level for under 64
-        branches=np.zeros(WIDEST_GATE, np.int32),
-        masses=np.zeros((4, stakes)),
-        leads=np.zeros(MOST_LEADS, LEAD),
+def new_store(
+    kinds: Floats,
+    switch_count: int,
+    stake_count: int,
+    tuning: SeriesParallelTuning = DEFAULT_TUNING,
+) -> NodeStore:
+    """A store that holds the verdicts, and a switch for each row of (q, p, cost) in `kinds`."""
+    counters = np.zeros(1, COUNTERS)
+    counters["nodes"] = FIRST_SWITCH + len(kinds)
+    counters["moves"] = len(kinds)
+    counters["curves"] = 1
+    counters["reserve"] = 2 * switch_count
+    rows = 4 * switch_count + SPARE_ROWS
+    # A node asks for up to 4 curves for each of its moves. To compute one asks for fewer than 64
+    # more at each level below it. There are no more moves, and no more levels, than switches.
+    most_wanted_curves = (4 + 64) * switch_count
+    store = NodeStore(
+        counters=counters,
+        nodes=np.zeros(rows, NODE),
+        slots=new_slots(rows),
+        moves=np.zeros(rows, MOVE),
+        curves=np.zeros((SPARE_ROWS, stake_count)),
+        stakes=np.zeros((2, stake_count)),
+        stake_sums=np.zeros((2, stake_count, stake_count), STAKE_SUM),
+        frames=np.zeros(switch_count + 1, FRAME),
+        scratch_stack=np.zeros(2 * switch_count, np.int32),
+        wanted_curves=np.zeros(most_wanted_curves, np.int64),
+        scratch_branches=np.zeros(tuning.widest_gate, np.int32),
+        scratch_rows=np.zeros((4, stake_count)),
+        subtrees=np.zeros(tuning.most_subtrees, SUBTREE),
     )
-    numbers, (q, p, costs) = np.arange(len(kinds)), kinds.T
-    nodes, moves = store.nodes[FIRST_SWITCH:][: len(kinds)], store.moves[: len(kinds)]
-    nodes["chance"][:, OPEN], nodes["chance"][:, CLOSED] = q, p
-    nodes["depth_first"] = nodes["lower"] = nodes["upper"] = costs
-    nodes["merit"] = p * q / np.maximum(costs, 1 / TOP_MERIT)
-    nodes["curve"] = nodes["decider"] = nodes["best"] = NONE
-    nodes["states"], nodes["first_move"], nodes["end_move"] = 1, numbers, numbers + 1
-    moves["after"], moves["switch"], moves["floor"] = (OPEN, CLOSED), FIRST_SWITCH + numbers, costs
-    store.nodes["chance"][:FIRST_SWITCH] = np.eye(2)
+    store.nodes["chance"][:FIRST_SWITCH] = np.eye(2)  # each verdict is certain of its own outcome
+    _add_switches(store, kinds)
     return store
 
 
-def new_slots(nodes: int) -> Ints:
-    return np.zeros(1 << (2 * nodes).bit_length(), np.int32)
+def _add_switches(store: NodeStore, kinds: Floats) -> None:
+    """Give each kind of switch a solved node, whose one move is its own test."""
+    q, p, costs = kinds.T
+    numbers = np.arange(len(kinds))
+
+    nodes = store.nodes[FIRST_SWITCH : FIRST_SWITCH + len(kinds)]
+    nodes["chance"][:, OPEN] = q
+    nodes["chance"][:, CLOSED] = p
+    nodes["depth_first"] = nodes["lower"] = nodes["upper"] = costs
+    nodes["merit"] = p * q / np.maximum(costs, LEAST_COST)
+    nodes["curve"] = nodes["deciding"] = nodes["best"] = NONE
+    nodes["states"] = 1
+    nodes["first_move"] = numbers
+    nodes["end_move"] = numbers + 1
+
+    moves = store.moves[: len(kinds)]
+    moves["after"] = OPEN, CLOSED
+    moves["switch"] = FIRST_SWITCH + numbers
+    moves["lower"] = costs
 
 
-@routine
-def must_pause(store: Store) -> bool:
-    """Whether to hand back to Python, to report or to get room. Nothing learnt is lost."""
-    tally = store.tally[0]
+def new_slots(node_count: int) -> Ints:
+    """An empty hash table, whose length is a power of two and over twice `node_count`."""
+    return np.zeros(1 << (2 * node_count).bit_length(), np.int32)
+
+
+@nonallocating_kernel
+def must_pause(store: NodeStore) -> bool:
+    """Whether a kernel must return to Python, because its slice is over or a table is full."""
+    counters = store.counters[0]
     return (
-        tally.work >= tally.pause_at
-        or tally.nodes + tally.reserve >= len(store.nodes)
-        or tally.moves + tally.reserve >= len(store.moves)
-        or tally.curves >= len(store.curves)
+        counters.work >= counters.pause_at
+        or counters.nodes + counters.reserve >= len(store.nodes)
+        or counters.moves + counters.reserve >= len(store.moves)
+        or counters.curves >= len(store.curves)
     )
 
 
-def forget(store: Store) -> None:
-    """Free the moves and curves, which can be made again. Nodes keep their bounds and plans."""
-    _, nodes, _, moves, curves, *_ = store
-    tally, joins = store.tally[0], nodes["left"] > 0
+def free_moves_and_curves(store: NodeStore) -> None:
+    """Free the tables that can be computed again. Nodes keep their bounds and their best moves.
+
+    The search's stack refers to moves, so it is emptied too.
+    """
+    nodes = store.nodes
+    is_join = nodes["left"] > 0
     nodes["curve"][FIRST_SWITCH:] = NONE
-    nodes["first_move"][joins] = nodes["end_move"][joins] = 0
-    tally["moves"], tally["curves"] = nodes["end_move"].max(), 1
-    tally["goals"] = tally["undrawn"] = 0
-    moves.resize(2 * tally["reserve"] + 1024, refcheck=False)
-    curves.resize((1024, curves.shape[1]), refcheck=False)
+    nodes["first_move"][is_join] = nodes["end_move"][is_join] = 0
+
+    counters = store.counters[0]
+    counters["moves"] = nodes["end_move"].max()  # the switches keep their moves
+    counters["curves"] = 1
+    counters["frames"] = counters["wanted_curves"] = 0
+    store.moves.resize(2 * counters["reserve"] + SPARE_ROWS, refcheck=False)
+    store.curves.resize((SPARE_ROWS, store.curves.shape[1]), refcheck=False)
 
 
-def make_room(store: Store, memory: int) -> bool:
+def grow_full_tables(store: NodeStore, memory: int) -> bool:
     """Enlarge, in place, each table that is nearly full. False if `memory` bytes are too few."""
-    _, nodes, slots, moves, curves, *_ = store
-    tally = store.tally[0]
-    for table, needed in (
-        (nodes, tally["nodes"] + tally["reserve"]),
-        (moves, tally["moves"] + tally["reserve"]),
-        (curves, tally["curves"]),
-    ):
-        if needed < len(table):
-            continue
-        # While the hash table is enlarged, old and new together have up to 6 slots a node.
-        hashing = 6 * slots.itemsize
-        spare = memory - nodes.nbytes - moves.nbytes - curves.nbytes - hashing * len(nodes)
-        entry = table.strides[0] + (hashing if table is nodes else 0)
-        wanted = int(needed * (3 if table.nbytes < 1 << 20 else 1.25))
-        size = min(wanted, len(table) + spare // (2 * entry), np.iinfo(np.int32).max)
-        if size < needed * 1.01:
-            return False
-        table.resize((size, *table.shape[1:]), refcheck=False)
+    counters = store.counters[0]
+    return (
+        _grow(store, store.nodes, counters["nodes"] + counters["reserve"], memory)
+        and _grow(store, store.moves, counters["moves"] + counters["reserve"], memory)
+        and _grow(store, store.curves, counters["curves"], memory)
+    )
+
+
+def _grow(store: NodeStore, table: Records, needed_rows: int, memory: int) -> bool:
+    """Make one table of the store longer than `needed_rows`. False if memory does not allow it."""
+    if needed_rows < len(table):
+        return True
+    # While the hash table is enlarged, the old and the new together have up to 6 slots a node.
+    slot_bytes = 6 * store.slots.itemsize
+    table_bytes = store.nodes.nbytes + store.moves.nbytes + store.curves.nbytes
+    free_bytes = memory - table_bytes - slot_bytes * len(store.nodes)
+    row_bytes = table.strides[0] + (slot_bytes if table is store.nodes else 0)
+
+    growth = 3 if table.nbytes < SMALL_TABLE_BYTES else 1.25
+    affordable_rows = len(table) + free_bytes // (2 * row_bytes)  # half is left for the others
+    rows = min(int(needed_rows * growth), affordable_rows, np.iinfo(np.int32).max)
+    if rows < needed_rows * 1.01:  # it would be full again at once
+        return False
+    table.resize((rows, *table.shape[1:]), refcheck=False)
     return True

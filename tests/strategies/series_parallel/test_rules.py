@@ -12,8 +12,9 @@ from switchdiag.networks import InputError, merit_factors, parse
 from switchdiag.scenarios import random_network
 from switchdiag.strategies import Budget, find_strategy, plan
 from switchdiag.strategies.sampling import estimate, sample
-from switchdiag.strategies.series_parallel.bead_choice import BeadChoice, Detours
+from switchdiag.strategies.series_parallel.bead_choice import LINK_WORK, BeadChoice
 from switchdiag.strategies.series_parallel.resistor import resistances
+from switchdiag.strategies.series_parallel.tuning import Detours
 
 FAMILIES = "mixed", "binary", "reliable", "ladder"
 
@@ -101,10 +102,8 @@ def test_ties_go_to_the_first_switch_and_free_tests_come_first(strategy):
 
 def kirchhoff(network):
     """Each switch's voltage and resistance, from the nodal equations."""
-    graph, ohms = (
-        nx.MultiGraph(),
-        dict(zip(network.names, resistances(network.p, network.q), strict=True)),
-    )
+    graph = nx.MultiGraph()
+    ohms = dict(zip(network.names, resistances(network.p, network.q), strict=True))
     ends = {}
 
     def wire(circuit, one, other):
@@ -184,7 +183,7 @@ def test_garbage_from_a_wide_gate_is_collected_without_changing_a_choice():
     choice = BeadChoice(network, Detours())
     afresh = network.follow(lambda state: BeadChoice(network, Detours())(state), worlds)
     assert choice.walk(worlds).tests.tolist() == afresh.tests.tolist()
-    assert choice.walked_work / 0.04 > 3 * len(choice.store.beads)  # more than fits at once
+    assert choice.walked_work / LINK_WORK > 3 * len(choice.pool.beads)  # more than fits at once
 
 
 def test_the_gauge_is_unbiased_and_steadier_than_the_costs():

@@ -1,19 +1,35 @@
 from fractions import Fraction
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from switchdiag.networks import Figures
 from switchdiag.scenarios.generators import random_network
-from switchdiag.strategies.series_parallel.search import rounds
+from switchdiag.strategies.planning import plan
+from switchdiag.strategies.search.budget import Budget
+from switchdiag.strategies.search.driver import drive
+from switchdiag.strategies.series_parallel.tuning import SeriesParallelTuning
 
 
 @pytest.fixture
-def bounds_everywhere(monkeypatch):
-    """Treat the smallest network as the search treats a large one: by bounds, with no tables."""
-    monkeypatch.setattr(rounds, "FEW_STATES", 0)
-    monkeypatch.setattr(rounds, "EASY_STATES", 0)
-    monkeypatch.setattr(rounds, "TABLE_STATES", 1)
+def bounds_everywhere():
+    """A tuning under which the smallest network is searched by bounds, with no exact curves."""
+    return SeriesParallelTuning(unbounded_states=0, enumerable_states=0, exact_curve_states=1)
+
+
+@pytest.fixture
+def tuned_plan():
+    """Make the plan that a solver finds under a tuning."""
+
+    def make(network, solver, tuning, effort=60):
+        def solve(problem):
+            return drive(partial(solver, tuning=tuning), problem, Budget().start(effort))
+
+        return plan(network, SimpleNamespace(name=solver.__name__, solve=solve))
+
+    return make
 
 
 @pytest.fixture

@@ -7,26 +7,29 @@ from switchdiag.scenarios.generators import random_network
 from switchdiag.strategies.planning import plan
 from switchdiag.strategies.search.bound import lower_bound
 from switchdiag.strategies.search.budget import Budget
-from switchdiag.strategies.series_parallel.search import rounds
-from switchdiag.strategies.series_parallel.search.layout import lay_out, locate
-from switchdiag.strategies.series_parallel.search.prover import PROVE, pursue
+from switchdiag.strategies.series_parallel.optimal import optimal
+from switchdiag.strategies.series_parallel.search.branching import PROVE, pursue
+from switchdiag.strategies.series_parallel.search.pairing import locate, pair_up
+from switchdiag.strategies.series_parallel.search.proof import ANY_BOUND
 from switchdiag.strategies.series_parallel.search.stakes import fit_stakes
 from switchdiag.strategies.series_parallel.search.store import NONE, new_store
+from switchdiag.strategies.series_parallel.tuning import DEFAULT_TUNING, SeriesParallelTuning
 
 
-def first_bound(network, table_states=1):
+def first_bound(network, exact_curve_states=1):
     """The store after the bound alone, with no search; and the root's record.
 
     The kernels cap a bound at the depth-first cost, which could hide one that is too high, so the
     caps are lifted here.
     """
-    layout, kinds = lay_out(network)
+    tree, kinds = pair_up(network)
     store = new_store(kinds, len(network.names), 24)
-    root = locate(store, layout, network.live(network.start), True)
+    root = locate(store, tree, network.live(network.start), True)
     fit_stakes(store)
     store.nodes["upper"][store.nodes["left"] > 0] = 1e200
-    store.tally["table_states"], store.tally["pause_at"] = table_states, 1e15
-    assert pursue.compiled(store, PROVE, int(root), 5e-324, 0.0)
+    store.counters["exact_curve_states"] = exact_curve_states
+    store.counters["pause_at"] = 1e15
+    assert pursue.compiled(store, DEFAULT_TUNING.branching, PROVE, int(root), ANY_BOUND, 0.0)
     return store, store.nodes[root]
 
 
@@ -42,7 +45,7 @@ def test_the_bound_never_passes_the_optimum(wild_network):
     assert tight > 150
 
 
-def test_no_curve_passes_the_true_one_and_a_tabled_one_is_close(wild_network, in_fractions):
+def test_no_curve_passes_the_true_one_and_an_exact_one_is_close(wild_network, in_fractions):
     for seed in range(24):
         branch = wild_network(4, seed) if seed % 2 else random_network("binary", 5, seed)
         circuit, p, costs = in_fractions(branch)
@@ -51,17 +54,17 @@ def test_no_curve_passes_the_true_one_and_a_tabled_one_is_close(wild_network, in
         figures = Figures(*(np.append(row, [0.5] * 3) for row in branch.figures))
         whole = parse(f"({outer} {branch} ({circuit[0]} x ({outer} y z)))", p=0.5, costs=1)
         curves = []
-        for table_states in 1, 100:
-            store, root = first_bound(whole.with_figures(figures), table_states)
-            outcome = int(root["decider"])
+        for exact_curve_states in 1, 100:
+            store, root = first_bound(whole.with_figures(figures), exact_curve_states)
+            outcome = int(root["deciding"])
             row = store.nodes[root["left"]]["curve"][outcome]
             assert row != NONE
             curves.append(store.curves[row])
-        for stake, bounded, tabled in np.transpose([store.stakes[outcome], *curves])[2::4]:
+        for stake, bounded, exact in np.transpose([store.stakes[outcome], *curves])[2::4]:
             least = least_total(circuit, p, costs, outcome, stake)
-            assert max(bounded, tabled) <= least * (1 + 1e-11)
+            assert max(bounded, exact) <= least * (1 + 1e-11)
             if seed % 2 == 0:  # wild figures can underflow
-                assert tabled > 0.98 * least
+                assert exact > 0.98 * least
 
 
 def test_the_surcharge_makes_a_series_pair_exact():
@@ -83,13 +86,13 @@ def test_depth_two_gets_the_optimum_with_no_effort():
     assert lower_bound(network, Budget(effort=0)) == pytest.approx(4.995)
 
 
-def test_the_settings_for_large_networks_give_valid_bounds(monkeypatch):
+def test_the_settings_for_large_networks_give_valid_bounds(tuned_plan):
     networks = [random_network("binary", 36, seed) for seed in range(4)]
     optima = [plan(network, "optimal").expected_cost for network in networks]
-    monkeypatch.setattr(rounds, "LARGE", 10)
-    monkeypatch.setattr(rounds, "EASY_STATES", 0)
+    tuning = SeriesParallelTuning(large_network=10, enumerable_states=0)
     for network, least in zip(networks, optima, strict=True):
-        assert 0.95 * least < lower_bound(network, Budget(effort=0.5)) <= least * (1 + 1e-11)
+        bound = tuned_plan(network, optimal, tuning, effort=0.5).policy.lower_bound
+        assert 0.95 * least < bound <= least * (1 + 1e-11)
 
 
 @pytest.mark.parametrize("family", ["mixed", "binary", "reliable", "ladder"])

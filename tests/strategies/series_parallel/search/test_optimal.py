@@ -11,7 +11,8 @@ from switchdiag.scenarios.generators import random_network
 from switchdiag.strategies.planning import plan
 from switchdiag.strategies.registry import solve
 from switchdiag.strategies.search.budget import Budget
-from switchdiag.strategies.series_parallel.search.rounds import Proof
+from switchdiag.strategies.series_parallel.optimal import exhaustive, optimal
+from switchdiag.strategies.series_parallel.search.proof import Proof
 
 
 def assert_proven_at(found, cost):
@@ -19,7 +20,9 @@ def assert_proven_at(found, cost):
     assert found.expected_cost == pytest.approx(float(cost), rel=1e-9, abs=0)
 
 
-def test_both_searches_equal_brute_force_with_certain_switches_and_free_tests(bounds_everywhere):
+def test_both_searches_equal_brute_force_with_certain_switches_and_free_tests(
+    bounds_everywhere, tuned_plan
+):
     rng, deep = random.Random(1), 0
     while deep < 200:
         circuit, p, costs = random_case(rng, rng.randint(4, 7), extremes=rng.random() < 0.7)
@@ -27,14 +30,17 @@ def test_both_searches_equal_brute_force_with_certain_switches_and_free_tests(bo
         if network.depth > 2:
             deep += 1
             least = optimum(circuit, p, costs)
-            assert_proven_at(plan(network, "optimal"), least)
-            assert_proven_at(plan(network, "exhaustive"), least)
+            assert_proven_at(tuned_plan(network, optimal, bounds_everywhere), least)
+            assert_proven_at(tuned_plan(network, exhaustive, bounds_everywhere), least)
 
 
-def test_optimal_equals_brute_force_on_wild_figures(bounds_everywhere, wild_network, in_fractions):
+def test_optimal_equals_brute_force_on_wild_figures(
+    bounds_everywhere, tuned_plan, wild_network, in_fractions
+):
     for seed in range(120):
         network = wild_network(6, seed)
-        assert_proven_at(plan(network, "optimal"), optimum(*in_fractions(network)))
+        found = tuned_plan(network, optimal, bounds_everywhere)
+        assert_proven_at(found, optimum(*in_fractions(network)))
 
 
 def test_optimal_equals_exhaustive_on_wild_figures(wild_network):

@@ -12,8 +12,8 @@ from switchdiag.strategies.registry import solve
 from switchdiag.strategies.search.budget import Budget
 from switchdiag.strategies.series_parallel.berlekamp import berlekamp
 from switchdiag.strategies.series_parallel.optimal import best_found
-from switchdiag.strategies.series_parallel.search.rounds import Proof
-from switchdiag.strategies.series_parallel.search.store import forget
+from switchdiag.strategies.series_parallel.search.proof import Proof
+from switchdiag.strategies.series_parallel.search.store import free_moves_and_curves
 
 HARD = random_network("binary", 100, 0)
 
@@ -92,13 +92,13 @@ def test_the_tables_fill_most_of_the_memory_limit_and_no_more():
     assert 0.7 * limit < held < limit
 
 
-def test_a_search_that_forgets_its_moves_and_curves_still_proves_and_keeps_its_plan():
+def test_a_search_that_frees_its_moves_and_curves_still_proves_and_keeps_its_plan():
     network = random_network("binary", 50, 1)
     search = Proof(network)
     assert search.run(Budget().start(0.001)) == "budget"
-    forget(search._store)
+    free_moves_and_curves(search._store)
     assert search.run(Budget().start(60)) is None
-    forget(search._store)
+    free_moves_and_curves(search._store)
     cost = expected_cost(unfold(network, best_found(search, berlekamp(network))), network)
     assert cost == pytest.approx(plan(network, "optimal").expected_cost, rel=1e-11)
 

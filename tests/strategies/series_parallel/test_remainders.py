@@ -4,7 +4,7 @@ import pytest
 from switchdiag.networks import CLOSED, OPEN
 from switchdiag.scenarios.generators import random_network
 from switchdiag.strategies.planning import plan
-from switchdiag.strategies.series_parallel.search.remainders import Remainders
+from switchdiag.strategies.series_parallel.remainders import Remainders
 
 
 @pytest.mark.parametrize("size", [7, 60, 500])

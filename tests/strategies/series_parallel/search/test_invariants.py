@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from switchdiag.strategies.search.budget import Budget
-from switchdiag.strategies.series_parallel.search.rounds import Proof
+from switchdiag.strategies.series_parallel.search.proof import Proof
 
 # Here a state is a verdict, ("switch", q, p, cost), or (the deciding outcome, part, part).
 
@@ -50,18 +50,20 @@ def path_of(store, number, move):
     return (2, *path_of(store, node["right"], source))
 
 
-def test_every_bound_and_every_floor_holds_on_wild_figures(bounds_everywhere, wild_network):
-    floors = 0
+def test_every_bound_on_a_node_or_a_move_holds_on_wild_figures(bounds_everywhere, wild_network):
+    bounded_unexpanded_moves = 0
     for seed in range(40):
         network = wild_network(9, seed)
         if seed % 2:  # nearly free tests
             network = network.with_costs(network.costs * np.resize([1, 1e-5, 1], 9))
-        search = Proof(network)
-        search.run(Budget().start((1e-4, 1, 1)[seed % 5 % 3]), improve=True)
-        store, states = search._store, [0, 1]
-        for number, node in enumerate(store.nodes[2 : store.tally[0]["nodes"]], 2):
+        search = Proof(network, tuning=bounds_everywhere)
+        effort = 1e-4 if seed % 5 in (0, 3) else 1  # some searches are stopped early
+        search.run(Budget().start(effort), improve=True)
+        store = search._store
+        states = [0, 1]
+        for number, node in enumerate(store.nodes[2 : store.counters[0]["nodes"]], 2):
             if node["left"]:
-                state = int(node["decider"]), states[node["left"]], states[node["right"]]
+                state = int(node["deciding"]), states[node["left"]], states[node["right"]]
             else:
                 state = "switch", *node["chance"].tolist(), Fraction(node["upper"])
             states.append(state)
@@ -69,7 +71,9 @@ def test_every_bound_and_every_floor_holds_on_wild_figures(bounds_everywhere, wi
             assert node["lower"] * (1 - 1e-11) <= optimum <= node["upper"] * (1 + 1e-11)
             for move in range(node["first_move"], node["end_move"]):
                 cost = cost_if_first(state, path_of(store, number, move))
-                assert store.moves[move]["floor"] * (1 - 1e-11) <= cost
-                floors += store.moves[move]["after"].min() < 0 < store.moves[move]["floor"]
+                row = store.moves[move]
+                assert row["lower"] * (1 - 1e-11) <= cost
+                if row["after"].min() < 0 and row["lower"] > 0:
+                    bounded_unexpanded_moves += 1
         least.cache_clear()
-    assert floors > 20  # of moves that were never followed
+    assert bounded_unexpanded_moves > 20

@@ -1,4 +1,8 @@
-"""Banks's test-at-a-time bookkeeping: after the first choice, update instead of starting over."""
+"""Incremental evaluation of a rule: after its first choice, it updates instead of starting over.
+
+A policy is asked about a state, but it is mostly asked along one path, so that each state follows
+from the last by one outcome. This base class notices that, and passes on only the outcome.
+"""
 
 from abc import ABC, abstractmethod
 
@@ -10,9 +14,10 @@ from ..policy import Solution
 from ..search.work import Weighed
 
 NO_TEST = -1
+"""In place of a test, once the verdict is known."""
 
 
-class Tracker(ABC):
+class IncrementalPolicy(ABC):
     """A policy that keeps its last calculation. That saves time, and never changes a choice."""
 
     def __init__(self, network: SeriesParallel) -> None:
@@ -21,7 +26,9 @@ class Tracker(ABC):
         self._test = NO_TEST
 
     def solution(self) -> Solution:
-        return Solution(Weighed(self, 10 + len(self.network.names) / 20), walk=self.walk)
+        """The policy with its fast walk, and with the microseconds that a choice takes."""
+        choice_work = 10 + len(self.network.names) / 20
+        return Solution(Weighed(self, choice_work), walk=self.walk)
 
     @abstractmethod
     def restart(self, live: Bools) -> int:
@@ -32,18 +39,23 @@ class Tracker(ABC):
         """Choose again after the last choice had `outcome`. `NO_TEST` if that was the verdict."""
 
     @abstractmethod
-    def walk(self, worlds: Worlds) -> Paths: ...
+    def walk(self, worlds: Worlds) -> Paths:
+        """The tests that the policy makes in each of `worlds`."""
 
     def __call__(self, state: Live) -> int:
-        last, self._state = self._state, None  # an interrupt must not leave half an update
+        last = self._state
+        self._state = None  # if an interrupt leaves half an update, the next call starts over
         if state != last:
             outcome = None if last is None else self._outcome_between(last, state)
-            live = self.network.live
-            self._test = self.restart(live(state)) if outcome is None else self.advance(outcome)
+            if outcome is None:
+                self._test = self.restart(self.network.live(state))
+            else:
+                self._test = self.advance(outcome)
         self._state = state
         return self._test
 
     def _outcome_between(self, last: Live, state: Live) -> int | None:
+        """The outcome of the last test that leads from `last` to `state`, if one does."""
         for outcome in OPEN, CLOSED:
             if self.network.after(last, self._test, outcome) == state:
                 return outcome
