@@ -32,6 +32,7 @@ PEER_LIMIT = 30
 
 
 def listed_cases(folder: str) -> Iterator[tuple[Path, float | None]]:
+    """Each file of the folder's expected.tsv, with its optimum if that is known."""
     with (Path(folder) / "expected.tsv").open() as lines:
         for row in csv.DictReader(lines, delimiter="\t"):
             yield Path(folder) / row["file"], float(row["optimum"]) if row["optimum"] else None
@@ -53,6 +54,7 @@ def timed_optimum(matrix: DMatrix) -> tuple[Plan, float]:
 
 
 def known(folder: str) -> bool:
+    """Whether `auto` finds and proves every known optimum."""
     agreed = []
     for path, optimum in listed_cases(folder):
         matrix = load(path).problem
@@ -68,7 +70,9 @@ def known(folder: str) -> bool:
 
 
 def baseline(folder: str, solver: str) -> bool:
-    solve, rng = runpy.run_path(solver)["solve"], np.random.default_rng(2024)
+    """Whether `optimal` is three times as fast as `solver`, on given and on random figures."""
+    solve = runpy.run_path(solver)["solve"]
+    rng = np.random.default_rng(2024)
     ratios: dict[str, list[float]] = {"given": [], "fresh": []}
     with tempfile.TemporaryDirectory() as scratch:
         for path, optimum in listed_cases(folder):
@@ -98,24 +102,32 @@ def baseline(folder: str, solver: str) -> bool:
 def _pystreed_at_its_fastest(
     matrix: DMatrix, copies: np.ndarray, depth: int
 ) -> tuple[float, float]:
-    """Under each order of features, with and without its special solver for the last two levels."""
-    best = float("nan"), float(PEER_LIMIT)
+    """pystreed's cost and seconds under its best settings. The cost is NaN if none finishes.
+
+    It is tried under each order of features, with and without its solver for the last two levels.
+    """
+    best_cost = float("nan")
+    best_seconds = float(PEER_LIMIT)
     for ordering, has_terminal_solver in product(("gini", "in-order"), (True, False)):
         cost, seconds = _pystreed(
             matrix,
             copies,
             max_depth=depth,
-            time_limit=ceil(best[1]),
+            time_limit=ceil(best_seconds),
             feature_ordering=ordering,
             use_terminal_solver=has_terminal_solver,
         )
-        if not isnan(cost) and seconds < best[1]:
-            best = cost, seconds
-    return best
+        if not isnan(cost) and seconds < best_seconds:
+            best_cost, best_seconds = cost, seconds
+    return best_cost, best_seconds
 
 
 def _pystreed(matrix: DMatrix, copies: np.ndarray, **settings: Any) -> tuple[float, float]:
-    """Its cost and seconds. A wrong leaf costs more than all tests, and rows repeat by weight."""
+    """The cost of pystreed's tree, or NaN if that is not proven optimal, and its seconds.
+
+    Isolation is posed as cost-sensitive classification. Each fault's row is there `copies` times,
+    in place of a prior, and a wrong leaf costs more than all tests.
+    """
     from pystreed import CostSpecifier, FeatureCostSpecifier, STreeDCostSensitiveClassifier
 
     mistakes = (1 - np.eye(len(copies))) * matrix.costs.sum() * copies.sum()
@@ -137,7 +149,11 @@ def _pystreed(matrix: DMatrix, copies: np.ndarray, **settings: Any) -> tuple[flo
 
 
 def pystreed() -> bool:
-    """It needs a cap on depth: as deep as any plan, or as the optimal one, which is a favour."""
+    """Whether `optimal` is a hundred times as fast as pystreed.
+
+    pystreed needs a cap on depth. It runs with a cap that allows any plan, which is the comparison
+    that counts, and again with the depth of the optimal plan as a hint.
+    """
     ratios: dict[str, list[float]] = {"no hint": [], "told the depth": []}
     shapes = [(10, 0.5), (14, 0.5), (16, 0.3), (18, 0.5), (20, 0.3), (25, 0.5)]
     for seed, (size, density) in enumerate(shapes):
@@ -161,7 +177,10 @@ def pystreed() -> bool:
 
 
 def large() -> bool:
-    """Whole processes. The baseline for the file is reading its cells with the csv module."""
+    """Whether two large cases each fit 1 GB and 30 times the time that the csv module takes.
+
+    Whole processes are measured. The csv module only reads the cells of the larger case.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         path = write_csv(random_matrix(10_000, 1_000), folder / "large.csv")

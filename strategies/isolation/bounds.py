@@ -1,4 +1,9 @@
-"""Lower bounds on a state and its options: rough for all options at once, then closer for one."""
+"""The lower bounds of the branch and bound, on the weighted cost of a state and of its options.
+
+When the search enters a state, `bound_by_pairs` and `bound_options` bound the state, and give all
+its options a rough bound at once. Only when an option is the most promising does `refine` look at
+each of its branches for a closer one. Each kernel works on the frame at `depth` of the stack.
+"""
 
 import math
 
@@ -8,130 +13,190 @@ from ...networks.matrix.floors import answer_weights, entropy, huffman_floor, la
 from ...networks.matrix.rows import UNKNOWN
 from ..ties import TOLERANCE
 from .information import weigh_outcomes
-from .memo import UNSOLVED, StateCosts, find
-from .pair_bound import BIT_PRICE, PairTolls, raise_tolls
-from .stack import NO, REFINED, UNDECIDED, YES, MatrixArrays, Stack, load_branch
-
-PAIRS_PAY = 0.95
-"""Below a state where the pair bound is less than this share of Huffman's, it is not tried."""
-
-
-@kernel(_nrt=False)
-def bound_by_pairs(matrix: MatrixArrays, stack: Stack, pairs: PairTolls, depth: int) -> float:
-    """Returns the pair bound of the state, and gives each branch of each test its tolls."""
-    frame, rows, costs, scratch = stack.frames[depth], matrix.rows, matrix.costs, stack.scratch
-    members = stack.members[depth, : frame.suspects]
-    weights = stack.weights[depth, : frame.suspects]
-    tests = stack.tests[depth, : frame.tests]
-
-    plain = 0.0
-    if frame.price_bits == UNDECIDED:
-        plain = raise_tolls(pairs, rows, members, weights, tests, costs, 0.0, scratch)
-    if frame.price_bits != NO:
-        frame.bit_price = BIT_PRICE * float(costs[tests[0]]) / math.log2(frame.width)
-    floor = frame.bit_price * entropy(scratch[: answer_weights(rows, members, weights, scratch)])
-    floor += raise_tolls(pairs, rows, members, weights, tests, costs, frame.bit_price, scratch)
-    if frame.price_bits == UNDECIDED:
-        frame.price_bits = YES if floor > plain else NO
-    floor = max(floor, plain)
-    huffman = huffman_floor(rows, members, weights, tests, costs, frame.width, scratch)
-    frame.use_pairs = floor >= PAIRS_PAY * huffman
-
-    for i in range(len(tests)):
-        column, first = rows.columns[tests[i]], matrix.first_branch[tests[i]]
-        for member in range(len(members)):
-            if column[members[member]] != UNKNOWN:
-                stack.branch_costs[depth, first + column[members[member]]] += pairs.kept[member, i]
-    return floor
+from .pair_bound import PairWorkspace, dual_ascent
+from .stack import (
+    PRICING_HELPS,
+    PRICING_HURTS,
+    PRICING_UNTRIED,
+    REFINED,
+    MatrixArrays,
+    SearchStack,
+    load_branch,
+)
+from .transposition_table import ABSENT, UNSOLVED, TranspositionTable, find
 
 
 @kernel(_nrt=False)
-def bound_options(matrix: MatrixArrays, stack: Stack, depth: int) -> float:
-    """Bound the option of every test by its tolls, or by the bits that it leaves to other tests.
+def bound_by_pairs(
+    matrix: MatrixArrays, stack: SearchStack, pairs: PairWorkspace, depth: int
+) -> float:
+    """The pair bound of the state: price · entropy + Σ duals (see pair_bound.py).
 
-    Returns the chain bound of the state.
+    The duals of the pairs that stay together in each branch of each test are added to
+    `stack.branch_costs`. The frame also learns two things for the states below it: whether a price
+    on bits helps, which the first state finds out by trying both ways, and whether this bound is
+    strong enough, next to Huffman's, to be worth its time.
     """
-    frame, rows, costs, scratch = stack.frames[depth], matrix.rows, matrix.costs, stack.scratch
-    members = stack.members[depth, : frame.suspects]
-    weights = stack.weights[depth, : frame.suspects]
-    tests, most_bits = stack.tests[depth, : frame.tests], math.log2(frame.width)
-    leaves = scratch[: answer_weights(rows, members, weights, scratch)]
-    bits, counted, heaviest = entropy(leaves), total_of(leaves), largest_of(leaves)
+    frame = stack.frames[depth]
+    rows = matrix.rows
+    costs = matrix.costs
+    scratch = stack.scratch
+    members = stack.members[depth, : frame.suspect_count]
+    weights = stack.weights[depth, : frame.suspect_count]
+    tests = stack.tests[depth, : frame.test_count]
+
+    unpriced_bound = 0.0
+    if frame.pricing == PRICING_UNTRIED:
+        unpriced_bound = dual_ascent(pairs, rows, members, weights, tests, costs, 0.0, scratch)
+    if frame.pricing != PRICING_HURTS:
+        # No test costs less than the first, and none gives more than log₂(width) bits.
+        frame.bit_price = pairs.bit_price_share * float(costs[tests[0]]) / math.log2(frame.width)
+    answer_count = answer_weights(rows, members, weights, scratch)
+    bound = frame.bit_price * entropy(scratch[:answer_count])
+    bound += dual_ascent(pairs, rows, members, weights, tests, costs, frame.bit_price, scratch)
+    if frame.pricing == PRICING_UNTRIED:
+        frame.pricing = PRICING_HELPS if bound > unpriced_bound else PRICING_HURTS
+    bound = max(bound, unpriced_bound)
+    huffman_bound = huffman_floor(rows, members, weights, tests, costs, frame.width, scratch)
+    frame.use_pairs = bound >= pairs.least_pair_strength * huffman_bound
+
+    for place in range(len(tests)):
+        column = rows.columns[tests[place]]
+        first_branch = matrix.first_branch[tests[place]]
+        for i in range(len(members)):
+            outcome = column[members[i]]
+            if outcome != UNKNOWN:
+                stack.branch_costs[depth, first_branch + outcome] += pairs.kept_duals[i, place]
+    return bound
+
+
+@kernel(_nrt=False)
+def bound_options(matrix: MatrixArrays, stack: SearchStack, depth: int) -> float:
+    """Give every option its rough bound, and return the chain bound of the state.
+
+    After a test, at least H(answer) − H(outcome) bits are still to be learnt. The rest of the plan
+    costs at least the pair bound on those bits and on the duals that the test keeps. It also costs
+    at least what the other tests would, if each gave the most bits that any test can. The larger of
+    the two is added to the option's bound, which so far is the cost of its own test.
+    """
+    frame = stack.frames[depth]
+    rows = matrix.rows
+    costs = matrix.costs
+    scratch = stack.scratch
+    members = stack.members[depth, : frame.suspect_count]
+    weights = stack.weights[depth, : frame.suspect_count]
+    tests = stack.tests[depth, : frame.test_count]
+    most_bits_per_test = math.log2(frame.width)
+
+    by_answer = scratch[: answer_weights(rows, members, weights, scratch)]
+    bits = entropy(by_answer)
+    counted_weight = total_of(by_answer)
+    heaviest_answer = largest_of(by_answer)
 
     most_removed = 0.0
-    for i in range(len(tests)):
-        first, masses = matrix.first_branch[tests[i]], scratch[: rows.widths[tests[i]]]
-        weigh_outcomes(rows, tests[i], members, weights, masses)
+    for place in range(len(tests)):
+        test = tests[place]
+        masses = scratch[: rows.widths[test]]
+        weigh_outcomes(rows, test, members, weights, masses)
         most_removed = max(most_removed, frame.weight - largest_of(masses))
         bits_left = max(bits - entropy(masses), 0.0)
-        tolls = total_of(stack.branch_costs[depth, first : first + len(masses)])
-        stack.options[depth, i].bound += max(
-            frame.bit_price * bits_left + tolls,
-            _price_of_others(bits_left / most_bits, frame.weight, tests, i, costs),
+        first_branch = matrix.first_branch[test]
+        duals = total_of(stack.branch_costs[depth, first_branch : first_branch + len(masses)])
+        stack.options[depth, place].bound += max(
+            frame.bit_price * bits_left + duals,
+            _cost_of_other_tests(bits_left / most_bits_per_test, frame.weight, tests, place, costs),
         )
-    return _chain_bound(counted, heaviest, most_removed, tests, costs)
+    return _chain_bound(counted_weight, heaviest_answer, most_removed, tests, costs)
 
 
 @kernel(_nrt=False)
 def _chain_bound(
-    weight: float, heaviest: float, most_removed: float, tests: Ints, costs: Floats
+    weight: float, heaviest_answer: float, most_removed: float, tests: Ints, costs: Floats
 ) -> float:
-    """The cost of the one path on which every test has its likeliest outcome.
+    """A bound from the one path of a plan on which every test has its likeliest outcome.
 
-    It goes on while it outweighs any single answer. This is exact where equally likely faults are
-    tested one by one, a case with so many ties that no search could try them.
+    The path starts with `weight`, and no test takes more than `most_removed` off it. It cannot end
+    while it outweighs the heaviest answer, and it repeats none of `tests`, which come cheapest
+    first. So it costs at least Σ (weight − i · most_removed) · cost of test i, over those steps.
+
+    This is exact where equally likely faults are tested one by one, a case with so many ties that
+    no search could try them.
     """
     cost = 0.0
     for i in range(len(tests)):
-        left = weight - i * most_removed
-        if left <= heaviest + weight * TOLERANCE:
+        weight_left = weight - i * most_removed
+        if weight_left <= heaviest_answer + weight * TOLERANCE:
             break
-        cost += left * float(costs[tests[i]])
+        cost += weight_left * float(costs[tests[i]])
     return cost
 
 
 @kernel(_nrt=False)
-def _price_of_others(length: float, weight: float, tests: Ints, skip: int, costs: Floats) -> float:
-    """The least that paths of that weighted `length` cost without the test at `skip`."""
+def _cost_of_other_tests(
+    length: float, weight: float, tests: Ints, skipped_place: int, costs: Floats
+) -> float:
+    """The least that paths of total `weight` can cost, if their weighted length is `length`.
+
+    No path repeats a test, so each of `tests` supplies at most `weight` of the length. They are
+    used cheapest first, leaving out the one at `skipped_place`.
+    """
     cost = 0.0
-    for i in range(len(tests)):
+    for place in range(len(tests)):
         if length <= 0:
             break
-        if i != skip:
-            cost += min(length, weight) * float(costs[tests[i]])
+        if place != skipped_place:
+            cost += min(length, weight) * float(costs[tests[place]])
             length -= weight
     return cost
 
 
 @kernel(_nrt=False, forceinline=True)
 def refine(
-    matrix: MatrixArrays, stack: Stack, memo: StateCosts, depth: int, choice: int, bounded: bool
+    matrix: MatrixArrays,
+    stack: SearchStack,
+    table: TranspositionTable,
+    depth: int,
+    choice: int,
+    use_bounds: bool,
 ) -> None:
-    """Bound each branch of an option by what the memo knows, or else by Huffman's length."""
-    frame, option, rows = stack.frames[depth], stack.options[depth, choice], matrix.rows
-    tests = stack.tests[depth, : frame.tests]
+    """Bound option number `choice` by the cost of its test plus a bound for each of its branches.
+
+    A branch with one answer left costs nothing. Any other takes what the transposition table knows
+    of it, or else, with `use_bounds`, Huffman's bound. An unsolved branch takes its share of the
+    pair bound if that is larger. The results go to `stack.branch_costs` and `stack.solved`.
+    """
+    frame = stack.frames[depth]
+    option = stack.options[depth, choice]
+    rows = matrix.rows
+    tests = stack.tests[depth, : frame.test_count]
     bound = frame.weight * matrix.costs[option.test]
     for outcome in range(rows.widths[option.test]):
         count = load_branch(matrix, stack, depth, option.test, outcome)
-        members, weights = stack.members[depth + 1, :count], stack.weights[depth + 1, :count]
-        cost, solved = 0.0, count == 0 or rows.answers[members[0]] == rows.answers[members[-1]]
-        if not solved:
-            # Two suspects take the cheapest test that parts them, which is what the floor says.
-            solved = count == 2 and matrix.unknown_bits.size == 0
-            entry = 0 if solved else find(memo, stack.keys[depth + 1])
-            if entry:
-                cost, solved = memo.entries[entry].cost, memo.entries[entry].test != UNSOLVED
-            elif solved or bounded:
+        members = stack.members[depth + 1, :count]
+        weights = stack.weights[depth + 1, :count]
+        cost = 0.0
+        # Rows of one answer are neighbours, so the first and the last tell whether all agree.
+        is_solved = count == 0 or rows.answers[members[0]] == rows.answers[members[-1]]
+        if not is_solved:
+            # Two suspects take the cheapest test that parts them, so Huffman's bound is exact.
+            is_solved = count == 2 and matrix.unknown_bits.size == 0
+            entry = ABSENT if is_solved else find(table, stack.keys[depth + 1])
+            if entry != ABSENT:
+                cost = table.entries[entry].cost
+                is_solved = table.entries[entry].test != UNSOLVED
+            elif is_solved or use_bounds:
                 cost = huffman_floor(
                     rows, members, weights, tests, matrix.costs, frame.width, stack.scratch
                 )
         branch = matrix.first_branch[option.test] + outcome
-        if not solved:
-            tolls = stack.branch_costs[depth, branch]
+        if not is_solved:
+            pair_bound = stack.branch_costs[depth, branch]  # the duals that `bound_by_pairs` left
             if frame.bit_price > 0:
-                leaves = stack.scratch[: answer_weights(rows, members, weights, stack.scratch)]
-                tolls += frame.bit_price * entropy(leaves)
-            cost = max(cost, tolls)
-        stack.branch_costs[depth, branch], stack.solved[depth, branch] = cost, solved
+                answer_count = answer_weights(rows, members, weights, stack.scratch)
+                pair_bound += frame.bit_price * entropy(stack.scratch[:answer_count])
+            cost = max(cost, pair_bound)
+        stack.branch_costs[depth, branch] = cost
+        stack.solved[depth, branch] = is_solved
         bound += cost
-    option.bound, option.stage = max(option.bound, bound), REFINED
+    option.bound = max(option.bound, bound)
+    option.stage = REFINED

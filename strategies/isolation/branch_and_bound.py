@@ -1,8 +1,13 @@
-"""Depth-first branch and bound over sets of suspects, on a stack that can be left and resumed.
+"""Depth-first branch and bound over sets of suspects, with a transposition table.
 
-Costs are weighted by the chance of the state, so those of an option's branches simply add up.
-A frame ends with the exact cost of its state if that is below its ceiling, and otherwise with a
-lower bound that reaches the ceiling. Frame 0 only lends the first state its tests.
+With costs weighted by the chance of the state, the optimum satisfies
+
+    cost(state) = min over tests of  weight(state) · cost(test) + Σ cost(branch).
+
+Each frame of the stack has a *ceiling*, and looks only for plans that cost less. It tries its
+options from the least lower bound up, and each plan that it finds lowers the ceiling. A frame ends
+with the exact cost of its state if that is below the ceiling, and otherwise with a lower bound
+that reaches the ceiling. Either result goes into the transposition table.
 """
 
 from typing import Any
@@ -13,151 +18,193 @@ from ...networks.arrays import Records, record_type
 from ...networks.kernels import kernel
 from ...networks.matrix.floors import total_of
 from .bounds import bound_by_pairs, bound_options, refine
-from .memo import ABSENT, UNSOLVED, StateCosts, find, insert
 from .options import inherit_tests, list_options
-from .pair_bound import PairTolls
-from .stack import CLOSED, NONE, ROUGH, MatrixArrays, Stack, load_branch
+from .pair_bound import PairWorkspace
+from .stack import FINISHED, ROUGH, UNSET, MatrixArrays, SearchStack, load_branch
+from .transposition_table import ABSENT, NO_TEST, UNSOLVED, TranspositionTable, find, insert
 
-BELOW = 1 - 1e-12
+JUST_BELOW = 1 - 1e-12
 """A plan is cheaper only if it costs less than this times the other. The rest is rounding."""
 
-NO_TEST = -2
-"""In the memo, for a state whose suspects no test can part."""
-
 RUN = record_type(
-    depth="i8",  # 0 once the search is over
-    entering="?",  # whether the frame at that depth is loaded but not yet begun
-    bounded="?",
-    free_levels="i8",  # how many levels try every test, before `splitting` takes over
-    steps="f8",
+    depth="i8",  # the frame that is being worked on, or 0 once the search is over
+    entering="?",  # whether that frame is loaded but not yet begun
+    use_bounds="?",  # if not, an option is pruned only by what it has already cost
+    free_levels="i8",  # how many levels try every test; deeper ones follow `splitting`
+    steps="f8",  # the work done so far in loop steps, by the rough counts in the kernels below
 )
+"""Where one search stands between two slices."""
 
 
 @kernel(_nrt=False)
 def advance(
     matrix: MatrixArrays,
-    stack: Stack,
-    memo: StateCosts,
-    pairs: PairTolls,
+    stack: SearchStack,
+    table: TranspositionTable,
+    pairs: PairWorkspace,
     runs: Records,
-    steps: float,
+    step_limit: float,
 ) -> None:
-    """Search until the end, or that many loop steps in all, or until the memo or stack is full."""
+    """Go on with the search whose RUN is `runs[0]`.
+
+    Returns when the search is over, its `steps` reach `step_limit`, or the table or stack is full.
+    """
     run = runs[0]
-    while 0 < run.depth < len(stack.frames) - 1 and run.steps < steps:
+    while 0 < run.depth < len(stack.frames) - 1 and run.steps < step_limit:
         frame = stack.frames[run.depth]
-        run.steps += 20 + frame.options
+        run.steps += 20 + frame.option_count
         if run.entering:
-            if memo.filled[0] == len(memo.keys):
+            if table.filled[0] == len(table.keys):
                 break
-            _enter(matrix, stack, memo, pairs, run)
-        elif frame.option != NONE:
+            _enter(matrix, stack, table, pairs, run)
+        elif frame.option != UNSET:
             _follow_option(matrix, stack, run)
         else:
             choice = _most_promising(stack, run.depth)
-            bound = np.inf if choice == NONE else stack.options[run.depth, choice].bound
-            if max(bound, memo.entries[frame.entry].cost) >= frame.ceiling * BELOW:
-                _leave(stack, memo, run, bound)
+            bound = np.inf if choice == UNSET else stack.options[run.depth, choice].bound
+            if max(bound, table.entries[frame.entry].cost) >= frame.ceiling * JUST_BELOW:
+                _leave(stack, table, run, bound)
             elif stack.options[run.depth, choice].stage == ROUGH:
-                refine(matrix, stack, memo, run.depth, choice, run.bounded)
+                refine(matrix, stack, table, run.depth, choice, run.use_bounds)
                 width = matrix.rows.widths[stack.options[run.depth, choice].test]
-                run.steps += width * (60 + (6 + matrix.unknown_bits.shape[1]) * frame.suspects)
+                steps_per_suspect = 6 + matrix.unknown_bits.shape[1]
+                run.steps += width * (60 + steps_per_suspect * frame.suspect_count)
             else:
                 frame.option = choice
 
 
 @kernel(_nrt=False, inline="always")
 def _enter(
-    matrix: MatrixArrays, stack: Stack, memo: StateCosts, pairs: PairTolls, run: Any
+    matrix: MatrixArrays,
+    stack: SearchStack,
+    table: TranspositionTable,
+    pairs: PairWorkspace,
+    run: Any,
 ) -> None:
-    """Begin the frame that was just loaded: list its options and bound them."""
-    depth, run.entering = run.depth, False
-    frame, parent = stack.frames[depth], stack.frames[depth - 1]
-    frame.options, frame.option, frame.best_test, frame.lowest = 0, NONE, NONE, np.inf
-    frame.use_pairs, frame.price_bits = parent.use_pairs, parent.price_bits
-    # The cost after one level of choice is not the cost of `splitting`, which the memo then holds.
+    """Begin the frame that was just loaded: look its state up, list its options and bound them.
+
+    The frame is left at once if the state is already solved, or a bound reaches its ceiling.
+    """
+    depth = run.depth
+    run.entering = False
+    frame = stack.frames[depth]
+    parent = stack.frames[depth - 1]
+    frame.option_count = 0
+    frame.option = UNSET
+    frame.best_test = UNSET
+    frame.least_pruned = np.inf
+    frame.use_pairs = parent.use_pairs
+    frame.pricing = parent.pricing
+
+    # In a rollout the table holds the costs of `splitting`. The first state chooses freely, so its
+    # cost is of another kind, and stays out of the table.
     frame.entry = ABSENT
-    if depth > 1 or run.free_levels != 1:
-        frame.entry = find(memo, stack.keys[depth]) or insert(memo, stack.keys[depth])
-    entry = memo.entries[frame.entry]
-    if entry.test != UNSOLVED or entry.cost >= frame.ceiling * BELOW:
-        _leave(stack, memo, run, entry.cost)
+    is_start_of_rollout = depth == 1 and run.free_levels == 1
+    if not is_start_of_rollout:
+        frame.entry = find(table, stack.keys[depth])
+        if frame.entry == ABSENT:
+            frame.entry = insert(table, stack.keys[depth])
+    entry = table.entries[frame.entry]
+    if entry.test != UNSOLVED or entry.cost >= frame.ceiling * JUST_BELOW:
+        _leave(stack, table, run, entry.cost)
         return
 
     every_test = depth <= run.free_levels
-    made = stack.options[depth - 1, parent.option].test if depth > 1 else NONE
-    inherit_tests(matrix, stack, depth, made, every_test)
+    just_made = stack.options[depth - 1, parent.option].test if depth > 1 else UNSET
+    inherit_tests(matrix, stack, depth, just_made, every_test)
     list_options(matrix, stack, depth, every_test)
-    run.steps += (frame.suspects + 15) * (parent.tests + 2 * frame.tests)
-    if frame.tests == 0:
+    suspects = frame.suspect_count
+    tests = frame.test_count
+    run.steps += (suspects + 15) * (parent.test_count + 2 * tests)
+    if tests == 0:
         entry.test = NO_TEST
-        _leave(stack, memo, run, 0.0)
-    elif every_test and run.bounded:
-        floor = 0.0
-        if frame.use_pairs and frame.suspects <= len(pairs.purses) and frame.weight > 0:
-            floor = bound_by_pairs(matrix, stack, pairs, depth)
-            per_suspect = frame.suspects * (frame.tests / 4 + 10) + 8 * frame.tests
-            run.steps += frame.suspects * per_suspect
-        if floor < frame.ceiling * BELOW:
-            floor = max(floor, bound_options(matrix, stack, depth))
+        _leave(stack, table, run, 0.0)
+    elif every_test and run.use_bounds:
+        bound = 0.0
+        if frame.use_pairs and suspects <= len(pairs.slacks) and frame.weight > 0:
+            bound = bound_by_pairs(matrix, stack, pairs, depth)
+            run.steps += suspects * (suspects * (tests / 4 + 10) + 8 * tests)
+        if bound < frame.ceiling * JUST_BELOW:
+            bound = max(bound, bound_options(matrix, stack, depth))
         if frame.entry != ABSENT:
-            entry.cost = max(entry.cost, floor)
-        if floor >= frame.ceiling * BELOW:
-            _leave(stack, memo, run, floor)
+            entry.cost = max(entry.cost, bound)
+        if bound >= frame.ceiling * JUST_BELOW:
+            _leave(stack, table, run, bound)
 
 
 @kernel(_nrt=False, forceinline=True)
-def _most_promising(stack: Stack, depth: int) -> int:
-    choice, least = NONE, np.inf
-    for i in range(stack.frames[depth].options):
+def _most_promising(stack: SearchStack, depth: int) -> int:
+    """The number of the frame's unfinished option of least bound, or UNSET if all are finished."""
+    choice = UNSET
+    least_bound = np.inf
+    for i in range(stack.frames[depth].option_count):
         option = stack.options[depth, i]
-        if option.stage != CLOSED and option.bound < least:
-            choice, least = i, option.bound
+        if option.stage != FINISHED and option.bound < least_bound:
+            choice = i
+            least_bound = option.bound
     return choice
 
 
 @kernel(_nrt=False)
-def _follow_option(matrix: MatrixArrays, stack: Stack, run: Any) -> None:
-    """Go down the option's cheapest open branch, or close the option if that is pointless."""
+def _follow_option(matrix: MatrixArrays, stack: SearchStack, run: Any) -> None:
+    """Take the next step in the frame's current option: prune it, accept it, or go down a branch.
+
+    Of the unsolved branches, the one of least bound is searched first.
+    """
     depth = run.depth
-    frame, costs = stack.frames[depth], stack.branch_costs[depth]
+    frame = stack.frames[depth]
+    branch_costs = stack.branch_costs[depth]
     option = stack.options[depth, frame.option]
     first = int(matrix.first_branch[option.test])
-    last = first + matrix.rows.widths[option.test]
-    cost = frame.weight * matrix.costs[option.test] + total_of(costs[first:last])
-    frame.branch = NONE
-    for branch in range(first, last):
-        is_open = not stack.solved[depth, branch]
-        if is_open and (frame.branch == NONE or costs[branch] < costs[frame.branch]):
+    end = first + matrix.rows.widths[option.test]
+    cost = frame.weight * matrix.costs[option.test] + total_of(branch_costs[first:end])
+    frame.branch = UNSET
+    for branch in range(first, end):
+        if stack.solved[depth, branch]:
+            continue
+        if frame.branch == UNSET or branch_costs[branch] < branch_costs[frame.branch]:
             frame.branch = branch
 
-    if option.stage == CLOSED or cost >= frame.ceiling * BELOW:
-        frame.lowest = min(frame.lowest, max(cost, option.bound))
-        option.stage, frame.option = CLOSED, NONE
-    elif frame.branch == NONE:
-        frame.ceiling, frame.best_test = cost, option.test
-        option.stage, frame.option = CLOSED, NONE
+    if option.stage == FINISHED or cost >= frame.ceiling * JUST_BELOW:
+        # The option cannot beat the ceiling.
+        frame.least_pruned = min(frame.least_pruned, max(cost, option.bound))
+        option.stage = FINISHED
+        frame.option = UNSET
+    elif frame.branch == UNSET:
+        # Every branch is solved, so `cost` is exact, and is that of the best plan so far.
+        frame.ceiling = cost
+        frame.best_test = option.test
+        option.stage = FINISHED
+        frame.option = UNSET
     else:
+        # The branch may cost what the test and the other branches leave of this frame's ceiling.
         load_branch(matrix, stack, depth, option.test, frame.branch - first)
-        stack.frames[depth + 1].ceiling = frame.ceiling - cost + costs[frame.branch]
-        run.depth, run.entering = depth + 1, True
+        stack.frames[depth + 1].ceiling = frame.ceiling - cost + branch_costs[frame.branch]
+        run.depth = depth + 1
+        run.entering = True
 
 
 @kernel(_nrt=False)
-def _leave(stack: Stack, memo: StateCosts, run: Any, open_bound: float) -> None:
-    """Record what the frame found, and tell its parent. No open option beats `open_bound`."""
-    frame, parent = stack.frames[run.depth], stack.frames[run.depth - 1]
-    entry = memo.entries[frame.entry]
+def _leave(
+    stack: SearchStack, table: TranspositionTable, run: Any, unfinished_bound: float
+) -> None:
+    """Record what the frame found in the table, pass it to the parent, and pop the frame.
+
+    `unfinished_bound` is a lower bound for all the frame's options that are not finished.
+    """
+    frame = stack.frames[run.depth]
+    parent = stack.frames[run.depth - 1]
+    entry = table.entries[frame.entry]
     if frame.entry != ABSENT and entry.test == UNSOLVED:
-        if frame.best_test == NONE:
-            entry.cost = max(entry.cost, min(frame.lowest, open_bound))
+        if frame.best_test == UNSET:
+            entry.cost = max(entry.cost, min(frame.least_pruned, unfinished_bound))
         else:
             entry.cost = frame.ceiling
             entry.test = frame.best_test
     run.depth -= 1
     if run.depth:
-        if entry.test == UNSOLVED:
-            stack.options[run.depth, parent.option].stage = CLOSED
+        if entry.test == UNSOLVED:  # the branch reached its ceiling, so the option has too
+            stack.options[run.depth, parent.option].stage = FINISHED
         stack.solved[run.depth, parent.branch] = entry.test != UNSOLVED
-        known = stack.branch_costs[run.depth, parent.branch]
-        stack.branch_costs[run.depth, parent.branch] = max(entry.cost, known)
+        earlier_bound = stack.branch_costs[run.depth, parent.branch]
+        stack.branch_costs[run.depth, parent.branch] = max(entry.cost, earlier_bound)

@@ -1,4 +1,9 @@
-"""Huffman's procedure, which is optimal when every question about the faults can be asked."""
+"""Huffman's procedure, which is optimal when every question about the faults can be asked.
+
+A *division* puts each answer into one of two sets, and n answers have 2ⁿ⁻¹ − 1 divisions. If there
+is a test for each and all cost the same, every binary tree over the answers is a plan, and the
+cheapest is the tree of Huffman's code. Sets of rows are bit sets, as states are.
+"""
 
 import heapq
 
@@ -24,15 +29,18 @@ def huffman(problem: DMatrix) -> Solution:
         )
     divisions = _divisions(problem)
     choices: dict[int, int] = {}
-    heap = sorted((problem.suspects(rows)[1].sum(), rows) for rows in _answers(problem))
+    heap = sorted((_weight(problem, rows), rows) for rows in _answers(problem))
     while len(heap) > 1:
-        (light, some), (heavy, others) = heapq.heappop(heap), heapq.heappop(heap)
-        choices[some | others] = divisions[min(some, problem.start ^ some)]
-        heapq.heappush(heap, (light + heavy, some | others))
+        weight, rows = heapq.heappop(heap)
+        other_weight, other_rows = heapq.heappop(heap)
+        merged = rows | other_rows
+        choices[merged] = divisions[_division_key(problem, rows)]
+        heapq.heappush(heap, (weight + other_weight, merged))
     return Solution(choices.__getitem__, proven_optimal=True)
 
 
 def _obstacle(problem: DMatrix) -> str | None:
+    """Why the procedure does not apply to `problem`, or None if it does."""
     if problem.has_unknowns:
         return "some cells are unknown"
     if (problem.rows.widths > 2).any():
@@ -51,14 +59,27 @@ def _answers(problem: DMatrix) -> list[int]:
     return [bits_of(answers == answer) for answer in np.unique(answers)]
 
 
+def _weight(problem: DMatrix, rows: int) -> float:
+    _, weights = problem.suspects(rows)
+    return weights.sum()
+
+
+def _division_key(problem: DMatrix, rows: int) -> int:
+    """One name for the division into `rows` and the rest: the lesser of the two bit sets."""
+    return min(rows, problem.start ^ rows)
+
+
 def _divisions(problem: DMatrix) -> dict[int, int]:
-    """A test for each division in two that keeps every answer whole, by its lesser bit set."""
+    """The first test that makes each division, by the division's key."""
     rows = problem.rows
     same_answer = rows.answers[1:] == rows.answers[:-1]
     divisions: dict[int, int] = {}
     for test, column in enumerate(rows.columns):
-        if column.max() == 1 and not (same_answer & (column[1:] != column[:-1])).any():
-            ones = bits_of(column == 1)
-            divisions.setdefault(min(ones, problem.start ^ ones), test)
-    divisions.pop(0, None)
+        if column.max() != 1:
+            continue
+        # Rows of one answer are neighbours.
+        splits_an_answer = (same_answer & (column[1:] != column[:-1])).any()
+        if not splits_an_answer:
+            divisions.setdefault(_division_key(problem, bits_of(column == 1)), test)
+    divisions.pop(0, None)  # a column of all ones divides nothing
     return divisions

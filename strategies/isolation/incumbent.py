@@ -1,4 +1,8 @@
-"""A plan that is complete at every moment, and the jobs that make it cheaper or prove it best."""
+"""The incumbent of an anytime search: a plan that is complete at every moment.
+
+`solve`, `roll_out`, `solve_upwards` and `raise_bound` are the kinds of work that make the plan
+cheaper or prove it best. Each is a generator, which `work_on` runs on a share of the budget.
+"""
 
 import heapq
 from functools import lru_cache
@@ -7,157 +11,216 @@ from math import inf
 from ...networks.matrix import DMatrix
 from ..diagram import Diagram, unfold
 from ..policy import Solution, policy_of
-from ..scoring import DIAGRAM_WORK
 from ..search.budget import Meter, Stop
 from ..search.work import step_work
-from .search import CeilingSearch, SharedTables, Work
+from .search import CeilingSearch, ResumableWork, SharedTables
 from .splitting import splitting
-
-JUST_ABOVE = 1 + 1e-10
-"""A ceiling of this times a plan's cost lets a search find that plan again."""
-
-VISIT_EFFORT = 2e-4
-"""What it takes to start a search from Python."""
+from .tuning import IsolationTuning
 
 
 class Incumbent:
-    """Makes the optimal test where it is known, else an improved one, else what splits best."""
+    """The best policy so far.
 
-    def __init__(self, problem: DMatrix, meter: Meter, bounded: bool = True) -> None:
-        self.problem, self.meter = problem, meter
+    In each state it makes the optimal test if that is known, or else a test that is known to
+    improve on `splitting`, or else the test of `splitting`. Without `use_bounds` its searches for
+    the optimum work out no lower bounds.
+    """
+
+    def __init__(
+        self, problem: DMatrix, meter: Meter, tuning: IsolationTuning, use_bounds: bool = True
+    ) -> None:
+        self.problem = problem
+        self.meter = meter
         self.cost = inf
         """The plan costs no more than this."""
         self.stopped_by: Stop | None = None
-        self._floor = problem.cost_floor()
-        self._optima = SharedTables(problem, meter.budget.memory, bounded)
-        self._improved: dict[int, int] = {}
-        self._splitting = lru_cache(1 << 17)(splitting(problem))
+        self._tuning = tuning
+        self._first_bound = problem.cost_floor()
+        self._optima = SharedTables(problem, meter.budget.memory, tuning, use_bounds)
+        self._improved_tests: dict[int, int] = {}
+        self._splitting = lru_cache(tuning.cached_splitting_choices)(splitting(problem))
 
     def __call__(self, state: int) -> int:
-        test = self._optima.recall(state)[1]
-        test = self._improved.get(state) if test is None else test
-        return self._splitting(state) if test is None else test
+        test = self._optima.look_up(state).test
+        if test is None:
+            test = self._improved_tests.get(state)
+        if test is None:
+            test = self._splitting(state)
+        return test
 
     @property
     def lower_bound(self) -> float:
-        return max(self._floor, self._optima.recall(self.problem.start)[0])
+        return max(self._first_bound, self._optima.look_up(self.problem.start).cost)
 
     @property
     def proven(self) -> bool:
-        problem = self.problem
-        solved = self._optima.recall(problem.start)[1] is not None
-        return solved or problem.verdict(problem.start) is not None
+        """Whether the plan is known to be optimal."""
+        start = self.problem.start
+        is_solved = self._optima.look_up(start).test is not None
+        return is_solved or self.problem.verdict(start) is not None
 
     def solution(self) -> Solution:
-        """Unfolded where it is sure to fit, so that the search's tables can be freed."""
-        diagram, proven = None if self.problem.has_unknowns else self._diagram(), self.proven
+        """The plan as it stands.
+
+        Where all cells are known a plan has fewer steps than rows. It is then laid out as a
+        diagram, so that the search's tables can be freed.
+        """
+        diagram = None if self.problem.has_unknowns else self._diagram()
         policy = self if diagram is None else policy_of(diagram, self.problem)
+        proven = self.proven
         stopped_by = None if proven else self.stopped_by
         return Solution(policy, self.lower_bound, proven, stopped_by, diagram)
 
-    def work_on(self, job: Work, share: float = 1.0, most_effort: float = inf) -> None:
-        """Run `job` until it ends, or has had `most_effort` or that share of the budget left."""
+    def work_on(self, work: ResumableWork, share: float = 1.0, most_effort: float = inf) -> None:
+        """Run `work` until it ends, or has had `most_effort` or that share of the budget left."""
         stage = self.meter.share(share, most_effort)
         while not (self.proven or stage.stop or self.stopped_by == "memory limit"):
             try:
-                stage.spend(next(job), self.cost if self.cost < inf else None, self.lower_bound)
+                effort = next(work)
+                best_cost = self.cost if self.cost < inf else None
+                stage.spend(effort, best_cost, self.lower_bound)
             except StopIteration:
                 return
             except MemoryError:
                 self.stopped_by = "memory limit"
         self.stopped_by = stage.stop or self.stopped_by
 
-    def solve(self) -> Work:
+    def solve(self) -> ResumableWork:
         """Search for the optimum from the start."""
-        yield from self._solve(CeilingSearch(self._optima), self.problem.start, self.cost)
+        search = CeilingSearch(self._optima, self.meter)
+        yield from self._solve_state(search, self.problem.start, self.cost)
 
-    def roll_out(self, share: float) -> Work:
-        """From the largest state down, try each test with `splitting` after it.
+    def roll_out(self, share: float) -> ResumableWork:
+        """Rollout: in each state of the plan, find the test that is best with `splitting` after it.
 
-        Each state gets its part of that share of the budget, so that the first cannot use it all.
+        States are taken from the most suspects down. Each gets a part of that `share` of the
+        budget, so that the first cannot use it all.
         """
-        problem, tables = self.problem, SharedTables(self.problem, self.meter.budget.memory // 4)
-        search, rows = CeilingSearch(tables), len(problem.row_faults)
+        problem = self.problem
+        rows = len(problem.row_faults)
+        # The costs of `splitting` get the quarter of the memory that the table of optima leaves.
+        tables = SharedTables(problem, self.meter.budget.memory // 4, self._tuning)
+        search = CeilingSearch(tables, self.meter)
         yield from search.run(problem.start, inf, free_levels=0)
-        self.cost = min(self.cost, tables.recall(problem.start)[0])
+        self.cost = min(self.cost, tables.look_up(problem.start).cost)
+        # That search took about 3 steps for each cell on each level, which tells the plan's depth.
         levels = max(2.0, tables.steps / (3 * rows * len(problem.names)))
-        waiting, seen, suspects_waiting = [(-rows, problem.start)], {problem.start}, rows
+
+        waiting = [(-rows, problem.start)]  # a heap, with the most suspects first
+        suspects_waiting = rows
+        seen = {problem.start}
         while waiting:
-            negative_size, state = heapq.heappop(waiting)
-            part = share * 2 / levels * -negative_size / suspects_waiting
-            suspects_waiting += negative_size
+            _, state = heapq.heappop(waiting)
+            suspects = self._suspect_count(state)
+            # The waiting states make up about one level. They divide twice a level's even share
+            # among them, by their suspects.
+            part = share * 2 / levels * suspects / suspects_waiting
+            suspects_waiting -= suspects
             yield from self._look_ahead(search, state, self.meter.share(part))
-            test = self._improved[state]
+            test = self._improved_tests[state]
             for outcome in range(len(problem.outcomes(test))):
                 after = problem.after(state, test, outcome)
                 if after and after not in seen and self._needs_search(after):
                     seen.add(after)
-                    heapq.heappush(waiting, (-self._size(after), after))
-                    suspects_waiting += self._size(after)
-            yield 2 * VISIT_EFFORT
+                    heapq.heappush(waiting, (-self._suspect_count(after), after))
+                    suspects_waiting += self._suspect_count(after)
+            yield 2 * self._tuning.visit_effort
 
-    def solve_upwards(self) -> Work:
-        """Solve the states of the plan, smallest first, so that each one solved improves it."""
-        problem, search, diagram = self.problem, CeilingSearch(self._optima), self._diagram()
+    def solve_upwards(self) -> ResumableWork:
+        """Solve the states of the plan, smallest first, so that each one solved improves the plan.
+
+        A state's present test, with the optima of its branches, gives its search a close ceiling.
+        """
+        problem = self.problem
+        search = CeilingSearch(self._optima, self.meter)
+        diagram = self._diagram()
         if diagram is None:
             yield from self.solve()
             return
         states = diagram.states(problem)
-        yield len(states) * VISIT_EFFORT
-        sizes = [self._size(state) for state in states]
+        yield len(states) * self._tuning.visit_effort
+        sizes = [self._suspect_count(state) for state in states]
         optima = [0.0] * len(states)
+        # A child has a higher number than its parent, so it goes first where their sizes are equal.
         for node in sorted(range(len(states)), key=lambda node: (sizes[node], -node)):
             state = states[node]
-            cost = problem.suspects(state)[1].sum() * problem.costs[diagram.tests[node]]
+            _, weights = problem.suspects(state)
+            cost = weights.sum() * problem.costs[diagram.tests[node]]
             cost += sum(optima[child] for child in diagram.children[node] if child >= 0)
             optima[node] = cost
+            # The start is always searched, as only its entry in the table proves the plan.
             if self._needs_search(state) or node == 0:
-                yield from self._solve(search, state, cost)
-                optima[node] = self._optima.recall(state)[0]
+                yield from self._solve_state(search, state, cost)
+                optima[node] = self._optima.look_up(state).cost
                 self.cost -= max(cost - optima[node], 0.0)
-                yield VISIT_EFFORT
+                yield self._tuning.visit_effort
 
-    def raise_bound(self) -> Work:
-        """Show that no plan is below one ceiling after another, each about twice as hard."""
-        search, stride, before = CeilingSearch(self._optima), self.lower_bound / 500 or inf, 0.0
+    def raise_bound(self) -> ResumableWork:
+        """Iterative deepening: show that no plan is below one ceiling after another.
+
+        Each ceiling is one stride above the bound. The stride adapts, so that each iteration takes
+        about twice the effort of the one before.
+        """
+        tuning = self._tuning
+        search = CeilingSearch(self._optima, self.meter)
+        stride = self.lower_bound / tuning.first_stride_divisor
+        if stride == 0:  # a bound of 0 gives no scale to go by
+            stride = inf
+        spent_before = 0.0
         while True:
-            spent = VISIT_EFFORT
-            ceiling = min(self.lower_bound + stride, self.cost * JUST_ABOVE + 1e-300)
+            spent = tuning.visit_effort
+            ceiling = min(self.lower_bound + stride, _just_above(self.cost))
             for effort in search.run(self.problem.start, ceiling):
                 spent += effort
                 yield effort
-            yield VISIT_EFFORT
-            stride *= 2 if spent < 1.5 * before else 0.5 if spent > 4 * before else 1
-            before = spent
+            yield tuning.visit_effort
+            if spent < tuning.least_effort_growth * spent_before:
+                stride *= 2
+            elif spent > tuning.most_effort_growth * spent_before:
+                stride *= 0.5
+            spent_before = spent
 
-    def _look_ahead(self, search: CeilingSearch, state: int, allowance: Meter) -> Work:
-        cost, test = search.tables.recall(state)
+    def _look_ahead(self, search: CeilingSearch, state: int, allowance: Meter) -> ResumableWork:
+        """One step of the rollout. It keeps the best test so far if `allowance` runs out."""
+        cost, test = search.tables.look_up(state)
         assert test is not None, "the state is in a plan whose cost is known"
-        self._improved[state] = test
+        self._improved_tests[state] = test
         for effort in search.run(state, cost, free_levels=1):
             if search.best:
-                self.cost -= cost - search.best[0]
-                cost, self._improved[state] = search.best
+                best_cost, best_test = search.best
+                self.cost -= cost - best_cost
+                self._improved_tests[state] = best_test
+                cost = best_cost
             yield effort
+            # Not `spend`, which would count on the whole budget what `work_on` has just counted.
             allowance.spent += effort
             if allowance.stop and not search.finished:
                 self.stopped_by = allowance.stop
                 return
 
-    def _solve(self, search: CeilingSearch, state: int, cost: float) -> Work:
-        """`cost` is that of the plan from `state`."""
-        for effort in search.run(state, cost * JUST_ABOVE + 1e-300):
+    def _solve_state(self, search: CeilingSearch, state: int, cost: float) -> ResumableWork:
+        """Find the optimum of `state`, from which the present plan has the weighted `cost`."""
+        for effort in search.run(state, _just_above(cost)):
+            # Under an infinite ceiling, a plan that is found may be dearer than the present one.
             if search.best and cost < inf:
-                self._improved[state] = search.best[1]
+                _, best_test = search.best
+                self._improved_tests[state] = best_test
             yield effort
 
-    def _size(self, state: int) -> int:
+    def _suspect_count(self, state: int) -> int:
         return (state & self.problem.start).bit_count()
 
     def _needs_search(self, state: int) -> bool:
-        """Between two suspects, `splitting` is optimal unless cells are unknown."""
-        small = state.bit_count() <= 2 and not self.problem.has_unknowns
-        return not small and self.problem.verdict(state) is None
+        """Whether a search might beat `splitting`, which is optimal between two known rows."""
+        is_trivial = state.bit_count() <= 2 and not self.problem.has_unknowns
+        return not is_trivial and self.problem.verdict(state) is None
 
     def _diagram(self) -> Diagram | None:
-        return unfold(self.problem, self, DIAGRAM_WORK / step_work(self.problem))
+        """The plan as a diagram, or None if laying it out would take too long."""
+        most_steps = self._tuning.unfolding_work / step_work(self.problem)
+        return unfold(self.problem, self, most_steps)
+
+
+def _just_above(cost: float) -> float:
+    """A ceiling under which a search finds a plan of this cost again, even if the cost is 0."""
+    return cost * (1 + 1e-10) + 1e-300

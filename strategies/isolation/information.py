@@ -1,4 +1,12 @@
-"""What a test tells about the answer, and which test tells most for its cost."""
+"""Information gain: what a test tells about the answer, and which test tells most for its cost.
+
+The gain of a test is the mutual information of its outcome and the answer:
+
+    gain = H(outcome) − H(outcome | answer)
+
+The second term is noise. It comes from unknown cells, and from rows of one answer that differ.
+Entropies are in bits, and are multiplied by the total weight of the suspects.
+"""
 
 import math
 
@@ -11,42 +19,54 @@ from ..ties import TOLERANCE
 USELESS = -1.0
 """The score of a test that can rule out no suspect."""
 
-ROUNDING = 1e-13
+GAIN_ROUNDING = 1e-13
+"""A gain below this share of the outcome's entropy is rounding error, and counts as 0."""
 
 
 @kernel(_nrt=False, forceinline=True)
 def weigh_outcomes(rows: Rows, test: int, members: Ints, weights: Floats, masses: Floats) -> float:
-    """Fill `masses` with the weight of each outcome. Returns the weight that is spread evenly."""
+    """Fill `masses`, which has a place for each outcome of `test`, with the outcomes' weights.
+
+    A suspect whose cell is unknown is divided by its chance of detection, where the matrix has
+    such chances and the test has two outcomes, and otherwise evenly. Returns the weight that was
+    divided evenly.
+    """
     for outcome in range(len(masses)):
         masses[outcome] = 0.0
-    column, unknown = rows.columns[test], 0.0
-    has_odds = rows.detection.size > 0 and len(masses) == 2
+    column = rows.columns[test]
+    has_detection = rows.detection.size > 0 and len(masses) == 2
+    unknown_weight = 0.0
     for i in range(len(members)):
         cell = column[members[i]]
         if cell != UNKNOWN:
             masses[cell] += weights[i]
-        elif has_odds:
+        elif has_detection:
             masses[0] += weights[i] * (1 - rows.detection[test, members[i]])
             masses[1] += weights[i] * rows.detection[test, members[i]]
         else:
-            unknown += weights[i]
+            unknown_weight += weights[i]
     for outcome in range(len(masses)):
-        masses[outcome] += unknown / len(masses)
-    return unknown
+        masses[outcome] += unknown_weight / len(masses)
+    return unknown_weight
 
 
 @kernel(_nrt=False)
-def _doubt_within_answers(
+def _entropy_given_answer(
     rows: Rows, test: int, members: Ints, weights: Floats, masses: Floats
 ) -> float:
-    """The entropy that the outcome would still have if the answer were known."""
-    answers, doubt, first = rows.answers, 0.0, 0
-    for last in range(1, len(members) + 1):
-        if last == len(members) or answers[members[last]] != answers[members[first]]:
-            weigh_outcomes(rows, test, members[first:last], weights[first:last], masses)
-            doubt += entropy(masses)
-            first = last
-    return doubt
+    """H(outcome | answer): the sum of the outcome's entropy within each answer.
+
+    The members of one answer are neighbours. `masses` is working space, one number an outcome.
+    """
+    answers = rows.answers
+    total = 0.0
+    first = 0
+    for end in range(1, len(members) + 1):
+        if end == len(members) or answers[members[end]] != answers[members[first]]:
+            weigh_outcomes(rows, test, members[first:end], weights[first:end], masses)
+            total += entropy(masses)
+            first = end
+    return total
 
 
 @kernel(_nrt=False)
@@ -59,37 +79,41 @@ def most_informative(
     scores: Floats,
     scratch: Floats,
 ) -> int:
-    """Score `tests` by information per unit cost. Returns the best, or -1 if none is useful.
+    """Fill `scores` with the gain per unit cost of each of `tests`, and return the best test.
 
-    Where no single test tells anything, as when only faults of prior 0 are left to rule out, the
-    cheapest scores best. `scratch` has room for any test's outcomes.
+    Ties go to the test of lowest number, and the result is -1 if no test splits the `members`.
+    Where no single test has a gain, as when only faults of prior 0 are left to rule out, the
+    cheapest scores best. `costs` is indexed by test, and `scratch` has room for any test's
+    outcomes.
     """
-    shared_answers = False
+    has_shared_answers = False
     for i in range(1, len(members)):
-        shared_answers |= rows.answers[members[i]] == rows.answers[members[i - 1]]
+        has_shared_answers |= rows.answers[members[i]] == rows.answers[members[i - 1]]
 
-    best = USELESS
+    best_score = USELESS
     for i in range(len(tests)):
-        column, cost = rows.columns[tests[i]], costs[tests[i]]
+        test = tests[i]
         scores[i] = USELESS
-        if splits(column, members):
-            masses = scratch[: rows.widths[tests[i]]]
-            doubt = weigh_outcomes(rows, tests[i], members, weights, masses)
-            doubt *= math.log2(len(masses))
+        if splits(rows.columns[test], members):
+            masses = scratch[: rows.widths[test]]
+            unknown_weight = weigh_outcomes(rows, test, members, weights, masses)
             bits = entropy(masses)
-            if shared_answers or rows.detection.size:
-                doubt = _doubt_within_answers(rows, tests[i], members, weights, masses)
-            gain = bits - doubt if bits - doubt > bits * ROUNDING else 0.0
-            scores[i] = gain / cost if cost > 0 else math.inf
-            best = max(best, scores[i])
-    if best == 0:
+            if has_shared_answers or rows.detection.size:
+                noise = _entropy_given_answer(rows, test, members, weights, masses)
+            else:  # each answer is one row, whose outcome is certain or else uniform
+                noise = unknown_weight * math.log2(len(masses))
+            gain = bits - noise if bits - noise > bits * GAIN_ROUNDING else 0.0
+            scores[i] = gain / costs[test] if costs[test] > 0 else math.inf
+            best_score = max(best_score, scores[i])
+    if best_score == 0:
         for i in range(len(tests)):
             if scores[i] == 0:
                 scores[i] = 1 / costs[tests[i]]
-                best = max(best, scores[i])
+                best_score = max(best_score, scores[i])
 
     chosen = -1
     for i in range(len(tests)):
-        if scores[i] >= best * (1 - TOLERANCE) > 0 and (chosen < 0 or tests[i] < chosen):
+        ties_with_best = scores[i] >= best_score * (1 - TOLERANCE) > 0
+        if ties_with_best and (chosen < 0 or tests[i] < chosen):
             chosen = tests[i]
     return chosen

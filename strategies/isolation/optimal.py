@@ -1,4 +1,4 @@
-"""The cheapest plan for a D-matrix, or else the best that the budget finds, with a lower bound."""
+"""Anytime branch and bound for a D-matrix: the cheapest plan, or the best found and a bound."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -7,29 +7,44 @@ from ...networks.matrix import DMatrix
 from ..policy import Solution
 from ..search.budget import Meter
 from .incumbent import Incumbent
+from .search import ResumableWork
 from .splitting import splitting
-
-HEAD_START = 0.5
-"""The effort of a first attempt at the optimum, which spares most matrices all the rest."""
-
-ROLLOUT_SHARE = 0.7
+from .tuning import DEFAULT_TUNING, IsolationTuning
 
 
-def optimal(problem: DMatrix, meter: Meter) -> Iterator[Solution]:
-    """Branch and bound, with the pair bound and Huffman's."""
+def optimal(
+    problem: DMatrix, meter: Meter, tuning: IsolationTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
+    """Branch and bound in four stages. Once the plan is proven, the later stages do nothing.
+
+    1. A short attempt at the optimum, which is enough for most matrices.
+    2. A rollout, which gives a good plan.
+    3. A short attempt to raise the lower bound.
+    4. For the rest of the budget, solving that plan's states takes turns with raising the bound.
+    """
     yield Solution(splitting(problem))
-    incumbent = Incumbent(problem, meter)
-    incumbent.work_on(incumbent.solve(), share=0.1, most_effort=HEAD_START)
-    incumbent.work_on(incumbent.roll_out(ROLLOUT_SHARE), ROLLOUT_SHARE)
-    upwards, bound = incumbent.solve_upwards(), incumbent.raise_bound()
-    incumbent.work_on(bound, share=0.1, most_effort=HEAD_START)
-    incumbent.work_on(chain.from_iterable(zip(bound, upwards, upwards, upwards, strict=False)))
+    incumbent = Incumbent(problem, meter, tuning)
+    incumbent.work_on(incumbent.solve(), tuning.first_attempt_share, tuning.first_attempt_effort)
+    incumbent.work_on(incumbent.roll_out(tuning.rollout_share), tuning.rollout_share)
+    bound_work = incumbent.raise_bound()
+    incumbent.work_on(bound_work, tuning.first_attempt_share, tuning.first_attempt_effort)
+    plan_work = incumbent.solve_upwards()
+    incumbent.work_on(_in_turns(bound_work, plan_work, tuning.plan_slices_per_bound_slice))
     yield incumbent.solution()
 
 
-def exhaustive(problem: DMatrix, meter: Meter) -> Iterator[Solution]:
+def exhaustive(
+    problem: DMatrix, meter: Meter, tuning: IsolationTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
     """The same search with no lower bounds: it drops an option only once it has cost too much."""
     yield Solution(splitting(problem))
-    incumbent = Incumbent(problem, meter, bounded=False)
+    incumbent = Incumbent(problem, meter, tuning, use_bounds=False)
     incumbent.work_on(incumbent.solve_upwards())
     yield incumbent.solution()
+
+
+def _in_turns(first: ResumableWork, second: ResumableWork, second_slices: int) -> ResumableWork:
+    """Rounds of one slice of `first` and `second_slices` of `second`, until either ends."""
+    turns = [first] + [second] * second_slices
+    rounds = zip(*turns, strict=False)
+    return chain.from_iterable(rounds)

@@ -1,4 +1,4 @@
-"""Try each test, finish with `splitting`, and keep the cheapest."""
+"""Rollout for a D-matrix: try each test, finish with `splitting`, and keep the cheapest."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,19 +8,19 @@ from ..policy import Solution
 from ..search.budget import Meter
 from .incumbent import Incumbent
 from .splitting import splitting
-
-BOUND_SHARE = 0.1
-"""The effort for the lower bound, next to that for the plan."""
+from .tuning import DEFAULT_TUNING, IsolationTuning
 
 
-def rollout(problem: DMatrix, meter: Meter) -> Iterator[Solution]:
-    """Never dearer than `splitting`, which takes over wherever the budget did not reach."""
+def rollout(
+    problem: DMatrix, meter: Meter, tuning: IsolationTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
+    """The plan is never dearer than `splitting`, which takes over where the budget ran out."""
     yield Solution(splitting(problem))
-    incumbent, bound = (
-        Incumbent(problem, meter),
-        Incumbent(problem, meter),
-    )  # apart, to keep the plan rollout's
-    incumbent.work_on(incumbent.roll_out(1 - BOUND_SHARE), 1 - BOUND_SHARE)
-    bound.cost = incumbent.cost
-    bound.work_on(bound.raise_bound(), most_effort=BOUND_SHARE * meter.spent)
-    yield replace(incumbent.solution(), lower_bound=bound.lower_bound)
+    incumbent = Incumbent(problem, meter, tuning)
+    # The bound has an incumbent of its own, as the optima that it finds would change the plan.
+    for_bound = Incumbent(problem, meter, tuning)
+    plan_share = 1 - tuning.rollout_bound_share
+    incumbent.work_on(incumbent.roll_out(plan_share), plan_share)
+    for_bound.cost = incumbent.cost
+    for_bound.work_on(for_bound.raise_bound(), most_effort=tuning.rollout_bound_share * meter.spent)
+    yield replace(incumbent.solution(), lower_bound=for_bound.lower_bound)

@@ -1,63 +1,106 @@
-"""Searches of a D-matrix, run a slice at a time so that budgets and Ctrl-C can stop them."""
+"""Runs the branch and bound from Python, a slice at a time, so that a budget or Ctrl-C can stop it.
+
+All costs are weighted by the chance of their state.
+"""
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ...networks.matrix import DMatrix
+from ..search.budget import Meter
+from ..search.slicer import Slicer
 from .branch_and_bound import RUN, advance
-from .memo import UNSOLVED, doubled, find, key_of, new_memo, size_in_bytes
-from .pair_bound import new_tolls
-from .stack import NONE, arrays_of, key_words, new_stack
-
-STEPS_PER_EFFORT = 5e8
-FIRST_SLICE, LONGEST_SLICE = 2e3, 2e7
-"""Loop steps. The first slices are short, so that a small matrix is done before compiling pays."""
+from .pair_bound import new_pair_workspace
+from .stack import UNSET, arrays_of, key_words, new_stack
+from .transposition_table import UNSOLVED, doubled, find, key_of, new_table, size_in_bytes
+from .tuning import IsolationTuning
 
 ALL_LEVELS = 1 << 30
+"""More levels than any plan has."""
 
-Work: TypeAlias = Iterator[float]
-"""A job that pauses often, and tells the effort that it spent since the last pause."""
+TABLE_MEMORY_SHARE, STACK_MEMORY_SHARE = 0.75, 0.125
+"""The shares of a search's memory that its transposition table and its stack may take."""
+
+ResumableWork: TypeAlias = Iterator[float]
+"""A generator that pauses often, and yields the effort that it has spent since the last pause."""
+
+
+class StateValue(NamedTuple):
+    """What is known of the plans from one state."""
+
+    cost: float
+    """The cost of a plan if there is a `test`, and otherwise a lower bound."""
+    test: int | None
+    """The first test of that plan."""
 
 
 class SharedTables:
-    """What searches share. One memo holds either the costs of `splitting` or optima, never both."""
+    """The arrays that successive searches of one matrix share, above all the transposition table.
 
-    def __init__(self, problem: DMatrix, memory: int, bounded: bool = True) -> None:
-        self.problem, self.memory, self.bounded = problem, memory, bounded
+    One table holds either optima or the costs of following `splitting`, never both. `memory` is in
+    bytes. Without `use_bounds` the searches work out no lower bounds.
+    """
+
+    def __init__(
+        self, problem: DMatrix, memory: int, tuning: IsolationTuning, use_bounds: bool = True
+    ) -> None:
+        self.problem = problem
+        self.memory = memory
+        self.tuning = tuning
+        self.use_bounds = use_bounds
         self.matrix = arrays_of(problem)
-        self.memo = new_memo(key_words(problem))
-        self.pairs = new_tolls(len(problem.row_faults), len(problem.names))
+        self.transpositions = new_table(key_words(problem))
+        self.pairs = new_pair_workspace(len(problem.row_faults), len(problem.names), tuning)
         self.steps = 0.0
+        """The loop steps of all searches so far."""
 
-    def recall(self, state: int) -> tuple[float, int | None]:
-        """The weighted cost of `state` and its test, or else a lower bound and None."""
-        with np.errstate(over="ignore"):
-            entry = self.memo.entries[find.sized(30)(self.memo, key_of(state, self.memo))]
-        return float(entry.cost), None if entry.test == UNSOLVED else int(entry.test)
+    def look_up(self, state: int) -> StateValue:
+        """What the table holds for `state`. One that was never met has the bound 0."""
+        table = self.transpositions
+        with np.errstate(over="ignore"):  # hashes wrap round
+            entry = table.entries[find.sized(30)(table, key_of(state, table))]
+        return StateValue(float(entry.cost), None if entry.test == UNSOLVED else int(entry.test))
 
     def make_room(self) -> None:
-        if self.memo.filled[0] == len(self.memo.keys):
-            if 3 * size_in_bytes(self.memo) > 0.75 * self.memory:  # both copies exist for a moment
-                raise MemoryError
-            self.memo = doubled(self.memo)
+        """Double the transposition table if it is full, or raise MemoryError if it may not grow."""
+        table = self.transpositions
+        if table.filled[0] < len(table.keys):
+            return
+        # The table and its double stand side by side for a moment.
+        if 3 * size_in_bytes(table) > TABLE_MEMORY_SHARE * self.memory:
+            raise MemoryError
+        self.transpositions = doubled(table)
 
 
 class CeilingSearch:
-    """A search for a plan from one state that costs less than a ceiling. Costs are weighted."""
+    """A search for the cheapest plan from one state, among those that cost less than a ceiling.
 
-    def __init__(self, tables: SharedTables) -> None:
+    Its slices are cut to what is left on `meter`. It only yields the effort that they take, as the
+    caller knows which share of the budget should pay.
+    """
+
+    def __init__(self, tables: SharedTables, meter: Meter) -> None:
         self.tables = tables
-        self._stack = new_stack(tables.problem, tables.memory / 8)
+        self._meter = meter
+        self._stack = new_stack(tables.problem, tables.memory * STACK_MEMORY_SHARE)
         self._runs = np.zeros(1, RUN)
-        self._size = 0.0
+        self._steps_to_enter = 0.0
+        """The loop steps that entering the first state takes, which no slice can cut short."""
 
-    def run(self, state: int, ceiling: float, free_levels: int = ALL_LEVELS) -> Work:
-        """The plan's first `free_levels` may make any test, and the rest follow `splitting`."""
+    def run(self, state: int, ceiling: float, free_levels: int = ALL_LEVELS) -> ResumableWork:
+        """Search from `state`. The result is left in `best` and in the transposition table.
+
+        The first `free_levels` of a plan may make any test, and the rest follow `splitting`. So 0
+        works out the cost of `splitting`, and 1 makes one step of a rollout.
+        """
         self._begin(state, ceiling, free_levels)
+        sizes = self.tables.tuning.slices
+        slicer = Slicer(sizes)
         while not self.finished:
-            yield self._slice()
+            steps = self._slice(slicer.allowance(self._meter))
+            yield steps / sizes.work_per_effort
 
     @property
     def finished(self) -> bool:
@@ -67,32 +110,56 @@ class CeilingSearch:
     def best(self) -> tuple[float, int] | None:
         """The cost and first test of the best plan below the ceiling so far."""
         first = self._stack.frames[1]
-        return None if first.best_test == NONE else (float(first.ceiling), int(first.best_test))
+        return None if first.best_test == UNSET else (float(first.ceiling), int(first.best_test))
 
     def _begin(self, state: int, ceiling: float, free_levels: int) -> None:
-        tables, stack = self.tables, self._stack
+        """Load `state` into frame 1, and the tests that it inherits into frame 0."""
+        tables = self.tables
+        stack = self._stack
         members, weights = tables.problem.suspects(state)
         tests = tables.problem.tests_left(state)
-        stack.tests[0, : len(tests)] = tests
-        stack.frames[0].tests, stack.frames[0].use_pairs = len(tests), True
-        stack.members[1, : len(members)], stack.weights[1, : len(members)] = members, weights
-        stack.keys[1] = key_of(state, tables.memo)
-        first = stack.frames[1]
-        first.suspects, first.ceiling, first.best_test = len(members), ceiling, NONE
-        self._runs[0] = 1, True, tables.bounded, free_levels, 0
-        self._size = len(members) * len(tests) * (len(members) / 4 if free_levels else 1)
 
-    def _slice(self) -> float:
-        tables, run = self.tables, self._runs[0]
+        stack.tests[0, : len(tests)] = tests
+        parent = stack.frames[0]
+        parent.test_count = len(tests)
+        parent.use_pairs = True
+
+        stack.members[1, : len(members)] = members
+        stack.weights[1, : len(members)] = weights
+        stack.keys[1] = key_of(state, tables.transpositions)
+        first = stack.frames[1]
+        first.suspect_count = len(members)
+        first.ceiling = ceiling
+        first.best_test = UNSET
+
+        run = self._runs[0]
+        run["depth"] = 1
+        run["entering"] = True
+        run["use_bounds"] = tables.use_bounds
+        run["free_levels"] = free_levels
+        run["steps"] = 0
+
+        self._steps_to_enter = len(members) * len(tests)
+        if free_levels:  # the pair bound passes over the tests for each pair of suspects
+            self._steps_to_enter *= len(members) / 4
+
+    def _slice(self, allowance: float) -> float:
+        """Search for about `allowance` loop steps, and return how many were taken."""
+        tables = self.tables
+        run = self._runs[0]
         if run.depth == len(self._stack.frames) - 1:
             raise MemoryError
         tables.make_room()
-        before = float(run.steps)
-        steps = min(max(before / 2, FIRST_SLICE), LONGEST_SLICE)
+        steps_before = float(run.steps)
         with np.errstate(over="ignore"):  # hashes wrap round
-            advance.sized(max(steps, self._size))(
-                tables.matrix, self._stack, tables.memo, tables.pairs, self._runs, before + steps
+            advance.sized(max(allowance, self._steps_to_enter))(
+                tables.matrix,
+                self._stack,
+                tables.transpositions,
+                tables.pairs,
+                self._runs,
+                steps_before + allowance,
             )
-        spent = float(run.steps) - before
-        tables.steps += spent
-        return spent / STEPS_PER_EFFORT
+        steps = float(run.steps) - steps_before
+        tables.steps += steps
+        return steps

@@ -1,7 +1,7 @@
-"""Garey and Graham's splitting algorithm: always the most information per unit cost."""
+"""Garey and Graham's splitting algorithm: always the test of most information per unit cost."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,65 +12,87 @@ from ..policy import Policy
 from ..search.work import step_work
 from ..ties import TOLERANCE
 from .information import most_informative
+from .tuning import DEFAULT_TUNING, IsolationTuning
 
-MOST_TIE_WORK = 2e7
-"""Counted microseconds that trying every way to break the ties may take."""
-
-Branches: TypeAlias = list[tuple[float, int]]
+_OpenBranches: TypeAlias = list[tuple[float, int]]
+"""The chance and the state of each outcome of a test after which more tests are needed."""
 
 
-def splitting(problem: DMatrix, variant: str = "") -> Policy:
+class _ScoredTests(NamedTuple):
+    best: int
+    tests: Ints
+    """All the tests that may still be made."""
+    scores: Floats
+    """The information per unit cost of each of `tests`."""
+
+
+def splitting(
+    problem: DMatrix, variant: str = "", tuning: IsolationTuning = DEFAULT_TUNING
+) -> Policy:
     """Ties go to the leftmost test. The variants break them for the least or the greatest cost.
 
     "best" costs the paper's K*, and "worst" its K′.
     """
     if not variant:
-        return lambda state: _scored(problem, state)[0]
+        return lambda state: _score_tests(problem, state).best
     if variant not in ("best", "worst"):
         raise InputError(f"splitting has no variant {variant!r}; choose best or worst")
-    return _break_ties(problem, min if variant == "best" else max).__getitem__
+    pick = min if variant == "best" else max
+    return _break_ties(problem, pick, tuning.most_tie_work).__getitem__
 
 
-def _scored(problem: DMatrix, state: int) -> tuple[int, Ints, Floats]:
-    """The best test, all tests that are still open, and their scores."""
+def _score_tests(problem: DMatrix, state: int) -> _ScoredTests:
     members, weights = problem.suspects(state)
     tests = problem.tests_left(state)
     scores = np.empty(len(tests))
+    scratch = np.empty(UNKNOWN)  # no test has more outcomes
     run = most_informative.sized((len(members) + 10) * len(tests))
-    best = run(problem.rows, members, weights, tests, problem.costs, scores, np.empty(UNKNOWN))
-    return int(best), tests, scores
+    best = run(problem.rows, members, weights, tests, problem.costs, scores, scratch)
+    return _ScoredTests(int(best), tests, scores)
 
 
-def _tied_tests(problem: DMatrix, state: int) -> dict[int, Branches]:
-    """Each best test, with the chance of each state after it that still needs tests."""
-    _, tests, scores = _scored(problem, state)
-    tied: dict[int, Branches] = {}
+def _tied_tests(problem: DMatrix, state: int) -> dict[int, _OpenBranches]:
+    """Each test that ties for the best score in `state`, with its branches."""
+    _, tests, scores = _score_tests(problem, state)
+    tied: dict[int, _OpenBranches] = {}
     for test in tests[scores >= scores.max() * (1 - TOLERANCE)].tolist():
-        chances = enumerate(problem.chances(state, test))
-        branches = [(chance, problem.after(state, test, outcome)) for outcome, chance in chances]
-        tied[test] = [(p, after) for p, after in branches if after and not problem.verdict(after)]
+        tied[test] = []
+        for outcome, chance in enumerate(problem.chances(state, test)):
+            after = problem.after(state, test, outcome)
+            if after and not problem.verdict(after):
+                tied[test].append((chance, after))
     return tied
 
 
-def _break_ties(problem: DMatrix, pick: Callable[..., int]) -> dict[int, int]:
+def _break_ties(problem: DMatrix, pick: Callable[..., int], most_work: float) -> dict[int, int]:
+    """The test for each state, by dynamic programming over the tied tests alone.
+
+    `pick` is `min` or `max`, and chooses among them by expected cost. Each state comes off the
+    stack twice: first to push the states that follow it, and then, once they have their costs, to
+    get its own. `most_work` is in counted microseconds.
+    """
     choices: dict[int, int] = {}
-    to_go: dict[int, float] = {}
-    waiting: dict[int, dict[int, Branches]] = {}
+    cost_to_go: dict[int, float] = {}
+    waiting: dict[int, dict[int, _OpenBranches]] = {}
     stack = [] if problem.verdict(problem.start) else [problem.start]
     work = 0.0
     while stack:
         state = stack.pop()
-        if tied := waiting.pop(state, None):
-            costs = {
-                test: problem.costs[test] + sum(chance * to_go[after] for chance, after in branches)
-                for test, branches in tied.items()
-            }
+        if state in waiting:
+            costs: dict[int, float] = {}
+            for test, branches in waiting.pop(state).items():
+                rest = sum(chance * cost_to_go[after] for chance, after in branches)
+                costs[test] = problem.costs[test] + rest
             choices[state] = pick(costs, key=costs.__getitem__)
-            to_go[state] = costs[choices[state]]
+            cost_to_go[state] = costs[choices[state]]
         elif state not in choices:
-            tied = waiting[state] = _tied_tests(problem, state)
-            stack += [state, *(after for branches in tied.values() for _, after in branches)]
-            work += step_work(problem) * len(tied) + state.bit_count() * len(problem.names) / 1000
-            if work > MOST_TIE_WORK:
+            tied = _tied_tests(problem, state)
+            waiting[state] = tied
+            stack.append(state)
+            for branches in tied.values():
+                stack.extend(after for _, after in branches)
+            scoring_work = state.bit_count() * len(problem.names) / 1000  # a nanosecond a cell
+            work += step_work(problem) * len(tied) + scoring_work
+            if work > most_work:
                 raise LimitError("there are too many ties to try them all; use plain splitting")
     return choices

@@ -1,6 +1,9 @@
 """What Garey and Graham prove about `splitting`, for equally likely objects and tests of cost 1.
 
 K₀ is the optimum. K* and K′ are the costs of splitting under its best and its worst tie-breaks.
+P(m, n) is the paper's family of problems on which splitting does badly. Its objects are the 2ⁿ
+strings of n bits, and it has tests of two types, A and B (see `garey_graham` in
+scenarios/matrix_generators.py).
 """
 
 from fractions import Fraction

@@ -14,8 +14,10 @@ from switchdiag.networks.matrix import UNKNOWN, DMatrix
 from switchdiag.scenarios import load
 from switchdiag.scenarios.matrix_generators import garey_graham
 from switchdiag.strategies import plan
-from switchdiag.strategies.isolation import splitting, theorems
+from switchdiag.strategies.isolation import theorems
 from switchdiag.strategies.isolation.huffman import is_complete
+from switchdiag.strategies.isolation.splitting import splitting
+from switchdiag.strategies.isolation.tuning import IsolationTuning
 
 
 def matrix_of(rows, **figures):
@@ -56,10 +58,9 @@ def test_best_and_worst_tie_breaks_match_brute_force(seed):
     assert found == pytest.approx([float(end) for end in splitting_range(rows)])
 
 
-def test_too_many_ties_are_refused(monkeypatch):
-    monkeypatch.setattr(splitting, "MOST_TIE_WORK", 1e4)
+def test_too_many_ties_are_refused():
     with pytest.raises(LimitError, match="too many ties"):
-        plan(matrix_of(np.eye(30)), "splitting:worst")
+        splitting(matrix_of(np.eye(30)), "worst", tuning=IsolationTuning(most_tie_work=1e4))
 
 
 def test_an_unknown_variant_is_refused():

@@ -1,4 +1,5 @@
 import signal
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,10 @@ from switchdiag.networks.matrix import DMatrix
 from switchdiag.scenarios import load
 from switchdiag.scenarios.matrix_generators import garey_graham, random_matrix
 from switchdiag.strategies import Budget, plan
-from switchdiag.strategies.isolation import search
+from switchdiag.strategies.isolation.optimal import optimal
+from switchdiag.strategies.isolation.tuning import DEFAULT_TUNING, IsolationTuning
+from switchdiag.strategies.scoring import score
+from switchdiag.strategies.search.driver import drive
 
 
 def close(value):
@@ -120,12 +124,13 @@ def test_ctrl_c_leaves_a_whole_plan_and_a_valid_bound(hard, slices):
     assert found.lower_bound <= best.expected_cost <= found.expected_cost <= greedy.expected_cost
 
 
-def test_every_report_of_progress_brackets_the_optimum(hard, monkeypatch):
-    monkeypatch.setattr(search, "LONGEST_SLICE", 1e5)
-    monkeypatch.setattr("switchdiag.strategies.isolation.optimal.HEAD_START", 0)
+def test_every_report_of_progress_brackets_the_optimum(hard):
+    short_slices = DEFAULT_TUNING.slices._replace(longest=1e5)
+    tuning = IsolationTuning(slices=short_slices, first_attempt_effort=0)
     matrix, best, _ = hard
     reports = []
-    found = plan(matrix, "optimal", Budget(on_progress=reports.append))
+    meter = Budget(effort=60, on_progress=reports.append).start(0)
+    found = score(matrix, drive(partial(optimal, tuning=tuning), matrix, meter), "optimal")
     assert found.proven_optimal and found.expected_cost == close(best.expected_cost)
     bounds = [report.lower_bound for report in reports]
     assert len(set(bounds)) > 3 and all(a <= b for a, b in pairwise(bounds))
