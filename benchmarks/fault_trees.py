@@ -14,7 +14,7 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,9 +24,16 @@ from switchdiag.scenarios import load
 from switchdiag.scenarios.fault_tree import read_tree
 
 PEER_SECONDS = 20
+"""The most that the peer gets for one tree in one order of its variables."""
+
+
+class PeerResult(NamedTuple):
+    seconds: float
+    importances: dict[str, float]
 
 
 def check_values(folder: Path) -> bool:
+    """Whether the chance of each top event agrees with the published one, to all its digits."""
     with (folder / "expected.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     right = 0
@@ -45,7 +52,9 @@ def check_values(folder: Path) -> bool:
 
 
 def against_peer(folder: Path) -> bool:
-    totals, agree = np.zeros(2), True
+    """Whether the importances agree with relibmss's, and take at most half its time in all."""
+    our_total = peer_total = 0.0
+    agree = True
     print("tree          ours  relibmss   (CPU seconds, reading aside)")
     for path in sorted(folder.glob("aralia/*.xml")):
         tree = read_tree(path)
@@ -60,19 +69,20 @@ def against_peer(folder: Path) -> bool:
         theirs = _peer_in_time(tree.formula, q)
         if theirs:
             found = ours()
-            agree &= all(np.isclose(found.get(n, 0), h, 1e-6, 1e-14) for n, h in theirs[1].items())
-        totals += seconds, theirs[0] if theirs else PEER_SECONDS
-        peer = f"{theirs[0]:9.3f}" if theirs else f"  over {PEER_SECONDS}"
+            for name, importance in theirs.importances.items():
+                agree &= bool(np.isclose(found.get(name, 0), importance, rtol=1e-6, atol=1e-14))
+        our_total += seconds
+        peer_total += theirs.seconds if theirs else PEER_SECONDS
+        peer = f"{theirs.seconds:9.3f}" if theirs else f"  over {PEER_SECONDS}"
         print(f"{path.stem:10} {seconds:7.3f} {peer}", flush=True)
-    print(
-        f"total      {totals[0]:7.3f} {totals[1]:9.3f}   {totals[1] / totals[0]:.1f} times as fast"
-    )
+    speed_up = peer_total / our_total
+    print(f"total      {our_total:7.3f} {peer_total:9.3f}   {speed_up:.1f} times as fast")
     print("the importances agree" if agree else "THE IMPORTANCES DIFFER")
-    return agree and totals[1] >= 2 * totals[0]
+    return agree and peer_total >= 2 * our_total
 
 
-def _peer_in_time(formula: Formula, q: Any) -> tuple[float, dict[str, float]] | None:
-    """Its time in its fastest order, and the importances. None if every order takes too long.
+def _peer_in_time(formula: Formula, q: Any) -> PeerResult | None:
+    """The peer's result in its fastest order of variables. None if every order takes too long.
 
     All orders get a short turn first, so that a slow one is stopped at the time of a fast one.
     """
@@ -80,17 +90,17 @@ def _peer_in_time(formula: Formula, q: Any) -> tuple[float, dict[str, float]] | 
 
     p = dict(zip(formula.names, (1 - q).tolist(), strict=True))
 
-    def timed(order: Sequence[str]) -> tuple[float, dict[str, float]]:
+    def timed(order: Sequence[str]) -> PeerResult:
         started = time.process_time()
         _, importances = odds_by_relibmss(formula, p, order)
-        return time.process_time() - started, importances
+        return PeerResult(time.process_time() - started, importances)
 
     best = None
     for turn in PEER_SECONDS / 20, PEER_SECONDS:
         for order in variable_orders(formula):
-            seconds = best[0] if best else turn
+            seconds = best.seconds if best else turn
             result = within(seconds, partial(timed, order))
-            if result and result[0] < seconds:
+            if result and result.seconds < seconds:
                 best = result
         if best:
             break
@@ -98,6 +108,7 @@ def _peer_in_time(formula: Formula, q: Any) -> tuple[float, dict[str, float]] | 
 
 
 def run_commands(folder: Path) -> bool:
+    """Whether `inspect` and `compare` each take under a minute and 4 GB on every tree."""
     print("tree         inspect         compare   (CPU seconds and MB, from start to end)")
     fits = True
     with TemporaryDirectory() as scratch:

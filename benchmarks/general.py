@@ -23,18 +23,24 @@ MEMORY_CAP = 2_000_000_000
 
 
 def priced(expression: str, seed: int = 0) -> Network:
-    rng, count = np.random.default_rng(seed), len(parse_formula(expression).names)
+    """The network of `expression`, with random chances and costs."""
+    rng = np.random.default_rng(seed)
+    count = len(parse_formula(expression).names)
     return parse(expression, p=rng.uniform(0.1, 0.9, count), costs=rng.uniform(1, 10, count))
 
 
 def random_paths(switches: int) -> str:
     """So many paths that the network has no twins and no modules to help a search."""
     rng = random.Random(0)
-    paths = (rng.sample(range(switches), 6) for _ in range(120))
-    return "(OR " + " ".join(f"(AND {' '.join(f's{at}' for at in path)})" for path in paths) + ")"
+    paths = []
+    for _ in range(120):
+        names = " ".join(f"s{switch}" for switch in rng.sample(range(switches), 6))
+        paths.append(f"(AND {names})")
+    return f"(OR {' '.join(paths)})"
 
 
 def random_mesh(seed: int, lowest_p: float) -> Network:
+    """Eight sites with three links each, between the first site and the one furthest from it."""
     rng = np.random.default_rng(seed)
     graph = nx.random_regular_graph(3, 8, seed)
     graph = graph if nx.is_connected(graph) else nx.cubical_graph()
@@ -44,6 +50,7 @@ def random_mesh(seed: int, lowest_p: float) -> Network:
 
 
 def reach() -> None:
+    """Time the proofs of large cases, and P with all importances on grids."""
     vote = "(ATLEAST 10000 " + " ".join(f"s{at}" for at in range(20_000)) + ")"
     for label, expression in ("16 switches", random_paths(16)), ("10,000 of 20,000", vote):
         network = priced(expression)
@@ -56,6 +63,7 @@ def reach() -> None:
 
 
 def excess() -> None:
+    """How much dearer than the optimum each other strategy is, on random meshes."""
     for lowest_p in 0.1, 0.9:
         networks = [random_mesh(seed, lowest_p) for seed in range(20)]
         least = np.array([plan(network, "optimal").expected_cost for network in networks])
@@ -65,6 +73,7 @@ def excess() -> None:
 
 
 def refusal() -> None:
+    """A network whose diagram is too large must be refused before the memory runs out."""
     pairs = random.Random(0).sample(list(combinations(range(200), 2)), 600)
     expression = f"(AND {' '.join(f'(OR s{one} s{other})' for one, other in pairs)})"
     started = time.perf_counter()

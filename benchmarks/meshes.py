@@ -35,25 +35,28 @@ class Topology(NamedTuple):
     graph: nx.MultiGraph
     terminals: tuple[Any, Any]
     p_closed: float
+    """The known P, with every link at 0.9."""
 
 
 def topologies(folder: Path) -> Iterator[Topology]:
     for row in csv.DictReader((folder / "expected.tsv").read_text().splitlines(), delimiter="\t"):
-        text, terminals = (folder / row["file"]).read_text(), (row["from"], row["to"])
+        text = (folder / row["file"]).read_text()
+        terminals = row["from"], row["to"]
         if row["file"].endswith(".csv"):
             links = [(link["from"], link["to"]) for link in csv.DictReader(text.splitlines())]
         else:
             whole = nx.parse_gml(text.replace("graph [", "graph [ multigraph 1", 1), label="id")
             numbers = {label: node for node, label in whole.nodes(data="label")}
-            links, terminals = list(whole.edges()), (numbers[row["from"]], numbers[row["to"]])
+            links = list(whole.edges())
+            terminals = numbers[row["from"]], numbers[row["to"]]
         yield Topology(row["file"], nx.MultiGraph(links), terminals, float(row["p_closed"]))
 
 
 def against_peer(topology: Topology) -> float:
-    """Both start from a graph in memory. The peer is given parallel links as one.
+    """Graphillion's time divided by ours. Both start from a graph in memory.
 
-    Its time is that of its fastest order of edges: any of its traversals, from its own choice of
-    a source or from either terminal.
+    The peer is given parallel links as one. Its time is that of its fastest order of edges: any of
+    its traversals, from its own choice of a source or from either terminal.
     """
     from graphillion import GraphSet  # pyright: ignore[reportMissingImports]
 
@@ -77,7 +80,9 @@ def against_peer(topology: Topology) -> float:
 
 
 def reach(topology: Topology, effort: float) -> None:
-    links, results = topology.graph.number_of_edges(), []
+    """Print the proof or the gap that `optimal` reaches, for each seed of random figures."""
+    links = topology.graph.number_of_edges()
+    results = []
     for rng in map(np.random.default_rng, SEEDS):
         p, costs = rng.uniform(0.8, 0.99, links), rng.uniform(1, 10, links)
         network = from_circuit(topology.graph, topology.terminals, p=p, costs=costs)

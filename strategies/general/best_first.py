@@ -1,4 +1,9 @@
-"""A bounded search for any network whose decision diagram is small enough to pass over often."""
+"""Anytime AO*: a best-first search, for any network whose diagram is quick to pass over.
+
+This file holds the search's budget, its memory and its result. graph.py has its data, descent.py
+its main loop, and lower_bounds.py its heuristic. The plan is an opening book (book.py) of the
+states that were searched, with a fast rule beyond them.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,146 +13,171 @@ import numpy as np
 from ...networks.arrays import Floats
 from ...networks.general import BddNetwork
 from ...networks.general.bdd_network import Residual
-from ...networks.kernels import kernel
 from ..policy import Solution
 from ..search.budget import Meter, Stop
+from ..search.slicer import Slicer
 from ..ties import per_cost
-from .book import SAME_COST, Book, book_of, by_book
-from .descent import ROOT, STEP, descend, has_room
-from .expansion import EMPTY, STATE, STATES, TEST, Explored, Terms, slot_of
-from .fingerprints import key_of, node_prints, random_points
-from .rules import UNBOOKED, leaning, proving_rule
+from .book import LEFT_TO_RULE, NEGLIGIBLE_COST_SHARE, BookEntry, OpeningBook, book_of, by_book
+from .descent import descend, new_path
+from .fingerprints import random_points
+from .graph import (
+    BYTES_PER_STATE,
+    ROOT,
+    STATES,
+    TEST,
+    BestFirstInputs,
+    doubled,
+    has_room,
+    new_graph,
+)
+from .rules import proving_rule, usual_outcome
+from .tuning import DEFAULT_TUNING, GeneralTuning
 
-MOST_NODES, MOST_SWITCHES = 300_000, 5_000
-"""Past either, one step of the search would take too long."""
-
-STATE_BYTES = STATE.itemsize + 20
-"""With its option and its slots."""
-
-FIRST_SLICE, LAST_SLICE = 250, 30_000
-"""Counted microseconds between two looks at the meter. A short search needs no compiling."""
-
-CLOSE, CLOSE_IF_LARGE, LARGE = 0.9, 0.8, 50
-"""The share of the bound that a book must hold to beat a rollout. Past LARGE switches a rollout
-seldom improves on its rule, which is easier to beat."""
-
-MOST_STEPS = 5_000
-"""In the book of a plan that is not proven. Others are too unlikely to repay their room."""
+LOOP_STEPS_PER_WORK = 150
+"""About how many loop steps the compiled search takes in a microsecond."""
 
 
-def is_searchable(network: BddNetwork) -> bool:
-    return network.node_count <= MOST_NODES and len(network.names) <= MOST_SWITCHES
+def is_searchable(network: BddNetwork, tuning: GeneralTuning) -> bool:
+    has_few_nodes = network.node_count <= tuning.most_search_nodes
+    return has_few_nodes and len(network.names) <= tuning.most_search_switches
 
 
-class _Reach(NamedTuple):
-    """How incidents pass through the states that are searched, under the plan found so far."""
+class _Coverage(NamedTuple):
+    """How incidents pass through the expanded states, under the plan found so far."""
 
-    chances: Floats
-    """Of coming to each."""
+    visit_chances: Floats
+    """The chance of making a test in each state."""
     cost: float
-    """Expected within them."""
-    leaving: float
-    """The chance of going on beyond them."""
+    """The expected cost of those tests."""
+    leaving_chance: float
+    """The chance of coming to a tip, and so of going on beyond the expanded states."""
 
 
 class BestFirst:
-    """A search that can be taken up again."""
+    """A search that can be stopped, and taken up again by another call of `run`."""
 
-    def __init__(self, network: BddNetwork) -> None:
+    def __init__(self, network: BddNetwork, tuning: GeneralTuning = DEFAULT_TUNING) -> None:
         assert isinstance(network.start, Residual)
-        self._network, self._start = network, network.start.nodes
-        chances, costs = np.array((network.q, network.p)), network.costs.copy()
-        events = np.argsort(-per_cost(chances.T.ravel(), costs.repeat(2)), kind="stable")
-        # The floors are closest where the switches nearly always agree with the verdict.
-        verdict = leaning(network)
-        self._terms = Terms(chances, costs, random_points(len(costs)), events, verdict)
-        self._slice = FIRST_SLICE
-        self._path = np.zeros(len(costs) + 1, STEP)
-        self._path[0] = ROOT, 0, 0, np.inf, np.inf
-
-        prints = node_prints.sized(3 * len(self._start))(self._start, self._terms.points)
-        states = np.zeros(4, STATE)
-        for state, node in (1, 1), (ROOT, -1):
-            states[state]["key"], states[state]["check"] = key_of(prints, node), prints[node, -1]
-        states[ROOT]["pending"] = 1
-        none = np.zeros((0, 3), np.int32)
-        self._graph = Explored(states, none, none, np.array([ROOT + 1, 0]))
+        self._network = network
+        self._tuning = tuning
+        self._start = network.start.nodes
+        self._inputs = _inputs_for(network, tuning)
+        self._graph = new_graph(self._start, self._inputs.points)
+        self._path = new_path(len(network.names))
+        self._slicer = Slicer(tuning.slices)
 
     @property
     def lower_bound(self) -> float:
-        return float(self._graph.states[ROOT]["lower"])
+        return float(self._graph.states[ROOT]["lower_bound"])
 
     @property
-    def is_close(self) -> bool:
-        share = CLOSE_IF_LARGE if len(self._network.names) > LARGE else CLOSE
-        return self._reach().cost >= share * self.lower_bound > 0
+    def has_good_book(self) -> bool:
+        """Whether so much of the cost falls in the expanded states that they beat a rollout."""
+        tuning = self._tuning
+        is_large = len(self._network.names) > tuning.large_switch_count
+        share = tuning.least_book_share_if_large if is_large else tuning.least_book_share
+        return self._coverage().cost >= share * self.lower_bound > 0
 
     def run(self, meter: Meter) -> Solution:
-        """The best plan so far and the bound. Off the states searched, it follows a fast rule."""
+        """Search until the plan is proven or `meter` stops, and return the best plan so far."""
         stop = self._search(meter)
-        book = self._book(None if not stop else MOST_STEPS if self.is_close else 0)
-        plan = by_book(self._network, proving_rule(self._network), book)
+        if not stop:
+            book = self._book(most_states=None)
+        elif self.has_good_book:
+            book = self._book(self._tuning.most_book_states)
+        else:
+            book = self._book(most_states=0)
+        rule = proving_rule(self._network, self._tuning)
+        plan = by_book(self._network, rule, book, self._tuning)
         return replace(plan, lower_bound=self.lower_bound, proven_optimal=not stop, stopped_by=stop)
 
     def _search(self, meter: Meter) -> Stop | None:
-        next_look = 0.0
-        while pending := self._graph.states[ROOT]["pending"]:
-            # What is left may be too unlikely to show in the twelfth digit.
-            if pending < SAME_COST * self.lower_bound and meter.spent >= next_look:
-                _, cost, leaving = self._reach()
-                if cost + leaving * self._terms.costs.sum() <= self.lower_bound * (1 + SAME_COST):
+        """Run slices of the search. Returns why it stopped early, or None if the plan is proven."""
+        next_check = 0.0
+        while tip_weight := self._graph.states[ROOT]["tip_weight"]:
+            # The tips that are left may be too unlikely to show in the twelfth digit of the cost.
+            # To check that takes a pass over the plan, so it is done at growing intervals.
+            tips_are_slight = tip_weight < NEGLIGIBLE_COST_SHARE * self.lower_bound
+            if tips_are_slight and meter.spent >= next_check:
+                if self._plan_meets_bound():
                     break
-                next_look = 1.3 * meter.spent
+                next_check = self._tuning.check_spacing * meter.spent
             if stop := meter.stop:
                 return stop
             if has_room(self._graph, len(self._network.names)):
-                allowed = min(self._slice, 1e6 * (meter.effort - meter.spent))
-                run, self._slice = descend.sized(150 * allowed), min(2 * self._slice, LAST_SLICE)
-                work = run(self._graph, self._terms, self._start, self._path, float(allowed))
-                meter.spend(work * 1e-6, lower_bound=self.lower_bound)
-            elif 3 * len(self._graph.states) * STATE_BYTES > meter.budget.memory:
+                self._run_slice(meter)
+            elif 3 * len(self._graph.states) * BYTES_PER_STATE > meter.budget.memory:
                 return "memory limit"  # the graph and its double would stand side by side
             else:
-                self._graph = _doubled(self._graph)
+                self._graph = doubled(self._graph)
         return None
 
-    def _reach(self) -> _Reach:
-        states, options, _, counts = self._graph
-        chances, costs = self._terms.chances, self._terms.costs
-        total, cost, leaving = np.zeros(counts[STATES]), 0.0, 0.0
-        level, reach = np.array([ROOT]), np.ones(1)
+    def _run_slice(self, meter: Meter) -> None:
+        allowance = float(self._slicer.allowance(meter))
+        run = descend.sized(LOOP_STEPS_PER_WORK * allowance)
+        work = run(self._graph, self._inputs, self._start, self._path, allowance)
+        self._slicer.charge(meter, work, lower_bound=self.lower_bound)
+
+    def _plan_meets_bound(self) -> bool:
+        """Whether the plan is optimal even if it tests every switch once it comes to a tip."""
+        coverage = self._coverage()
+        most_cost = coverage.cost + coverage.leaving_chance * self._inputs.costs.sum()
+        return most_cost <= self.lower_bound * (1 + NEGLIGIBLE_COST_SHARE)
+
+    def _coverage(self) -> _Coverage:
+        """Carry the chance of each state forward through the plan, one test at a time."""
+        states = self._graph.states
+        visit_chances = np.zeros(self._graph.counts[STATES])
+        cost = 0.0
+        leaving_chance = 0.0
+        # The states that the plan can be in after the same number of tests, and their chances.
+        level = np.array([ROOT])
+        chances = np.ones(1)
         while len(level):
-            is_searched = states["end"][level] > 0
-            leaving += reach[~is_searched & (level >= ROOT)].sum()
-            level, reach = level[is_searched], reach[is_searched]
-            total[level] += reach
-            chosen = options[states["choice"][level]]
-            cost += float(reach @ costs[chosen[:, TEST]])
-            level, places = np.unique(chosen[:, :TEST].T.ravel(), return_inverse=True)
-            reach = np.bincount(places, (reach * chances[:, chosen[:, TEST]]).ravel())
-        return _Reach(total, cost, leaving)
+            is_expanded = states["end_option"][level] > 0
+            is_tip = ~is_expanded & (level >= ROOT)
+            leaving_chance += chances[is_tip].sum()
+            level = level[is_expanded]
+            chances = chances[is_expanded]
+            visit_chances[level] += chances
 
-    def _book(self, most_steps: int | None) -> Book:
-        states, options, reach = self._graph.states, self._graph.options, self._reach().chances
-        reached = np.flatnonzero(reach)
-        kept = reached[np.argsort(-reach[reached], kind="stable")[:most_steps]]
-        chosen = zip(kept.tolist(), options[states["choice"][kept]].tolist(), strict=True)
-        entries = {state: (option[TEST], option[:TEST]) for state, option in chosen}
-        return book_of(ROOT, states["key"].item, lambda state: entries.get(state, (UNBOOKED, ())))
+            chosen = self._graph.options[states["choice"][level]]
+            tests = chosen[:, TEST]
+            cost += float(chances @ self._inputs.costs[tests])
+            # Both lists have all the open outcomes first, and then all the closed ones.
+            children = chosen[:, :TEST].T.ravel()
+            child_chances = (chances * self._inputs.chances[:, tests]).ravel()
+            level, places = np.unique(children, return_inverse=True)
+            chances = np.bincount(places, child_chances)
+        return _Coverage(visit_chances, cost, leaving_chance)
+
+    def _book(self, most_states: int | None) -> OpeningBook:
+        """The plan's choices in its likeliest `most_states` states, or in all of them."""
+        states = self._graph.states
+        chances = self._coverage().visit_chances
+        visited = np.flatnonzero(chances)
+        kept = visited[np.argsort(-chances[visited], kind="stable")[:most_states]]
+        options = self._graph.options[states["choice"][kept]]
+        entries = {
+            state: BookEntry(option[TEST], children=option[:TEST])
+            for state, option in zip(kept.tolist(), options.tolist(), strict=True)
+        }
+        return book_of(ROOT, states["key"].item, lambda state: entries.get(state, LEFT_TO_RULE))
 
 
-def _doubled(graph: Explored) -> Explored:
-    size = 2 * len(graph.states)
-    states, options = np.zeros(size, STATE), np.zeros((size, 3), np.int32)
-    states.view(np.uint8)[: graph.states.nbytes] = graph.states.view(np.uint8)
-    options[: len(graph.options)] = graph.options
-    larger = Explored(states, options, np.full(2 * size, EMPTY, np.int32), graph.counts)
-    _index.sized(5 * graph.counts[STATES])(larger)
-    return larger
-
-
-@kernel
-def _index(graph: Explored) -> None:
-    for number in range(graph.counts[STATES]):
-        state = graph.states[number]
-        graph.slots[slot_of(graph, state["key"], state["check"])] = number
+def _inputs_for(network: BddNetwork, tuning: GeneralTuning) -> BestFirstInputs:
+    chances = np.array((network.q, network.p))
+    costs = network.costs.copy()
+    event_merits = per_cost(chances.T.ravel(), costs.repeat(2))
+    return BestFirstInputs(
+        chances=chances,
+        costs=costs,
+        points=random_points(len(costs)),
+        events=np.argsort(-event_merits, kind="stable"),
+        # The lower bounds are closest where the switches nearly always agree with the verdict.
+        verdict=usual_outcome(network),
+        most_detours=tuning.most_detours,
+        first_options=tuning.first_options,
+        estimate_factor=tuning.estimate_factor,
+        hysteresis=tuning.hysteresis,
+    )

@@ -1,8 +1,14 @@
-"""A search's plan: a *book* of choices for the states that it searched, then a fast rule."""
+"""An opening book, as in game programs: stored choices for the first states, then a fast rule.
+
+The book holds the states that a search has worked out, each known by its fingerprint's key. A saved
+plan keeps it as its `opening`, a string of numbers. The first is the rule. The rest give the test
+of each state in the order in which `book_of` meets them, or NOT_IN_BOOK. The states themselves need
+not be saved, as replaying those tests on the network finds them again.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,59 +24,93 @@ from ..flow import UNEXPLORED, Flow
 from ..policy import Solution
 from ..search.work import Weighed
 from ..ties import TOLERANCE
-from .choice import BY_DETOUR, BY_MERIT
-from .fingerprints import VERDICT_KEYS, key_of, node_prints, random_points
-from .rules import UNBOOKED, by_rule, new_test_work
+from .choice import BY_DETOUR, BY_MERIT, NOT_IN_BOOK
+from .fingerprints import VERDICT_KEYS, key_of, node_fingerprints, random_points
+from .rules import by_rule, new_choice_work
+from .tuning import DEFAULT_TUNING, GeneralTuning
 
-SAME_COST = TOLERANCE / 1000
-LEFT = ~len(VERDICTS)
-"""In place of a child that is left to the rule."""
+NEGLIGIBLE_COST_SHARE = TOLERANCE / 1000
+"""Costs that differ by less than this share, in the twelfth digit, count as the same."""
 
-Entry: TypeAlias = tuple[int, Sequence[Any]]
-"""A test and the state after each outcome, or UNBOOKED and none."""
+OUT_OF_BOOK = ~len(VERDICTS)
+"""The child, in a book's diagram, that stands for any state left to the rule. It is the ending
+UNEXPLORED, which follows the two verdicts."""
 
 
-class Book(NamedTuple):
+class BookEntry(NamedTuple):
+    test: int
+    children: Sequence[Any]
+    """The state after each outcome of the test."""
+
+
+LEFT_TO_RULE = BookEntry(NOT_IN_BOOK, ())
+
+
+class OpeningBook(NamedTuple):
     diagram: Diagram
+    """The book as a flowchart, with one node for each state."""
     keys: Ints
-    """Of the state at each node."""
-    entries: list[int]
-    """The test of each state in the order met, from which the book can be made again."""
+    """The key of the state at each node."""
+    tests_as_met: list[int]
+    """The numbers of an `opening`, apart from the rule."""
 
 
-def book_of(start: Any, key_at: Callable[[Any], int], entry_at: Callable[[Any], Entry]) -> Book:
-    nodes = {key: ~verdict for verdict, key in enumerate(VERDICT_KEYS)}
-    keys, tests, rows, entries = list[int](), list[int](), list[list[int]](), list[int]()
-    pending = [(start, [0], 0)]
-    while pending:
-        state, row, outcome = pending.pop()
-        if (key := key_at(state)) not in nodes:
-            test, following = entry_at(state)
-            entries.append(test)
-            nodes[key] = len(rows) if following else LEFT
-            if following:
+def book_of(
+    start: Any, key_at: Callable[[Any], int], entry_at: Callable[[Any], BookEntry]
+) -> OpeningBook:
+    """The book that a depth-first walk from `start` finds. States may have any form.
+
+    `entry_at` is called once for each key that is not a verdict's. Saved plans rely on the order of
+    those calls, in which the closed outcome comes before the open one.
+    """
+    node_by_key = {key: ~verdict for verdict, key in enumerate(VERDICT_KEYS)}
+    keys: list[int] = []
+    tests: list[int] = []
+    children: list[list[int]] = []
+    tests_as_met: list[int] = []
+    # Each item is a state, its parent's row of `children`, and its place in that row. The start has
+    # no parent, so it gets a row that is thrown away.
+    stack = [(start, [0], 0)]
+    while stack:
+        state, parent_row, place = stack.pop()
+        key = key_at(state)
+        if key not in node_by_key:
+            entry = entry_at(state)
+            tests_as_met.append(entry.test)
+            if entry.test == NOT_IN_BOOK:
+                node_by_key[key] = OUT_OF_BOOK
+            else:
+                node_by_key[key] = len(children)
+                row = [0, 0]
                 keys.append(key)
-                tests.append(test)
-                rows.append([0, 0])
-                pending += [(after, rows[-1], way) for way, after in enumerate(following)]
-        row[outcome] = nodes[key]
-    diagram, order = assembled(tests, rows, (*VERDICTS, UNEXPLORED))
-    return Book(diagram, np.array(keys, np.int64)[order], entries)
+                tests.append(entry.test)
+                children.append(row)
+                stack += [(child, row, outcome) for outcome, child in enumerate(entry.children)]
+        parent_row[place] = node_by_key[key]
+    diagram, order = assembled(tests, children, (*VERDICTS, UNEXPLORED))
+    return OpeningBook(diagram, np.array(keys, np.int64)[order], tests_as_met)
 
 
-def by_book(network: BddNetwork, rule: int, book: Book) -> Solution:
+def by_book(network: BddNetwork, rule: int, book: OpeningBook, tuning: GeneralTuning) -> Solution:
+    """The solution that follows `book`, and `rule` beyond it.
+
+    It has an exact cost if incidents all but never leave the book, and otherwise an estimator.
+    """
     diagram = book.diagram
     if not len(diagram):
-        return by_rule(network, rule)
-    order = np.argsort(book.keys)
-    plan = by_rule(network, rule, book=np.array((book.keys[order], diagram.tests[order])))
-    plan = replace(plan, opening=" ".join(map(str, (rule, *book.entries))))
+        return by_rule(network, rule, tuning=tuning)
+    by_key = np.argsort(book.keys)
+    sorted_book = np.array((book.keys[by_key], diagram.tests[by_key]))
+    plan = by_rule(network, rule, book=sorted_book, tuning=tuning)
+    plan = replace(plan, opening=" ".join(map(str, (rule, *book.tests_as_met))))
+
     chances = np.column_stack((network.q, network.p))[diagram.tests]
     flow = Flow(diagram, np.arange(len(diagram)), network.costs[diagram.tests], chances)
-    if flow.chance_of_breaking_off * network.costs.sum() <= SAME_COST * flow.cost:
+    most_cost_beyond = flow.chance_of_breaking_off * network.costs.sum()
+    if most_cost_beyond <= NEGLIGIBLE_COST_SHARE * flow.cost:
         return replace(plan, cost=flow.cost)
-    gauge = _Gauge(flow, plan.walker(network), network.costs)
-    return replace(plan, gauge=Weighed(gauge, new_test_work(network, rule)))
+    estimator = _BeyondBookEstimator(flow, plan.walker(network), network.costs)
+    return replace(plan, gauge=Weighed(estimator, new_choice_work(network, rule)))
 
 
 def reopened(network: Problem, opening: str) -> Solution | None:
@@ -79,49 +119,74 @@ def reopened(network: Problem, opening: str) -> Solution | None:
         return None
     damaged = InputError("its opening does not fit its network; make the plan again")
     try:
-        rule, *entries = map(int, opening.split())
+        rule, *tests_as_met = map(int, opening.split())
     except ValueError:
         raise damaged from None
-    points, unread = random_points(len(network.names)), entries[::-1]
+    points = random_points(len(network.names))
+    unread = tests_as_met[::-1]
 
     def key_at(state: Any) -> int:
         if not isinstance(state, Residual):
             return VERDICT_KEYS[VERDICTS.index(state)]
-        return int(key_of(node_prints.sized(3 * state.node_count)(state.nodes, points), -1))
+        fingerprints = node_fingerprints.sized(3 * state.node_count)(state.nodes, points)
+        return int(key_of(fingerprints, -1))
 
-    def entry_at(state: Residual) -> Entry:
-        if not unread or (test := unread.pop()) not in (UNBOOKED, *network.useful_tests(state)):
+    def entry_at(state: Residual) -> BookEntry:
+        if not unread:
             raise damaged
-        return test, [network.after(state, test, way) for way in (0, 1) if test != UNBOOKED]
+        test = unread.pop()
+        if test == NOT_IN_BOOK:
+            return LEFT_TO_RULE
+        if test not in network.useful_tests(state):
+            raise damaged
+        return BookEntry(test, [network.after(state, test, outcome) for outcome in (0, 1)])
 
     book = book_of(network.start, key_at, entry_at)
     if unread or not BY_MERIT <= rule <= BY_DETOUR:
         raise damaged
-    return by_book(network, rule, book)
+    return by_book(network, rule, book, DEFAULT_TUNING)
 
 
-class _Gauge:
-    """The cost within the book is exact, so only incidents that leave it are worth sampling.
+class _BeyondBookEstimator:
+    """Estimates a plan's cost by conditional Monte Carlo, sampling only what is beyond its book.
 
-    Each world is steered along a way out of the book, drawn by its chance. The switches that this
-    way does not test keep their outcomes, which are independent of it.
+        cost = cost within the book + Pr(leaving) · E[cost beyond the book | leaving]
+
+    The first two figures are exact. For the third, each world is steered along a way out of the
+    book, which is drawn by its chance given that the book is left. The switches that this way does
+    not test keep their outcomes, which are independent of it.
     """
 
     def __init__(self, flow: Flow, walk: Walk, costs: Floats) -> None:
-        self._flow, self._walk, self._costs = flow, walk, costs
-        self._rng, children = np.random.default_rng(2), flow.diagram.children
-        leaves = replace(flow, prices=(flow.chances * (children == LEFT)).sum(axis=1)).to_go
-        self._ways_out = flow.chances * np.append(leaves, (1, 0, 0))[children]
+        self._flow = flow
+        self._walk = walk
+        self._costs = costs
+        self._rng = np.random.default_rng(2)
+        children = flow.diagram.children
+        # With the chance of leaving at once as a node's price, its cost to go is the chance of
+        # leaving at all.
+        leaving_at_once = (flow.chances * (children == OUT_OF_BOOK)).sum(axis=1)
+        leaving_from = replace(flow, prices=leaving_at_once).to_go
+        # Negative children count from the end: OUT_OF_BOOK leaves, and the two verdicts do not.
+        leaving_from = np.append(leaving_from, (1, 0, 0))
+        self._leaving_by_outcome = flow.chances * leaving_from[children]
 
     def __call__(self, worlds: Worlds) -> Floats:
-        diagram, worlds, booked = self._flow.diagram, worlds.copy(), np.zeros(len(worlds))
-        inside, nodes = np.arange(len(worlds)), np.zeros(len(worlds), np.intp)
+        """A number for each world, whose expectation is the plan's expected cost."""
+        diagram = self._flow.diagram
+        worlds = worlds.copy()
+        cost_within = np.zeros(len(worlds))
+        inside = np.arange(len(worlds))  # the worlds that are still in the book
+        nodes = np.zeros(len(worlds), np.intp)
         while len(inside):
-            opened, closed = self._ways_out[nodes].T
-            outcomes = (self._rng.random(len(inside)) >= opened / (opened + closed)).astype(int)
+            if_open, if_closed = self._leaving_by_outcome[nodes].T
+            open_chances = if_open / (if_open + if_closed)
+            outcomes = (self._rng.random(len(inside)) >= open_chances).astype(int)
             worlds[inside, diagram.tests[nodes]] = outcomes
-            booked[inside] += self._flow.prices[nodes]
+            cost_within[inside] += self._flow.prices[nodes]
             nodes = diagram.children[nodes, outcomes]
-            inside, nodes = inside[nodes >= 0], nodes[nodes >= 0]
-        beyond = self._walk(worlds).total(self._costs) - booked
-        return self._flow.cost + self._flow.chance_of_breaking_off * beyond
+            stays = nodes >= 0
+            inside = inside[stays]
+            nodes = nodes[stays]
+        cost_beyond = self._walk(worlds).total(self._costs) - cost_within
+        return self._flow.cost + self._flow.chance_of_breaking_off * cost_beyond

@@ -1,4 +1,12 @@
-"""The fast rules on a decision diagram."""
+"""The greedy rules on a decision diagram, as one kernel that chooses the next test.
+
+| Rule | Tests next |
+|---|---|
+| BY_RANK | the first switch of a fixed order that still matters |
+| BY_MERIT | the switch of largest merit, p·q·abs(H)/C |
+| BY_PROOF | the same, among the switches of one cheap and likely proof of the likelier verdict |
+| BY_DETOUR | the same, on the proof of least charge, with each switch's regret added to abs(H) |
+"""
 
 from typing import NamedTuple
 
@@ -9,17 +17,21 @@ from ...networks.general.bdd import ASKS, FIRST_NODE, HIGH, LOW, node_chances
 from ...networks.general.importance import node_gaps, node_slopes
 from ...networks.kernels import kernel
 from ..ties import TOLERANCE
-from .fingerprints import key_of, node_prints
-from .floors import MOST_DETOURS, cheapest_proof, detours_of, toll_of
+from .cheapest_proofs import charge_of, cheapest_proof, detours_of
+from .fingerprints import key_of, node_fingerprints
 
 BY_RANK, BY_MERIT, BY_PROOF, BY_DETOUR = range(4)
+"""Saved plans hold these numbers."""
 
-LEAST_REGRET = 0.02
-"""What any failure on the cheapest proof is taken to waste, as a share of that proof."""
+NOT_IN_BOOK = -1
+"""In place of the test for a state that an opening book (book.py) leaves to the rule."""
+
+BOOK_KEYS, BOOK_TESTS = 0, 1
+"""The rows of `RuleInputs.book`."""
 
 
-class Guide(NamedTuple):
-    """A rule, and the figures of each switch that it goes by."""
+class RuleInputs(NamedTuple):
+    """A rule, and all that it goes by."""
 
     rule: int
     p: Floats
@@ -28,75 +40,94 @@ class Guide(NamedTuple):
     ranks: Ints
     """Among switches that the rule scores alike, the lowest rank goes first."""
     book: Ints
-    """Choices that go before the rule's: a row of fingerprints' keys in order, and one of tests."""
+    """Choices that override the rule: a row of states' keys in rising order, and one of tests."""
     points: Ints
+    """The random points of the fingerprints from which those keys come."""
+    most_detours: int
+    """This field and the next are those of `GeneralTuning`."""
+    least_regret: float
 
 
 @kernel
-def choose(nodes: Ints, guide: Guide) -> int:
-    booked = _look_up(nodes, guide) if guide.book.shape[1] else -1
-    if booked >= 0:
-        return int(booked)
-    scores = np.zeros(len(nodes)) if guide.rule == BY_RANK else _scores(nodes, guide)
-    best = 0.0
+def choose(nodes: Ints, inputs: RuleInputs) -> int:
+    """The test for the state `nodes`: the book's, or else the best scored switch of least rank."""
+    book_test = _look_up(nodes, inputs) if inputs.book.shape[1] else NOT_IN_BOOK
+    if book_test != NOT_IN_BOOK:
+        return int(book_test)
+    scores = np.zeros(len(nodes)) if inputs.rule == BY_RANK else _scores(nodes, inputs)
+    best_score = 0.0
     for node in range(FIRST_NODE, len(nodes)):
         if nodes[node, ASKS] < 0:
-            best = max(best, scores[node])
+            best_score = max(best_score, scores[node])
     chosen = -1
     for node in range(FIRST_NODE, len(nodes)):
-        switch = ~int(nodes[node, ASKS])
-        tied = switch >= 0 and scores[node] >= best * (1 - TOLERANCE)
-        if tied and (chosen < 0 or guide.ranks[switch] < guide.ranks[chosen]):
+        switch = ~int(nodes[node, ASKS])  # negative unless the node is a leaf
+        ties_with_best = switch >= 0 and scores[node] >= best_score * (1 - TOLERANCE)
+        if ties_with_best and (chosen < 0 or inputs.ranks[switch] < inputs.ranks[chosen]):
             chosen = switch
     return chosen
 
 
 @kernel
-def _look_up(nodes: Ints, guide: Guide) -> int:
-    key = key_of(node_prints(nodes, guide.points), len(nodes) - 1)
-    low, high = 0, guide.book.shape[1]
+def _look_up(nodes: Ints, inputs: RuleInputs) -> int:
+    """The book's test for this state, by binary search, or NOT_IN_BOOK. The book is not empty."""
+    key = key_of(node_fingerprints(nodes, inputs.points), len(nodes) - 1)
+    low = 0
+    high = inputs.book.shape[1]
     while low + 1 < high:
         middle = (low + high) // 2
-        low, high = (middle, high) if guide.book[0, middle] <= key else (low, middle)
-    return guide.book[1, low] if guide.book[0, low] == key else -1
+        if inputs.book[BOOK_KEYS, middle] <= key:
+            low = middle
+        else:
+            high = middle
+    return inputs.book[BOOK_TESTS, low] if inputs.book[BOOK_KEYS, low] == key else NOT_IN_BOOK
 
 
 @kernel
-def _scores(nodes: Ints, guide: Guide) -> Floats:
-    """pq|H|/C at each leaf that the rule allows. A free test comes before all others."""
-    closed, opened = node_chances(nodes, guide.p, guide.q)
+def _scores(nodes: Ints, inputs: RuleInputs) -> Floats:
+    """The rule's score at each leaf. Entries of other nodes mean nothing.
+
+    A switch that the rule does not allow scores 0, unless it is free. A free test scores infinity.
+    """
+    closed, opened = node_chances(nodes, inputs.p, inputs.q)
+    # The slope at a leaf is its switch's H. The last loop turns it into the score.
     scores = node_slopes(nodes, closed, opened, node_gaps(nodes, closed, opened))
-    verdict = 1 if closed[-1] >= opened[-1] else 0
-    if guide.rule == BY_DETOUR:
-        _add_regrets(nodes, guide, verdict, scores)
-    if guide.rule == BY_PROOF:
-        allowed = _best_proof(nodes, guide, verdict)
+    likelier_verdict = 1 if closed[-1] >= opened[-1] else 0
+    if inputs.rule == BY_DETOUR:
+        _add_regrets(nodes, inputs, likelier_verdict, scores)
+    if inputs.rule == BY_PROOF:
+        is_allowed = _promising_proof(nodes, inputs, likelier_verdict)
     else:
-        allowed = np.ones(len(nodes), np.bool_)
+        is_allowed = np.ones(len(nodes), np.bool_)
     for node in range(FIRST_NODE, len(nodes)):
         if nodes[node, ASKS] < 0:
-            gain = closed[node] * opened[node] * abs(scores[node]) if allowed[node] else 0.0
-            cost = guide.costs[~nodes[node, ASKS]]
+            gain = closed[node] * opened[node] * abs(scores[node]) if is_allowed[node] else 0.0
+            cost = inputs.costs[~nodes[node, ASKS]]
+            # A cost so small that the quotient could overflow counts as free.
             scores[node] = gain / cost if cost > gain * 1e-300 else np.inf
     return scores
 
 
 @kernel
-def _add_regrets(nodes: Ints, guide: Guide, verdict: int, slopes: Floats) -> None:
-    """Keep to the cheapest proof, and add to |H| what each switch's detour would add to its toll.
+def _add_regrets(nodes: Ints, inputs: RuleInputs, verdict: int, slopes: Floats) -> None:
+    """Change `slopes` to |H| + regret on the cheapest proof of `verdict`, and to 0 off it.
 
-    So a long path is tested first where a failure would lead furthest from it.
+    A switch's *regret* is the share by which its detour is dearer than that proof, up to 1, plus
+    `least_regret`. So a long path is tested first where a failure would lead furthest from it.
+    Nothing changes if the cheapest proof is free, or if there is none.
     """
-    agrees, tolls = guide.p if verdict else guide.q, np.empty(len(guide.costs))
-    for switch in range(len(tolls)):
-        tolls[switch] = toll_of(guide.costs[switch], agrees[switch])
-    least, _, path = cheapest_proof(nodes, tolls, verdict)
-    if not 0 < least < np.inf:
+    agree_chances = inputs.p if verdict else inputs.q
+    charges = np.empty(len(inputs.costs))
+    for switch in range(len(charges)):
+        charges[switch] = charge_of(inputs.costs[switch], agree_chances[switch])
+    least_charge, _, proof = cheapest_proof(nodes, charges, verdict)
+    if not 0 < least_charge < np.inf:
         return
-    path = path[:MOST_DETOURS]
-    detours, regrets = detours_of(nodes, tolls, verdict, path), np.zeros(len(tolls))
-    for at in range(len(path)):
-        regrets[path[at]] = min(detours[at] / least - 1, 1.0) + LEAST_REGRET
+    proof = proof[: inputs.most_detours]
+    detours = detours_of(nodes, charges, verdict, proof)
+    regrets = np.zeros(len(charges))
+    for place in range(len(proof)):
+        regrets[proof[place]] = min(detours[place] / least_charge - 1, 1.0) + inputs.least_regret
     for node in range(FIRST_NODE, len(nodes)):
         if nodes[node, ASKS] < 0:
             regret = regrets[~nodes[node, ASKS]]
@@ -104,29 +135,37 @@ def _add_regrets(nodes: Ints, guide: Guide, verdict: int, slopes: Floats) -> Non
 
 
 @kernel
-def _best_proof(nodes: Ints, guide: Guide, verdict: int) -> Bools:
-    """The nodes of a proof of `verdict` with a low cost for its chance to succeed.
+def _promising_proof(nodes: Ints, inputs: RuleInputs, verdict: int) -> Bools:
+    """Marks the nodes of a proof of `verdict` that has a low cost for its chance to succeed.
 
-    Each node either relies on what it asks to agree with the verdict, or does without it.
+    From the leaves up, each node either relies on what it asks to agree with the verdict, or does
+    without it, whichever has the lower ratio Σ cost / Π chance. The choice is greedy, so another
+    proof may have a lower ratio still.
     """
-    relies, without = LOW + verdict, HIGH - verdict
-    cost, chance = np.zeros(len(nodes)), np.zeros(len(nodes))
-    needs = np.ones(len(nodes), np.bool_)
+    agreeing_side = LOW + verdict
+    other_side = HIGH - verdict
+    cost = np.zeros(len(nodes))
+    chance = np.zeros(len(nodes))
+    relies = np.ones(len(nodes), np.bool_)
     chance[verdict] = 1.0
     for node in range(FIRST_NODE, len(nodes)):
-        asks, onward, other = nodes[node, ASKS], nodes[node, relies], nodes[node, without]
+        asks = nodes[node, ASKS]
         if asks < 0:
-            cost[node] = guide.costs[~asks]
-            chance[node] = guide.p[~asks] if verdict else guide.q[~asks]
+            cost[node] = inputs.costs[~asks]
+            chance[node] = inputs.p[~asks] if verdict else inputs.q[~asks]
             continue
-        cost[node] = cost[asks] + cost[onward]
-        chance[node] = chance[asks] * chance[onward]
+        agreeing, other = nodes[node, agreeing_side], nodes[node, other_side]
+        cost[node] = cost[asks] + cost[agreeing]
+        chance[node] = chance[asks] * chance[agreeing]
         if chance[other] > 0 and cost[other] * chance[node] <= cost[node] * chance[other]:
-            needs[node], cost[node], chance[node] = False, cost[other], chance[other]
-    used = np.zeros(len(nodes), np.bool_)
-    used[-1] = True
+            relies[node] = False
+            cost[node] = cost[other]
+            chance[node] = chance[other]
+
+    is_on_proof = np.zeros(len(nodes), np.bool_)
+    is_on_proof[-1] = True
     for node in range(len(nodes) - 1, FIRST_NODE - 1, -1):
-        if used[node] and nodes[node, ASKS] >= 0:
-            used[nodes[node, ASKS]] |= needs[node]
-            used[nodes[node, relies if needs[node] else without]] = True
-    return used
+        if is_on_proof[node] and nodes[node, ASKS] >= 0:
+            is_on_proof[nodes[node, ASKS]] |= relies[node]
+            is_on_proof[nodes[node, agreeing_side if relies[node] else other_side]] = True
+    return is_on_proof

@@ -1,115 +1,171 @@
-"""The best-first search itself: AO*, by descents that stay in a branch while it is the best.
+"""The main loop of AO*, as depth-first descents that stay in a branch while it is the best.
 
-The plan of least `lower` is followed to the unsearched state that weighs most in it. A descent
-turns back once its state is so dear that one above would choose another test, or once all that is
-pending under it is below the cutoff. The cutoff halves whenever the whole plan is within it.
+AO* follows the options of least lower bound to a tip, expands it, and backs the new bounds up. To
+go back to the root after each expansion would be slow. So, as in recursive best-first search, each
+state on the path has two limits, and the descent turns back only when it passes one of them:
+
+- Its *bound limit* is the lower bound at which a state above would choose another test.
+- Its *threshold* is the tip weight (see graph.py) below which its tips can wait. Once no tip is
+  above the root's threshold, that becomes half the weight of the heaviest.
 """
 
 import numpy as np
 
 from ...networks.arrays import Ints, Records
-from ...networks.general.bdd import FIRST_NODE, UNKNOWN, cofactor
+from ...networks.general.bdd import UNKNOWN, cofactor
 from ...networks.kernels import kernel
-from .expansion import OPTIONS, SPECK, STATES, TEST, Explored, Terms, expand
+from .expansion import expand
+from .graph import LEAST_TIP_WEIGHT, ROOT, TEST, AndOrGraph, BestFirstInputs, has_room
 
-ROOT = FIRST_NODE
-TIE = 1e-13
-SPARE = -1
-LOYALTY = 0.03
-"""A test is kept until it is this many cutoffs dearer than the next, to save descents."""
+SOLVED_TOLERANCE = 1e-13
+"""A solved option solves its state if its cost is within this share of the state's lower bound."""
 
-STEP = np.dtype(
+THRESHOLD_MARGIN = 0.999
+"""Lowers a child's threshold, so that rounding cannot turn the descent back as soon as it comes."""
+
+NEEDS_EXPANSION = -1
+"""In place of the best option of a tip, or of a state whose best bound is a deferred test's."""
+
+PATH_ENTRY = np.dtype(
     [
         ("state", np.int64),
-        ("test", np.int64),  # with the outcome, what led here
+        ("test", np.int64),  # this test and this outcome led here from the entry before
         ("outcome", np.int64),
-        ("cutoff", np.float64),
-        ("limit", np.float64),
+        ("threshold", np.float64),
+        ("bound_limit", np.float64),
     ]
 )
 
 
-@kernel
-def has_room(graph: Explored, switches: int) -> bool:
-    fits = graph.counts[STATES] + 2 * switches <= len(graph.states)
-    return fits and graph.counts[OPTIONS] + switches <= len(graph.options)
+def new_path(switches: int) -> Records:
+    """Room for the longest descent, which starts at the root with no limits."""
+    path = np.zeros(switches + 1, PATH_ENTRY)
+    path[0]["state"] = ROOT
+    path[0]["threshold"] = np.inf
+    path[0]["bound_limit"] = np.inf
+    return path
 
 
 @kernel
-def descend(graph: Explored, terms: Terms, start: Ints, path: Records, allowed: float) -> float:
-    """Search until the start is solved, the graph is full or the work is done. Gives the work.
+def descend(
+    graph: AndOrGraph, inputs: BestFirstInputs, start: Ints, path: Records, allowance: float
+) -> float:
+    """Search until the root is solved, the graph is full or the work reaches `allowance`.
 
-    `diagrams` holds what is left of the network at the first steps of `path`.
+    `start` is the root's diagram, and `path` comes from `new_path`. Every call ends by backing the
+    bounds up to the root. Returns the work done, in microseconds by the rough counts below.
     """
-    states, switches = graph.states, len(terms.costs)
-    diagrams, known = [start], np.full(switches, UNKNOWN, np.int8)
-    depth, work, is_ending = 0, 0.0, False
+    states = graph.states
+    switches = len(inputs.costs)
+    # The diagrams of the first states on the path. The others are worked out only for an expansion.
+    diagrams = [start]
+    known = np.full(switches, UNKNOWN, np.int8)
+    depth = 0
+    work = 0.0
+    is_ending = False
     while depth >= 0:
-        step = path[depth]
-        state = states[step["state"]]
-        best, least, second = _review(graph, terms, step["state"])
-        work += 0.05 + 0.02 * (state["end"] - state["first"])
-        if depth == 0 and state["pending"] <= step["cutoff"]:
-            step["cutoff"] = state["pending"] / 2
-        if is_ending or state["pending"] <= step["cutoff"] or state["lower"] > step["limit"]:
+        entry = path[depth]
+        state = states[entry["state"]]
+        best, least_bound, second_bound = _back_up(graph, inputs, entry["state"])
+        work += 0.05 + 0.02 * (state["end_option"] - state["first_option"])
+        if depth == 0 and state["tip_weight"] <= entry["threshold"]:
+            entry["threshold"] = state["tip_weight"] / 2
+
+        can_wait = state["tip_weight"] <= entry["threshold"]
+        if is_ending or can_wait or state["lower_bound"] > entry["bound_limit"]:
             if len(diagrams) > depth > 0:
                 diagrams.pop()
             depth -= 1
             continue
-        if best == SPARE:
+
+        if best == NEEDS_EXPANSION:
             while len(diagrams) <= depth:
                 taken = path[len(diagrams)]
                 known[taken["test"]] = taken["outcome"]
                 work += 0.025 * len(diagrams[-1]) + 1
                 diagrams.append(cofactor(diagrams[-1], known)[0])
                 known[taken["test"]] = UNKNOWN
-            tests = expand(graph, terms, step["state"], diagrams[depth])
+            tests = expand(graph, inputs, entry["state"], diagrams[depth])
             work += 0.07 * len(diagrams[depth]) + 0.02 * switches + tests * (0.3 + tests / 200)
-            is_ending = work >= allowed or not has_room(graph, switches)
+            is_ending = work >= allowance or not has_room(graph, switches)
             continue
+
+        # Go down the outcome of the best option that leads to the heaviest tip.
         test = graph.options[best, TEST]
-        opened = terms.chances[0, test] * states[graph.options[best, 0]]["pending"]
-        outcome = 0 if opened >= state["pending"] else 1
-        chance, child = terms.chances[outcome, test], graph.options[best, outcome]
-        ceiling = min(step["limit"], max(second, state["lower"]) + LOYALTY * step["cutoff"])
+        weight_if_open = inputs.chances[0, test] * states[graph.options[best, 0]]["tip_weight"]
+        outcome = 0 if weight_if_open >= state["tip_weight"] else 1
+        chance = inputs.chances[outcome, test]
+        child = graph.options[best, outcome]
+        # The option stays the best while its bound is below `option_limit`. A rise in the child's
+        # bound raises the option's by `chance` times as much.
+        rival_bound = max(second_bound, state["lower_bound"])
+        option_limit = min(
+            entry["bound_limit"], rival_bound + inputs.hysteresis * entry["threshold"]
+        )
+        headroom = max(option_limit - least_bound, 0.0)
         depth += 1
-        following = path[depth]
-        following["state"], following["test"], following["outcome"] = child, test, outcome
-        following["cutoff"] = 0.999 * step["cutoff"] / chance
-        following["limit"] = states[child]["lower"] + max(ceiling - least, 0.0) / chance
+        child_entry = path[depth]
+        child_entry["state"] = child
+        child_entry["test"] = test
+        child_entry["outcome"] = outcome
+        child_entry["threshold"] = THRESHOLD_MARGIN * entry["threshold"] / chance
+        child_entry["bound_limit"] = states[child]["lower_bound"] + headroom / chance
     return work
 
 
 @kernel
-def _review(graph: Explored, terms: Terms, number: int) -> tuple[int, float, float]:
-    """Bring a state up to date. Gives its option of least bound or SPARE, that bound, the next."""
-    states, options, state = graph.states, graph.options, graph.states[number]
-    if not state["end"]:
-        return SPARE, 0.0, 0.0
-    best, least, second, pending = SPARE, state["spare"], np.inf, 0.0
-    estimate, solved, solution = np.inf, np.inf, 0
-    for option in range(state["first"], state["end"]):
-        opened, closed, test = (
-            states[options[option, 0]],
-            states[options[option, 1]],
-            options[option, TEST],
-        )
-        cost, q, p = terms.costs[test], terms.chances[0, test], terms.chances[1, test]
-        rest = q * opened["lower"] + p * closed["lower"]
-        state["lower"] = max(state["lower"], rest)  # being told an outcome never does harm
-        weight = max(q * opened["pending"], p * closed["pending"])
-        second = min(second, max(least, cost + rest))
-        if cost + rest <= least:
-            best, least, pending = option, cost + rest, weight
-        if weight == 0 and cost + rest < solved:
-            solved, solution = cost + rest, option
-        guess = cost + q * opened["estimate"] + p * closed["estimate"]
-        if guess < estimate:
-            estimate, state["choice"] = guess, option
-    state["lower"] = max(state["lower"], least)
-    state["estimate"] = max(estimate, state["lower"])
-    state["pending"] = state["lower"] + SPECK if best == SPARE else pending
-    if solved <= state["lower"] * (1 + TIE):
-        state["lower"] = state["estimate"] = solved
-        state["pending"], state["choice"] = 0.0, solution
-    return best, least, second
+def _back_up(graph: AndOrGraph, inputs: BestFirstInputs, number: int) -> tuple[int, float, float]:
+    """The Bellman backup: bring state `number` up to date from its children.
+
+    An option's lower bound is C + q · bound(if open) + p · bound(if closed), and its estimate is
+    the same sum of estimates. Returns the option of least bound, or NEEDS_EXPANSION; that bound;
+    and the second least.
+    """
+    states = graph.states
+    options = graph.options
+    state = states[number]
+    if not state["end_option"]:
+        return NEEDS_EXPANSION, 0.0, 0.0
+
+    best = NEEDS_EXPANSION
+    least_bound = state["deferred_bound"]
+    second_bound = np.inf
+    best_tip_weight = 0.0
+    least_estimate = np.inf
+    solved_cost = np.inf  # of the cheapest option whose children are both solved
+    solved_option = 0
+    for option in range(state["first_option"], state["end_option"]):
+        if_open, if_closed = states[options[option, 0]], states[options[option, 1]]
+        test = options[option, TEST]
+        cost = inputs.costs[test]
+        q, p = inputs.chances[0, test], inputs.chances[1, test]
+
+        bound_after = q * if_open["lower_bound"] + p * if_closed["lower_bound"]
+        # To be told an outcome for nothing never does harm, so this bounds the state too.
+        state["lower_bound"] = max(state["lower_bound"], bound_after)
+        bound = cost + bound_after
+        tip_weight = max(q * if_open["tip_weight"], p * if_closed["tip_weight"])
+        second_bound = min(second_bound, max(least_bound, bound))
+        if bound <= least_bound:
+            best = option
+            least_bound = bound
+            best_tip_weight = tip_weight
+        if tip_weight == 0 and bound < solved_cost:
+            solved_cost = bound
+            solved_option = option
+        estimate = cost + q * if_open["estimate"] + p * if_closed["estimate"]
+        if estimate < least_estimate:
+            least_estimate = estimate
+            state["choice"] = option
+
+    state["lower_bound"] = max(state["lower_bound"], least_bound)
+    state["estimate"] = max(least_estimate, state["lower_bound"])
+    if best == NEEDS_EXPANSION:
+        state["tip_weight"] = state["lower_bound"] + LEAST_TIP_WEIGHT
+    else:
+        state["tip_weight"] = best_tip_weight
+    if solved_cost <= state["lower_bound"] * (1 + SOLVED_TOLERANCE):
+        state["lower_bound"] = state["estimate"] = solved_cost
+        state["tip_weight"] = 0.0
+        state["choice"] = solved_option
+    return best, least_bound, second_bound

@@ -1,161 +1,164 @@
-"""The states that the best-first search has met, and how one of them gets its options."""
+"""Partial expansion: a state of the best-first search gets only its most promising options.
 
-from typing import NamedTuple
+Most tests are never looked at again, so the states that they lead to are not worth keeping. Those
+tests are *deferred*, and the state keeps only the least of their lower bounds. If that ever becomes
+its best bound, the state is expanded again.
+"""
 
 import numpy as np
 
-from ...networks.arrays import Floats, Ints, Records
+from ...networks.arrays import Floats, Ints
 from ...networks.general.bdd import ASKS, FIRST_NODE
 from ...networks.kernels import kernel
-from .fingerprints import key_of, prints_after
-from .floors import floors_after, toll_of
-
-STATE = np.dtype(
-    [
-        ("key", np.int64),
-        ("check", np.int32),  # with the key, its fingerprint
-        ("first", np.int32),  # its options are first to end - 1
-        ("end", np.int32),
-        ("choice", np.int32),  # the option of least estimate
-        ("spare", np.float64),  # a bound for all the tests that are not yet options
-        ("lower", np.float64),  # proven
-        ("estimate", np.float64),  # a guess at what the plan found so far costs from here
-        ("pending", np.float64),  # the most that one unsearched state weighs in `lower`
-    ]
+from .cheapest_proofs import charge_of
+from .fingerprints import CHECK, fingerprints_after, key_of
+from .graph import (
+    EMPTY_SLOT,
+    LEAST_TIP_WEIGHT,
+    OPTIONS,
+    ROOT,
+    STATES,
+    TEST,
+    AndOrGraph,
+    BestFirstInputs,
+    slot_of,
 )
-"""States 0 and 1 are the verdicts. A state is solved once nothing is pending."""
-
-TEST = 2
-"""An option is the state after each outcome, then its TEST."""
-
-STATES, OPTIONS = 0, 1
-EMPTY = -1
-FIRST_OPTIONS = 6
-
-CAUTION = 1.3
-"""What an unsearched state is guessed to cost, over its floor."""
-SPECK = 1e-100
-"""Is pending in an unsearched state whose floor is 0."""
-
-
-class Explored(NamedTuple):
-    states: Records
-    options: Ints
-    slots: Ints
-    """A hash table of the states' numbers."""
-    counts: Ints
-    """How many STATES and OPTIONS are in use."""
-
-
-class Terms(NamedTuple):
-    """What the search knows of the switches."""
-
-    chances: Floats
-    """A row for each outcome."""
-    costs: Floats
-    points: Ints
-    events: Ints
-    """Each `2 * switch + outcome`, by falling chance per unit cost."""
-    verdict: int
-    """The one whose proofs give the floors."""
+from .lower_bounds import lower_bounds_after
 
 
 @kernel
-def slot_of(graph: Explored, key: int, check: int) -> int:
-    """The slot that holds the state with this fingerprint, or the EMPTY one that would."""
-    slot = key & (len(graph.slots) - 1)
-    while graph.slots[slot] != EMPTY:
-        state = graph.states[graph.slots[slot]]
-        if state["key"] == key and state["check"] == check:
-            break
-        slot = (slot + 1) & (len(graph.slots) - 1)
-    return slot
+def expand(graph: AndOrGraph, inputs: BestFirstInputs, number: int, nodes: Ints) -> int:
+    """Give state `number`, whose diagram is `nodes`, its first options, or about twice as many.
 
-
-@kernel
-def expand(graph: Explored, terms: Terms, number: int, nodes: Ints) -> int:
-    """Give a state its most hopeful options, or twice as many. Gives the number of tests weighed.
-
-    Most tests are never looked at again, so the states that they lead to are not kept.
+    A test whose two children are in the graph already takes no room for states, so it always
+    becomes an option. That covers the options that the state had before. Of the other tests, those
+    of least lower bound do. Returns the number of tests that were weighed.
     """
-    after = prints_after(nodes, terms.points)
-    tests, tolls = _tests_and_tolls(nodes, terms, after)
-    floors = floors_after(nodes, terms.chances, tolls, terms.verdict)
-    bounds, waiting = np.empty(len(tests)), np.empty(len(tests))
-    for at, test in enumerate(tests):
-        bounds[at], is_new = terms.costs[test], False
-        for event in range(2 * test, 2 * test + 2):
-            child = graph.slots[slot_of(graph, key_of(after, event), after[event, 2])]
-            if child == EMPTY:
-                is_new = True
+    after = fingerprints_after(nodes, inputs.points)
+    tests, charges = _tests_and_charges(nodes, inputs, after)
+    child_bounds = lower_bounds_after(
+        nodes, inputs.chances, charges, inputs.verdict, inputs.most_detours
+    )
+
+    # `deferred` holds the lower bound of each deferred test, and infinity for each option.
+    deferred = np.empty(len(tests))
+    for place, test in enumerate(tests):
+        bound = inputs.costs[test]
+        has_new_child = False
+        for outcome in range(2):
+            event = 2 * test + outcome
+            child = graph.slots[slot_of(graph, key_of(after, event), after[event, CHECK])]
+            if child == EMPTY_SLOT:
+                has_new_child = True
             else:
-                floors[event] = max(floors[event], graph.states[child]["lower"])
-            bounds[at] += terms.chances[event & 1, test] * floors[event]
-        waiting[at] = bounds[at] if is_new else np.inf
+                child_bounds[event] = max(child_bounds[event], graph.states[child]["lower_bound"])
+            bound += inputs.chances[outcome, test] * child_bounds[event]
+        deferred[place] = bound if has_new_child else np.inf
 
     state = graph.states[number]
-    for _ in range(max(FIRST_OPTIONS, state["end"] - state["first"])):
-        least = 0
-        for at in range(len(tests)):
-            least = at if waiting[at] < waiting[least] else least
-        waiting[least] = np.inf
-    state["first"] = state["end"] = graph.counts[OPTIONS]
-    state["spare"] = np.inf
-    for at, test in enumerate(tests):
-        state["spare"] = min(state["spare"], waiting[at])
-        if waiting[at] < np.inf:
-            continue
-        graph.options[state["end"], TEST] = test
-        for event in range(2 * test, 2 * test + 2):
-            slot = slot_of(graph, key_of(after, event), after[event, 2])
-            if graph.slots[slot] == EMPTY:
-                graph.slots[slot] = graph.counts[STATES]
-                graph.counts[STATES] += 1
-            graph.options[state["end"], event & 1] = graph.slots[slot]
-            child = graph.states[graph.slots[slot]]
-            if graph.slots[slot] >= FIRST_NODE and not child["end"]:
-                child["key"], child["check"] = key_of(after, event), after[event, 2]
-                child["lower"], child["estimate"] = floors[event], CAUTION * floors[event]
-                child["pending"] = floors[event] + SPECK
-        state["end"] += 1
-    graph.counts[OPTIONS] = state["end"]
+    for _ in range(max(inputs.first_options, state["end_option"] - state["first_option"])):
+        best_place = 0
+        for place in range(len(tests)):
+            best_place = place if deferred[place] < deferred[best_place] else best_place
+        deferred[best_place] = np.inf
+
+    _store_options(graph, inputs, number, tests, deferred, after, child_bounds)
     return len(tests)
 
 
-@kernel
-def _tests_and_tolls(nodes: Ints, terms: Terms, after: Ints) -> tuple[Ints, Floats]:
-    """Of twins (see table.py) only the first is worth a test, and a free test is the only one.
+@kernel(inline="always")
+def _store_options(
+    graph: AndOrGraph,
+    inputs: BestFirstInputs,
+    number: int,
+    tests: Ints,
+    deferred: Floats,
+    after: Ints,
+    child_bounds: Floats,
+) -> None:
+    """Give state `number` a new list of options: those `tests` whose `deferred` is infinite.
 
-    Twins that a proof needs together pay their tolls only if all the later ones agree too.
+    Children that are new join the graph as tips. `after` has their fingerprints and `child_bounds`
+    their lower bounds, both by event.
     """
-    switches = len(terms.costs)
+    state = graph.states[number]
+    state["first_option"] = state["end_option"] = graph.counts[OPTIONS]
+    state["deferred_bound"] = np.inf
+    for place, test in enumerate(tests):
+        if deferred[place] < np.inf:
+            state["deferred_bound"] = min(state["deferred_bound"], deferred[place])
+            continue
+        option = state["end_option"]
+        graph.options[option, TEST] = test
+        for outcome in range(2):
+            event = 2 * test + outcome
+            key = key_of(after, event)
+            slot = slot_of(graph, key, after[event, CHECK])
+            if graph.slots[slot] == EMPTY_SLOT:
+                graph.slots[slot] = graph.counts[STATES]
+                graph.counts[STATES] += 1
+            graph.options[option, outcome] = graph.slots[slot]
+            child = graph.states[graph.slots[slot]]
+            is_tip = graph.slots[slot] >= ROOT and not child["end_option"]
+            if is_tip:
+                child["key"] = key
+                child["check"] = after[event, CHECK]
+                child["lower_bound"] = child_bounds[event]
+                child["estimate"] = inputs.estimate_factor * child_bounds[event]
+                child["tip_weight"] = child_bounds[event] + LEAST_TIP_WEIGHT
+        state["end_option"] += 1
+    graph.counts[OPTIONS] = state["end_option"]
+
+
+@kernel
+def _tests_and_charges(nodes: Ints, inputs: BestFirstInputs, after: Ints) -> tuple[Ints, Floats]:
+    """The tests that an optimal plan might start with, and the charge of each switch that matters.
+
+    Twins (see twins.py) are switches with events that lead to the same fingerprint in `after`. Only
+    the first of them by chance per unit cost is worth a test. A free test never does harm, so if
+    there is one it is the only test.
+
+    Twins that a proof needs together are tested in that order. So each can be charged only if it
+    and all the later ones agree, which makes the charge higher and the lower bound closer.
+    """
+    switches = len(inputs.costs)
+    verdict = inputs.verdict
     is_candidate = np.zeros(switches, np.bool_)
     for node in range(FIRST_NODE, len(nodes)):
         if nodes[node, ASKS] < 0:
             is_candidate[~nodes[node, ASKS]] = True
-    events, keys, count = np.empty(2 * switches, np.int64), np.empty(2 * switches, np.int64), 0
-    for event in terms.events:
+
+    # The events of the switches that matter. An event's switch is `>> 1`, and its outcome `& 1`.
+    events = np.empty(2 * switches, np.int64)
+    keys = np.empty(2 * switches, np.int64)
+    event_count = 0
+    for event in inputs.events:
         if is_candidate[event >> 1]:
-            events[count], keys[count] = event, key_of(after, event)
-            count += 1
+            events[event_count] = event
+            keys[event_count] = key_of(after, event)
+            event_count += 1
 
-    tolls = np.empty(switches)
-    for at in range(count):
-        switch = int(events[at] >> 1)
-        together = terms.chances[terms.verdict, switch]
-        for later in range(at + 1, count):
-            if keys[later] == keys[at] and after[events[later], 2] == after[events[at], 2]:
-                is_candidate[events[later] >> 1] = False
-                if events[later] & 1 != terms.verdict:
-                    together *= terms.chances[terms.verdict, events[later] >> 1]
-        if events[at] & 1 != terms.verdict:
-            tolls[switch] = toll_of(terms.costs[switch], together)
+    charges = np.empty(switches)
+    for place in range(event_count):
+        event = events[place]
+        switch = int(event >> 1)
+        all_agree = inputs.chances[verdict, switch]
+        for later in range(place + 1, event_count):
+            if keys[later] == keys[place] and after[events[later], CHECK] == after[event, CHECK]:
+                twin = events[later] >> 1
+                is_candidate[twin] = False
+                if (events[later] & 1) != verdict:
+                    all_agree *= inputs.chances[verdict, twin]
+        # A proof needs twins together if it is their disagreeing that decides the group.
+        if (event & 1) != verdict:
+            charges[switch] = charge_of(inputs.costs[switch], all_agree)
 
-    tests, kept = np.empty(switches, np.int64), 0
+    tests = np.empty(switches, np.int64)
+    test_count = 0
     for switch in range(switches):
         if is_candidate[switch]:
-            tests[kept] = switch
-            if terms.costs[switch] == 0:
-                return tests[kept : kept + 1], tolls
-            kept += 1
-    return tests[:kept], tolls
+            tests[test_count] = switch
+            if inputs.costs[switch] == 0:
+                return tests[test_count : test_count + 1], charges
+            test_count += 1
+    return tests[:test_count], charges

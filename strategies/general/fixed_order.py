@@ -15,9 +15,13 @@ from .choice import BY_RANK
 from .rules import by_rule
 from .voting import count_in_order
 
+COUNTING_WORK = 0.05
+"""The work of one test in the walk down a list for a k-of-n."""
+
 
 def in_order(network: BddNetwork | KOutOfN, order: Sequence[int] | Ints) -> Solution:
+    """The plan that always tests the first switch of `order` that still matters."""
     if isinstance(network, BddNetwork):
-        return by_rule(network, BY_RANK, np.argsort(order))
-    walk = Weighed(partial(count_in_order, network, order), 0.05)
+        return by_rule(network, BY_RANK, ranks=np.argsort(order))
+    walk = Weighed(partial(count_in_order, network, order), COUNTING_WORK)
     return replace(stepwise(network, order), walk=walk)

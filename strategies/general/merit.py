@@ -1,7 +1,8 @@
 """Banks's merit rule beyond series-parallel networks.
 
-Under a NOT, closing a switch can harm, and H is negative. Its news is worth as much, so the rule
-goes by the size of H.
+The rule tests the switch of largest p·q·|H|/C, where H is its Birnbaum importance. Under a NOT,
+closing a switch can open the circuit, and H is negative. The test tells just as much then, so the
+rule goes by the size of H.
 """
 
 from functools import partial
@@ -24,6 +25,7 @@ def merit(network: GeneralNetwork) -> Solution:
 
 
 def _largest_merit(network: GeneralNetwork, state: Any) -> int:
+    """The rule for a k-of-n, in which no H is negative."""
     useful = np.array(network.useful_tests(state))
     gains = network.p * network.q * network.odds_at(state).birnbaum
     return int(useful[first_best(per_cost(gains[useful], network.costs[useful]))])

@@ -1,4 +1,8 @@
-"""A series-parallel network in which some switches are negated is still Banks's problem."""
+"""A reduction: a series-parallel network with some switches negated is still Banks's problem.
+
+A negated switch is an ordinary one with p and q exchanged. So the *plain* network, which has no NOT
+and those chances exchanged, goes to the series-parallel search, and its plan is translated back.
+"""
 
 from dataclasses import replace
 
@@ -17,35 +21,43 @@ from ..series_parallel.optimal import optimal
 
 
 def as_series_parallel(network: GeneralNetwork, meter: Meter) -> Solution | None:
-    """The search's plan for the network with p and q of those switches swapped, if it is one."""
-    if (found := without_negations(network.formula)) is None:
+    """The plan of the series-parallel search, or None if the network does not reduce to one."""
+    reduced = without_negations(network.formula)
+    if reduced is None:
         return None
-    formula, flipped = found
+    formula, negated = reduced
     p, q = network.p.copy(), network.q.copy()
-    p[flipped], q[flipped] = q[flipped], p[flipped]
+    p[negated], q[negated] = q[negated], p[negated]
     plain = build_network(formula, Figures(p, q, network.costs))
     assert isinstance(plain, SeriesParallel)
     solution = drive(optimal, plain, meter)
-    own = np.array([network.test_named(name) for name in plain.names], np.int32)
-    bit = {switch: 1 << number for number, switch in enumerate(own.tolist())}
-    diagram, cost = solution.diagram, solution.lower_bound
+
+    diagram = solution.diagram
+    lower_bound = solution.lower_bound
     if diagram is not None and solution.proven_optimal:
-        cost = expected_cost(diagram, plain)
+        lower_bound = expected_cost(diagram, plain)
+
+    # The plain network numbers its switches in its own way, and its state is a bit set of those
+    # that still matter.
+    original = np.array([network.test_named(name) for name in plain.names], np.int32)
+    plain_bit = {switch: 1 << number for number, switch in enumerate(original.tolist())}
+    is_negated = np.isin(original, negated)
     plain_walk = solution.walk if diagram is None else diagram.walk
 
     def choose(state: object) -> int:
-        return int(own[solution(sum(bit[switch] for switch in network.useful_tests(state)))])
+        plain_state = sum(plain_bit[switch] for switch in network.useful_tests(state))
+        return int(original[solution(plain_state)])
 
     def walk(worlds: Worlds) -> Paths:
         assert plain_walk
-        paths = plain_walk(np.ascontiguousarray(worlds[:, own] ^ np.isin(own, flipped)))
-        return Paths(own[paths.tests], paths.starts)
+        paths = plain_walk(np.ascontiguousarray(worlds[:, original] ^ is_negated))
+        return Paths(original[paths.tests], paths.starts)
 
     return replace(
         solution,
         policy=choose,
-        lower_bound=cost,
+        lower_bound=lower_bound,
         diagram=None,
-        walk=plain_walk and walk,
+        walk=walk if plain_walk else None,
         gauge=None,
     )

@@ -1,7 +1,18 @@
-"""The cheapest plan for a general network, with the proof that it is."""
+"""The cheapest plan for a general network: the choice among the exact methods.
+
+The first that applies is used:
+
+1. A k-of-n has an optimal rule (voting.py).
+2. A series-parallel network with negated switches goes to the series-parallel search (negated.py).
+3. The table of all states (table.py), if the budget allows it. Where it would be slow, the
+   best-first search has a short try first.
+4. The best-first search (best_first.py), if the diagram is small enough.
+5. A rollout (rollout.py), which proves nothing.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from ...networks.general import BddNetwork, GeneralNetwork, KOutOfN
 from ..diagram import unfold
@@ -11,80 +22,111 @@ from ..search.work import step_work
 from .best_first import BestFirst, is_searchable
 from .merit import merit
 from .negated import as_series_parallel
-from .rollout import improved, rollout
-from .table import CELL_BYTES, CELL_EFFORT, StateTable, Twin, cell_count, twin_groups
-
-MOST_ROLLOUT_EFFORT = 10
-"""What a rollout may take where no proof is in sight."""
-
-MOST_TWIN_WORK = 1e6
-"""Counted microseconds to look for twins. A network that needs more fits no table."""
-
-QUICK_TABLE, SHARE_BEFORE_TABLE = 0.05, 0.1
-"""A table of more effort waits until the best-first search has tried with that share of it."""
+from .rollout import fast_plan, rolled_out, rollout
+from .table import BYTES_PER_CELL, EFFORT_PER_DIGIT, StateTable, cell_count
+from .tuning import DEFAULT_TUNING, GeneralTuning
+from .twins import TwinGroups, twin_groups
 
 
-def optimal(network: GeneralNetwork, meter: Meter) -> Iterator[Solution]:
+class _TableNeeds(NamedTuple):
+    """What the table of all states would take."""
+
+    groups: TwinGroups
+    effort: float
+    obstacle: Stop | None
+    """The limit that it would pass, or None if it fits."""
+
+
+def optimal(
+    network: GeneralNetwork, meter: Meter, tuning: GeneralTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
     """The k-of-n rule, or a table of all states where that is quick, or the best-first search."""
     if isinstance(network, KOutOfN):
-        return rollout(network, meter)
-    return _solved(network, meter, QUICK_TABLE)
+        return rollout(network, meter, tuning)  # which yields the optimal rule
+    return _solve(network, meter, tuning, tuning.quick_table_effort)
 
 
-def exhaustive(network: GeneralNetwork, meter: Meter) -> Iterator[Solution]:
+def exhaustive(
+    network: GeneralNetwork, meter: Meter, tuning: GeneralTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
     """The table of all states wherever it fits, for a k-of-n too."""
-    return _solved(network, meter, meter.effort)
+    return _solve(network, meter, tuning, quick_table_effort=meter.effort)
 
 
-def _solved(network: GeneralNetwork, meter: Meter, quick: float) -> Iterator[Solution]:
-    yield merit(network) if isinstance(network, KOutOfN) else next(rollout(network, meter))
+def _solve(
+    network: GeneralNetwork, meter: Meter, tuning: GeneralTuning, quick_table_effort: float
+) -> Iterator[Solution]:
+    """A fast rule, then methods 2 to 5. A table within `quick_table_effort` is filled at once."""
+    yield fast_plan(network, tuning) if isinstance(network, BddNetwork) else merit(network)
     if network.verdict(network.start) is not None:
         return
-    if network.circuit is None and (solution := as_series_parallel(network, meter)):
-        yield solution
-        return
-    searchable = network if isinstance(network, BddNetwork) and is_searchable(network) else None
-    groups, effort, stop = _table_for(network, meter)
-    if not stop:
-        if searchable and effort > quick:
-            yield BestFirst(searchable).run(meter.share(1, SHARE_BEFORE_TABLE * effort))
-        table = StateTable(network, groups)
-        if not table.fill(meter):
-            diagram = unfold(network, table.best_test)
-            assert diagram is not None
-            yield Solution(
-                policy_of(diagram, network), float(table.to_go[0]), True, diagram=diagram
-            )
+    if network.circuit is None:  # a network of gates, as a mesh has no NOT
+        solution = as_series_parallel(network, meter)
+        if solution:
+            yield solution
+            return
+
+    searchable = None
+    if isinstance(network, BddNetwork) and is_searchable(network, tuning):
+        searchable = network
+    table = _table_needs(network, meter, tuning)
+    if not table.obstacle:
+        if searchable and table.effort > quick_table_effort:
+            short_try = meter.share(1, tuning.share_before_table * table.effort)
+            yield BestFirst(searchable, tuning).run(short_try)
+        yield from _by_table(network, table.groups, meter, tuning)
     elif searchable:
-        yield from _searched(searchable, meter)
+        yield from _by_search(searchable, meter, tuning)
     else:
-        for plan in rollout(network, meter.share(1, MOST_ROLLOUT_EFFORT)):
-            yield replace(plan, stopped_by=plan.stopped_by or stop)
+        for plan in rollout(network, meter.share(1, tuning.most_rollout_effort), tuning):
+            yield replace(plan, stopped_by=plan.stopped_by or table.obstacle)
 
 
-def _table_for(
-    network: GeneralNetwork, meter: Meter
-) -> tuple[list[list[Twin]], float, Stop | None]:
-    """The groups of twins, the effort of their table, and the limit that it would pass."""
-    is_slow = 2 * len(network.useful_tests(network.start)) * step_work(network) > MOST_TWIN_WORK
-    if is_slow or not (groups := twin_groups(network)):
-        return [], 0, "budget"
-    effort = min(cells := cell_count(groups), 1e100) * len(groups) * CELL_EFFORT
-    if effort * (1 + SHARE_BEFORE_TABLE) > meter.effort:
-        return groups, effort, "budget"
+def _table_needs(network: GeneralNetwork, meter: Meter, tuning: GeneralTuning) -> _TableNeeds:
+    # Finding the twins takes a step for each outcome of each test.
+    twin_work = 2 * len(network.useful_tests(network.start)) * step_work(network)
+    groups = twin_groups(network) if twin_work <= tuning.most_twin_work else None
+    if not groups:
+        return _TableNeeds([], 0, "budget")
+    cells = cell_count(groups)
+    effort = min(cells, 1e100) * len(groups) * EFFORT_PER_DIGIT  # capped, to fit a float
+    if effort * (1 + tuning.share_before_table) > meter.effort:
+        return _TableNeeds(groups, effort, "budget")
     if effort > meter.seconds:
-        return groups, effort, "time limit"
-    return groups, effort, "memory limit" if cells * CELL_BYTES > meter.budget.memory else None
+        return _TableNeeds(groups, effort, "time limit")
+    if cells * BYTES_PER_CELL > meter.budget.memory:
+        return _TableNeeds(groups, effort, "memory limit")
+    return _TableNeeds(groups, effort, None)
 
 
-def _searched(network: BddNetwork, meter: Meter) -> Iterator[Solution]:
-    search = BestFirst(network)
-    whole = max(min(meter.effort, meter.seconds), 2 * MOST_ROLLOUT_EFFORT)
-    yield (plan := search.run(meter.share(1 - MOST_ROLLOUT_EFFORT / whole)))
+def _by_table(
+    network: GeneralNetwork, groups: TwinGroups, meter: Meter, tuning: GeneralTuning
+) -> Iterator[Solution]:
+    """The proven optimum, or nothing if the meter stops before the table is full."""
+    table = StateTable(network, groups, tuning)
+    stop = table.fill(meter)
+    if stop:
+        return
+    diagram = unfold(network, table.best_test)
+    assert diagram is not None
+    policy = policy_of(diagram, network)
+    yield Solution(policy, float(table.to_go[0]), proven_optimal=True, diagram=diagram)
+
+
+def _by_search(network: BddNetwork, meter: Meter, tuning: GeneralTuning) -> Iterator[Solution]:
+    """The best-first search, which keeps back enough for a rollout, but at most half the budget.
+
+    That reserve goes to the search too if its book is good enough by then to beat a rollout.
+    """
+    search = BestFirst(network, tuning)
+    budget = min(meter.effort, meter.seconds)
+    reserved_share = tuning.most_rollout_effort / max(budget, 2 * tuning.most_rollout_effort)
+    plan = search.run(meter.share(1 - reserved_share))
+    yield plan
     if meter.stop:
         return
-    if search.is_close:
+    if search.has_good_book:
         yield search.run(meter)
     else:
-        better = improved(network, meter.share(1, MOST_ROLLOUT_EFFORT))
+        better = rolled_out(network, meter.share(1, tuning.most_rollout_effort), tuning)
         yield replace(better, stopped_by=plan.stopped_by)

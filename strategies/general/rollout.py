@@ -1,4 +1,8 @@
-"""Try each test, finish with the best fast rule, and keep the cheapest."""
+"""Rollout, or one step of policy iteration: try each test, finish with a fast rule, keep the best.
+
+The cost of finishing with the rule is worked out exactly, so the result is never dearer than the
+rule. Where that would take too long, the fast rules are only compared on a sample.
+"""
 
 import heapq
 from collections.abc import Iterator
@@ -17,156 +21,228 @@ from ...networks.network import VERDICTS
 from ...networks.problem import Verdict
 from ..diagram import Diagram
 from ..policy import Solution, policy_of
-from ..search.budget import Meter
+from ..search.budget import Meter, Stop
 from ..search.work import diagram_work, step_work, work_of
 from ..ties import TOLERANCE, first_best
-from .best_first import MOST_NODES
 from .choice import BY_MERIT, BY_PROOF
-from .rules import by_rule, by_tolls, proving_rule, usual_length
+from .rules import by_cheapest_proof, by_rule, proving_rule, shortest_proof_length
+from .tuning import DEFAULT_TUNING, GeneralTuning
 from .voting import voting_rule
 
-STATE_BYTES = 300
-TRIAL_WORK, BATCHES, MOST_SAMPLES = 1e6, 30, 2000
-OVERTIME = 0.3
-"""Seconds that a trial may take under a time limit."""
+BYTES_PER_PLAN_NODE = 300
+"""What Python's objects take for each state that is remembered, apart from its diagram."""
 
 
-def rollout(network: GeneralNetwork, meter: Meter) -> Iterator[Solution]:
+def rollout(
+    network: GeneralNetwork, meter: Meter, tuning: GeneralTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
     """Improves the likeliest states first. Those that the budget misses follow the fast rule."""
     if not isinstance(network, BddNetwork):
         assert isinstance(network, KOutOfN)
         yield voting_rule(network)
-    elif network.node_count > MOST_NODES and not _has_not(network):
-        yield by_tolls(network)
-    else:
-        yield by_rule(network, proving_rule(network))
-        if isinstance(network.start, Residual):
-            yield improved(network, meter)
+        return
+    yield fast_plan(network, tuning)
+    if isinstance(network.start, Residual) and not _needs_cheapest_proof_rule(network, tuning):
+        yield rolled_out(network, meter, tuning)
 
 
-def _has_not(network: BddNetwork) -> bool:
+def fast_plan(network: BddNetwork, tuning: GeneralTuning) -> Solution:
+    """The fast rule that suits the network, which every search starts from."""
+    if _needs_cheapest_proof_rule(network, tuning):
+        return by_cheapest_proof(network, tuning)
+    return by_rule(network, proving_rule(network, tuning), tuning=tuning)
+
+
+def _needs_cheapest_proof_rule(network: BddNetwork, tuning: GeneralTuning) -> bool:
+    """Whether the diagram is too large for the other rules, and has no NOT to prevent this one."""
+    if network.node_count <= tuning.most_search_nodes:
+        return False
     gates = () if network.circuit else network.formula.gates
-    return any(gate.operator is Operator.NOT for gate in gates)
+    return not any(gate.operator is Operator.NOT for gate in gates)
 
 
-def improved(network: BddNetwork, meter: Meter) -> Solution:
+def rolled_out(network: BddNetwork, meter: Meter, tuning: GeneralTuning) -> Solution:
     """The rollout of the cheaper fast rule, or else the rule that does best on a sample."""
-    kinds = dict.fromkeys((proving_rule(network), BY_PROOF, BY_MERIT))
-    rules = [by_rule(network, kind) for kind in kinds]
-    # Below this, not even the rules' own costs can be worked out.
-    if 4e-6 * len(network.names) * step_work(network) > meter.effort:
-        return replace(_cheapest_on_trial(network, rules, meter), stopped_by="budget")
-    # A rollout finds what detours would, so their slower rule is tried only where it fails.
-    finishes = [_Finish(network, rule, meter, meter.budget.memory // 2) for rule in rules[-2:]]
-    try:
-        finish = min(finishes, key=lambda each: each.step(network.start).cost)
-    except _StoppedError as error:
-        return replace(_cheapest_on_trial(network, rules, meter), stopped_by=error.args[0])
+    rules = {
+        rule: by_rule(network, rule, tuning=tuning)
+        for rule in dict.fromkeys((proving_rule(network, tuning), BY_PROOF, BY_MERIT))
+    }
 
-    choices: dict[_Step, _Step] = {}
-    stop, tickets, start = None, count(), finish.step(network.start)
-    queue = [(-1.0, next(tickets), start)]
+    def best_on_sample(stop: Stop) -> Solution:
+        best = _cheapest_on_sample(network, list(rules.values()), meter, tuning)
+        return replace(best, stopped_by=stop)
+
+    # Even to work out the rules' own costs takes about four steps for each switch.
+    if 4e-6 * len(network.names) * step_work(network) > meter.effort:
+        return best_on_sample("budget")
+    # A rollout finds what detours would, so their slower rule is tried only on a sample.
+    evaluators = [
+        _RuleEvaluator(network, rules[rule], meter, meter.budget.memory // 2)
+        for rule in (BY_PROOF, BY_MERIT)
+    ]
     try:
-        while queue:
-            reach, _, usual = heapq.heappop(queue)
-            if usual.state is None or usual in choices:
-                continue
-            choices[usual] = step = finish.best_step(usual)
-            chances = network.q[step.test], network.p[step.test]
-            for chance, following in zip(chances, step.branches, strict=True):
-                heapq.heappush(queue, (reach * chance, next(tickets), following))
+        cheaper = min(evaluators, key=lambda evaluator: evaluator.node_at(network.start).cost)
     except _StoppedError as error:
-        stop = error.args[0]
-    diagram = _diagram(start, choices)
-    return Solution(policy_of(diagram, network), stopped_by=stop, diagram=diagram)
+        return best_on_sample(error.stop)
+    return _improved(network, cheaper)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class _Step:
-    """A test in a state, and the rule's steps after it. A verdict has no state."""
+class _PlanNode:
+    """A test in a state, after which the rule takes over. Nodes are compared by identity."""
 
     state: Residual | None
+    """None at a verdict."""
     test: int = 0
-    branches: tuple["_Step", ...] = ()
+    children: tuple["_PlanNode", ...] = ()
+    """The rule's own node after each outcome."""
     cost: float = 0.0
+    """The expected cost from here on."""
 
 
-_ENDS = _Step(None), _Step(None)
+_OPEN_NODE, _CLOSED_NODE = _PlanNode(None), _PlanNode(None)
 
 
 class _StoppedError(Exception):
-    """Its argument is the cause."""
+    """The meter has stopped, or the memory is used up."""
+
+    def __init__(self, stop: Stop) -> None:
+        super().__init__(stop)
+        self.stop: Stop = stop
 
 
-class _Finish:
-    """The exact cost of finishing with one rule, remembered for every state that it meets."""
+class _RuleEvaluator:
+    """Policy evaluation: the exact cost of following one rule, memoised for every state it meets.
 
-    def __init__(self, network: BddNetwork, rule: Solution, meter: Meter, room: int) -> None:
-        self._network, self._rule, self._meter, self._room = network, rule, meter, room
-        self._steps: dict[Residual | Verdict, _Step] = dict(zip(VERDICTS, _ENDS, strict=True))
+    Any method may raise `_StoppedError`. `memory` is in bytes.
+    """
 
-    def best_step(self, usual: _Step) -> _Step:
-        state = usual.state
+    def __init__(self, network: BddNetwork, rule: Solution, meter: Meter, memory: int) -> None:
+        self._network = network
+        self._rule = rule
+        self._meter = meter
+        self._memory_left = memory
+        self._nodes: dict[Residual | Verdict, _PlanNode] = dict(
+            zip(VERDICTS, (_OPEN_NODE, _CLOSED_NODE), strict=True)
+        )
+
+    def node_at(self, start: Residual | Verdict) -> _PlanNode:
+        """The rule's own node for this state. New states are costed depth first, children first."""
+        path = [] if start in self._nodes else [self._rule_choice(start)]
+        while path:
+            state, test, next_states = path[-1]
+            for next_state in next_states:
+                if next_state not in self._nodes:
+                    path.append(self._rule_choice(next_state))
+                    break
+            else:
+                path.pop()
+                self._nodes[state] = self._new_node(state, test, next_states)
+                self._memory_left -= len(state.packed) + BYTES_PER_PLAN_NODE
+        return self._nodes[start]
+
+    def best_node(self, rule_node: _PlanNode) -> _PlanNode:
+        """The node of the cheapest test in the state of `rule_node`, which itself wins any tie."""
+        state = rule_node.state
         assert state
-        steps = [
-            self._joined(state, test, self._branches(state, test))
+        nodes = [
+            self._new_node(state, test, self._next_states(state, test))
             for test in self._network.useful_tests(state)
         ]
-        costs = np.array([step.cost for step in steps])
-        return steps[first_best(-costs)] if costs.min() < usual.cost * (1 - TOLERANCE) else usual
+        costs = np.array([node.cost for node in nodes])
+        if costs.min() < rule_node.cost * (1 - TOLERANCE):
+            return nodes[first_best(-costs)]
+        return rule_node
 
-    def step(self, start: Residual | Verdict) -> _Step:
-        path = [] if start in self._steps else [self._opened(start)]
-        while path:
-            state, _, branches = path[-1]
-            if new := next((each for each in branches if each not in self._steps), None):
-                path.append(self._opened(new))
-            else:
-                self._steps[state] = self._joined(*path.pop())
-                self._room -= len(state.packed) + STATE_BYTES
-        return self._steps[start]
+    def _new_node(
+        self, state: Residual, test: int, next_states: list[Residual | Verdict]
+    ) -> _PlanNode:
+        """The node that makes `test`, and then follows the rule."""
+        network = self._network
+        if_open, if_closed = map(self.node_at, next_states)
+        q, p = network.q[test], network.p[test]
+        cost = network.costs[test] + q * if_open.cost + p * if_closed.cost
+        return _PlanNode(state, test, (if_open, if_closed), cost)
 
-    def _joined(self, state: Residual, test: int, branches: list[Residual | Verdict]) -> _Step:
-        network, (opened, closed) = self._network, map(self.step, branches)
-        cost = network.costs[test] + network.q[test] * opened.cost + network.p[test] * closed.cost
-        return _Step(state, test, (opened, closed), cost)
-
-    def _opened(self, state: Any) -> tuple[Residual, int, list[Residual | Verdict]]:
+    def _rule_choice(self, state: Any) -> tuple[Residual, int, list[Residual | Verdict]]:
+        """The state, the rule's test in it, and the state after each outcome."""
         test = self._rule(state)
-        return state, test, self._branches(state, test)
+        return state, test, self._next_states(state, test)
 
-    def _branches(self, state: Residual, test: int) -> list[Residual | Verdict]:
+    def _next_states(self, state: Residual, test: int) -> list[Residual | Verdict]:
+        """The state after each outcome. All the rollout's work is counted here."""
         self._meter.spend(diagram_work(state.node_count) * 1e-6)
-        if stop := self._meter.stop or ("memory limit" if self._room < 0 else None):
+        if stop := self._meter.stop:
             raise _StoppedError(stop)
+        if self._memory_left < 0:
+            raise _StoppedError("memory limit")
         return [self._network.after(state, test, outcome) for outcome in (0, 1)]
 
 
-def _diagram(start: _Step, choices: dict[_Step, _Step]) -> Diagram:
-    """From the steps at hand, as unfolding the plan would take as long as finding it did."""
-    sizes, pending = dict[_Step, int](), [start]
-    while pending:
-        if (step := pending.pop()).state and step not in sizes:
-            sizes[step] = step.state.node_count
-            pending += choices.get(step, step).branches
-    order = sorted(sizes, key=sizes.__getitem__, reverse=True)  # every test takes nodes away
-    numbers = {step: number for number, step in enumerate(order)} | {_ENDS[0]: ~0, _ENDS[1]: ~1}
-    steps = [choices.get(step, step) for step in order]
-    children = [[numbers[branch] for branch in step.branches] for step in steps]
-    return Diagram(np.array([step.test for step in steps]), np.array(children), VERDICTS)
+def _improved(network: BddNetwork, evaluator: _RuleEvaluator) -> Solution:
+    """The rule's plan with the best test in each state that it comes to, likeliest first."""
+    start = evaluator.node_at(network.start)
+    replacements: dict[_PlanNode, _PlanNode] = {}  # for each of the rule's nodes, the best
+    stop: Stop | None = None
+    # A heap of minus the chance of the way to a node, a serial number to break ties, and the node.
+    serial_numbers = count()
+    queue = [(-1.0, next(serial_numbers), start)]
+    try:
+        while queue:
+            minus_chance, _, rule_node = heapq.heappop(queue)
+            if rule_node.state is None or rule_node in replacements:
+                continue
+            best = evaluator.best_node(rule_node)
+            replacements[rule_node] = best
+            chances = network.q[best.test], network.p[best.test]
+            for chance, child in zip(chances, best.children, strict=True):
+                heapq.heappush(queue, (minus_chance * chance, next(serial_numbers), child))
+    except _StoppedError as error:
+        stop = error.stop
+    diagram = _diagram(start, replacements)
+    return Solution(policy_of(diagram, network), stopped_by=stop, diagram=diagram)
 
 
-def _cheapest_on_trial(network: BddNetwork, rules: list[Solution], meter: Meter) -> Solution:
-    """The rule that costs least on the same incidents, which are not those that score a plan.
+def _diagram(start: _PlanNode, replacements: dict[_PlanNode, _PlanNode]) -> Diagram:
+    """The plan, made from the nodes at hand. To unfold its policy would take as long again."""
+    sizes: dict[_PlanNode, int] = {}
+    stack = [start]
+    while stack:
+        node = stack.pop()
+        if node.state and node not in sizes:
+            sizes[node] = node.state.node_count
+            stack += replacements.get(node, node).children
+    # Every test makes the decision diagram smaller, so this puts parents before their children.
+    order = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    numbers = {node: number for number, node in enumerate(order)}
+    numbers |= {_OPEN_NODE: ~0, _CLOSED_NODE: ~1}
+    chosen = [replacements.get(node, node) for node in order]
+    tests = [node.test for node in chosen]
+    children = [[numbers[child] for child in node.children] for node in chosen]
+    return Diagram(np.array(tests), np.array(children), VERDICTS)
 
-    The trial is counted apart from the budget, and is cut short once time is up.
+
+def _cheapest_on_sample(
+    network: BddNetwork, rules: list[Solution], meter: Meter, tuning: GeneralTuning
+) -> Solution:
+    """The rule that costs least on one sample of incidents, or the first if none is affordable.
+
+    The sample has a seed of its own, so it is not the one that later scores the plan. This trial
+    is counted apart from the budget, and is cut short once time is up.
     """
-    work = max(usual_length(network), 1) * sum(work_of(rule.walk) for rule in rules)
-    trials = min(int(TRIAL_WORK / work), MOST_SAMPLES)
-    rng, totals, ended = np.random.default_rng(1), np.zeros(len(rules)), clock() + OVERTIME
-    for _ in range(BATCHES if trials >= BATCHES else 0):
-        if meter.stop == "interrupt" or (clock() > ended and meter.seconds < inf):
+    work_per_test = sum(work_of(rule.walk) for rule in rules)
+    work_per_incident = max(shortest_proof_length(network), 1) * work_per_test
+    incidents = min(int(tuning.trial_work / work_per_incident), tuning.most_trial_incidents)
+    batch_size = incidents // tuning.trial_batches
+    if batch_size == 0:
+        return rules[0]
+    rng = np.random.default_rng(1)
+    totals = np.zeros(len(rules))
+    deadline = clock() + tuning.trial_seconds
+    for _ in range(tuning.trial_batches):
+        is_overdue = meter.seconds < inf and clock() > deadline
+        if is_overdue or meter.stop == "interrupt":
             break
-        worlds = network.draw(rng, trials // BATCHES)
+        worlds = network.draw(rng, batch_size)
         totals += [rule.walker(network)(worlds).total(network.costs).sum() for rule in rules]
     return rules[totals.argmin()]

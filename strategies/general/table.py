@@ -1,12 +1,18 @@
-"""The least expected cost of every state at once, in a table that needs no hashing.
+"""Dynamic programming over all states at once, in a dense table that needs no hashing.
 
-Switches are *twins* if the network sees only their series, or only their parallel: one outcome of
-any of them decides the whole group. Twins are best tested by falling chance to decide per unit
-cost (Berlekamp's Theorem III), so a group of m has m + 2 states: 0 to m - 1 tested in vain, all
-tested in vain, or decided. A lone switch has three. A cell of the table has a digit for each group.
+The twins of a group (see twins.py) are tested in a fixed order, so one *digit* tells how far a
+group of m has come. A twin *passes* if it does not have its deciding outcome.
+
+    0 to m − 1   that many twins have passed, and the next may be tested
+    m            all have passed
+    m + 1        one has decided the group
+
+A cell's number has these digits in mixed radix, so cell 0 is the start. A cell costs 0 if its
+verdict is certain, and otherwise the least, over the groups that may be tested, of
+
+    C + Pr(passes) · cost(digit + 1) + Pr(decides) · cost(digit set to m + 1).
 """
 
-from collections import defaultdict
 from math import prod
 from typing import Any, NamedTuple
 
@@ -15,156 +21,157 @@ import numpy as np
 from ...networks.arrays import Floats, Ints
 from ...networks.general import GeneralNetwork
 from ...networks.kernels import kernel
-from ...networks.network import CLOSED, OPEN
 from ..search.budget import Meter, Stop
-from ..ties import first_best, per_cost
+from ..ties import first_best
+from .tuning import GeneralTuning
+from .twins import TwinGroups
 
-CELL_BYTES = 9
-CELL_EFFORT = 2e-9
-"""For each cell and group."""
+BYTES_PER_CELL = 9
+"""A cost and a verdict."""
 
-MOST_GROUPS = 24
-CELLS_AT_A_TIME = 1 << 20
-UNDECIDED = 2
+EFFORT_PER_DIGIT = 2e-9
+"""The effort that is counted for each group in each cell."""
 
-
-class Twin(NamedTuple):
-    switch: int
-    deciding: int
-    """The outcome that decides its group."""
+NO_VERDICT = 2
+"""In place of the verdict, 0 or 1, of a cell that needs more tests."""
 
 
-class Digits(NamedTuple):
-    """For each group, its size and the step of its digit; for each of its twins, their figures."""
+class TableLayout(NamedTuple):
+    """The groups, as kernels read them. The last three are indexed by group, then by twin."""
 
     sizes: Ints
+    """The number of twins in each group."""
     strides: Ints
+    """What a cell's number gains when the group's digit gains 1."""
     costs: Floats
-    decides: Floats
-    passes: Floats
-
-
-def twin_groups(network: GeneralNetwork) -> list[list[Twin]] | None:
-    """Twins are found by what they do: their deciding outcomes leave one and the same circuit.
-
-    None if there are more groups than any table could hold.
-    """
-    useful, count = network.useful_tests(network.start), 0
-    alike: dict[Any, list[Twin]] = defaultdict(list)
-    for switch in useful:
-        states = [network.after(network.start, switch, outcome) for outcome in (OPEN, CLOSED)]
-        count += alike.keys().isdisjoint(states)
-        if count > MOST_GROUPS:
-            return None
-        for outcome, state in enumerate(states):
-            alike[state].append(Twin(switch, outcome))
-    merits = per_cost(network.q, network.costs), per_cost(network.p, network.costs)
-    groups = [
-        sorted(twins, key=lambda twin: -merits[twin.deciding][twin.switch])
-        for twins in alike.values()
-        if len(twins) > 1
-    ]
-    grouped = {twin.switch for group in groups for twin in group}
-    return groups + [[Twin(switch, CLOSED)] for switch in useful if switch not in grouped]
+    decide_chances: Floats
+    pass_chances: Floats
 
 
 class StateTable:
-    def __init__(self, network: GeneralNetwork, groups: list[list[Twin]]) -> None:
-        self._network, self._groups = network, groups
-        sizes = np.array([len(group) for group in groups])
-        figures = np.zeros((3, len(groups), sizes.max()))
-        chances = network.q, network.p
-        for number, group in enumerate(groups):
-            for place, (switch, deciding) in enumerate(group):
-                decides, passes = chances[deciding][switch], chances[1 - deciding][switch]
-                figures[:, number, place] = network.costs[switch], decides, passes
-        self._layout = Digits(sizes, np.cumprod(np.append(1, sizes[:-1] + 2)), *figures)
+    """The least expected cost from every state, and the policy that achieves it."""
+
+    def __init__(self, network: GeneralNetwork, groups: TwinGroups, tuning: GeneralTuning) -> None:
+        self._network = network
+        self._groups = groups
+        self._cells_per_slice = tuning.cells_per_slice
+        self._layout = _layout_of(network, groups)
         self.to_go = np.zeros(cell_count(groups))
+        """The least expected cost from each cell, once `fill` has finished."""
 
     def fill(self, meter: Meter) -> Stop | None:
-        """Work out every cell, unless the meter stops it. Cell 0 is the start."""
-        verdicts = self._corner_verdicts()
+        """Work out every cell. Returns why the meter stopped it early, if it did."""
+        verdicts = self._final_verdicts()
         run = _fill.sized(len(self.to_go) * len(self._groups))
-        for end in range(len(self.to_go), 0, -CELLS_AT_A_TIME):
+        for end in range(len(self.to_go), 0, -self._cells_per_slice):
             if stop := meter.stop:
                 return stop
-            first = max(end - CELLS_AT_A_TIME, 0)
+            first = max(end - self._cells_per_slice, 0)
             run(self._layout, self.to_go, verdicts, first, end)
-            meter.spend((end - first) * len(self._groups) * CELL_EFFORT)
+            meter.spend((end - first) * len(self._groups) * EFFORT_PER_DIGIT)
         return None
 
     def best_test(self, state: Any) -> int:
-        network, layout = self._network, self._layout
-        useful, closed = set(network.useful_tests(state)), network.witness(state)
-        cell, options = 0, list[tuple[int, int, int]]()
+        """The optimal test in a state that this policy can reach. Ties go to the first switch."""
+        useful = set(self._network.useful_tests(state))
+        found_closed = self._network.witness(state)
+        cell = 0
+        next_twins: dict[int, tuple[int, int]] = {}  # the group and digit of each testable switch
         for number, group in enumerate(self._groups):
             if group[-1].switch in useful:
                 digit = sum(twin.switch not in useful for twin in group)
-                options.append((group[digit].switch, number, digit))
+                next_twins[group[digit].switch] = number, digit
             else:
-                digit = len(group) + any(closed[twin.switch] == twin.deciding for twin in group)
-            cell += digit * int(layout.strides[number])
-        options.sort()
-        costs = [_cost_of_test(layout, self.to_go, cell, *option[1:]) for option in options]
-        return options[first_best(-np.array(costs))][0]
+                # Untested twins read as open. Their group no longer matters, so either digit does.
+                is_decided = any(found_closed[twin.switch] == twin.deciding for twin in group)
+                digit = len(group) + 1 if is_decided else len(group)
+            cell += digit * int(self._layout.strides[number])
+        tests = sorted(next_twins)
+        costs = [_cost_of_test(self._layout, self.to_go, cell, *next_twins[test]) for test in tests]
+        return tests[first_best(-np.array(costs))]
 
-    def _corner_verdicts(self) -> Ints:
-        """The verdict in each cell in which no group is left to test."""
-        layout, count = self._layout, len(self._groups)
-        corners = np.arange(1 << count)
-        worlds = np.zeros((len(corners), len(self._network.names)), np.uint8)
-        cells = np.zeros(len(corners), np.int64)
+    def _final_verdicts(self) -> Ints:
+        """An array for the verdict of each cell, set only where no group is left to test.
+
+        Those cells are the combinations of "all passed" and "decided", with a bit for each group.
+        """
+        combinations = np.arange(1 << len(self._groups))
+        worlds = np.zeros((len(combinations), len(self._network.names)), np.uint8)
+        cells = np.zeros(len(combinations), np.int64)
         for number, group in enumerate(self._groups):
-            decided = corners >> number & 1
-            cells += (len(group) + decided) * layout.strides[number]
+            decided = (combinations >> number) & 1
+            cells += (len(group) + decided) * self._layout.strides[number]
             for switch, deciding in group:
+                # The deciding outcome where the group is decided, and the other one elsewhere.
                 worlds[:, switch] = decided == deciding
         verdicts = np.empty(len(self.to_go), np.uint8)
         verdicts[cells] = self._network.is_closed(worlds)
         return verdicts
 
 
-def cell_count(groups: list[list[Twin]]) -> int:
+def cell_count(groups: TwinGroups) -> int:
     return prod(len(group) + 2 for group in groups)
 
 
+def _layout_of(network: GeneralNetwork, groups: TwinGroups) -> TableLayout:
+    sizes = np.array([len(group) for group in groups])
+    strides = np.cumprod(np.append(1, sizes[:-1] + 2))
+    costs, decide_chances, pass_chances = np.zeros((3, len(groups), sizes.max()))
+    chances = network.q, network.p
+    for number, group in enumerate(groups):
+        for place, (switch, deciding) in enumerate(group):
+            costs[number, place] = network.costs[switch]
+            decide_chances[number, place] = chances[deciding][switch]
+            pass_chances[number, place] = chances[1 - deciding][switch]
+    return TableLayout(sizes, strides, costs, decide_chances, pass_chances)
+
+
 @kernel(inline="always")
-def _cost_of_test(layout: Digits, to_go: Floats, cell: int, group: int, digit: int) -> float:
+def _cost_of_test(layout: TableLayout, to_go: Floats, cell: int, group: int, digit: int) -> float:
+    """The expected cost from `cell` of testing the next twin of `group`, which is at `digit`."""
     stride = layout.strides[group]
+    if_decided = cell + (layout.sizes[group] + 1 - digit) * stride
     return (
         layout.costs[group, digit]
-        + layout.passes[group, digit] * to_go[cell + stride]
-        + layout.decides[group, digit] * to_go[cell + (layout.sizes[group] + 1 - digit) * stride]
+        + layout.pass_chances[group, digit] * to_go[cell + stride]
+        + layout.decide_chances[group, digit] * to_go[if_decided]
     )
 
 
 @kernel(_nrt=False)
-def _fill_cell(layout: Digits, to_go: Floats, verdicts: Ints, cell: int, digits: Ints) -> None:
+def _fill_cell(layout: TableLayout, to_go: Floats, verdicts: Ints, cell: int, digits: Ints) -> None:
+    """Set the cost and the verdict of `cell`, which has these `digits`, from the cells after it."""
     least = np.inf
     for group in range(len(digits)):
-        digit, size, stride = digits[group], layout.sizes[group], layout.strides[group]
+        digit = digits[group]
+        size = layout.sizes[group]
+        stride = layout.strides[group]
         if digit >= size:
             continue
         if least == np.inf:
+            # Any one test tells whether the verdict is certain: both outcomes then lead to it.
             verdict = verdicts[cell + stride]
-            if verdict != UNDECIDED and verdict == verdicts[cell + (size + 1 - digit) * stride]:
+            if verdict != NO_VERDICT and verdict == verdicts[cell + (size + 1 - digit) * stride]:
                 verdicts[cell] = verdict
                 return
-            verdicts[cell] = UNDECIDED
+            verdicts[cell] = NO_VERDICT
         least = min(least, _cost_of_test(layout, to_go, cell, group, digit))
     if least < np.inf:
         to_go[cell] = least
 
 
 @kernel
-def _fill(layout: Digits, to_go: Floats, verdicts: Ints, first: int, end: int) -> None:
-    """A test only raises a digit, so each cell follows from those above it."""
+def _fill(layout: TableLayout, to_go: Floats, verdicts: Ints, first: int, end: int) -> None:
+    """Work out the cells from `end - 1` down to `first`, given all those from `end` on.
+
+    A test only raises a digit, so each cell follows from cells of higher number.
+    """
     digits = np.zeros(len(layout.sizes), np.int64)
     for group in range(len(digits)):
         digits[group] = (end - 1) // layout.strides[group] % (layout.sizes[group] + 2)
     for cell in range(end - 1, first - 1, -1):
         _fill_cell(layout, to_go, verdicts, cell, digits)
-        for group in range(len(digits)):
+        for group in range(len(digits)):  # subtract 1, with borrowing
             if digits[group]:
                 digits[group] -= 1
                 break

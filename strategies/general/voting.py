@@ -1,8 +1,12 @@
 """The optimal rule for k-of-n (Salloum and Breuer; Ben-Dov), and its exact cost.
 
 To prove a closed circuit at least cost, one tests by falling p/C, and so tests the first k of that
-order for sure. To prove an open one, one tests the first n - k + 1 by q/C for sure. These two sets
-always overlap, and a switch in both is never tested in vain.
+order for sure. To prove an open one, one tests the first n − k + 1 by q/C for sure. These two *sure
+sets* always overlap, and a switch in both is never tested in vain. The rule tests the first such
+switch.
+
+Below, `orders` has those two orders as rows, and `needed` the sizes of the two sets. Both are
+indexed by the verdict.
 """
 
 import heapq
@@ -22,66 +26,84 @@ from ..ties import per_cost
 
 
 def voting_rule(network: KOutOfN) -> Solution:
-    voters, costs = network.voters, network.costs
+    """The optimal plan, with its expected cost as the lower bound.
+
+    Whatever the verdict, the rule makes just the tests that the best order for that verdict would.
+    So its cost is the sum, over both orders and each place in them, of the chance that the proof is
+    completed at that place times the cost of the tests up to it.
+    """
+    voters = network.voters
+    costs = network.costs
     chances = network.q, network.p
     needed = np.array([len(voters) - network.quorum + 1, network.quorum])
-    orders = np.array(
-        [voters[np.argsort(-per_cost(each, costs)[voters], kind="stable")] for each in chances]
-    )
-    # Whatever the verdict, the rule makes just the tests that the best proof of it would make.
+    merits = [per_cost(chance, costs)[voters] for chance in chances]
+    orders = np.array([voters[np.argsort(-merit, kind="stable")] for merit in merits])
     cost = 0.0
     for verdict, order in enumerate(orders):
         run = deciding_chances.sized(network.node_count)
-        ends = run(chances[verdict][order], chances[1 - verdict][order], int(needed[verdict]))
-        cost += float(ends @ costs[order].cumsum())
-    choose, walk = partial(_in_both, orders, len(costs)), partial(_walk, orders, needed)
-    return Solution(choose, cost, proven_optimal=True, walk=walk)
+        completing = run(chances[verdict][order], chances[1 - verdict][order], int(needed[verdict]))
+        cost += float(completing @ costs[order].cumsum())
+    choose = partial(_first_in_both_sets, orders, len(costs))
+    return Solution(choose, cost, proven_optimal=True, walk=partial(_walk, orders, needed))
 
 
 def count_in_order(network: KOutOfN, order: Sequence[int] | Ints, worlds: Worlds) -> Paths:
     """The walk down one list, until enough switches are closed or too many are open."""
     order = np.array(order, np.int32)[np.isin(order, network.voters)]
-    closed = worlds[:, order].cumsum(axis=1, dtype=np.int32) - worlds[:, order]
-    opened = np.arange(len(order), dtype=np.int32) - closed
-    made = (closed < network.quorum) & (opened <= len(order) - network.quorum)
-    return Paths(np.broadcast_to(order, made.shape)[made], np.append(0, made.sum(axis=1).cumsum()))
+    closed_before = worlds[:, order].cumsum(axis=1, dtype=np.int32) - worlds[:, order]
+    open_before = np.arange(len(order), dtype=np.int32) - closed_before
+    is_made = (closed_before < network.quorum) & (open_before <= len(order) - network.quorum)
+    tests = np.broadcast_to(order, is_made.shape)[is_made]
+    starts = np.append(0, is_made.sum(axis=1).cumsum())
+    return Paths(tests, starts)
 
 
-def _in_both(orders: Ints, switches: int, state: Ballot) -> int:
-    live = bits(state.live, switches)
-    to_open, to_close = (order[live[order]] for order in orders)
-    wanted = np.zeros(switches, np.bool_)
-    wanted[to_open[: len(to_open) - state.needed + 1]] = True
-    for_sure = to_close[: state.needed]
-    return int(for_sure[wanted[for_sure]].min())
+def _first_in_both_sets(orders: Ints, switches: int, state: Ballot) -> int:
+    """The rule's test: the lowest switch that is in both sure sets of the vote that is left."""
+    is_untested = bits(state.live, switches)
+    open_order, closed_order = (order[is_untested[order]] for order in orders)
+    is_in_open_set = np.zeros(switches, np.bool_)
+    is_in_open_set[open_order[: len(open_order) - state.needed + 1]] = True
+    closed_set = closed_order[: state.needed]
+    return int(closed_set[is_in_open_set[closed_set]].min())
 
 
 def _walk(orders: Ints, needed: Ints, worlds: Worlds) -> Paths:
-    return Paths(*_follow.sized(4 * worlds.size)(orders, needed, np.ascontiguousarray(worlds)))
+    tests, starts = _follow.sized(4 * worlds.size)(orders, needed, np.ascontiguousarray(worlds))
+    return Paths(tests, starts)
 
 
 @kernel
 def _follow(orders: Ints, needed: Ints, worlds: Worlds) -> tuple[Ints, Ints]:
-    """An outcome spoils one place in the set for the other verdict, which takes its next switch."""
-    tests, starts = np.empty(worlds.size, np.int32), np.zeros(len(worlds) + 1, np.int64)
-    at_first = np.zeros(worlds.shape[1], np.int64)
+    """The rule's tests in each world, and where each world's tests start, as `Paths` holds them.
+
+    The sure sets are updated in place. A tested switch counts toward the verdict that it agrees
+    with. The set of the opposite verdict loses it, and takes the next switch of its order. If that
+    order has none left, the opposite verdict is impossible, and the incident is over.
+    """
+    tests = np.empty(worlds.size, np.int32)
+    starts = np.zeros(len(worlds) + 1, np.int64)
+    first_memberships = np.zeros(worlds.shape[1], np.int64)
     for verdict in range(2):
         for switch in orders[verdict, : needed[verdict]]:
-            at_first[switch] += 1
-    steps = 0
+            first_memberships[switch] += 1
+    end = 0
     for incident in range(len(worlds)):
-        sets, taken = at_first.copy(), needed.copy()
-        in_both = [switch for switch in range(len(sets)) if sets[switch] == 2]
+        memberships = first_memberships.copy()  # how many of the two sets each switch has joined
+        taken = needed.copy()  # how many switches of each order have joined its set
+        # A list in rising order is already a heap.
+        in_both = [switch for switch in range(len(memberships)) if memberships[switch] == 2]
         while True:
-            tests[steps] = heapq.heappop(in_both)
-            spoilt = 0 if worlds[incident, tests[steps]] else 1
-            steps += 1
-            if taken[spoilt] == orders.shape[1]:
+            test = heapq.heappop(in_both)
+            tests[end] = test
+            end += 1
+            opposite = 0 if worlds[incident, test] else 1
+            if taken[opposite] == orders.shape[1]:
                 break
-            switch = int(orders[spoilt, taken[spoilt]])
-            taken[spoilt] += 1
-            sets[switch] += 1
-            if sets[switch] == 2:
+            switch = int(orders[opposite, taken[opposite]])
+            taken[opposite] += 1
+            memberships[switch] += 1
+            if memberships[switch] == 2:
                 heapq.heappush(in_both, switch)
-        starts[incident + 1] = steps
-    return tests[:steps], starts
+        starts[incident + 1] = end
+    return tests[:end], starts

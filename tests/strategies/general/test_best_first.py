@@ -2,6 +2,7 @@ import json
 import pickle
 import random
 from fractions import Fraction
+from itertools import product
 
 import networkx as nx
 import numpy as np
@@ -15,13 +16,17 @@ from switchdiag.networks.general.circuit import circuit_formula
 from switchdiag.networks.graphs import from_circuit
 from switchdiag.scenarios import load_plan, save_plan
 from switchdiag.strategies import Budget, expected_cost, plan, sampling, scoring, unfold
-from switchdiag.strategies.general import walker
 from switchdiag.strategies.general.best_first import BestFirst
 from switchdiag.strategies.general.choice import BY_MERIT, BY_PROOF
-from switchdiag.strategies.general.expansion import _tests_and_tolls
-from switchdiag.strategies.general.fingerprints import node_prints, prints_after, random_points
-from switchdiag.strategies.general.floors import floors_after
+from switchdiag.strategies.general.expansion import _tests_and_charges
+from switchdiag.strategies.general.fingerprints import (
+    fingerprints_after,
+    node_fingerprints,
+    random_points,
+)
+from switchdiag.strategies.general.lower_bounds import lower_bounds_after
 from switchdiag.strategies.general.rules import by_rule, proving_rule
+from switchdiag.strategies.general.tuning import GeneralTuning
 from switchdiag.strategies.registry import solve
 
 TINY = Fraction(1, 10**14)
@@ -46,6 +51,7 @@ def cases(count, size=6):
 
 
 def fixed(circuit, name, outcome):
+    """The circuit with one switch made a constant: an empty AND is closed, an empty OR open."""
     if isinstance(circuit, tuple):
         return (circuit[0], *(fixed(part, name, outcome) for part in circuit[1:]))
     return ("AND" if outcome else "OR",) if circuit == name else circuit
@@ -57,32 +63,38 @@ def grid(side, q):
     return from_circuit(nx.grid_2d_graph(side, side), corners, q=q, costs=costs)
 
 
-def test_no_floor_passes_the_optimum():
+def test_no_lower_bound_after_a_test_passes_the_optimum():
     met = 0
     for network, circuit, p, costs in cases(200, size=5):
-        nodes, terms = network.start.nodes, BestFirst(network)._terms
-        after, sides = prints_after(nodes, terms.points), []
+        nodes = network.start.nodes
+        inputs = BestFirst(network)._inputs
+        after = fingerprints_after(nodes, inputs.points)
+        sides = []
         for verdict in 0, 1:
-            tests, tolls = _tests_and_tolls(nodes, terms._replace(verdict=verdict), after)
-            sides.append(floors_after(nodes, terms.chances, tolls, verdict))
-        for test, outcome in ((test, outcome) for test in tests for outcome in (0, 1)):
+            tests, charges = _tests_and_charges(nodes, inputs._replace(verdict=verdict), after)
+            sides.append(
+                lower_bounds_after(nodes, inputs.chances, charges, verdict, inputs.most_detours)
+            )
+        for test, outcome in product(tests, (0, 1)):
             least = circuits.optimum(fixed(circuit, network.names[test], outcome), p, costs)
-            floor = max(side[2 * test + outcome] for side in sides)
-            assert 0 <= floor <= least * (1 + 1e-14)
-            met += floor > 0.999 * least > 0
+            bound = max(side[2 * test + outcome] for side in sides)
+            assert 0 <= bound <= least * (1 + 1e-14)
+            met += bound > 0.999 * least > 0
     assert met > 30
 
 
 def test_fingerprints_are_equal_just_where_states_are():
     for network, *_ in cases(40):
         points, found = random_points(len(network.names)), set()
-        after = prints_after(network.start.nodes, points)
+        after = fingerprints_after(network.start.nodes, points)
         for test in network.useful_tests(network.start):
             for outcome in 0, 1:
                 state = network.after(network.start, test, outcome)
                 found.add((state, tuple(after[2 * test + outcome])))
                 if network.verdict(state) is None:
-                    assert (node_prints(state.nodes, points)[-1] == after[2 * test + outcome]).all()
+                    assert (
+                        node_fingerprints(state.nodes, points)[-1] == after[2 * test + outcome]
+                    ).all()
         assert len(found) == len(dict(found))
 
 
@@ -102,7 +114,8 @@ def test_the_search_and_the_table_agree_on_meshes(lowest):
     for seed in range(12):
         edges, failing = random_mesh(random.Random(seed), 6, 11, seed % 3)
         circuit, rng = circuit_formula(edges, (0, 1), failing), np.random.default_rng(seed)
-        p = rng.uniform(lowest, min(lowest + 0.4, 1), count := len(circuit.names))
+        count = len(circuit.names)
+        p = rng.uniform(lowest, min(lowest + 0.4, 1), count)
         network = build_network(circuit, Figures(p, 1 - p, rng.integers(1, 2 + seed, count)))
         if isinstance(network, BddNetwork):
             found = BestFirst(network).run(Budget().start(5))
@@ -135,9 +148,11 @@ def stopped():
     return network, found
 
 
-def test_a_stopped_search_has_a_plan_that_its_walk_follows(stopped, monkeypatch):
-    monkeypatch.setattr(walker, "NODES_AT_A_TIME", 500)
-    network, found = stopped[0], pickle.loads(pickle.dumps(stopped[1]))
+def test_a_stopped_search_has_a_plan_that_its_walk_follows():
+    network = grid(4, 0.1)
+    search = BestFirst(network, tuning=GeneralTuning(nodes_per_call=500))
+    found = pickle.loads(pickle.dumps(search.run(Budget(0.04).start(0))))
+    assert found.gauge
     worlds = network.draw(np.random.default_rng(0), 100)
     assert found.walk(worlds).tests.tolist() == network.follow(found, worlds).tests.tolist()
     assert network.cost_floor() < found.lower_bound < plan(network, "merit").expected_cost
@@ -163,8 +178,10 @@ def test_a_saved_plan_reopens_with_no_search(stopped, tmp_path, monkeypatch):
     monkeypatch.setattr(scoring, "DIAGRAM_WORK", 0)
     monkeypatch.setattr(sampling, "MOST", 100)
     monkeypatch.delattr(BestFirst, "run")
-    (network, found), path = stopped, tmp_path / "plan.json"
-    save_plan(made := scoring.score(network, found, "optimal"), path)
+    network, found = stopped
+    path = tmp_path / "plan.json"
+    made = scoring.score(network, found, "optimal")
+    save_plan(made, path)
     loaded, worlds = load_plan(path), network.draw(np.random.default_rng(0), 300)
     assert (loaded.ci95, loaded.lower_bound) == (made.ci95, made.lower_bound)
     assert np.array_equal(loaded.walk(worlds).tests, made.walk(worlds).tests)

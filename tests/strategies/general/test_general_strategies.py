@@ -1,4 +1,5 @@
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,11 +10,14 @@ from switchdiag import worth
 from switchdiag.networks import UnfitError, parse
 from switchdiag.networks.general import GeneralNetwork
 from switchdiag.strategies import Budget, expected_cost, plan, strategies_for, unfold
-from switchdiag.strategies.general import rollout, walker
 from switchdiag.strategies.general.choice import BY_DETOUR, BY_MERIT, BY_PROOF, BY_RANK
+from switchdiag.strategies.general.rollout import rollout
 from switchdiag.strategies.general.rules import by_rule
-from switchdiag.strategies.general.table import twin_groups
+from switchdiag.strategies.general.tuning import GeneralTuning
+from switchdiag.strategies.general.twins import twin_groups
 from switchdiag.strategies.general.voting import count_in_order, voting_rule
+from switchdiag.strategies.scoring import score
+from switchdiag.strategies.search.driver import drive
 
 
 def general_cases(count, largest=7):
@@ -21,7 +25,8 @@ def general_cases(count, largest=7):
         rng = random.Random(seed)
         size = rng.randint(3, largest)
         circuit, p, costs = random_general_case(rng, size, seed % 2, extremes=seed % 3 == 0)
-        if isinstance(network := network_for(circuit, p, costs), GeneralNetwork):
+        network = network_for(circuit, p, costs)
+        if isinstance(network, GeneralNetwork):
             yield network, circuit, p, costs
 
 
@@ -113,12 +118,13 @@ def test_compiled_walks_make_the_tests_of_their_policies():
                 assert same_paths(rule.walk(worlds), unfold(network, rule).walk(worlds))
 
 
-def test_on_a_huge_diagram_the_plan_is_right_and_its_walk_follows_it(monkeypatch):
-    monkeypatch.setattr(rollout, "MOST_NODES", 0)
+def test_on_a_huge_diagram_the_plan_is_right_and_its_walk_follows_it():
+    solver = partial(rollout, tuning=GeneralTuning(most_search_nodes=0))
     for network, circuit, *_ in general_cases(60, largest=6):
-        found = plan(network, "rollout", Budget(0))
+        found = score(network, drive(solver, network, Budget(0).start(0)), "rollout")
         if found.policy.walk and found.diagram:
-            paths = found.policy.walk(worlds := every_world(network))
+            worlds = every_world(network)
+            paths = found.policy.walk(worlds)
             assert same_paths(paths, found.diagram.walk(worlds))
             for world, tests in zip(worlds, np.split(paths.tests, paths.starts[1:-1]), strict=True):
                 alike = worlds[(worlds[:, tests] == world[tests]).all(axis=1)]
@@ -170,10 +176,10 @@ def test_a_series_parallel_strategy_names_those_that_fit():
         plan(parse("(ATLEAST 2 a b c)", p=0.5, costs=1), "berlekamp")
 
 
-def test_a_walk_is_right_when_its_memory_is_full(monkeypatch):
-    monkeypatch.setattr(walker, "MOST_REMEMBERED", 6)
+def test_a_walk_is_right_when_its_memory_is_full():
     network = parse("(ATLEAST 2 (OR a b) (OR b c) (AND c d) e)", p=0.6, costs=[1, 2, 3, 4, 5])
-    rule, worlds = by_rule(network, BY_MERIT), every_world(network)
+    rule = by_rule(network, BY_MERIT, tuning=GeneralTuning(most_cached_choices=6))
+    worlds = every_world(network)
     for _ in range(2):
         assert same_paths(rule.walk(worlds), unfold(network, rule).walk(worlds))
 

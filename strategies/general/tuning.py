@@ -1,0 +1,89 @@
+"""The numbers that tune the general-network solver. They never change a proven optimum.
+
+Measure a change with `python -m benchmarks.meshes`, `python -m benchmarks.general` and
+`python -m benchmarks.fault_trees`. Work is in counted microseconds, and effort in counted seconds.
+"""
+
+from typing import NamedTuple
+
+from ..search.slicer import SliceSizes
+
+
+class GeneralTuning(NamedTuple):
+    # The choice of a method (optimal.py)
+
+    most_search_nodes: int = 300_000
+    """A larger decision diagram is too slow to pass over after every test."""
+    most_search_switches: int = 5_000
+    """With more switches, one step of the best-first search would take too long."""
+    most_twin_work: float = 1e6
+    """The work that looking for twins may take. A network that needs more fits no table."""
+    quick_table_effort: float = 0.05
+    """A table of all states that takes no more effort than this is filled at once."""
+    share_before_table: float = 0.1
+    """A slower table waits until the best-first search has tried with this share of its effort."""
+    most_rollout_effort: float = 10
+    """What a rollout may take where no proof of optimality is in sight."""
+
+    # The table of all states (table.py)
+
+    cells_per_slice: int = 1 << 20
+    """How many cells are filled between two looks at the budget."""
+
+    # The best-first search (best_first.py, descent.py, expansion.py)
+
+    slices: SliceSizes = SliceSizes(first=250, longest=30_000, growth=2, work_per_effort=1e6)
+    """The slices of the search, in counted microseconds."""
+    first_options: int = 6
+    """How many tests that lead to new states a state gets when it is first expanded."""
+    estimate_factor: float = 1.3
+    """An unexpanded state is guessed to cost this times its lower bound."""
+    hysteresis: float = 0.03
+    """A descent keeps to a test until it is dearer than the next by this share of the threshold."""
+    check_spacing: float = 1.3
+    """The effort grows by this factor between two checks that the plan has met the bound."""
+
+    # The opening book of a search that has stopped early (best_first.py)
+
+    least_book_share: float = 0.9
+    """The share of the lower bound that must be spent within the book for it to beat a rollout."""
+    least_book_share_if_large: float = 0.8
+    """The same for a large network, where a rollout seldom improves on its rule."""
+    large_switch_count: int = 50
+    """A network with more switches than this is large."""
+    most_book_states: int = 5_000
+    """The book keeps the likeliest states. Others are too unlikely to repay their room."""
+
+    # Lower bounds and fast rules (lower_bounds.py, choice.py, rules.py, cheapest_proof_rule.py)
+
+    most_detours: int = 64
+    """Detours are worked out for at most this many switches of the cheapest proof."""
+    least_regret: float = 0.02
+    """What any failure on the cheapest proof is taken to waste, as a share of that proof."""
+    longest_proof_for_detours: float = 48
+    """The detour rule is used only if the shortest proof has at most this many switches."""
+    least_surprises_for_detours: float = 0.5
+    """It is also used only if more than this many of them are expected to surprise."""
+    least_importance: float = 0.02
+    """The cheapest-proof rule adds this to each importance, which a surprise may raise."""
+
+    # Following a fast rule through many incidents (cached_walk.py)
+
+    most_cached_choices: int = 2_000_000
+    """The size of the tree of choices that are remembered."""
+    nodes_per_call: int = 5_000_000
+    """The kernel returns after passing over this many nodes, so that Ctrl-C can be heard."""
+
+    # The trial of fast rules on sampled incidents, where a rollout is too slow (rollout.py)
+
+    trial_work: float = 1e6
+    """The work that the whole trial may take."""
+    most_trial_incidents: int = 2000
+    """The largest sample, however quick the rules are."""
+    trial_batches: int = 30
+    """The clock is read between batches. There is no trial if each batch would be empty."""
+    trial_seconds: float = 0.3
+    """The time that the trial may take under a time limit."""
+
+
+DEFAULT_TUNING = GeneralTuning()
