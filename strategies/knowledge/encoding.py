@@ -1,4 +1,9 @@
-"""The functions of a decision diagram as clauses, by Tseitin's encoding."""
+"""Tseitin's encoding of decision diagrams as clauses, for a satisfiability solver.
+
+Each variable of the diagram and each node gets a literal. Clauses make the literal of a node equal
+to that of the child which its variable selects. A solution of the clauses is then a world, together
+with what each function reads in it.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,55 +16,74 @@ from .inference import Knowledge
 
 
 class Encoding:
-    """One setting of the switches, and what each function reads in it. It adds no node."""
+    """One unknown world, as literals of `clauses`.
+
+    Literals and their clauses are added when they are first asked for. `functions` is only read.
+    """
 
     def __init__(self, functions: Functions, clauses: Clauses) -> None:
-        self._functions, self._clauses = functions, clauses
-        self._nodes = {FALSE: NEVER, TRUE: ALWAYS}
-        self._opens: dict[int, int] = {}
-        self._earlier: Encoding | None = None
+        self._functions = functions
+        self._clauses = clauses
+        self._node_literals = {FALSE: NEVER, TRUE: ALWAYS}
+        self._open_literals: dict[int, int] = {}
+        self._before_mending: Encoding | None = None
+        """The world that `mended` made this one from. They share the switches that it left."""
 
     def is_open(self, level: int) -> int:
-        """The literal of one switch. A solution leaves closed what it has no reason to open."""
-        if level not in self._opens:
-            earlier = self._earlier
-            self._opens[level] = earlier.is_open(level) if earlier else self._clauses.variable()
-        return self._opens[level]
+        """The literal that holds just where the variable on `level` is open.
+
+        The solver tries a literal as false first, so it opens only what it has a reason to open.
+        """
+        if level not in self._open_literals:
+            before = self._before_mending
+            literal = before.is_open(level) if before else self._clauses.variable()
+            self._open_literals[level] = literal
+        return self._open_literals[level]
 
     def is_closed(self, function: int) -> int:
         """The literal that holds just where `function` is closed."""
-        for node in self._functions.below(function, self._nodes):
+        literals = self._node_literals
+        for node in self._functions.below(function, literals):
             level, if_open, if_closed, _ = self._functions.rows[node]
-            self._nodes[node] = self._choice(
-                self.is_open(level), self._nodes[if_open], self._nodes[if_closed]
+            literals[node] = self._choice(
+                self.is_open(level), literals[if_open], literals[if_closed]
             )
-        return self._nodes[function]
+        return literals[function]
 
     def require_possible(self, known: Knowledge) -> None:
-        """Allow only the settings that agree with `known`, before which nothing was mended."""
-        clauses, (evidence, values) = self._clauses, known.arrays()
+        """Allow only the worlds that agree with `known`, which must come from no mending."""
+        clauses = self._clauses
+        evidence, values = known.arrays()
         for level, value in enumerate(values.tolist()):
             if value != UNKNOWN:
                 is_open = self.is_open(level)
                 clauses.require(negated(is_open) if value == CLOSED else is_open)
-        # The literal of a node says that the setting has a path from there to true.
-        passes = [NEVER, ALWAYS]
-        for level, if_open, if_closed, if_trigger in evidence[len(passes) :].tolist():
-            node, is_open = clauses.variable(), self.is_open(level)
-            clauses.require(negated(node), is_open, passes[if_closed])
-            clauses.require(negated(node), negated(is_open), passes[if_open], passes[if_trigger])
-            passes.append(node)
-        clauses.require(passes[-1])
+        # A node's literal implies that the world has a path from that node to TRUE. An open switch
+        # may take either the open branch or the trigger's.
+        has_path = [NEVER, ALWAYS]
+        for level, if_open, if_closed, if_trigger in evidence[TRUE + 1 :].tolist():
+            node = clauses.variable()
+            is_open = self.is_open(level)
+            clauses.require(negated(node), is_open, has_path[if_closed])
+            clauses.require(
+                negated(node), negated(is_open), has_path[if_open], has_path[if_trigger]
+            )
+            has_path.append(node)
+        clauses.require(has_path[-1])
 
     def mended(self, causes: Mapping[int, Sequence[int]]) -> "Encoding":
-        """The same setting, but with each of these levels closed if one of its literals holds."""
+        """The world after repairs. `causes` gives some levels the literals that would close them.
+
+        Such a level is open afterwards just if it was open and none of its literals holds.
+        """
         if not causes:
             return self
-        later, require = Encoding(self._functions, self._clauses), self._clauses.require
-        later._earlier = self
+        require = self._clauses.require
+        later = Encoding(self._functions, self._clauses)
+        later._before_mending = self
         for level, literals in causes.items():
             was_open = self.is_open(level)
-            is_open = later._opens[level] = self._clauses.variable()
+            is_open = later._open_literals[level] = self._clauses.variable()
             require(negated(is_open), was_open)
             require(negated(was_open), is_open, *literals)
             for literal in literals:
@@ -67,34 +91,41 @@ class Encoding:
         return later
 
     def open_levels(self) -> list[int]:
-        """Those of the switches that are open in the solution that was just found."""
-        return [level for level, is_open in self._opens.items() if self._clauses.holds(is_open)]
+        """The levels that are open in the solution that was just found."""
+        holds = self._clauses.holds
+        return [level for level, is_open in self._open_literals.items() if holds(is_open)]
 
     def ever_fewer_open(self) -> Iterator[list[int]]:
-        """The open levels of a solution, and then of others with only some of those open.
+        """Solve the clauses again and again, and yield the open levels of each solution.
 
-        The last has no fault that plays no part, unless the work ran out after the first.
+        Each opens a proper subset of the one before, so the last is minimal: it has no fault that
+        plays no part. If the solver's work runs out after the first solution, the series just ends
+        early. If it runs out before, `UndecidedError` is raised.
         """
         clauses = self._clauses
+        is_open = self._open_literals
         is_solved = clauses.is_satisfiable()
         with suppress(UndecidedError):
             while is_solved:
                 opened = self.open_levels()
                 yield opened
-                for level in self._opens.keys() - opened:
-                    clauses.require(negated(self._opens[level]))
-                clauses.require(*(negated(self._opens[level]) for level in opened))
+                for level in is_open.keys() - opened:
+                    clauses.require(negated(is_open[level]))
+                clauses.require(*(negated(is_open[level]) for level in opened))
                 is_solved = clauses.is_satisfiable()
 
     def _choice(self, condition: int, then: int, otherwise: int) -> int:
+        """A literal that equals `then` where `condition` holds, and `otherwise` elsewhere."""
         if (then, otherwise) == (NEVER, ALWAYS):
             return negated(condition)
-        result, require = self._clauses.variable(), self._clauses.require
+        result = self._clauses.variable()
+        require = self._clauses.require
         require(negated(condition), negated(then), result)
         require(negated(condition), then, negated(result))
         require(condition, negated(otherwise), result)
         require(condition, otherwise, negated(result))
-        # These two follow from the four, but let both ways settle the result without a decision.
+        # These two follow from the four above. With them, unit propagation finds the result
+        # whenever both branches agree, before the condition is decided.
         require(negated(then), negated(otherwise), result)
         require(then, otherwise, negated(result))
         return result

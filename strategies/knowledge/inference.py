@@ -1,4 +1,10 @@
-"""What follows from tests and repairs by logic alone. It holds no figures: all priors share it."""
+"""Logical filtering: the set of possible worlds, kept up to date through tests and repairs.
+
+A sure outcome removes the worlds that disagree with it. A reading of a test that errs removes no
+world, and is only counted. A repair changes how later tests read the worlds that are left. No
+failure figures are used here, so one `Inference` serves every `Prior`. `schematic.py` explains
+the variables, and `evidence.py` how a set of worlds is stored.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,34 +15,49 @@ from ...networks.action import Action
 from ...networks.arrays import Bools, Ints
 from ...networks.errors import LimitError
 from ...networks.network import CLOSED, OPEN, Network
-from .evidence import UNKNOWN, conjoin, settle
+from .evidence import UNKNOWN, conjoin, enter_forced
 from .functions import FALSE, IF_CLOSED, LEVEL, TRUE
 from .memo import Memo
-from .schematic import MOST_SUBJECTS, Schematic
+from .schematic import MOST_TRUTH_VARIABLES, Schematic
+
+_NODES_A_MEMO = 1_000_000
+"""About how many nodes of evidence one memo may hold over all its states."""
+_OVERHEAD_NODES = 20
+"""What a state takes in a memo besides its evidence, counted in nodes."""
+_FEWEST_MEMO_STATES = 50
+
+# Rough loop steps for each node, from which a kernel tells whether it is worth compiling.
+_CONJOIN_STEPS = 40
+_ENTER_FORCED_STEPS = 8
 
 
 class Readings(NamedTuple):
-    """What an erring test has said of the variable on `level`."""
+    """The tally of an erring test over a spell in which what it should read did not change."""
 
     level: int
+    """The variable that equals what it should read: a switch, a luck or a truth variable."""
     test: int
     opens: int
+    """How often it read open."""
     closeds: int
+    """How often it read closed."""
     is_stale: bool = False
-    """Whether something in its section has been mended since."""
+    """Whether one of its switches has been mended since. The tally still tells of the past."""
 
 
 class Knowledge(NamedTuple):
-    """All that is known of the switches. Ways to the same knowledge give equal tuples."""
+    """All that is known of the switches. The same facts, learnt in any order, give equal tuples."""
 
     evidence: bytes
+    """The worlds that were possible when work began, less the variables that they all agree on."""
     values: bytes
-    """OPEN, CLOSED or UNKNOWN for each level. A switch that was replaced is CLOSED."""
+    """OPEN, CLOSED or UNKNOWN for each level, as it is now. A replaced switch is CLOSED."""
     tried: tuple[int, ...] = ()
-    """The repairs that were made and may have failed."""
+    """The repairs that were made and may have failed, in ascending order."""
     readings: tuple[Readings, ...] = ()
 
     def arrays(self) -> tuple[Ints, Ints]:
+        """Copies of the evidence and the values, as arrays that the caller may change."""
         evidence = np.frombuffer(bytearray(self.evidence), np.int32).reshape(-1, 4)
         return evidence, np.frombuffer(bytearray(self.values), np.uint8)
 
@@ -49,99 +70,154 @@ class Inference(Schematic):
 
     def __init__(self, network: Network, actions: Sequence[Action]) -> None:
         super().__init__(network, actions)
-        self.nothing = Knowledge(self.functions.array[:2].tobytes(), bytes([UNKNOWN]) * self.depth)
-        self.room = max(1_000_000 // (self.node_count + 20), 50)
-        """How many states a memo may hold."""
-        self._learnt, self._live = Memo(self.room), Memo(self.room)
-        self._mended = {repair: {FALSE: FALSE, TRUE: TRUE} for repair in self.chancy}
+        every_world = self.functions.array[: TRUE + 1].tobytes()
+        self.nothing = Knowledge(every_world, bytes([UNKNOWN]) * self.depth)
+        """The knowledge of a crew that has seen nothing, not even an alarm."""
+        self.room = max(_NODES_A_MEMO // (self.node_count + _OVERHEAD_NODES), _FEWEST_MEMO_STATES)
+        """How many states of this network a memo may hold."""
+        self._given_memo = Memo(self.room)
+        self._live_memo = Memo(self.room)
+        self._if_repaired = {repair: {FALSE: FALSE, TRUE: TRUE} for repair in self.chancy}
+        """For each repair that may fail, what nodes become with its switches closed."""
 
-    def now(self, function: int, tried: Iterable[int]) -> int:
-        """`function` as it reads after repairs that may have failed."""
+    # Functions after repairs
+
+    def after_repairs(self, function: int, tried: Iterable[int]) -> int:
+        """What `function` reads after the `tried` repairs, each of which may have failed.
+
+        One repair turns f into: if its luck is good, f with its switches closed, and else f.
+        """
         for repair in tried:
             fixed = dict.fromkeys(self.levels[self.touched[repair]].tolist(), CLOSED)
-            mended = self.functions.rebuilt(function, self._mended[repair], fixed)
-            luck = self.functions.variable(self.luck[repair])
-            function = self.functions.choice(luck, mended, function)
+            mended = self.functions.rebuilt(function, self._if_repaired[repair], fixed)
+            works = self.functions.variable(self.luck[repair])
+            function = self.functions.choice(works, mended, function)
         return function
 
     def with_closed(self, function: int, switches: Sequence[int]) -> int:
-        """`function` with these switches closed."""
+        """The restriction of `function` in which these switches are closed."""
         fixed = dict.fromkeys(self.levels[list(switches)].tolist(), CLOSED)
         return self.functions.rebuilt(function, {FALSE: FALSE, TRUE: TRUE}, fixed)
 
+    # Sure facts
+
     def just_opened(self) -> Knowledge | None:
-        """What an alarm tells: the circuit was closed until one switch opened it."""
-        if (root := self.functions.just_opened(self.circuit)) == FALSE:
+        """What an alarm tells: the circuit was closed until one switch failed and opened it.
+
+        Returns None if no failure can do that.
+        """
+        root = self.functions.just_opened(self.circuit)
+        if root == FALSE:
             return None
+        # The shared table up to the root is valid evidence. A conjunction with TRUE then drops the
+        # rows that the root does not reach, and puts the others in their standard order.
         evidence = self.functions.array[: root + 1].tobytes()
         return self.given(self.nothing._replace(evidence=evidence), TRUE, CLOSED)
 
     def given(self, known: Knowledge, function: int, outcome: int) -> Knowledge | None:
-        """What is known once `function` is surely open or closed now. None if it cannot be."""
-        return self._learnt.of(self._given, known, function, int(outcome))
+        """Add the fact that `function` is now surely OPEN or CLOSED. None if it cannot be so."""
+        return self._given_memo.of(self._given, known, function, int(outcome))
 
     def _given(self, known: Knowledge, function: int, outcome: int) -> Knowledge | None:
         evidence, values = known.arrays()
-        evidence = self._conjoin(evidence, self.now(function, known.tried), outcome, values)
-        return self._settled(known, evidence, values)
+        function = self.after_repairs(function, known.tried)
+        evidence = self._conjoin(evidence, function, outcome, values)
+        return self._normalised(known, evidence, values)
+
+    def supposing_closed(self, known: Knowledge, switches: Bools) -> Knowledge | None:
+        """What would be known had the marked switches been closed all along, if they can have."""
+        evidence, values = known.arrays()
+        levels = self.levels[switches]
+        values[levels] = CLOSED
+        dropped = np.zeros(self.depth, np.uint8)
+        dropped[levels] = IF_CLOSED
+        evidence = self._conjoin(evidence, TRUE, CLOSED, values, dropped)
+        return self._normalised(known, evidence, values)
 
     def _conjoin(
         self, evidence: Ints, root: int, outcome: int, values: Ints, dropped: Ints | None = None
     ) -> Ints:
-        dropped = np.zeros(self.depth, np.uint8) if dropped is None else dropped
-        run = conjoin.sized(40 * (len(evidence) + self.size))
+        """Run the kernel `conjoin`. By default no level is dropped."""
+        if dropped is None:
+            dropped = np.zeros(self.depth, np.uint8)
+        run = conjoin.sized(_CONJOIN_STEPS * (len(evidence) + self.size))
         return run(evidence, dropped, self.functions.array, root, outcome, values)
 
-    def _settled(self, known: Knowledge, evidence: Ints, values: Ints) -> Knowledge | None:
+    def _normalised(self, known: Knowledge, evidence: Ints, values: Ints) -> Knowledge | None:
+        """`known` with new evidence and values, in the one form that makes equal knowledge equal.
+
+        Forced variables move from the evidence into the values. A tally is forgotten once its
+        variable is known and gone from the evidence, as it then weighs on all worlds alike.
+        Returns None if the evidence has no world.
+        """
         if not len(evidence):
             return None
-        dropped = settle.sized(8 * len(evidence))(evidence, values)
+        dropped = enter_forced.sized(_ENTER_FORCED_STEPS * len(evidence))(evidence, values)
         if dropped.any():
             evidence = self._conjoin(evidence, TRUE, CLOSED, values, dropped)
         kept: list[Readings] = []
-        for readings in known.readings:
-            if values[readings.level] == UNKNOWN or readings.level in evidence[:, LEVEL]:
-                kept.append(readings)
-            elif readings.level in self.subjects.get(readings.test, ()):
-                values[readings.level] = UNKNOWN  # free for another subject
+        for tally in known.readings:
+            if values[tally.level] == UNKNOWN or tally.level in evidence[:, LEVEL]:
+                kept.append(tally)
+            elif tally.level in self.truth_levels.get(tally.test, ()):
+                values[tally.level] = UNKNOWN  # so that the truth variable can be used again
         return Knowledge(evidence.tobytes(), values.tobytes(), known.tried, tuple(kept))
 
+    # Actions
+
     def after_test(self, known: Knowledge, test: int, outcome: int) -> Knowledge | None:
-        action, function = self.actions[test], self.reads[test]
-        wrongly = action.false_alarm if outcome == OPEN else action.miss
-        if not wrongly:
+        """What is known once `test` has read `outcome`. None if it cannot read so."""
+        action = self.actions[test]
+        function = self.reads[test]
+        error_rate = action.false_alarm if outcome == OPEN else action.miss
+        if not error_rate:
             return self.given(known, function, outcome)
         if any(self.given(known, function, truth) is None for truth in (OPEN, CLOSED)):
-            return known
-        level, *ways = self.functions.rows[self.now(function, known.tried)]
-        is_switch = ways == [FALSE, TRUE, FALSE]
-        for old in known.readings:
-            if old.test == test and not old.is_stale:
+            return known  # the truth is known already, so a doubtful reading adds nothing
+        return self._with_reading(known, test, outcome)
+
+    def _with_reading(self, known: Knowledge, test: int, outcome: int) -> Knowledge:
+        """Count a reading that may be wrong in the test's present tally, or else in a new one."""
+        function = self.after_repairs(self.reads[test], known.tried)
+        for tally in known.readings:
+            if tally.test == test and not tally.is_stale:
                 break
         else:
-            if not is_switch:
-                level, known = self._new_subject(known, test)
-            old = Readings(level, test, 0, 0)
-        new = old._replace(opens=old.opens + 1 - outcome, closeds=old.closeds + outcome)
-        return known._replace(readings=tuple(sorted({*known.readings, new} - {old})))
+            level, *children = self.functions.rows[function]
+            is_one_variable = children == [FALSE, TRUE, FALSE]
+            if not is_one_variable:
+                level, known = self._tie_truth_variable(known, test)
+            tally = Readings(level, test, opens=0, closeds=0)
+        if outcome == OPEN:
+            counted = tally._replace(opens=tally.opens + 1)
+        else:
+            counted = tally._replace(closeds=tally.closeds + 1)
+        readings = {*known.readings, counted} - {tally}
+        return known._replace(readings=tuple(sorted(readings)))
 
-    def _new_subject(self, known: Knowledge, test: int) -> tuple[int, Knowledge]:
-        """Tie a spare variable to what `test` should read now."""
-        taken = {readings.level for readings in known.readings}
-        level = next((each for each in self.subjects[test] if each not in taken), None)
+    def _tie_truth_variable(self, known: Knowledge, test: int) -> tuple[int, Knowledge]:
+        """Add the fact that an unused truth variable equals what `test` should read now.
+
+        Returns the level of that variable, and the new knowledge.
+        """
+        used = {tally.level for tally in known.readings}
+        level = next((each for each in self.truth_levels[test] if each not in used), None)
         if level is None:
             raise LimitError(
-                f"{self.actions[test].name} errs, and was made after more than {MOST_SUBJECTS} "
-                "repairs in its section; start again from what is now known"
+                f"{self.actions[test].name} errs, and was made after more than "
+                f"{MOST_TRUTH_VARIABLES} repairs in its section; start again from what is now known"
             )
-        same, other = self.functions.variable(level), self.functions.node(level, TRUE, FALSE)
-        tied = self.given(known, self.functions.choice(self.reads[test], same, other), CLOSED)
+        is_closed = self.functions.variable(level)
+        is_open = self.functions.node(level, TRUE, FALSE)
+        agrees = self.functions.choice(self.reads[test], is_closed, is_open)
+        tied = self.given(known, agrees, CLOSED)
         assert tied is not None
         return level, tied
 
     def after_mending(self, known: Knowledge, action: int) -> Knowledge:
-        """Before anything is seen of its effect."""
-        values, tried = bytearray(known.values), known.tried
+        """What is known after a replacement or a repair, before anything is seen of its effect."""
+        values = bytearray(known.values)
+        tried = known.tried
         changed = {each for each in self.touched[action] if values[self.levels[each]] != CLOSED}
         if action in tried or not changed:
             return known
@@ -151,34 +227,39 @@ class Inference(Schematic):
             for switch in changed:
                 values[self.levels[switch]] = CLOSED
         readings = (
-            each if changed.isdisjoint(self.touched[each.test]) else each._replace(is_stale=True)
-            for each in known.readings
+            tally if changed.isdisjoint(self.touched[tally.test]) else tally._replace(is_stale=True)
+            for tally in known.readings
         )
         return Knowledge(known.evidence, bytes(values), tried, tuple(readings))
 
-    def supposing_closed(self, known: Knowledge, switches: Bools) -> Knowledge | None:
-        """What would be known had these switches been closed all along."""
-        (evidence, values), dropped = known.arrays(), np.zeros(self.depth, np.uint8)
-        values[self.levels[switches]], dropped[self.levels[switches]] = CLOSED, IF_CLOSED
-        return self._settled(known, self._conjoin(evidence, TRUE, CLOSED, values, dropped), values)
+    # Questions
 
     def must_be(self, function: int, outcome: int, values: Ints) -> bool:
-        """Whether these values of the switches decide `function` so, whatever else is known."""
+        """Whether `values` force `function` to be `outcome`, however the unknown switches stand.
+
+        Here `values` holds OPEN, CLOSED or UNKNOWN for each switch, and not for each level.
+        """
         by_level = np.full(self.depth, UNKNOWN, np.uint8)
         by_level[self.levels] = values
-        return not len(self._conjoin(self.nothing.arrays()[0], function, 1 - outcome, by_level))
+        every_world, _ = self.nothing.arrays()
+        counterexamples = self._conjoin(every_world, function, 1 - outcome, by_level)
+        return not len(counterexamples)
 
     def live(self, known: Knowledge, *functions: int) -> Bools:
-        """The switches on which some function still depends, given those closed for good."""
-        closed = known.values.replace(bytes([OPEN]), bytes([UNKNOWN]))
-        return self._live.of(self._live_in, closed, functions)
+        """For each switch, whether any of `functions` still depends on it.
 
-    def _live_in(self, closed: bytes, functions: tuple[int, ...]) -> Bools:
-        evidence, values = self.nothing._replace(values=closed).arrays()
-        left = [self._conjoin(evidence, function, CLOSED, values) for function in functions]
-        return self.asked_in(np.concatenate(left))
+        Only the switches that are known to be closed count as fixed. An open one may be mended.
+        """
+        only_closed = known.values.replace(bytes([OPEN]), bytes([UNKNOWN]))
+        return self._live_memo.of(self._live, only_closed, functions)
+
+    def _live(self, only_closed: bytes, functions: tuple[int, ...]) -> Bools:
+        every_world, values = self.nothing._replace(values=only_closed).arrays()
+        restricted = [self._conjoin(every_world, each, CLOSED, values) for each in functions]
+        return self.asked_in(np.concatenate(restricted))
 
     def asked_in(self, evidence: Ints) -> Bools:
-        asked = np.zeros(self.depth + 1, np.bool_)
+        """For each switch, whether some row of `evidence` asks it."""
+        asked = np.zeros(self.depth + 1, np.bool_)  # the terminals have a level of their own
         asked[evidence[:, LEVEL]] = True
         return asked[self.levels]

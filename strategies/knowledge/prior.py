@@ -1,17 +1,34 @@
-"""The odds that follow from what is known, under one set of figures."""
+"""Bayes's rule: the chances that follow from what is known, under one set of failure figures.
+
+Before any evidence the variables are independent. A possible world weighs the product of the
+prior chances of its variables, times the likelihood of the readings of erring tests. `weighing.py`
+sums those weights. Here "odds" are always a pair of chances: of being open, and of being closed.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...networks.arrays import Floats, Ints, Worlds
-from ...networks.network import CLOSED
+from ...networks.arrays import Bools, Floats, Ints, Worlds
+from ...networks.network import CLOSED, OPEN
 from .evidence import UNKNOWN
 from .functions import IF_CLOSED, IF_OPEN, IF_TRIGGER, LEVEL, TRUE
 from .inference import Inference, Knowledge, Readings
 from .memo import Memo
-from .weighing import FAINT, branchings, odds_of
+from .weighing import LEAST_CHANCE, branch_chances, function_odds
+
+_HAZARD_RANGE = 1e-12, 30
+"""Keeps both chances of a switch above 0."""
+_RATE_RANGE = 1e-300, 1e300
+"""Keeps the ratios of rates defined."""
+_LEAST_RELATIVE_RATE = 1e-30
+_MOST_LOG_WEIGHT = 300
+"""Keeps a weight from overflowing."""
+
+# Rough loop steps for each node, from which a kernel tells whether it is worth compiling.
+_BRANCH_CHANCES_STEPS = 15
+_FUNCTION_ODDS_STEPS = 30
 
 
 class Alarm(NamedTuple):
@@ -25,20 +42,26 @@ class Alarm(NamedTuple):
     """
 
     p: Floats
+    """The chance that each switch has not failed since it was last seen good."""
     q: Floats
-    """The chance that it has failed since it was last seen good."""
+    """The chance that it has."""
     rates: Floats
-    """Its rate of failure now."""
+    """Each switch's rate of failure now. Only their ratios matter."""
 
     @classmethod
     def after(cls, hazards: Floats, rates: Floats) -> "Alarm":
-        """From each switch's cumulative hazard since it was last seen good: rate × time, if the
-        rate is constant. Nothing is quite certain, so that every alarm has an explanation."""
-        hazards, rates = hazards.clip(1e-12, 30), rates.clip(1e-300, 1e300)
-        return cls(np.exp(-hazards), -np.expm1(-hazards), np.maximum(rates / rates.max(), 1e-30))
+        """The figures with p = exp(-hazard), from each switch's cumulative hazard.
+
+        The hazard counts from when the switch was last seen good, and at a constant rate it is
+        rate × time. No figure is allowed to be 0, so that every alarm has an explanation.
+        """
+        hazards = hazards.clip(*_HAZARD_RANGE)
+        rates = rates.clip(*_RATE_RANGE)
+        relative_rates = np.maximum(rates / rates.max(), _LEAST_RELATIVE_RATE)
+        return cls(np.exp(-hazards), -np.expm1(-hazards), relative_rates)
 
 
-class Survey(NamedTuple):
+class Marginals(NamedTuple):
     """Rows of two chances, of being open and of being closed now. Only the impossible has 0."""
 
     switches: Floats
@@ -47,92 +70,159 @@ class Survey(NamedTuple):
     """What each action would read if it never erred. A repair's row means nothing."""
 
 
+class _WeightedEvidence(NamedTuple):
+    """Evidence with its chances, in the order of the first arguments of `function_odds`."""
+
+    evidence: Ints
+    branches: Floats
+    """The chance of each branch of each node."""
+    weights: Floats
+    """For each level, the chances of its variable where the evidence does not ask it."""
+    by_level: Ints
+    """The nodes, from the top level down."""
+
+
 class Prior:
+    """Failure figures for the switches, and the chances that they give to any `Knowledge`.
+
+    Switch i is closed with chance `p[i]` and open with chance `q[i]`. The `rates` of failure count
+    only where the knowledge includes an alarm: see `Alarm`.
+    """
+
     def __init__(self, inference: Inference, p: Floats, q: Floats, rates: Floats | None) -> None:
-        """Switches are independent. The `rates` count only where an alarm is known."""
-        self.inference, weights = inference, np.full((inference.depth, 4), 0.5)
-        weights[inference.levels, IF_OPEN], weights[inference.levels, IF_CLOSED] = q, p
+        self.inference = inference
+        # A truth variable follows from the others, so its two values keep equal weights.
+        weights = np.full((inference.depth, 4), 0.5)
+        weights[inference.levels, IF_OPEN] = q
+        weights[inference.levels, IF_CLOSED] = p
         weights[inference.levels, IF_TRIGGER] = 1 if rates is None else rates * p
         for repair, level in inference.luck.items():
             success = inference.actions[repair].success
-            weights[level, IF_OPEN:IF_TRIGGER] = 1 - success, success
-        self._logs = np.log(weights.clip(FAINT))
-        room = inference.room
-        self._weights, self._ways, self._surveys = Memo(room), Memo(16), Memo(room)
+            weights[level, IF_OPEN] = 1 - success
+            weights[level, IF_CLOSED] = success
+        self._log_weights = np.log(weights.clip(LEAST_CHANCE))
+
         self.rules = Memo(4)
-        """Rules that were made on these odds, so that each works out a choice only once."""
-        self._roots, self._odds, self._pairs = Memo(room), Memo(room), 64
-
-    def _weighed(self, readings: tuple[Readings, ...]) -> tuple[Floats, Floats]:
-        """Each variable's weights, and their logarithms, with the readings of erring tests."""
-        logs = self._logs.copy()
-        for level, test, opens, closeds, _ in readings:
-            action = self.inference.actions[test]
-            chances = [[1 - action.miss, action.miss], [action.false_alarm, 1 - action.false_alarm]]
-            logs[level, IF_OPEN:] += np.log(np.clip(chances, FAINT, 1))[[0, 1, 0]] @ (
-                opens,
-                closeds,
-            )
-            logs[level] -= np.logaddexp(logs[level, IF_OPEN], logs[level, IF_CLOSED])
-        return np.exp(logs.clip(max=300)), logs
-
-    def _ways_on(self, known: Knowledge) -> tuple[Ints, Floats, Floats, Ints]:
-        evidence, _ = known.arrays()
-        weights, logs = self._weights.of(self._weighed, known.readings)
-        ways = branchings.sized(15 * len(evidence))(evidence, logs)
-        return evidence, ways, weights, evidence[:, LEVEL].argsort()
-
-    def _by_level(self, roots: Sequence[int], tried: tuple[int, ...]) -> tuple[Ints, Ints]:
-        """The distinct functions as they now read, by level, and where each of `roots` stands."""
-        now = [self.inference.now(root, tried) for root in roots]
-        distinct = sorted(set(now), key=self.inference.functions.rows.__getitem__)
-        places = {root: place for place, root in enumerate(distinct)}
-        return np.array(distinct, np.int64), np.array([places[root] for root in now])
+        """Rules that were made on these figures, kept so that each works out a choice only once."""
+        self._weights_memo = Memo(inference.room)
+        self._evidence_memo = Memo(16)  # its entries are large, and soon out of use
+        self._roots_memo = Memo(inference.room)
+        self._odds_memo = Memo(inference.room)
+        self._marginals_memo = Memo(inference.room)
+        self._capacity = 64
+        """The pairs of nodes that `function_odds` has room for. It doubles when it is too small."""
 
     def odds(self, known: Knowledge, *functions: int) -> Floats:
-        """For each function, the chances that it is open and closed now."""
-        return self._odds.of(self._odds_of, known, functions)
+        """A row for each of `functions`, with the chances that it is open and closed now."""
+        return self._odds_memo.of(self._odds, known, functions)
 
-    def _odds_of(self, known: Knowledge, functions: tuple[int, ...]) -> Floats:
-        roots, places = self._roots.of(self._by_level, functions, known.tried)
-        diagram = self._ways.of(self._ways_on, Knowledge(known.evidence, b"", (), known.readings))
-        shared, values = self.inference.functions.array, known.arrays()[1]
-        run = odds_of.sized(30 * (len(diagram[0]) + len(roots)))
-        while not len(odds := run(*diagram, shared, roots, values, self._pairs)):
-            self._pairs *= 2
-        return (odds / odds.sum(axis=1, keepdims=True))[places]
-
-    def survey(self, known: Knowledge) -> Survey:
-        return self._surveys.of(self._survey, known)
-
-    def _survey(self, known: Knowledge) -> Survey:
-        inference = self.inference
-        functions = *inference.switches, *inference.stages, *inference.reads.values()
-        odds, tests = self._odds_of(known, functions), inference.size + len(inference.stages)
-        return Survey(odds[: inference.size], odds[inference.size : tests], odds[tests:])
+    def survey(self, known: Knowledge) -> Marginals:
+        """The odds of every switch, stage and test, from one pass over the evidence."""
+        return self._marginals_memo.of(self._marginals, known)
 
     def draw(self, known: Knowledge, rng: np.random.Generator | None, count: int) -> Worlds:
-        """The switches as they are now, then each repair's luck. With no `rng`, likely ones."""
+        """Draw `count` worlds, each with its chance given `known`.
+
+        A row holds OPEN or CLOSED for each switch as it is now, and then for the luck of each
+        repair that may fail. With no `rng`, each row is the same likely world.
+        """
         inference = self.inference
-        evidence, ways, weights, _ = self._ways_on(known)
-
-        def pick(chances: Floats) -> Ints:
-            if rng is None:
-                return chances.argmax(axis=1)
-            return (chances.cumsum(axis=1)[:, :-1] <= rng.random((len(chances), 1))).sum(axis=1)
-
-        shape = count, inference.depth
-        closed = np.ones(shape, np.bool_) if rng is None else rng.random(shape) >= weights[:, 1]
-        rows, nodes = np.arange(count), np.full(count, len(evidence) - 1)
-        while (going := nodes > TRUE).any():
-            rows, nodes = rows[going], nodes[going]
-            columns = IF_OPEN + pick(ways[nodes, IF_OPEN:])
-            closed[rows, evidence[nodes, LEVEL]] = columns == IF_CLOSED
-            nodes = evidence[nodes, columns]
-        values = known.arrays()[1]
-        closed[:, values != UNKNOWN] = values[values != UNKNOWN] == CLOSED
+        closed = _draw_variables(self._weighted(known), rng, count)
+        _, values = known.arrays()
+        is_known = values != UNKNOWN
+        closed[:, is_known] = values[is_known] == CLOSED
         for repair in known.tried:
             works = closed[:, [inference.luck[repair]]]
             closed[:, inference.levels[inference.touched[repair]]] |= works
-        kept = [*inference.levels, *(inference.luck[repair] for repair in inference.chancy)]
-        return np.ascontiguousarray(closed[:, kept]).view(np.uint8)
+        luck_levels = [inference.luck[repair] for repair in inference.chancy]
+        return np.ascontiguousarray(closed[:, [*inference.levels, *luck_levels]]).view(np.uint8)
+
+    def _marginals(self, known: Knowledge) -> Marginals:
+        inference = self.inference
+        functions = (*inference.switches, *inference.stages, *inference.reads.values())
+        odds = self._odds(known, functions)
+        first_stage = inference.size
+        first_test = first_stage + len(inference.stages)
+        return Marginals(odds[:first_stage], odds[first_stage:first_test], odds[first_test:])
+
+    def _odds(self, known: Knowledge, functions: tuple[int, ...]) -> Floats:
+        roots, places = self._roots_memo.of(self._sorted_roots, functions, known.tried)
+        # Mending does not change the weighted evidence, so the key leaves out what it changes.
+        observed = Knowledge(known.evidence, b"", (), known.readings)
+        weighted = self._evidence_memo.of(self._weighted, observed)
+        table = self.inference.functions.array
+        _, values = known.arrays()
+        run = function_odds.sized(_FUNCTION_ODDS_STEPS * (len(weighted.evidence) + len(roots)))
+        while True:
+            odds = run(*weighted, table, roots, values, self._capacity)
+            if len(odds):
+                return (odds / odds.sum(axis=1, keepdims=True))[places]
+            self._capacity *= 2
+
+    def _sorted_roots(self, functions: Sequence[int], tried: tuple[int, ...]) -> tuple[Ints, Ints]:
+        """Prepare `functions` for `function_odds`, as they read after the `tried` repairs.
+
+        Returns the distinct roots from the top level down, and the place of each function's root.
+        """
+        roots = [self.inference.after_repairs(function, tried) for function in functions]
+        distinct = sorted(set(roots), key=self.inference.functions.rows.__getitem__)
+        places = {root: place for place, root in enumerate(distinct)}
+        return np.array(distinct, np.int64), np.array([places[root] for root in roots])
+
+    def _weighted(self, known: Knowledge) -> _WeightedEvidence:
+        evidence, _ = known.arrays()
+        weights, log_weights = self._weights_memo.of(self._weights_given, known.readings)
+        run = branch_chances.sized(_BRANCH_CHANCES_STEPS * len(evidence))
+        branches = run(evidence, log_weights)
+        return _WeightedEvidence(evidence, branches, weights, evidence[:, LEVEL].argsort())
+
+    def _weights_given(self, readings: tuple[Readings, ...]) -> tuple[Floats, Floats]:
+        """Each variable's weights after the readings of erring tests, and their logarithms.
+
+        A tally multiplies the weight of each true value of its variable by the likelihood
+
+            P(reads open | the value)^opens × P(reads closed | the value)^closeds.
+
+        The weights are then scaled so that those of open and closed add up to 1 again.
+        """
+        logs = self._log_weights.copy()
+        for level, test, opens, closeds, _ in readings:
+            action = self.inference.actions[test]
+            if_open = [1 - action.miss, action.miss]
+            if_closed = [action.false_alarm, 1 - action.false_alarm]
+            log_likelihoods = np.log(np.clip([if_open, if_closed], LEAST_CHANCE, 1))
+            by_column = log_likelihoods[[OPEN, CLOSED, OPEN]]  # a trigger reads as an open switch
+            logs[level, IF_OPEN:] += by_column @ (opens, closeds)
+            logs[level] -= np.logaddexp(logs[level, IF_OPEN], logs[level, IF_CLOSED])
+        return np.exp(logs.clip(max=_MOST_LOG_WEIGHT)), logs
+
+
+def _draw_variables(
+    weighted: _WeightedEvidence, rng: np.random.Generator | None, count: int
+) -> Bools:
+    """Whether each variable was closed when work began, in `count` worlds of the evidence.
+
+    Every variable is first drawn on its own. Then each world takes a random path down the evidence,
+    which sets the variables that it asks. With no `rng`, the path takes the likeliest branches and
+    the other variables are closed.
+    """
+    evidence, branches, weights, _ = weighted
+    shape = count, len(weights)
+    closed = np.ones(shape, np.bool_) if rng is None else rng.random(shape) >= weights[:, IF_OPEN]
+    worlds = np.arange(count)
+    nodes = np.full(count, len(evidence) - 1)
+    while (unfinished := nodes > TRUE).any():
+        worlds = worlds[unfinished]
+        nodes = nodes[unfinished]
+        columns = IF_OPEN + _pick_columns(branches[nodes, IF_OPEN:], rng)
+        closed[worlds, evidence[nodes, LEVEL]] = columns == IF_CLOSED
+        nodes = evidence[nodes, columns]
+    return closed
+
+
+def _pick_columns(chances: Floats, rng: np.random.Generator | None) -> Ints:
+    """Draw a column from each row of `chances`. With no `rng`, take the likeliest."""
+    if rng is None:
+        return chances.argmax(axis=1)
+    thresholds = chances.cumsum(axis=1)[:, :-1]
+    return (thresholds <= rng.random((len(chances), 1))).sum(axis=1)

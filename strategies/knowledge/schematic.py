@@ -1,6 +1,19 @@
-"""A network and its actions, laid out as functions in one decision diagram."""
+"""A network and its actions as Boolean functions in one decision diagram.
 
-from collections.abc import Sequence
+The diagram has three kinds of variable:
+
+- Each switch has one, which tells how the switch stood when work began.
+- Each repair that may fail has a luck variable, which is closed if the repair works when tried.
+- An erring test may have a few truth variables. Each can stand for what the test should have read
+  during one spell between repairs, so that its readings weigh on a single variable. The test of
+  one switch needs none, unless a repair of that switch may fail.
+
+A section test reads an expression of switches. A stage is one of the parts in series, sharing no
+switch, that the circuit splits into: the circuit is closed just when every stage is.
+"""
+
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -8,112 +21,197 @@ import numpy as np
 from ...networks.action import Action
 from ...networks.arrays import Ints
 from ...networks.errors import InputError, located, suggestion
+from ...networks.formula import Formula
 from ...networks.general.bdd_network import Residual
 from ...networks.network import Network
 from ...networks.polish import parse_formula
 from .functions import Functions
 
-MOST_SUBJECTS = 24
+MOST_TRUTH_VARIABLES = 24
 """How often the section under an erring test may change while its old readings still count."""
 
+_DENSE_NODES_A_SWITCH = 5
+"""A network whose own diagram has more nodes for each switch is copied, and not built again."""
 
-def _tangled_diagram(network: Network) -> Ints | None:
-    """A mesh's or a dense tree's own diagram. To build it again from gates takes far more nodes."""
-    if not isinstance(start := network.start, Residual):
-        return None
-    is_tangled = network.formula.circuit or start.node_count > 5 * len(network.names)
-    return start.nodes if is_tangled else None
+
+class _Kind(IntEnum):
+    """The kinds of variable, in the order in which those beside one switch stand."""
+
+    LUCK = 0
+    SWITCH = 1
+    TRUTH = 2
 
 
 class Schematic:
-    """A network and some actions, by their numbers, as functions of the same variables.
+    """The functions of a network and of its actions. An action is known by its place in `actions`.
 
-    The variables are the switches, the luck of each repair that may fail, and for each erring
-    section test a few that stand for what it should have read.
+    Unless they say otherwise, the attributes hold functions as their numbers in `functions`.
     """
 
+    size: int
+    """The number of switches."""
+    touched: list[list[int]]
+    """For each action, the numbers of the switches that it reads or mends."""
+    chancy: list[int]
+    """The numbers of the repairs that may fail."""
+
+    depth: int
+    """The number of variables, and so of levels."""
+    levels: Ints
+    """The level of each switch."""
+    luck: dict[int, int]
+    """The level of the luck variable of each repair that may fail."""
+    truth_levels: dict[int, list[int]]
+    """The levels of the truth variables of each test that has any."""
+
+    switches: list[int]
+    """The function of each switch alone."""
+    circuit: int
+    members: list[int]
+    """The parts of the top series as the user wrote it. Unlike stages, they may share switches.
+    The list is empty if the circuit was copied from the network's own diagram."""
+    stages: list[int]
+    """The stages, from the bottom of the diagram up."""
+    reads: dict[int, int]
+    """What each test reads. The entry of a replacement or a repair is its first switch."""
+    series: dict[int, set[int]]
+    """For each section test, the parts of its top series as the user wrote it."""
+    odd_tests: list[int]
+    """The numbers of the section tests whose `series` has a part that is not a stage."""
+    odd_parts: set[int]
+    """All of those parts."""
+    node_count: int
+    """The size of the circuit's diagram, with a node for each level, as a measure of work."""
+
     def __init__(self, network: Network, actions: Sequence[Action]) -> None:
-        self.actions, self.size = actions, len(network.names)
-        numbers = {name: switch for switch, name in enumerate(network.names)}
-        formulas = {}
-        self.touched: list[list[int]] = []
-        """The switches that each action reads or mends."""
-        for number, action in enumerate(actions):
-            with located(action.name):
-                if action.checks is not None:
-                    formulas[number] = parse_formula(action.checks)
-                names = formulas[number].names if number in formulas else action.mends
-                names = names or [action.name]
-                for name in (name for name in names if name not in numbers):
-                    raise InputError(f"there is no switch {name!r}; {suggestion(name, numbers)}")
-                self.touched.append([numbers[name] for name in names])
-        self.chancy = [at for at, action in enumerate(actions) if action.success < 1]
-        self._lay_out(network.decision_order)
-        nodes = _tangled_diagram(network)
-        if formulas and nodes is None and not network.formula.is_read_once:
-            self._lay_out(self._last_stage_first(network))
+        self.actions = actions
+        self.size = len(network.names)
+        self.touched, sections = _parse_actions(network, actions)
+        self.chancy = [number for number, action in enumerate(actions) if action.success < 1]
 
-        self.functions = functions = Functions(self.depth)
-        self.switches = [functions.variable(level) for level in self.levels.tolist()]
-        self.circuit, self.members = (
-            functions.of_formula(network.formula, self.switches)
-            if nodes is None
-            else (functions.of_diagram(nodes, self.switches), list[int]())
-        )
-        """The circuit, and the series that it is written as, whose members may share switches."""
-        stages = functions.stages(self.circuit)[::-1]
-        self.stages = [stage for stage, _ in stages]
-        """The independent parts of the top series."""
-        self.stage_at = np.full(self.depth, -1)
-        for stage, (_, levels) in enumerate(stages):
-            self.stage_at[levels.start : levels.stop] = stage
-        self.reads = {at: self.switches[each[0]] for at, each in enumerate(self.touched)}
-        """The function of each test."""
-        self.odd_tests: list[int] = []
-        """The section tests that are no series of whole stages."""
-        self.odd_parts: set[int] = set()
-        """What they are a series of, beside stages."""
-        self.series: dict[int, set[int]] = {}
-        whole = set(self.stages)
-        for number, formula in formulas.items():
-            variables = [self.switches[switch] for switch in self.touched[number]]
-            self.reads[number], members = functions.of_formula(formula, variables)
-            self.series[number] = set(members)
-            self.odd_tests += [] if whole.issuperset(members) else [number]
-            self.odd_parts.update(self.series[number] - whole)
-        self.node_count = len(functions.below(self.circuit)) + self.depth
-        functions.is_laid_out = True
+        own_diagram = _diagram_to_copy(network)
+        self._assign_levels(network.decision_order)
+        if sections and own_diagram is None and not network.formula.is_read_once:
+            self._assign_levels(self._last_stage_first(network))
 
-    def _last_stage_first(self, network: Network) -> Sequence[int]:
-        """Then sections that all start at the first stage share their nodes."""
-        functions, first = Functions(self.depth), np.zeros(self.depth, np.int64)
-        switches = [functions.variable(level) for level in self.levels.tolist()]
-        numbers = np.full(self.depth, self.size)
-        numbers[self.levels] = np.arange(self.size)
-        for _, levels in functions.stages(functions.of_formula(network.formula, switches)[0]):
-            first[levels] = numbers[levels].min()
-        return np.lexsort((self.levels, -first[self.levels])).tolist()
-
-    def _lay_out(self, order: Sequence[int]) -> None:
-        """Each other variable stands beside its switches, which keeps the diagrams narrow."""
-        rank = np.argsort(order)
-        places = [(rank[switch], 0, switch) for switch in range(self.size)]
-        places += [(rank[self.touched[repair]].min(), -1, repair) for repair in self.chancy]
-        unsure = {switch for repair in self.chancy for switch in self.touched[repair]}
-        for test, switches in enumerate(self.touched):
-            if self.actions[test].errs and (len(switches) > 1 or switches[0] in unsure):
-                count = min(len(switches) + len(self.chancy) + 1, MOST_SUBJECTS)
-                places += [(rank[switches].max(), 1, test)] * count
-        self.depth, self.levels = len(places), np.empty(self.size, np.int64)
-        self.luck: dict[int, int] = {}
-        self.subjects: dict[int, list[int]] = {}
-        for level, (_, kind, number) in enumerate(sorted(places)):
-            if kind > 0:
-                self.subjects.setdefault(number, []).append(level)
-            else:
-                (self.luck if kind else self.levels)[number] = level
+        self.functions = Functions(self.depth)
+        self._build_circuit(network, own_diagram)
+        self._build_tests(sections)
+        self.node_count = len(self.functions.below(self.circuit)) + self.depth
+        self.functions.holds_network = True
 
     @cached_property
     def stage_of(self) -> Ints:
-        """For each switch; -1 for one that never matters."""
-        return self.stage_at[self.levels]
+        """The place in `stages` of each switch's stage, or -1 if its level lies in no stage."""
+        return self._stage_of_level[self.levels]
+
+    def _assign_levels(self, order: Sequence[int]) -> None:
+        """Give every variable a level, with the switches in this `order` from the top down.
+
+        A luck variable stands just above the first of its switches, and truth variables just below
+        the last of theirs. Keeping related variables close keeps the diagrams narrow.
+        """
+        rank = np.argsort(order)
+        variables = [(rank[switch], _Kind.SWITCH, switch) for switch in range(self.size)]
+        for repair in self.chancy:
+            variables.append((rank[self.touched[repair]].min(), _Kind.LUCK, repair))
+        unsurely_mended = {switch for repair in self.chancy for switch in self.touched[repair]}
+        for test, switches in enumerate(self.touched):
+            if self.actions[test].errs and (len(switches) > 1 or switches[0] in unsurely_mended):
+                # What it reads can change once for each switch and each repair that may fail.
+                spells = min(len(switches) + len(self.chancy) + 1, MOST_TRUTH_VARIABLES)
+                variables += [(rank[switches].max(), _Kind.TRUTH, test)] * spells
+
+        self.depth = len(variables)
+        self.levels = np.empty(self.size, np.int64)
+        self.luck = {}
+        self.truth_levels = {}
+        for level, (_, kind, number) in enumerate(sorted(variables)):
+            if kind is _Kind.SWITCH:
+                self.levels[number] = level
+            elif kind is _Kind.LUCK:
+                self.luck[number] = level
+            else:
+                self.truth_levels.setdefault(number, []).append(level)
+
+    def _last_stage_first(self, network: Network) -> Sequence[int]:
+        """An order of the switches with the stage that was written last at the top.
+
+        Section tests that all start at the first stage then share their nodes. The stages are
+        found in a trial diagram with the present levels, and each keeps its present inner order.
+        """
+        trial = Functions(self.depth)
+        switches = [trial.variable(level) for level in self.levels.tolist()]
+        circuit, _ = trial.of_formula(network.formula, switches)
+        switch_at = np.full(self.depth, self.size)
+        switch_at[self.levels] = np.arange(self.size)
+        first_switch_of_stage = np.zeros(self.depth, np.int64)
+        for _, levels in trial.stages(circuit):
+            first_switch_of_stage[levels] = switch_at[levels].min()
+        return np.lexsort((self.levels, -first_switch_of_stage[self.levels])).tolist()
+
+    def _build_circuit(self, network: Network, own_diagram: Ints | None) -> None:
+        """Build the functions of the switches, the circuit and its stages."""
+        functions = self.functions
+        self.switches = [functions.variable(level) for level in self.levels.tolist()]
+        if own_diagram is None:
+            self.circuit, self.members = functions.of_formula(network.formula, self.switches)
+        else:
+            self.circuit = functions.of_diagram(own_diagram, self.switches)
+            self.members = []
+        self.stages = []
+        self._stage_of_level = np.full(self.depth, -1)
+        for number, (stage, levels) in enumerate(reversed(functions.stages(self.circuit))):
+            self.stages.append(stage)
+            self._stage_of_level[levels.start : levels.stop] = number
+
+    def _build_tests(self, sections: Mapping[int, Formula]) -> None:
+        """Build the function of each test. `sections` has the formula of each section test."""
+        self.reads = {test: self.switches[own[0]] for test, own in enumerate(self.touched)}
+        self.series = {}
+        self.odd_tests = []
+        self.odd_parts = set()
+        stages = set(self.stages)
+        for test, formula in sections.items():
+            variables = [self.switches[switch] for switch in self.touched[test]]
+            self.reads[test], parts = self.functions.of_formula(formula, variables)
+            self.series[test] = set(parts)
+            odd_parts = self.series[test] - stages
+            if odd_parts:
+                self.odd_tests.append(test)
+                self.odd_parts.update(odd_parts)
+
+
+def _parse_actions(
+    network: Network, actions: Sequence[Action]
+) -> tuple[list[list[int]], dict[int, Formula]]:
+    """The switches that each action reads or mends, and the formula of each section test."""
+    switch_named = {name: switch for switch, name in enumerate(network.names)}
+    touched: list[list[int]] = []
+    sections: dict[int, Formula] = {}
+    for number, action in enumerate(actions):
+        with located(action.name):
+            names = action.mends
+            if action.checks is not None:
+                sections[number] = parse_formula(action.checks)
+                names = sections[number].names
+            names = names or (action.name,)
+            for name in names:
+                if name not in switch_named:
+                    hint = suggestion(name, switch_named)
+                    raise InputError(f"there is no switch {name!r}; {hint}")
+            touched.append([switch_named[name] for name in names])
+    return touched, sections
+
+
+def _diagram_to_copy(network: Network) -> Ints | None:
+    """The network's own decision diagram, if it is that of a graph or a dense fault tree.
+
+    To build one of those again from its gates would take far more nodes than to copy it.
+    """
+    start = network.start
+    if not isinstance(start, Residual):
+        return None
+    if network.formula.circuit or start.node_count > _DENSE_NODES_A_SWITCH * len(network.names):
+        return start.nodes
+    return None

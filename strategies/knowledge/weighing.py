@@ -1,126 +1,195 @@
-"""The chances that functions are open and closed, given evidence and a weight for each way."""
+"""Weighted model counting on decision diagrams: the chance of a function, given evidence.
+
+Each variable has a weight for being open, for being closed and for being the trigger of an alarm.
+The weight of a world is the product of those of its variables, and
+
+    P(f is closed | evidence) = weight of the possible worlds with f closed / weight of them all.
+
+A variable's weights for open and closed add up to 1, so a variable that a path skips adds no
+factor. `branch_chances` turns the evidence into a Markov chain that draws a possible world from
+the top level down, as the backward pass of the forward-backward algorithm does. `function_odds`
+is the forward pass. Arrays of weights and chances use the columns of `functions.py`.
+"""
 
 import numpy as np
 
 from ...networks.arrays import Floats, Ints
 from ...networks.kernels import kernel
-from .evidence import as_it_stands, onward, slot_for
+from .evidence import child_pair, skip_known, slot_for
 from .functions import FALSE, IF_OPEN, IF_TRIGGER, LEVEL, TRUE
 
-FAINT = 1e-150
-"""The least chance of anything that can happen, so that only the impossible has chance 0."""
+LEAST_CHANCE = 1e-150
+"""The floor under the chance of anything that can happen, so that only the impossible has 0."""
+
+# The columns of a frame of `_odds_from`.
+_SLOT = 0
+"""Where the frame's pair of nodes stands in the hash table of pairs."""
+_NODE = 1
+_FUNCTION = 2
+_COLUMN = 3
+"""The branch that is being followed. It starts just before IF_OPEN."""
 
 
 @kernel
-def branchings(evidence: Ints, log_weights: Floats) -> Floats:
-    """The chance of each way on from each node. In logarithms, so that nothing underflows."""
-    chances, totals = np.zeros((len(evidence), 4)), np.zeros(len(evidence))
-    for node in range(2, len(evidence)):
-        most = -np.inf
+def branch_chances(evidence: Ints, log_weights: Floats) -> Floats:
+    """For each node of `evidence`, the chance of each branch, given that a world passes the node.
+
+    With w(level, column) the weight of a branch, the worlds below a node weigh
+
+        W(node) = Σ w(level, column) × W(child),    where W(TRUE) = 1 and W(FALSE) = 0,
+
+    and a branch's chance is its share of that sum. W is kept as a logarithm, lest it underflow.
+    """
+    chances = np.zeros((len(evidence), 4))
+    log_totals = np.zeros(len(evidence))
+    for node in range(TRUE + 1, len(evidence)):
+        # The node's row holds first the logarithms of the terms, then the terms over the largest.
+        level = evidence[node, LEVEL]
+        largest = -np.inf
         for column in range(IF_OPEN, IF_TRIGGER + 1):
             child = evidence[node, column]
             if child:
-                chances[node, column] = log_weights[evidence[node, LEVEL], column] + totals[child]
-                most = max(most, chances[node, column])
+                chances[node, column] = log_weights[level, column] + log_totals[child]
+                largest = max(largest, chances[node, column])
         total = 0.0
         for column in range(IF_OPEN, IF_TRIGGER + 1):
             if evidence[node, column]:
-                chances[node, column] = max(np.exp(chances[node, column] - most), FAINT)
+                chances[node, column] = max(np.exp(chances[node, column] - largest), LEAST_CHANCE)
                 total += chances[node, column]
         for column in range(IF_OPEN, IF_TRIGGER + 1):
             chances[node, column] /= total
-        totals[node] = most + np.log(total)
+        log_totals[node] = largest + np.log(total)
     return chances
 
 
 @kernel
-def odds_of(
-    evidence: Ints, ways: Floats, weights: Floats, order: Ints, functions: Ints, roots: Ints,
-    values: Ints, room: int,
+def function_odds(
+    evidence: Ints, branches: Floats, weights: Floats, by_level: Ints, functions: Ints,
+    roots: Ints, values: Ints, capacity: int,
 ) -> Floats:  # fmt: skip
-    """The chances that each of `roots` is open and closed; none if `room` is too small.
+    """For each function of `roots`, the chances that it is now open and closed, given `evidence`.
 
-    `order` lists the evidence's nodes by level, and `roots` are by level too. One sweep down the
-    evidence keeps the chance of each node on its front, from which each root is then followed.
+    `branches` comes from `branch_chances`, and `weights` serves for variables that the evidence
+    skips. `by_level` lists the nodes of the evidence from the top level down, and `roots` must be
+    in that order too. Returns no rows if the work needs over `capacity` pairs of nodes.
+
+    One sweep down the evidence serves all roots. It keeps the frontier: the first node at or below
+    the root's level on each path. The function asks nothing above that level, so
+
+        P(outcome) = Σ over the frontier of P(a world passes the node) × P(outcome | the node).
     """
-    pairs, found = np.zeros(2 * room, np.int64), np.zeros((2 * room + 1, 2))
-    frames = np.empty((len(values) + 1, 4), np.int64)
-    odds, mass = np.zeros((len(roots), 2)), np.zeros(len(evidence))
-    front, width, passed = np.empty(len(evidence), np.int64), 1, 0
-    front[0], mass[len(evidence) - 1] = len(evidence) - 1, 1.0
-    for at in range(len(roots)):
-        root = as_it_stands(functions, int(roots[at]), values)
+    pairs = np.zeros(2 * capacity, np.int64)
+    pair_odds = np.zeros((2 * capacity + 1, 2))
+    frames = np.empty((len(values) + 1, _COLUMN + 1), np.int64)
+    odds = np.zeros((len(roots), 2))
+    reach = np.zeros(len(evidence))
+    reach[len(evidence) - 1] = 1.0
+    frontier = np.empty(len(evidence), np.int64)
+    frontier[0] = len(evidence) - 1
+    width = 1
+    swept = 0
+    for index in range(len(roots)):
+        root = skip_known(functions, int(roots[index]), values)
         if root <= TRUE:
-            odds[at, root] = 1.0
+            odds[index, root] = 1.0
             continue
-        level = functions[roots[at], LEVEL]
-        while evidence[order[passed], LEVEL] < level:
-            node = order[passed]
+
+        # Pass the chance of reaching each node above the root's level on to its children.
+        level = functions[roots[index], LEVEL]
+        while evidence[by_level[swept], LEVEL] < level:
+            node = by_level[swept]
             for column in range(IF_OPEN, IF_TRIGGER + 1):
                 child = evidence[node, column]
                 if child:
-                    if not mass[child]:
-                        front[width], width = child, width + 1
-                    mass[child] += _times(float(mass[node]), ways[node, column])
-            passed += 1
+                    if not reach[child]:
+                        frontier[width] = child
+                        width += 1
+                    reach[child] += _product(float(reach[node]), branches[node, column])
+            swept += 1
+
+        # Take the swept nodes off the frontier, and sum over the others.
         kept = 0
         for place in range(width):
-            node = front[place]
-            if evidence[node, LEVEL] >= level:
-                front[kept], kept = node, kept + 1
-                slot = _follow(
-                    evidence, ways, weights, functions, values, pairs, found, frames, node, root
-                )
-                if slot < 0:
-                    return odds[:0]
-                for outcome in range(2):
-                    odds[at, outcome] += _times(float(mass[node]), found[slot, outcome])
+            node = frontier[place]
+            if evidence[node, LEVEL] < level:
+                continue
+            frontier[kept] = node
+            kept += 1
+            slot = _odds_from(
+                evidence, branches, weights, functions, values, pairs, pair_odds, frames, node, root
+            )
+            if slot < 0:
+                return odds[:0]
+            for outcome in range(2):
+                odds[index, outcome] += _product(float(reach[node]), pair_odds[slot, outcome])
         width = kept
     return odds
 
 
 @kernel
-def _follow(
-    evidence: Ints, ways: Floats, weights: Floats, functions: Ints, values: Ints, pairs: Ints,
-    found: Floats, frames: Ints, node: int, function: int,
+def _odds_from(
+    evidence: Ints, branches: Floats, weights: Floats, functions: Ints, values: Ints, pairs: Ints,
+    pair_odds: Floats, frames: Ints, node: int, function: int,
 ) -> int:  # fmt: skip
-    """The row of `found` with the odds of `function` from `node` on. Its last row counts pairs."""
+    """Work out the chances that `function` is open and closed, in the worlds that pass `node`.
+
+        odds(node, function) = Σ over the three branches of chance × odds(the pair of children)
+
+    The search is depth first, with the stack `frames` in place of recursion. Results are kept
+    between calls: `pairs` is a hash table of pairs of nodes, and `pair_odds` has the two chances
+    for each of its slots. One extra row at the end of `pair_odds` counts the pairs. Returns the
+    slot of the answer, or -1 if the table is more than half full.
+    """
     depth = -1
     while True:
-        function = as_it_stands(functions, function, values)
+        # Look the present pair up. If it is new, answer it at once or else push a frame for it.
+        function = skip_known(functions, function, values)
+        # A constant has the same odds from every node. Its key avoids 0, the mark of an empty slot.
         key = int(node) * len(functions) + function if function > TRUE else function + 1
         slot = slot_for(pairs, key)
-        if node != FALSE and not pairs[slot]:
+        has_odds = node != FALSE  # a branch with no possible world adds nothing
+        if has_odds and not pairs[slot]:
             pairs[slot] = key
-            found[-1, 0] += 1
-            if 2 * found[-1, 0] > len(pairs):
+            pair_odds[-1, 0] += 1
+            if 2 * pair_odds[-1, 0] > len(pairs):
                 return -1
             if function <= TRUE:
-                found[slot, function] = 1.0
+                pair_odds[slot, function] = 1.0
             else:
                 depth += 1
-                frames[depth, 0], frames[depth, 1], frames[depth, 2] = slot, node, function
-                frames[depth, 3] = LEVEL
-                node = FALSE
+                frames[depth, _SLOT] = slot
+                frames[depth, _NODE] = node
+                frames[depth, _FUNCTION] = function
+                frames[depth, _COLUMN] = IF_OPEN - 1
+                has_odds = False
+
+        # Add the odds in `slot` to the top frame's. A frame that is finished hands its own on.
         while True:
             if depth < 0:
                 return slot
-            above, column = frames[depth, 1], frames[depth, 3]
-            level = min(evidence[above, LEVEL], functions[frames[depth, 2], LEVEL])
-            if node != FALSE:
-                asked = evidence[above, LEVEL] == level
-                chance = ways[above, column] if asked else weights[level, column]
+            parent = frames[depth, _NODE]
+            column = frames[depth, _COLUMN]
+            level = min(evidence[parent, LEVEL], functions[frames[depth, _FUNCTION], LEVEL])
+            if has_odds:
+                is_asked = evidence[parent, LEVEL] == level
+                chance = float(branches[parent, column] if is_asked else weights[level, column])
+                parent_slot = frames[depth, _SLOT]
                 for outcome in range(2):
-                    found[frames[depth, 0], outcome] += _times(float(chance), found[slot, outcome])
+                    pair_odds[parent_slot, outcome] += _product(chance, pair_odds[slot, outcome])
             if column < IF_TRIGGER:
                 break
-            slot, node, depth = int(frames[depth, 0]), TRUE, depth - 1
-        frames[depth, 3] += 1
-        node, function = onward(
-            evidence, int(above), functions, int(frames[depth, 2]), level, column + 1
+            slot = int(frames[depth, _SLOT])
+            has_odds = True
+            depth -= 1
+
+        # Go down the next branch of the top frame.
+        frames[depth, _COLUMN] += 1
+        node, function = child_pair(
+            evidence, int(parent), functions, int(frames[depth, _FUNCTION]), level, column + 1
         )
 
 
 @kernel
-def _times(chance: float, other: float) -> float:
-    return max(chance * other, FAINT) if other else 0.0
+def _product(chance: float, other: float) -> float:
+    """The product of a positive `chance` and `other`, which is 0 only if `other` is."""
+    return max(chance * other, LEAST_CHANCE) if other else 0.0
