@@ -1,13 +1,17 @@
-"""The check of a written procedure, for every job.
+"""Explicit-state model checking of a written procedure, for every job.
 
-Its flow, which prices it, meets every defeat in the states that it follows. That is not enough in
-two cases. There may be too many states to follow. And each reading of a test that errs makes a new
-state, so that an endless round never shows as a loop of states. So the flowchart is also followed
-in single worlds, where the steps and the ways between them make a small graph. A misreading is a
-way on, but is no way out of a round: a crew must not depend on one.
+A procedure is priced by its flow, which follows it through the states of the crew's knowledge and
+so meets every defeat in those states. That is not enough in two cases. There may be too many
+states to follow. And each reading of a test that errs makes a new state, so that an endless loop
+of steps never shows as a loop of states.
+
+So the flowchart is also followed in single worlds, where a world is the truth of one incident. The
+pairs of a step and a world then make a small graph, which is searched in full. A misreading may
+lead into a loop, but does not count as a way out of one: a crew must not depend on it.
 """
 
 from collections.abc import Hashable
+from typing import TypeAlias
 
 from ...networks.problem import Problem
 from ..diagram import RULED_OUT, Diagram
@@ -17,123 +21,158 @@ from ..following import Ending, Follower, Position, refusal, round_from
 from ..registry import means
 from ..search.budget import Meter, timer
 from ..search.work import step_work
-from .worlds import Showing, WorldModel
+from .tuning import DEFAULT_AUDIT_TUNING, AuditTuning
+from .worlds import Transition, WorldModel
 
-AUDIT_WORK, VISIT_WORK = 6e5, 15
-"""Counted microseconds for all the worlds, and for one step in one of them."""
+_Trace: TypeAlias = list[tuple[int, Transition]]
+"""Each action from the first step on, with what happened when it was taken."""
 
-END = -1
+_END = -1
+"""In place of the next node, where work ends."""
 
 
-def audit(problem: Problem, diagram: Diagram, meter: Meter | None = None) -> None:
+def audit(
+    problem: Problem,
+    diagram: Diagram,
+    meter: Meter | None = None,
+    tuning: AuditTuning = DEFAULT_AUDIT_TUNING,
+) -> None:
     """Raise `DefeatError` if some fault is found that defeats `diagram`."""
-    diagram, meter = diagram.fitted(problem), meter or timer()
-    # A flow spends all its work on a round that it cannot see, so with loops worlds come first.
+    diagram = diagram.fitted(problem)
+    meter = meter or timer()
+    # A flow spends all its work on a loop that it cannot see, so with loops the worlds come first.
     if diagram.has_loops:
-        _try_worlds(problem, diagram, meter)
-    if not affordable_flow(diagram, problem, meter).is_whole and not diagram.has_loops:
-        _try_worlds(problem, diagram, meter)
+        _try_worlds(problem, diagram, meter, tuning)
+    flow = affordable_flow(diagram, problem, meter)  # which raises at any defeat that it meets
+    if not flow.is_whole and not diagram.has_loops:
+        _try_worlds(problem, diagram, meter, tuning)
 
 
-def _try_worlds(problem: Problem, diagram: Diagram, meter: Meter) -> None:
+def _try_worlds(problem: Problem, diagram: Diagram, meter: Meter, tuning: AuditTuning) -> None:
+    """Search one world after another for a defeat, until the work or the time runs out."""
     model = means("worlds", problem)(problem, diagram)
     if model is None:
         return
-    crew, work = Follower(problem, diagram), 0.0
-    for world in model.candidates(meter):
-        trial = _Trial(crew, diagram, model, world)
-        work += trial.run(meter)
-        if work > AUDIT_WORK or meter.stop:
+    crew = Follower(problem, diagram)
+    work = 0.0
+    for world in model.candidates(meter, tuning):
+        work += _WorldSearch(crew, diagram, model, world).run(meter, tuning)
+        if work > tuning.most_work or meter.stop:
             return
 
 
-class _Trial:
-    """A breadth-first search of all that can happen in one world, misreadings included."""
+class _WorldSearch:
+    """A breadth-first search of all that can happen from one world, misreadings included.
+
+    The model of the worlds only points out traces that may be defeats. Each of them is replayed
+    through the crew's knowledge, which has the last word, so every refusal rests on a real fault.
+    """
 
     def __init__(
         self, crew: Follower, diagram: Diagram, model: WorldModel, world: Hashable
     ) -> None:
-        self._crew, self._diagram, self._model, self._world = crew, diagram, model, world
+        self._crew = crew
+        self._diagram = diagram
+        self._model = model
+        self._first_world = world
         self._nodes = [(0, world)]
-        """A step, and the world as it is by then."""
+        """Each node of the graph: a step, and the world as it is by then."""
         self._numbers = {(0, world): 0}
-        self._sources: list[tuple[int, Showing] | None] = [None]
+        self._parents: list[tuple[int, Transition] | None] = [None]
+        """The node and the transition by which each node was first reached."""
         self._work = 0.0
 
-    def run(self, meter: Meter) -> float:
-        """Raises the defeat if there is one, and else returns the work that it took."""
-        onward: list[list[int]] = []
-        for node, _ in enumerate(self._nodes):
-            self._work += VISIT_WORK
-            is_spent = self._work > AUDIT_WORK or meter.stop
-            onward.append([END] if node and is_spent else self._expand(node))
-        node = first_trapped(onward)
-        if node is not None:
-            self._refuse_round(node)
+    def run(self, meter: Meter, tuning: AuditTuning) -> float:
+        """Raise the defeat if there is one, and else return the work that the search took."""
+        successors: list[list[int]] = []
+        while len(successors) < len(self._nodes):
+            node = len(successors)
+            self._work += tuning.visit_work
+            is_spent = self._work > tuning.most_work or meter.stop
+            # A node that is left unexpanded counts as an end, so that it causes no refusal.
+            successors.append([_END] if is_spent and node > 0 else self._expand(node))
+        trapped = first_trapped(successors)
+        if trapped is not None:
+            self._refuse_loop(trapped)
         return self._work
 
     def _expand(self, node: int) -> list[int]:
-        """Add what can follow `node`, and return what follows it when nothing errs."""
-        diagram, model = self._diagram, self._model
+        """Add the nodes that can follow `node`, and return those that follow when nothing errs."""
+        diagram = self._diagram
         step, world = self._nodes[node]
         test = diagram.tests.item(step)
         if test in self._crew.problem.conclusions.values():
-            return [END]
-        if model.is_in_doubt(world, test):
-            self._replay(self._way_to(node))
-        truly_onward = []
-        for showing in model.showings(world, test):
-            child, target = diagram.children.item(step, showing.outcome), END
-            if showing.world is not None and child >= 0:
-                target = self._numbers.setdefault((child, showing.world), len(self._nodes))
-                if target == len(self._nodes):
-                    self._nodes.append((child, showing.world))
-                    self._sources.append((node, showing))
-            elif showing.world is not None:
+            return [_END]
+        if self._model.may_be_forbidden(world, test):
+            self._replay(self._trace_to(node))
+        true_successors = []
+        for transition in self._model.transitions(world, test):
+            child = diagram.children.item(step, transition.outcome)
+            if transition.world is None:
+                successor = _END
+            elif child >= 0:
+                successor = self._numbers.setdefault((child, transition.world), len(self._nodes))
+                if successor == len(self._nodes):
+                    self._nodes.append((child, transition.world))
+                    self._parents.append((node, transition))
+            else:
+                successor = _END
                 claim = None if child == RULED_OUT else diagram.verdicts[~child]
-                if not model.is_surely_right(showing.world, claim):
-                    self._replay([*self._way_to(node), (test, showing)])
-            if showing.outcome == showing.truth:
-                truly_onward.append(target)
-        return truly_onward
+                if not self._model.is_surely_right(transition.world, claim):
+                    self._replay([*self._trace_to(node), (test, transition)])
+            if transition.outcome == transition.truth:
+                true_successors.append(successor)
+        return true_successors
 
-    def _way_to(self, node: int) -> list[tuple[int, Showing]]:
-        way = []
-        while (source := self._sources[node]) is not None:
-            node, showing = source
-            way.append((self._diagram.tests.item(self._nodes[node][0]), showing))
-        return way[::-1]
+    def _test_at(self, node: int) -> int:
+        step, _ = self._nodes[node]
+        return self._diagram.tests.item(step)
 
-    def _replay(self, way: list[tuple[int, Showing]]) -> bool:
-        """Judge one way by what the crew knows, as a flow does. False if that rules it out."""
-        crew, taken = self._crew, []
-        self._work += (1 + len(way)) * step_work(crew.problem)
+    def _trace_to(self, node: int) -> _Trace:
+        backwards = []
+        while (parent := self._parents[node]) is not None:
+            node, transition = parent
+            backwards.append((self._test_at(node), transition))
+        return backwards[::-1]
+
+    def _replay(self, trace: _Trace) -> bool:
+        """Follow `trace` through the crew's knowledge, as a flow does, and raise at any defeat.
+
+        Returns whether the crew can follow all of it. Its knowledge may rule an outcome out, or
+        end the work sooner.
+        """
+        crew = self._crew
+        self._work += (1 + len(trace)) * step_work(crew.problem)
+        taken = []
         place = crew.begin()
-        for test, showing in way:
+        for test, transition in trace:
             if not isinstance(place, Position):
                 return False
             if cause := crew.objection_to_step(place, test):
                 raise crew.defeat(cause, taken, place)
-            taken.append((place.state, test, showing.outcome))
-            place = crew.after(place, test, showing.outcome)
+            taken.append((place.state, test, transition.outcome))
+            place = crew.after(place, test, transition.outcome)
         if place is None:
             return False
         if isinstance(place, Ending):
-            cause = crew.objection_to_ending(place, way[-1][0] if way else None)
+            last_test = trace[-1][0] if trace else None
+            cause = crew.objection_to_ending(place, last_test)
         else:
             cause = crew.objection_to_step(place, crew.test_at(place))
         if cause:
             raise crew.defeat(cause, taken, place)
         return True
 
-    def _refuse_round(self, node: int) -> None:
-        problem, way = self._crew.problem, self._way_to(node)
-        if not self._replay(way):
+    def _refuse_loop(self, node: int) -> None:
+        """Raise the defeat at a node from which true readings never end, if a crew can reach it."""
+        problem = self._crew.problem
+        trace = self._trace_to(node)
+        if not self._replay(trace):
             return
         seen = []
-        for test, (outcome, truth, _) in way:
+        for test, (outcome, truth, _) in trace:
             words = problem.outcomes(test)
             misreading = "" if outcome == truth else f", misread as {words[outcome]}"
             seen.append(f"{problem.names[test]}: {words[truth]}{misreading}")
-        cause = round_from(problem, self._diagram.tests.item(self._nodes[node][0]))
-        raise refusal(self._model.in_words(self._world), cause, seen)
+        cause = round_from(problem, self._test_at(node))
+        raise refusal(self._model.in_words(self._first_world), cause, seen)

@@ -1,4 +1,9 @@
-"""The worlds of a D-matrix: one fault, and the outcomes that are drawn once in an incident."""
+"""The worlds of a D-matrix, for the audit of a written procedure.
+
+A world is one fault, which is a row of the matrix. Some outcomes are not fixed by the fault: that
+of a test whose cell is unknown, and that of a repair that may fail. Each is drawn when its action
+is first taken, and is part of the world from then on.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,73 +13,91 @@ from ...networks.matrix import UNKNOWN
 from ...networks.problem import Problem, Verdict
 from ..diagram import Diagram
 from ..search.budget import Meter
-from .worlds import Showing
+from .tuning import AuditTuning
+from .worlds import Transition
 
-FAILS = RESTORES = 1
-"""The second outcome of a test that may err, and of a repair."""
+_TEST_FAILS = 1
+"""The outcome of a two-way test that detects the fault."""
+
+_STILL_FAULTY, _RESTORED = 0, 1
+"""The outcomes of a replacement or a repair."""
 
 
-class Fault(NamedTuple):
+class FaultWorld(NamedTuple):
     row: int
+    """The fault."""
     drawn: frozenset[tuple[int, int]] = frozenset()
-    """The actions whose outcome was in doubt until they were first taken, with that outcome."""
+    """Each action whose outcome has been drawn, with that outcome."""
+
+    def with_drawn(self, test: int, outcome: int) -> "FaultWorld":
+        return self._replace(drawn=self.drawn | {(test, outcome)})
 
 
 class Faults:
+    """The `WorldModel` of any job on a D-matrix. It is the same for every flowchart."""
+
     def __init__(self, problem: Problem, diagram: Diagram) -> None:
         matrix = problem.simplest.fault_matrix
         assert matrix is not None
-        self._problem, self._matrix = problem, matrix
+        self._problem = problem
+        self._matrix = matrix
         self._units = matrix.units or matrix.faults
+        """For each fault, the name of the part whose replacement mends it."""
         self._actions = [problem.action(test) for test in range(len(problem.names))]
-        self._detection = {(row, test): odds for row, test, odds in matrix.detection_chances}
-        # Only a job that may guess or mend takes a chance of detection anew at each reading.
-        self._redraws = bool(problem.conclusions) or any(each.mends for each in self._actions)
+        self._redrawn: set[tuple[int, int]] = set()
+        """The cells, as (row, test), whose outcome is drawn anew at each reading."""
+        # Only a job that may guess or mend treats a chance of detection in that way.
+        if problem.conclusions or any(action.mends for action in self._actions):
+            self._redrawn = {(row, test) for row, test, _ in matrix.detection_chances}
 
-    def candidates(self, meter: Meter) -> Iterator[Fault]:
-        """The least likely first, since a flow follows the likeliest."""
+    def candidates(self, meter: Meter, tuning: AuditTuning) -> Iterator[FaultWorld]:
+        """Every fault, the least likely first, since a flow follows the likeliest."""
         rows = {name: row for row, name in enumerate(self._matrix.faults)}
         beliefs = self._problem.beliefs(self._problem.start)
-        return (Fault(rows[belief.label]) for belief in reversed(beliefs))
+        return (FaultWorld(rows[belief.label]) for belief in reversed(beliefs))
 
-    def showings(self, world: Fault, test: int) -> list[Showing]:
+    def transitions(self, world: FaultWorld, test: int) -> list[Transition]:
         action = self._actions[test]
         if action.mends:
-            return self._mending(world, test, action)
-        showings = []
-        for truth, after in self._truths(world, test):
-            showings.append(Showing(truth, truth, after))
-            if action.miss if truth == FAILS else action.false_alarm:
-                showings.append(Showing(1 - truth, truth, after))
-        return showings
+            return self._repair_transitions(world, test, action)
+        transitions = []
+        for truth, after in self._true_outcomes(world, test):
+            transitions.append(Transition(truth, truth, after))
+            error_rate = action.miss if truth == _TEST_FAILS else action.false_alarm
+            if error_rate:
+                transitions.append(Transition(1 - truth, truth, after))
+        return transitions
 
-    def _truths(self, world: Fault, test: int) -> list[tuple[int, Fault]]:
+    def _true_outcomes(self, world: FaultWorld, test: int) -> list[tuple[int, FaultWorld]]:
+        """Each outcome that `test` can have without erring, and the world that it leaves."""
         cell = self._matrix.cells.item(world.row, test)
         if cell != UNKNOWN:
             return [(cell, world)]
         outcomes = range(len(self._problem.outcomes(test)))
-        if self._redraws and (world.row, test) in self._detection:
+        if (world.row, test) in self._redrawn:
             return [(outcome, world) for outcome in outcomes]
-        shown = [(outcome, world) for outcome in outcomes if (test, outcome) in world.drawn]
-        return shown or [(outcome, _with_drawn(world, test, outcome)) for outcome in outcomes]
+        for outcome in outcomes:
+            if (test, outcome) in world.drawn:
+                return [(outcome, world)]
+        return [(outcome, world.with_drawn(test, outcome)) for outcome in outcomes]
 
-    def _mending(self, world: Fault, test: int, action: Action) -> list[Showing]:
-        if self._units[world.row] not in action.mends or (test, 0) in world.drawn:
-            return [Showing(0, 0, world)]
-        failure = [Showing(0, 0, _with_drawn(world, test, 0))] if action.success < 1 else []
-        return [Showing(RESTORES, RESTORES, None), *failure]
+    def _repair_transitions(self, world: FaultWorld, test: int, action: Action) -> list[Transition]:
+        has_failed = (test, _STILL_FAULTY) in world.drawn
+        if has_failed or self._units[world.row] not in action.mends:
+            return [Transition(_STILL_FAULTY, _STILL_FAULTY, world)]
+        transitions = [Transition(_RESTORED, _RESTORED, None)]
+        if action.success < 1:
+            failed = world.with_drawn(test, _STILL_FAULTY)
+            transitions.append(Transition(_STILL_FAULTY, _STILL_FAULTY, failed))
+        return transitions
 
-    def is_in_doubt(self, world: Fault, test: int) -> bool:
+    def may_be_forbidden(self, world: FaultWorld, test: int) -> bool:
         action = self._actions[test]
         return action.needs_proof and self._units[world.row] not in action.mends
 
-    def is_surely_right(self, world: Fault, claim: Verdict | None) -> bool:
-        """Only the other faults that end here can tell whether the work is done."""
+    def is_surely_right(self, world: FaultWorld, claim: Verdict | None) -> bool:
+        """Never, as whether the work is done depends on the other faults that end here."""
         return False
 
-    def in_words(self, world: Fault) -> str:
+    def in_words(self, world: FaultWorld) -> str:
         return f"the fault {self._matrix.faults[world.row]}"
-
-
-def _with_drawn(world: Fault, test: int, outcome: int) -> Fault:
-    return world._replace(drawn=world.drawn | {(test, outcome)})

@@ -1,191 +1,153 @@
-"""The worlds of a network: the switches that are open, and the repairs that have failed."""
+"""The worlds of a network, for the audit of a written procedure.
+
+A world is the set of switches that are open, with the repairs that have been tried and failed. A
+repair that has failed once fails for the rest of the incident.
+"""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-import numpy as np
-
-from ...networks.arrays import Worlds
 from ...networks.errors import LimitError
 from ...networks.network import CLOSED, OPEN, VERDICTS, only_open
 from ...networks.problem import Problem, Verdict
 from ..diagram import Diagram
 from ..following import DONE
-from ..knowledge import Inference, Prior
-from ..knowledge.encoding import Encoding
+from ..knowledge import Inference
 from ..knowledge.functions import TRUE
 from ..restore.outage import Outage, Situation
 from ..search.budget import Meter
-from ..search.clauses import Clauses, UndecidedError, negated
-from .walks import Job, defeating_levels
-from .worlds import Showing
-
-FEW_SWITCHES = 8
-"""Up to these, every world is tried."""
-
-MOST_TURNS, SEARCH_EFFORT = 3, 1.0
-"""The repairs and misreadings that the search allows before a defeat, and its work in all."""
-
-SAMPLE, SAMPLED_CELLS, RARE_SAMPLE = 32_768, 3_000_000, 200
-"""The usual incidents that are tried, unless they have more switches in all; and the rare ones."""
+from .candidates import candidate_worlds
+from .tuning import AuditTuning
+from .walks import JobLogic
+from .worlds import Transition
 
 
-class Setting(NamedTuple):
+class SwitchWorld(NamedTuple):
     opened: frozenset[int]
-    """The levels of the open switches."""
+    """The open switches, by their levels in the decision diagram."""
     failed: frozenset[int] = frozenset()
+    """The repairs that have failed, by their numbers."""
 
 
-def of_check(problem: Problem, diagram: Diagram) -> "Switches | None":
-    """None for a network that is too large for a decision diagram of its own."""
+def of_check(problem: Problem, diagram: Diagram) -> "SwitchWorlds | None":
+    """The worlds of the job of learning whether a circuit is closed.
+
+    Returns None for a network that is too large for one decision diagram.
+    """
     network = problem.switch_network
     assert network is not None
-    count = len(problem.names) - len(problem.conclusions)
+    test_count = len(problem.names) - len(problem.conclusions)
     try:
-        inference = Inference(network, [problem.action(test) for test in range(count)])
+        inference = Inference(network, [problem.action(test) for test in range(test_count)])
     except LimitError:
         return None
-    right_where = _never_right if problem.conclusions else _right_verdicts
-    job = Job(inference, inference.nothing, False, right_where)
-    return Switches(problem, diagram, network.names, job)
+    right_where = _never_right if problem.conclusions else _right_where_true
+    logic = JobLogic(inference, inference.nothing, restores=False, right_where=right_where)
+    return SwitchWorlds(problem, diagram, network.names, logic)
 
 
-def of_outage(problem: Outage, diagram: Diagram) -> "Switches | None":
-    """None once something has been mended: what is known then speaks of a world that is past."""
-    is_test = (problem.is_test[problem.test_named(name)] for name, _ in problem.history)
-    if not isinstance(problem.start, Situation) or not all(is_test):
+def of_outage(problem: Outage, diagram: Diagram) -> "SwitchWorlds | None":
+    """The worlds of a job that starts with an open circuit, to restore it or to find the cause.
+
+    Returns None if something was mended before the problem's start, as the crew's evidence then
+    speaks of a world that is past.
+    """
+    if not isinstance(problem.start, Situation):
+        return None
+    if not all(problem.is_test[problem.test_named(name)] for name, _ in problem.history):
         return None
     restores = not problem.is_test.all()
-    right_where = _never_right if restores else _right_if_said
-    job = Job(problem.inference, problem.start.knowledge, restores, right_where, problem.barred)
-    return Switches(problem, diagram, problem.network.names, job)
+    logic = JobLogic(
+        problem.inference,
+        problem.start.knowledge,
+        restores=restores,
+        right_where=_never_right if restores else _right_unless_blank,
+        barred=problem.barred,
+    )
+    return SwitchWorlds(problem, diagram, problem.network.names, logic)
+
+
+# The choices for `JobLogic.right_where`.
 
 
 def _never_right(claim: Verdict | None) -> Sequence[int]:
-    """Where only a repair or a conclusion ends the work."""
+    """For a job that only a repair or a declared conclusion can finish, and no mere ending."""
     return ()
 
 
-def _right_verdicts(claim: Verdict | None) -> Sequence[int]:
+def _right_where_true(claim: Verdict | None) -> Sequence[int]:
+    """For a check. An ending that names no verdict may be right either way."""
     if claim in (None, DONE):
         return OPEN, CLOSED
     return [truth for truth in (OPEN, CLOSED) if VERDICTS[truth].allows(str(claim))]
 
 
-def _right_if_said(claim: Verdict | None) -> Sequence[int]:
+def _right_unless_blank(claim: Verdict | None) -> Sequence[int]:
+    """For finding a cause, which the state of the circuit can neither confirm nor refute."""
     return () if claim is None else (OPEN, CLOSED)
 
 
-class Switches:
-    def __init__(self, problem: Problem, diagram: Diagram, names: Sequence[str], job: Job) -> None:
-        self._problem, self._diagram, self._names, self._job = problem, diagram, names, job
-        self._inference = job.inference
-        self._levels: list[int] = job.inference.levels.tolist()
+class SwitchWorlds:
+    """The `WorldModel` of any job on a network, whose switches have these `names`."""
 
-    # The worlds to try
+    def __init__(
+        self, problem: Problem, diagram: Diagram, names: Sequence[str], logic: JobLogic
+    ) -> None:
+        self._problem = problem
+        self._diagram = diagram
+        self._names = names
+        self._logic = logic
+        self._inference = logic.inference
+        self._levels: list[int] = logic.inference.levels.tolist()
 
-    def candidates(self, meter: Meter) -> Iterator[Setting]:
-        if len(self._levels) <= FEW_SWITCHES:
-            with suppress(UndecidedError):
-                yield from sorted(self._every_world(meter), key=lambda world: len(world.opened))
-            return
-        with suppress(UndecidedError):
-            yield from self._searched(meter)
-        rng = np.random.default_rng(0)
-        if self._job.restores:
-            yield from self._unrestored(rng, meter)
-        yield from self._rare(rng)
+    def candidates(self, meter: Meter, tuning: AuditTuning) -> Iterator[SwitchWorld]:
+        for opened in candidate_worlds(self._problem, self._diagram, self._logic, meter, tuning):
+            yield SwitchWorld(opened)
 
-    def _every_world(self, meter: Meter) -> Iterator[Setting]:
-        clauses = Clauses(SEARCH_EFFORT, meter)
-        world = Encoding(self._inference.functions, clauses)
-        world.require_possible(self._job.known)
-        switches = [world.is_open(level) for level in self._levels]
-        while clauses.is_satisfiable():
-            yield Setting(frozenset(world.open_levels()).intersection(self._levels))
-            clauses.require(*[negated(each) if clauses.holds(each) else each for each in switches])
+    def transitions(self, world: SwitchWorld, test: int) -> list[Transition]:
+        action = self._inference.actions[test]
+        if action.mends:
+            return self._repair_transitions(world, test)
+        truth = self._value(self._inference.reads[test], world)
+        transitions = [Transition(truth, truth, world)]
+        error_rate = action.false_alarm if truth == CLOSED else action.miss
+        if error_rate:
+            transitions.append(Transition(1 - truth, truth, world))
+        return transitions
 
-    def _searched(self, meter: Meter) -> Iterator[Setting]:
-        actions = map(self._problem.action, set(self._diagram.tests.tolist()))
-        has_turns = any(action.mends or action.errs for action in actions)
-        most_spent = meter.spent + SEARCH_EFFORT
-        for turns in range(MOST_TURNS + 1 if has_turns else 1):
-            clauses = Clauses(most_spent - meter.spent, meter)
-            levels = defeating_levels(self._job, self._diagram, turns, clauses)
-            if levels is not None:
-                yield Setting(frozenset(levels).intersection(self._levels))
-
-    def _unrestored(self, rng: np.random.Generator, meter: Meter) -> Iterator[Setting]:
-        """The outages of a large sample that the problem's own quick walk leaves open."""
-        problem, inference, diagram = self._problem, self._inference, self._diagram
-        assert isinstance(problem, Outage)
-        tried = 0
-        while tried < min(SAMPLE, SAMPLED_CELLS // inference.size) and not meter.stop:
-            # The batches start small, as a walk that goes round is only broken off late.
-            worlds = problem.draw(rng, min(max(tried, 16), 4096))
-            tried += len(worlds)
-            paths = problem.walk(diagram.tests, diagram.children, worlds)
-            incidents = np.repeat(np.arange(len(worlds)), paths.lengths)
-            is_mend = ~problem.is_test[paths.tests]
-            incidents, mends = incidents[is_mend], paths.tests[is_mend]
-            closed = worlds[:, : inference.size].copy()
-            for mend in np.unique(mends).tolist():
-                rows = incidents[mends == mend]
-                if mend in inference.chancy:
-                    rows = rows[worlds[rows, problem.workplace.luck[mend]] > 0]
-                closed[np.ix_(rows, inference.touched[mend])] = CLOSED
-            yield from map(self._setting, worlds[~problem.network.is_closed(closed)])
-
-    def _rare(self, rng: np.random.Generator) -> Iterator[Setting]:
-        """Possible worlds with few faults and with many, whatever the figures of the switches."""
-        size, drawn = self._inference.size, []
-        for share in 1 / size, 0.1, 0.5, 0.9:
-            q = np.full(size, share)
-            prior = Prior(self._inference, 1 - q, q, None)
-            drawn.append(prior.draw(self._job.known, rng, RARE_SAMPLE))
-        in_turn = np.stack(drawn, axis=1).reshape(-1, drawn[0].shape[1])
-        yield from dict.fromkeys(map(self._setting, in_turn))
-
-    def _setting(self, world: Worlds) -> Setting:
-        levels = self._inference.levels
-        return Setting(frozenset(levels[world[: len(levels)] == OPEN].tolist()))
-
-    # What is seen in one of them
-
-    def showings(self, world: Setting, test: int) -> list[Showing]:
+    def _repair_transitions(self, world: SwitchWorld, repair: int) -> list[Transition]:
+        """The outcome of a repair is the state of the circuit, and a closed one ends the job."""
         inference = self._inference
-        action = inference.actions[test]
-        if not action.mends:
-            truth = self._value(inference.reads[test], world)
-            may_err = action.false_alarm if truth == CLOSED else action.miss
-            misreading = [Showing(1 - truth, truth, world)] if may_err else []
-            return [Showing(truth, truth, world), *misreading]
-        left = world.opened.difference(self._levels[at] for at in inference.touched[test])
-        if left == world.opened or test in world.failed:
-            return [Showing(OPEN, OPEN, world)]
-        mended = world._replace(opened=left)
+        mended_levels = [self._levels[switch] for switch in inference.touched[repair]]
+        if world.opened.isdisjoint(mended_levels) or repair in world.failed:
+            return [Transition(OPEN, OPEN, world)]
+        mended = world._replace(opened=world.opened.difference(mended_levels))
         outcome = self._value(inference.circuit, mended)
-        success = Showing(outcome, outcome, None if outcome == CLOSED else mended)
-        failure = Showing(OPEN, OPEN, world._replace(failed=world.failed | {test}))
-        return [success, failure] if action.success < 1 else [success]
+        transitions = [Transition(outcome, outcome, None if outcome == CLOSED else mended)]
+        if inference.actions[repair].success < 1:
+            failed = world._replace(failed=world.failed | {repair})
+            transitions.append(Transition(OPEN, OPEN, failed))
+        return transitions
 
-    def is_in_doubt(self, world: Setting, test: int) -> bool:
+    def may_be_forbidden(self, world: SwitchWorld, test: int) -> bool:
         inference = self._inference
         if not inference.actions[test].needs_proof:
-            return test in self._job.barred
-        return self._levels[inference.touched[test][0]] not in world.opened
+            return test in self._logic.barred
+        replaced = inference.touched[test][0]
+        return self._levels[replaced] not in world.opened
 
-    def is_surely_right(self, world: Setting, claim: Verdict | None) -> bool:
-        right = self._job.right_where(claim)
+    def is_surely_right(self, world: SwitchWorld, claim: Verdict | None) -> bool:
+        """Whether `claim` names one state of the circuit, and that is its state in `world`."""
+        right = self._logic.right_where(claim)
         return len(right) == 1 and self._value(self._inference.circuit, world) in right
 
-    def in_words(self, world: Setting) -> str:
+    def in_words(self, world: SwitchWorld) -> str:
         pairs = zip(self._names, self._levels, strict=True)
         names = [name for name, level in pairs if level in world.opened]
-        return f"{' and '.join(names)} open" if self._job.restores else only_open(names)
+        return f"{' and '.join(names)} open" if self._logic.restores else only_open(names)
 
-    def _value(self, function: int, world: Setting) -> int:
+    def _value(self, function: int, world: SwitchWorld) -> int:
+        """Whether a function of the decision diagram is OPEN or CLOSED in `world`."""
         rows = self._inference.functions.rows
         while function > TRUE:
             level, if_open, if_closed, _ = rows[function]

@@ -1,14 +1,22 @@
-"""The search for a setting of the switches that defeats a flowchart, by bounded model checking.
+"""Bounded model checking: the search for a world of open switches that defeats a flowchart.
 
-A turn is a step at which something is mended or a test misreads. Between two turns lies a stretch,
-in which the world stands still and so selects one way on from each step. A walk of a few stretches
-is a question of satisfiability. Each stretch has a variable for each switch, and one for each step
-that says that the walk comes to it. The clauses lead the walk on from step to step, and forbid
-every good ending. So a solution is a world in which it ends badly or never ends.
+A walk is the way that a crew takes through the flowchart. An event is a step at which something is
+mended or a test misreads; any other step is idle. Between two events lies a phase, in which the
+world stands still and so selects one way on from each step.
+
+Whether a walk with a few events can fail is a question of satisfiability. Each phase has a variable
+for each switch, and one for each step, which says that the walk comes there. The clauses say:
+
+- The walk comes to the first step in the first phase.
+- If it comes to a step, it comes to the next one too: in the same phase after an idle step, and in
+  the next phase after an event. A phase has at most one event.
+- It never comes to a good ending.
+
+So a solution is a world in which the walk ends badly or never ends.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...networks.network import CLOSED, OPEN
@@ -19,17 +27,30 @@ from ..knowledge.encoding import Encoding
 from ..search.clauses import ALWAYS, NEVER, Clauses, negated
 
 
-class Job(NamedTuple):
-    """A job on a network of switches, as far as logic goes."""
+class JobLogic(NamedTuple):
+    """A job on a network of switches, without its chances and prices."""
 
     inference: Inference
     known: Knowledge
     """What holds of every world at the start."""
     restores: bool
+    """Whether the job is to close the circuit, and so is over as soon as that is done."""
     right_where: Callable[[Verdict | None], Sequence[int]]
-    """The states of the circuit, `OPEN` or `CLOSED`, in which an ending may be right."""
+    """Given what an ending says, the states of the circuit in which it may be right: OPEN, CLOSED,
+    both or neither. A blank ending says None."""
     barred: frozenset[int] = frozenset()
     """The actions that may never be taken."""
+
+
+def defeating_levels(
+    logic: JobLogic, diagram: Diagram, events: int, clauses: Clauses
+) -> list[int] | None:
+    """The open levels of a world that defeats `diagram` with at most so many `events` on the way.
+
+    None proves that there is no such world. `clauses` must be new, and raises `UndecidedError` if
+    its effort runs out.
+    """
+    return _WalkEncoding(logic, diagram, clauses).solve(events)
 
 
 def require_idle_step(
@@ -41,9 +62,11 @@ def require_idle_step(
     onward: Sequence[int],
     works: int,
 ) -> None:
-    """Unless one of these literals holds, `action` mends nothing, reads truly, and leads on.
+    """Require that `action` is idle in `world`, unless one of the literals `unless` holds.
 
-    `onward` has a literal for each outcome, and `works` is that of a repair's luck.
+    An idle test reads truly. An idle repair changes nothing, because its switches are closed or
+    because the literal `works` is false, and so the circuit stays open. `onward` has a literal for
+    each outcome, and the one for the outcome that occurs must hold.
     """
     if inference.actions[action].verb == "test":
         reads_closed = world.is_closed(inference.reads[action])
@@ -58,96 +81,129 @@ def require_idle_step(
 def mends_what_it_finds(inference: Inference, test: int, next_action: int) -> bool:
     """Whether `next_action` is sure to mend the switch that `test` has just found open.
 
-    Such a pair is never idle. The clauses imply that, but the search would learn it pair by pair.
+    Those two steps cannot both be idle. The clauses imply that, but the solver would have to learn
+    it for one pair after another, so callers state it outright.
     """
-    first, second = inference.actions[test], inference.actions[next_action]
-    is_own_test = first.verb == "test" and first.checks is None
-    return is_own_test and second.success == 1 and first.name in second.mends
+    first = inference.actions[test]
+    second = inference.actions[next_action]
+    tests_one_switch = first.verb == "test" and first.checks is None
+    return tests_one_switch and second.success == 1 and first.name in second.mends
 
 
-def defeating_levels(job: Job, diagram: Diagram, turns: int, clauses: Clauses) -> list[int] | None:
-    """Those of the open switches, in a world that defeats `diagram` after at most so many turns.
+class _WalkEncoding:
+    """The clauses for one flowchart. A list `comes_to` has one phase's literal for each step."""
 
-    None proves that there is no such world.
-    """
-    return _Walk(job, diagram, clauses).solve(turns)
-
-
-class _Walk:
-    def __init__(self, job: Job, diagram: Diagram, clauses: Clauses) -> None:
-        self._job, self._diagram, self._clauses = job, diagram, clauses
+    def __init__(self, logic: JobLogic, diagram: Diagram, clauses: Clauses) -> None:
+        self._logic = logic
+        self._inference = logic.inference
+        self._diagram = diagram
+        self._clauses = clauses
         self._guesses: list[int] = []
-        self._work: dict[int, tuple[int, list[int]]] = {}
-        """The action and the children of each other step, unless to come to it is a defeat."""
+        """The steps that declare a verdict at a priced risk of being wrong."""
+        self._steps: dict[int, tuple[int, list[int]]] = {}
+        """The action and the children of each other step. A barred step is left out and gets no
+        clauses, so a walk may stop there, which is a defeat."""
         for step, test in enumerate(diagram.tests.tolist()):
-            if test >= len(job.inference.actions):
+            if test >= len(logic.inference.actions):
                 self._guesses.append(step)
-            elif test not in job.barred:
-                self._work[step] = test, diagram.children[step].tolist()
-        self._works = {repair: clauses.variable() for repair in job.inference.chancy}
+            elif test not in logic.barred:
+                self._steps[step] = test, diagram.children[step].tolist()
+        self._works = {repair: clauses.variable() for repair in logic.inference.chancy}
+        """For each repair that may fail, the literal that says that it works in this incident."""
 
-    def solve(self, turns: int) -> list[int] | None:
-        clauses, inference = self._clauses, self._job.inference
-        comes_to = [[clauses.variable() for _ in self._diagram.tests] for _ in range(turns + 1)]
-        clauses.require(comes_to[0][0])
-        first = world = Encoding(inference.functions, clauses)
-        first.require_possible(self._job.known)
-        for now, later in zip(comes_to, [*comes_to[1:], None], strict=True):
-            world = self._stretch(world, now, later)
-        if self._job.restores:  # and as mending opens nothing, it was open all along
-            clauses.require(negated(world.is_closed(inference.circuit)))
-        return min(first.ever_fewer_open(), key=len, default=None)
+    def solve(self, events: int) -> list[int] | None:
+        clauses = self._clauses
+        phases = [[clauses.variable() for _ in self._diagram.tests] for _ in range(events + 1)]
+        clauses.require(phases[0][0])
+        first_world = Encoding(self._inference.functions, clauses)
+        first_world.require_possible(self._logic.known)
+        world = first_world
+        for comes_to, comes_to_next in zip(phases, [*phases[1:], None], strict=True):
+            world = self._add_phase(world, comes_to, comes_to_next)
+        if self._logic.restores:
+            # The circuit is open at the end. Mending opens nothing, so it was open all along.
+            clauses.require(negated(world.is_closed(self._inference.circuit)))
+        return min(first_world.ever_fewer_open(), key=len, default=None)
 
-    def _stretch(self, world: Encoding, now: list[int], later: list[int] | None) -> Encoding:
-        """Lead the walk on to a turn, if there is a `later` stretch. Returns the world after it."""
-        clauses, inference = self._clauses, self._job.inference
-        turns, causes = dict[int, int](), defaultdict[int, list[int]](list)
-        for step, (test, row) in self._work.items():
-            action = inference.actions[test]
-            if later is not None and (action.mends or action.errs):
-                turns[step] = self._turn(world, test, self._onward(world, later, row))
-                clauses.require(negated(turns[step]), now[step])
-                for switch in inference.touched[test] if action.mends else ():
-                    causes[inference.levels.item(switch)].append(turns[step])
-        clauses.require_at_most_one(turns.values())
-        for step, (test, row) in self._work.items():
-            unless = [negated(now[step]), turns.get(step, NEVER)]
-            if inference.actions[test].needs_proof:
-                own_test = inference.actions[inference.touched[test][0]]
-                # To replace a good part without proof is a defeat in itself.
-                unless += [] if own_test.errs else [world.is_closed(inference.reads[test])]
-            onward = self._onward(world, now, row)
-            if_open = self._work.get(row[OPEN])
-            if if_open and mends_what_it_finds(inference, test, if_open[0]):
-                onward[OPEN] = turns.get(row[OPEN], NEVER)
-            works = self._works.get(test, ALWAYS)
-            require_idle_step(clauses, inference, world, test, unless, onward, works)
+    def _add_phase(
+        self, world: Encoding, comes_to: list[int], comes_to_next: list[int] | None
+    ) -> Encoding:
+        """Add the clauses of one phase, and return the world after its event.
+
+        The last phase has no `comes_to_next`, and no event.
+        """
+        clauses = self._clauses
+        event_at: dict[int, int] = {}
+        closed_by = defaultdict[int, list[int]](list)
+        for step, (test, children) in self._steps.items():
+            action = self._inference.actions[test]
+            if comes_to_next is None or not (action.mends or action.errs):
+                continue
+            event = self._add_event(world, test, self._onward(world, comes_to_next, children))
+            clauses.require(negated(event), comes_to[step])
+            event_at[step] = event
+            if action.mends:
+                for switch in self._inference.touched[test]:
+                    closed_by[self._inference.levels.item(switch)].append(event)
+        clauses.require_at_most_one(event_at.values())
+        for step in self._steps:
+            self._add_idle_step(world, step, comes_to, event_at)
         for step in self._guesses:  # a guess is never a defeat
-            clauses.require(negated(now[step]))
-        return world.mended(causes)
+            clauses.require(negated(comes_to[step]))
+        return world.mended(closed_by)
 
-    def _turn(self, world: Encoding, test: int, onward: list[int]) -> int:
-        """The literal that says that this step mends or misreads, and so leads `onward`."""
-        clauses, action = self._clauses, self._job.inference.actions[test]
-        turn = clauses.variable()
+    def _add_event(self, world: Encoding, test: int, onward: list[int]) -> int:
+        """A new literal, which says that this action mends or misreads and so leads `onward`."""
+        clauses = self._clauses
+        action = self._inference.actions[test]
+        event = clauses.variable()
         if action.mends:
-            clauses.require(negated(turn), self._works.get(test, ALWAYS))
-            clauses.require(negated(turn), onward[OPEN])
-            return turn
-        reads_closed = world.is_closed(self._job.inference.reads[test])
-        if_open = onward[CLOSED] if action.miss else NEVER
-        if_closed = onward[OPEN] if action.false_alarm else NEVER
-        clauses.require(negated(turn), reads_closed, if_open)
-        clauses.require(negated(turn), negated(reads_closed), if_closed)
-        return turn
+            clauses.require(negated(event), self._works.get(test, ALWAYS))
+            clauses.require(negated(event), onward[OPEN])  # a closed circuit would end the job well
+            return event
+        is_closed = world.is_closed(self._inference.reads[test])
+        after_miss = onward[CLOSED] if action.miss else NEVER
+        after_false_alarm = onward[OPEN] if action.false_alarm else NEVER
+        clauses.require(negated(event), is_closed, after_miss)
+        clauses.require(negated(event), negated(is_closed), after_false_alarm)
+        return event
 
-    def _onward(self, world: Encoding, comes_to: list[int], row: list[int]) -> list[int]:
-        return [comes_to[child] if child >= 0 else self._is_wrong(world, child) for child in row]
+    def _add_idle_step(
+        self, world: Encoding, step: int, comes_to: list[int], event_at: Mapping[int, int]
+    ) -> None:
+        """Require that a walk which comes to `step` goes on in this phase, or has its event there.
+
+        `event_at` has the literal of each step that can be the phase's event.
+        """
+        inference = self._inference
+        test, children = self._steps[step]
+        unless = [negated(comes_to[step]), event_at.get(step, NEVER)]
+        if inference.actions[test].needs_proof:
+            # No sure test can prove a good part open, so to replace one is a defeat in itself.
+            # A switch's own test is the action that has the switch's number.
+            own_test = inference.actions[inference.touched[test][0]]
+            if not own_test.errs:
+                unless.append(world.is_closed(inference.reads[test]))
+        onward = self._onward(world, comes_to, children)
+        step_if_open = children[OPEN]
+        if step_if_open in self._steps:
+            next_action, _ = self._steps[step_if_open]
+            if mends_what_it_finds(inference, test, next_action):
+                onward[OPEN] = event_at.get(step_if_open, NEVER)
+        works = self._works.get(test, ALWAYS)
+        require_idle_step(self._clauses, inference, world, test, unless, onward, works)
+
+    def _onward(self, world: Encoding, comes_to: list[int], children: list[int]) -> list[int]:
+        """A literal for each child: that the walk comes to that step, or that the ending is bad."""
+        return [
+            comes_to[child] if child >= 0 else self._is_wrong(world, child) for child in children
+        ]
 
     def _is_wrong(self, world: Encoding, ending: int) -> int:
+        """The literal that holds where the state of the circuit makes this ending surely wrong."""
         claim = None if ending == RULED_OUT else self._diagram.verdicts[~ending]
-        right = self._job.right_where(claim)
+        right = self._logic.right_where(claim)
         if len(right) != 1:
             return NEVER if right else ALWAYS
-        is_closed = world.is_closed(self._job.inference.circuit)
+        is_closed = world.is_closed(self._inference.circuit)
         return is_closed if OPEN in right else negated(is_closed)

@@ -1,7 +1,7 @@
-"""What the audit of a flowchart needs to know of a job: its worlds, and what is seen in each.
+"""The interface between the audit and a job: the job's worlds, and what an action does in each.
 
-A world is the truth of one incident, such as the switches that are open. A state is only what the
-crew knows of it.
+A world is the truth of one incident, such as the set of switches that are open. A state, by
+contrast, is only what the crew knows of it.
 """
 
 from collections.abc import Hashable, Iterable
@@ -10,41 +10,47 @@ from typing import Any, NamedTuple, Protocol
 from ...networks.problem import Problem, Verdict
 from ..diagram import Diagram
 from ..search.budget import Meter
+from .tuning import AuditTuning
 
 
-class Showing(NamedTuple):
-    """One thing that an action can do in a world."""
+class Transition(NamedTuple):
+    """One thing that can happen when an action is taken in a world."""
 
     outcome: int
+    """What the crew sees."""
     truth: int
-    """The outcome that it would have if it did not err."""
+    """What the crew would see if the action did not err."""
     world: Hashable | None
-    """What it leaves. None if the job is then over."""
+    """The world afterwards, or None if the job is then over."""
 
 
 class WorldModel(Protocol):
-    def candidates(self, meter: Meter) -> Iterable[Hashable]:
-        """Every possible world, if they are few. Else first those that defeat the flowchart, as far
-        as a search finds them, and then a sample."""
+    """The worlds of one problem, for the audit of one flowchart."""
+
+    def candidates(self, meter: Meter, tuning: AuditTuning) -> Iterable[Hashable]:
+        """The worlds to try: all that are possible, if they are few.
+
+        Otherwise those that a search finds to defeat the flowchart come first, and then a sample.
+        """
         ...
 
-    def showings(self, world: Any, test: int) -> list[Showing]:
-        """All that can happen with a chance above 0."""
+    def transitions(self, world: Any, test: int) -> list[Transition]:
+        """All that can happen, with a chance above 0, when the action `test` is taken."""
         ...
 
-    def is_in_doubt(self, world: Any, test: int) -> bool:
-        """Whether it is barred, or needs proof of a fault that this world does not have."""
+    def may_be_forbidden(self, world: Any, test: int) -> bool:
+        """Whether the action is barred, or needs proof of a fault that this world does not have."""
         ...
 
     def is_surely_right(self, world: Any, claim: Verdict | None) -> bool:
-        """Whether an ending needs no closer look in this world."""
+        """Whether an ending that says `claim` needs no closer look in this world."""
         ...
 
     def in_words(self, world: Any) -> str:
-        """As in "a and b open"."""
+        """The world for a message, as in "a and b open"."""
         ...
 
 
 def unknown(problem: Problem, diagram: Diagram) -> WorldModel | None:
-    """A problem of the user's own does not say what its worlds are."""
+    """No model, for a problem of the user's own, which does not say what its worlds are."""
     return None

@@ -6,7 +6,7 @@ import pytest
 from switchdiag import InputError, Session, build_scenario, parse, plan
 from switchdiag.scenarios.procedure_table import read_procedure
 from switchdiag.strategies import evaluate
-from switchdiag.strategies.procedures import switches
+from switchdiag.strategies.procedures.tuning import AuditTuning
 
 PAIR = {
     "network": "(AND feed lamp)",
@@ -26,11 +26,10 @@ def card(tmp_path):
 
 
 @pytest.fixture
-def no_flow_or_sample(monkeypatch):
+def no_flow_or_sample(monkeypatch, audit_with):
     """Only the search by satisfiability is left to find a defeat."""
     monkeypatch.setattr(evaluate, "FLOW_WORK", -1e9)
-    monkeypatch.setattr(switches, "SAMPLE", 0)
-    monkeypatch.setattr(switches, "RARE_SAMPLE", 0)
+    audit_with(AuditTuning(usual_sample=0, rare_sample=0))
 
 
 def test_a_step_after_the_verdict_is_paid_for(card):
@@ -135,10 +134,9 @@ def test_a_round_that_only_a_misreading_brings_out_is_found(card):
         card(*rows, "replace s0,done,25").solve(problem)
 
 
-def test_a_defeat_that_the_search_misses_is_found_in_the_sample(card, monkeypatch):
+def test_a_defeat_that_the_search_misses_is_found_in_the_sample(card, monkeypatch, audit_with):
     monkeypatch.setattr(evaluate, "FLOW_WORK", -1e9)
-    monkeypatch.setattr(switches, "MOST_TURNS", 0)
-    monkeypatch.setattr(switches, "RARE_SAMPLE", 0)
+    audit_with(AuditTuning(most_events=0, rare_sample=0))
     rows = checklist(12)
     rows[11] = "replace s5,done,"
     with pytest.raises(InputError, match=r"with .*s5 and .* it does not say what to do next"):

@@ -13,7 +13,7 @@ from switchdiag import Session, build_scenario, plan
 from switchdiag.strategies import evaluate
 from switchdiag.strategies.following import DefeatError
 from switchdiag.strategies.generic.procedure import Instruction, Procedure
-from switchdiag.strategies.procedures import switches
+from switchdiag.strategies.procedures.tuning import AuditTuning
 
 JOBS = [
     "check",
@@ -120,10 +120,11 @@ def test_diagnose_takes_the_steps_that_compare_walks(job, tmp_path):
 
 
 @pytest.mark.parametrize("job", JOBS)
-def test_a_defeat_is_found_where_there_are_too_many_states_and_worlds(job, tmp_path, monkeypatch):
+def test_a_defeat_is_found_where_there_are_too_many_states_and_worlds(
+    job, tmp_path, monkeypatch, audit_with
+):
     monkeypatch.setattr(evaluate, "FLOW_WORK", -1e9)
-    monkeypatch.setattr(switches, "FEW_SWITCHES", 0)
-    monkeypatch.setattr(switches, "SAMPLE", 64)
+    audit_with(AuditTuning(few_switches=0, usual_sample=64))
     for problem, procedure, cost in trials(job, tmp_path):
         if cost is None:
             with pytest.raises(DefeatError):
