@@ -1,4 +1,9 @@
-"""The expected cost of a plan as a formula."""
+"""The expected cost of a plan as a sympy formula in its costs and chances.
+
+The figures named in `keep` stay symbols, such as C_a and p_a, and the others become exact numbers.
+A formula takes one of two forms. Nested, it has the shape of the plan. Multiplied out, it is a
+polynomial, in which like terms combine but which can double in size with each chance that is kept.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,11 +25,16 @@ from .exact_cost import cost_under, diagram_of, longest_path
 from .plans import Plan
 
 FEW_CHANCES = 2
-"""With numbers for all other chances, a formula is shortest as a plain sum."""
+"""With up to this many chances kept as symbols, a formula is shortest multiplied out."""
 
 MAX_MULTIPLIED_SYMBOLS = 200
-MAX_MULTIPLIED_TERMS, MAX_NESTED_TERMS = 2_000_000, 50_000
-"""The most terms that may be formed over all steps of a plan."""
+"""The most symbols in a formula that is multiplied out."""
+
+MAX_MULTIPLIED_TERMS = 2_000_000
+"""The most terms that multiplying out may form, over all steps of a plan."""
+
+MAX_NESTED_TERMS = 50_000
+"""The same for a nested formula."""
 
 
 def cost_formula(plan: Plan, keep: Keep = None, with_q: bool = False) -> sympy.Expr:
@@ -33,33 +43,43 @@ def cost_formula(plan: Plan, keep: Keep = None, with_q: bool = False) -> sympy.E
     For a network it nests as in Banks's memo, C + p(...) + q(...); `with_q` writes q_NAME for
     1 - p_NAME. For a D-matrix it is Garey and Graham's sum over the faults.
     """
-    diagram, problem = diagram_of(plan), plan.problem
+    diagram = diagram_of(plan)
+    problem = plan.problem
     if keep is not None:
-        if found := multiplied_out([plan], keep, FEW_CHANCES):
+        found = multiplied_out([plan], keep, FEW_CHANCES)
+        if found is not None:
             polynomials, [cost] = found
             return printed(polynomials.gathered(cost, {}))
         # sympy multiplies a number into a sum, so each step may hold every kept cost.
-        if (
-            len(diagram) * sum(name[0] == "C" for name in kept_names(problem, keep))
-            > MAX_NESTED_TERMS
-        ):
+        kept_costs = sum(name.startswith("C") for name in kept_names(problem, keep))
+        if len(diagram) * kept_costs > MAX_NESTED_TERMS:
             raise too_large(f"have over {MAX_NESTED_TERMS:,} terms")
     check_nesting(longest_path(diagram), problem, keep)
     figures = symbolic_figures(problem, keep, with_q)
+    # Adding sympy's zero turns a plain number into an expression.
     return printed(sympy.S.Zero + cost_under(diagram, problem, figures))
 
 
 def multiplied_out(
     plans: Sequence[Plan], keep: Keep, most_chances: int
 ) -> tuple[Polynomials, list[Any]] | None:
-    """The costs of plans for one problem as polynomials. None if they would be too large."""
-    problem, diagrams = plans[0].problem, [diagram_of(plan) for plan in plans]
-    names, chances = kept_names(problem, keep), len(kept_chances(problem, keep))
-    if chances > most_chances or len(names) > MAX_MULTIPLIED_SYMBOLS:
+    """The costs of plans for one problem, as polynomials in the figures of `keep`.
+
+    Returns the ring of those polynomials and the cost of each plan. Returns None if more than
+    `most_chances` chances are kept, or if the polynomials could be too large.
+    """
+    problem = plans[0].problem
+    diagrams = [diagram_of(plan) for plan in plans]
+    names = kept_names(problem, keep)
+    chance_count = len(kept_chances(problem, keep))
+    if chance_count > most_chances or len(names) > MAX_MULTIPLIED_SYMBOLS:
         return None
-    if max(map(len, diagrams)) * (1 + len(names) - chances) * 2**chances > MAX_MULTIPLIED_TERMS:
+    # A term is one kept cost or none, times any subset of the kept chances.
+    terms_a_step = (1 + len(names) - chance_count) * 2**chance_count
+    if max(map(len, diagrams)) * terms_a_step > MAX_MULTIPLIED_TERMS:
         return None
     polynomials = Polynomials([sympy.Symbol(name) for name in names])
-    letters = {name: polynomials(sympy.Symbol(name)) for name in names}
-    figures, zero = exact_figures(problem, letters, polynomials.number), polynomials.number(0)
+    variables = {name: polynomials(sympy.Symbol(name)) for name in names}
+    figures = exact_figures(problem, variables, polynomials.number)
+    zero = polynomials.number(0)
     return polynomials, [zero + cost_under(diagram, problem, figures) for diagram in diagrams]

@@ -1,4 +1,11 @@
-"""The expected cost of a plan in exact arithmetic: fractions, polynomials or symbols."""
+"""The expected cost of a plan by backward induction, in fractions, polynomials or symbols.
+
+    cost(step) = the cost of its test + Σ over outcomes of chance(outcome) × cost(next step)
+
+The switches of a network are independent, so each test has fixed chances and one pass is enough.
+In a D-matrix the chances depend on the fault. There the pass is made for each fault, and the costs
+are weighted by the faults' priors. The plan must have no loops.
+"""
 
 from fractions import Fraction
 from typing import Any
@@ -13,26 +20,28 @@ from .diagram import RULED_OUT, Diagram
 from .evaluate import costs_to_go
 from .plans import Plan
 
-MAX_STEPS = 10_000
+MAX_FORMULA_STEPS = 10_000
+"""The most steps of a plan whose cost is worked out in exact arithmetic."""
 
 
 def diagram_of(plan: Plan) -> Diagram:
-    """The plan's diagram, if it is small enough for exact arithmetic."""
+    """The plan's diagram. Raises `LimitError` if it is too large for exact arithmetic."""
     if not isinstance(plan, Plan):
         raise InputError("a cost belongs to a plan; make one with plan(problem)")
-    if plan.diagram is None or len(plan.diagram) > MAX_STEPS:
+    if plan.diagram is None or len(plan.diagram) > MAX_FORMULA_STEPS:
         raise LimitError(
             f"the {plan.strategy} plan has too many steps for a formula (the limit is "
-            f"{MAX_STEPS:,}); take a smaller problem, or a strategy with a shorter plan"
+            f"{MAX_FORMULA_STEPS:,}); take a smaller problem, or a strategy with a shorter plan"
         )
     return plan.diagram
 
 
 def longest_path(diagram: Diagram) -> int:
     """The most tests that the plan ever makes."""
-    tests_to_go = [0] * (len(diagram) + 1)
+    tests_to_go = [0] * (len(diagram) + 1)  # one more, so that a plan with no steps gives 0
     for node, children in reversed(list(enumerate(diagram.children.tolist()))):
-        tests_to_go[node] = 1 + max((tests_to_go[c] for c in children if c >= 0), default=0)
+        later = [tests_to_go[child] for child in children if child >= 0]
+        tests_to_go[node] = 1 + max(later, default=0)
     return tests_to_go[0]
 
 
@@ -47,20 +56,18 @@ def cost_under(diagram: Diagram, problem: Problem, figures: ExactFigures) -> Any
         prior * _cost_of_fault(diagram, problem, fault, figures)
         for fault, prior in enumerate(figures.p)
     ]
-    while len(terms) > 1:  # in pairs, as sympy sorts a sum each time that it grows
-        terms = [sum(terms[at : at + 2]) for at in range(0, len(terms), 2)]
+    # Terms are added in pairs, because sympy sorts a sum each time that it grows.
+    while len(terms) > 1:
+        terms = [sum(terms[first : first + 2]) for first in range(0, len(terms), 2)]
     return terms[0]
 
 
 def _cost_of_fault(diagram: Diagram, matrix: DMatrix, fault: int, figures: ExactFigures) -> Any:
-    """The cost of the part of the plan that one fault can reach: a path, but for unknown cells."""
-    outcomes_at: dict[int, dict[int, Fraction]] = {}
-    pending = [0]
-    while pending:
-        if (node := pending.pop()) >= 0 and node not in outcomes_at:
-            outcomes_at[node] = matrix.cell_chances(fault, int(diagram.tests[node]))
-            pending += diagram.children[node, list(outcomes_at[node])].tolist()
+    """The expected cost given one fault, from the part of the plan that this fault can reach.
 
+    That part is a single path, except that it branches where the fault's cell is unknown.
+    """
+    outcomes_at = _reached_by(diagram, matrix, fault)
     row_of = {node: row for row, node in enumerate(sorted(outcomes_at))}
     children = np.full((len(row_of), diagram.children.shape[1]), RULED_OUT)
     chances = np.ones(children.shape, object)
@@ -70,3 +77,15 @@ def _cost_of_fault(diagram: Diagram, matrix: DMatrix, fault: int, figures: Exact
             chances[row, outcome] = chance
     part = Diagram(diagram.tests[list(row_of)], children, ())
     return costs_to_go(part, figures.costs, chances)[0]
+
+
+def _reached_by(diagram: Diagram, matrix: DMatrix, fault: int) -> dict[int, dict[int, Fraction]]:
+    """Each node that `fault` can reach, with the chance of each outcome that it can give there."""
+    outcomes_at: dict[int, dict[int, Fraction]] = {}
+    pending = [0]
+    while pending:
+        node = pending.pop()
+        if node >= 0 and node not in outcomes_at:
+            outcomes_at[node] = matrix.cell_chances(fault, int(diagram.tests[node]))
+            pending += diagram.children[node, list(outcomes_at[node])].tolist()
+    return outcomes_at

@@ -1,6 +1,7 @@
-"""The one tie rule: scores within a relative 1e-9 are equal, and the first test wins.
+"""The one rule for ties: scores within a relative 1e-9 are equal, and the first test wins.
 
 The first test is the leftmost switch of the expression, or the leftmost column of the D-matrix.
+Without a tolerance, rounding errors would choose between equally good tests.
 """
 
 from math import floor, inf, log
@@ -21,20 +22,26 @@ def first_best(scores: Floats) -> int:
 
 
 def best_first(scores: Floats) -> Ints:
-    """The indices from the largest score down, for scores of 0 or more."""
+    """The indices from the largest score down, for scores of 0 or more.
+
+    Scores are compared by their logarithms, rounded to whole multiples of the tolerance. Those that
+    round alike keep their order.
+    """
     with np.errstate(divide="ignore"):
         return np.argsort(-np.round(np.log(scores) / TOLERANCE), kind="stable")
 
 
 def per_cost(gains: Floats, costs: Floats) -> Floats:
-    """Gain per unit cost. A free test never does harm, so it ranks above all others."""
+    """Gain per unit cost. A free test never does harm, so it scores infinity."""
     with np.errstate(over="ignore"):
         return np.divide(gains, costs, out=np.full(len(gains), np.inf), where=costs > 0)
 
 
 @kernel
 def rank_per_cost(gain: float, cost: float) -> float:
-    """A key that sorts as gain per unit cost does, rounded so that ties are equal."""
-    if cost == 0 or gain == 0:
-        return inf if cost == 0 else -inf
+    """A key that sorts as `per_cost` does: log(gain / cost), rounded to the tolerance."""
+    if cost == 0:
+        return inf
+    if gain == 0:
+        return -inf
     return float(floor((log(gain) - log(cost)) / TOLERANCE + 0.5))

@@ -1,9 +1,11 @@
-"""Which plan is optimal at each value of one figure.
+"""Eisner and Severance's parametric search: the optimal plan at each value of one figure.
 
-A plan's cost is a straight line in any one cost or probability, so the optimum is the lower
-envelope of lines, and concave. A plan that is optimal at two values is therefore optimal between
-them, and one exact search where two lines cross either proves the corner or finds a lower line
-(Eisner and Severance's method). Lines are exact fractions; "optimal" is to the tie tolerance.
+A figure is one cost or one probability. A plan's expected cost is a straight line in any one
+figure, so the optimum is the lower envelope of lines, and is concave. A plan that is optimal at two
+values is therefore optimal between them. One exact search where two lines cross either proves that
+the envelope has a corner there, or finds a lower line.
+
+Lines are exact fractions. "Optimal" is to within the tolerance for ties.
 """
 
 from collections import deque
@@ -21,7 +23,7 @@ from ...networks.exact import exact_figures, places_of, present_value, with_figu
 from ...networks.network import MAX_COST
 from ...networks.problem import Problem
 from ..diagram import Diagram
-from ..exact_cost import MAX_STEPS, cost_under, diagram_of
+from ..exact_cost import MAX_FORMULA_STEPS, cost_under, diagram_of
 from ..generic.fixed_order import in_order
 from ..planning import plan
 from ..plans import Plan
@@ -31,15 +33,22 @@ from ..search.budget import Budget
 from ..ties import TOLERANCE
 
 Value: TypeAlias = Fraction | float
-"""A fraction, or infinity."""
+"""A value of the figure: a fraction, or infinity."""
 
-MOST_SEARCHES = 200
-MOST_FAILURES = 4
-"""Searches each way that may end unproven. Their plans still show where to look next."""
+MOST_SEARCHES_EACH_WAY = 200
+"""The default limit on searches below the present value, and on those above it."""
 
-DEFAULT_EFFORT = 3
+MOST_UNPROVEN_EACH_WAY = 4
+"""How many of those may end unproven. Their plans still show where to look next."""
+
+EFFORT_A_SEARCH = 3
+"""The effort for each search, if the budget states none."""
+
+_TIME_SHARE = 0.5
+"""The part of the remaining time that one search may take."""
 
 _CLEARLY_LESS = 1 - Fraction(str(TOLERANCE))
+"""A cost below this multiple of another does not tie with it."""
 
 
 class Line(NamedTuple):
@@ -55,6 +64,8 @@ class Line(NamedTuple):
 
 
 class Piece(NamedTuple):
+    """A range of the figure, and a plan that is optimal throughout it."""
+
     low: Value
     high: Value
     line: Line
@@ -71,15 +82,19 @@ class Divergence(NamedTuple):
 
 @dataclass(frozen=True)
 class BreakEven(Displayed):
+    """The lower envelope of the plans' costs, as far as it was proven."""
+
     problem: Problem
     figure: str
     present: Fraction
+    """The figure's value in `problem`."""
     pieces: tuple[Piece, ...]
-    """Ascending and adjoining. Nothing is claimed beyond them."""
+    """In ascending order, each starting where the last ends. Nothing is claimed beyond them."""
     unproven_below: bool
     unproven_above: bool
     """Whether the searches ran out short of that end of the figure's range."""
     searches: int
+    """How many exact searches were made."""
 
     @property
     def present_piece(self) -> Piece:
@@ -90,116 +105,168 @@ class BreakEven(Displayed):
         return self.problem.names[tests[0]] if len(tests) else None
 
     def change(self, old: Piece, new: Piece) -> Divergence:
-        names, one, other = self.problem.names, old.line.diagram, new.line.diagram
+        """Where the plans of two pieces first differ, by a breadth-first walk through both."""
+        names = self.problem.names
+        old_plan = old.line.diagram
+        new_plan = new.line.diagram
         pending: deque[tuple[int, int, tuple[tuple[str, str], ...]]] = deque([(0, 0, ())])
         seen = set()
         while True:
-            node, twin, after = pending.popleft()
-            if (test := int(one.tests[node])) != other.tests[twin]:
-                return Divergence(after, names[test], names[other.tests[twin]])
-            for outcome, word in enumerate(self.problem.outcome_words(test).labels):
-                pair = int(one.children[node, outcome]), int(other.children[twin, outcome])
-                if pair[0] >= 0 and pair not in seen:
-                    seen.add(pair)
-                    pending.append((*pair, (*after, (names[test], word))))
-
-
-class _Searcher:
-    """Finds the best plan at a value of the figure, and keeps count."""
-
-    def __init__(self, problem: Problem, figure: str, budget: Budget) -> None:
-        self.problem, self.figure, self.meter = problem, figure, budget.start(DEFAULT_EFFORT)
-        self._at_zero, self._at_one = (exact_figures(problem, {figure: x}) for x in (0, 1))
-        self.searches = self.failures = 0
-
-    def best_at(self, value: Value) -> tuple[Line, bool]:
-        """The best line found, and whether it is proven."""
-        if value == inf:  # no plan makes the test more seldom than one that leaves it till last
-            [(_, test)] = places_of(self.problem, [self.figure])
-            order = sorted(range(len(self.problem.names)), key=lambda other: other == test)
-            return self._line(score(self.problem, in_order(self.problem, order), "last")), True
-        seconds = self.meter.share(0.5).seconds
-        budget = replace(self.meter.budget, effort=self.meter.effort, time_limit=seconds)
-        found = plan(
-            with_figure(self.problem, self.figure, value), "optimal", budget
-        ).uninterrupted()
-        self.searches += 1
-        self.failures += not found.proven_optimal
-        return self._line(found), found.proven_optimal
-
-    def _line(self, found: Plan) -> Line:
-        diagram = diagram_of(found)
-        base = Fraction(cost_under(diagram, self.problem, self._at_zero))
-        return Line(diagram, base, cost_under(diagram, self.problem, self._at_one) - base)
-
-    def outwards(self, near: Line, start: Value, end: Value, most: int) -> Iterator[Piece]:
-        """The pieces from `start` towards `end`. Throughout, `near` is proven up to `reached`."""
-        reached, searches, failures = start, self.searches + most, self.failures + MOST_FAILURES
-        with suppress(LimitError):  # a plan too large for exact arithmetic ends the walk
-            ahead = [(end, *self.best_at(end))] if most and end != start else []
-            while ahead:
-                until, far, far_is_proven = ahead[-1]
-                if not far.at(until) < near.at(until) * _CLEARLY_LESS:
-                    reached = until if far_is_proven else reached
-                    ahead.pop()
-                    continue
-                corner = _crossing(near, far, reached, until)
-                if self.searches >= searches or self.failures >= failures or corner > MAX_COST:
-                    break
-                best, is_proven = self.best_at(corner)
-                if best.at(corner) < min(near.at(corner), far.at(corner)) * _CLEARLY_LESS:
-                    ahead.append((corner, best, is_proven))
-                elif is_proven:
-                    yield Piece(min(start, corner), max(start, corner), near)
-                    near, start, reached = far, corner, corner
-                else:
-                    break
-        yield Piece(min(start, reached), max(start, reached), near)
+            old_node, new_node, after = pending.popleft()
+            old_test = int(old_plan.tests[old_node])
+            new_test = int(new_plan.tests[new_node])
+            if old_test != new_test:
+                return Divergence(after, names[old_test], names[new_test])
+            for outcome, word in enumerate(self.problem.outcome_words(old_test).labels):
+                old_child = int(old_plan.children[old_node, outcome])
+                new_child = int(new_plan.children[new_node, outcome])
+                if old_child >= 0 and (old_child, new_child) not in seen:
+                    seen.add((old_child, new_child))
+                    pending.append((old_child, new_child, (*after, (names[old_test], word))))
 
 
 def break_even(
     problem: Problem,
     figure: str,
     budget: Budget | None = None,
-    most_searches: int = MOST_SEARCHES,
+    most_searches: int = MOST_SEARCHES_EACH_WAY,
 ) -> BreakEven:
     """The optimal plans over the whole range of `figure`, such as "C_s3" or "p_s1".
 
     It works outwards from the present value, with at most `most_searches` searches each way, and
     stops where they prove nothing. The budget's effort is for each search, and its time for all.
     """
-    present, budget = present_value(problem, figure), budget or Budget()
+    present = present_value(problem, figure)
+    budget = budget or Budget()
     if budget.effort is None and budget.time_limit is None:
         _check_size(problem)
-    searcher = _Searcher(problem, figure, budget)
-    now, is_proven = searcher.best_at(present)
-    if not is_proven:
+    search = _EnvelopeSearch(problem, figure, budget)
+    now = search.best_at(present)
+    if not now.is_proven:
         raise LimitError("no plan was proven optimal at the present figures; allow more effort")
-    ends = Fraction(0), inf if figure[0] == "C" else Fraction(1)
-    below, above = (list(searcher.outwards(now, present, end, most_searches)) for end in ends)
+    lowest = Fraction(0)
+    highest = inf if figure.startswith("C") else Fraction(1)
+    below = list(search.outwards(now.line, present, lowest, most_searches))
+    above = list(search.outwards(now.line, present, highest, most_searches))
     pieces = _joined([*reversed(below), *above])
-    unproven = pieces[0].low != ends[0], pieces[-1].high != ends[1]
-    return BreakEven(problem, figure, present, pieces, *unproven, searcher.searches)
+    return BreakEven(
+        problem,
+        figure,
+        present,
+        pieces,
+        unproven_below=pieces[0].low != lowest,
+        unproven_above=pieces[-1].high != highest,
+        searches=search.searches,
+    )
+
+
+class _Probe(NamedTuple):
+    """The best plan that was found at one value of the figure."""
+
+    value: Value
+    line: Line
+    is_proven: bool
+
+
+class _EnvelopeSearch:
+    """Finds the best plan at chosen values of the figure, and counts the searches."""
+
+    def __init__(self, problem: Problem, figure: str, budget: Budget) -> None:
+        self._problem = problem
+        self._figure = figure
+        self._meter = budget.start(EFFORT_A_SEARCH)
+        self._at_zero = exact_figures(problem, {figure: 0})
+        self._at_one = exact_figures(problem, {figure: 1})
+        self.searches = 0
+        self._unproven = 0
+
+    def best_at(self, value: Value) -> _Probe:
+        problem = self._problem
+        if value == inf:
+            # No plan makes the dear test more seldom than one that leaves it till last.
+            [(_, dear_test)] = places_of(problem, [self._figure])
+            order = sorted(range(len(problem.names)), key=lambda test: test == dear_test)
+            found = score(problem, in_order(problem, order), "last")
+            return _Probe(value, self._line_of(found), is_proven=True)
+        seconds = self._meter.share(_TIME_SHARE).seconds
+        budget = replace(self._meter.budget, effort=self._meter.effort, time_limit=seconds)
+        found = plan(with_figure(problem, self._figure, value), "optimal", budget).uninterrupted()
+        self.searches += 1
+        if not found.proven_optimal:
+            self._unproven += 1
+        return _Probe(value, self._line_of(found), found.proven_optimal)
+
+    def _line_of(self, found: Plan) -> Line:
+        """The plan's line, through its exact costs with the figure at 0 and at 1."""
+        diagram = diagram_of(found)
+        base = Fraction(cost_under(diagram, self._problem, self._at_zero))
+        slope = cost_under(diagram, self._problem, self._at_one) - base
+        return Line(diagram, base, slope)
+
+    def outwards(self, near: Line, start: Value, end: Value, most: int) -> Iterator[Piece]:
+        """The pieces from `start`, where `near` is optimal, towards `end`, in `most` searches.
+
+        Throughout, `near` is proven optimal from `start` to `reached`, and the stack `ahead` holds
+        the probes beyond that, with the nearest on top.
+        """
+        reached = start
+        search_limit = self.searches + most
+        unproven_limit = self._unproven + MOST_UNPROVEN_EACH_WAY
+        with suppress(LimitError):  # a plan too large for exact arithmetic ends the walk
+            ahead = [self.best_at(end)] if most and end != start else []
+            while ahead:
+                far = ahead[-1]
+                if far.line.at(far.value) >= near.at(far.value) * _CLEARLY_LESS:
+                    # `near` is as good there. If that is the optimum, it is optimal in between.
+                    if far.is_proven:
+                        reached = far.value
+                    ahead.pop()
+                    continue
+                corner = _crossing(near, far.line, reached, far.value)
+                is_spent = self.searches >= search_limit or self._unproven >= unproven_limit
+                if is_spent or corner > MAX_COST:
+                    break
+                probe = self.best_at(corner)
+                cost_at_corner = min(near.at(corner), far.line.at(corner))
+                if probe.line.at(corner) < cost_at_corner * _CLEARLY_LESS:
+                    ahead.append(probe)
+                elif probe.is_proven:
+                    yield Piece(min(start, corner), max(start, corner), near)
+                    near = far.line
+                    start = reached = corner
+                else:
+                    break
+        yield Piece(min(start, reached), max(start, reached), near)
 
 
 def _check_size(problem: Problem) -> None:
     """Refuse at once where even a first plan is too long for exact arithmetic."""
-    if len(problem.names) > FEW_TESTS and lay_out(problem, fast_rule(problem), MAX_STEPS) is None:
+    if len(problem.names) <= FEW_TESTS:
+        return
+    if lay_out(problem, fast_rule(problem), MAX_FORMULA_STEPS) is None:
         raise LimitError(
-            f"a first plan has more than the {MAX_STEPS:,} steps that a formula allows; take a "
-            "smaller problem, or state an effort to search for a shorter plan"
+            f"a first plan has more than the {MAX_FORMULA_STEPS:,} steps that a formula allows; "
+            "take a smaller problem, or state an effort to search for a shorter plan"
         )
 
 
 def _crossing(near: Line, far: Line, reached: Value, until: Value) -> Value:
-    """Where two lines cross, which only the tie tolerance can put outside the two values."""
+    """Where two lines cross, held between `reached` and `until`, which may be in either order.
+
+    Only the tolerance for ties can put the true crossing outside those two values.
+    """
     if near.slope == far.slope:
         return reached
-    return sorted((reached, (far.base - near.base) / (near.slope - far.slope), until))[1]
+    crossing = (far.base - near.base) / (near.slope - far.slope)
+    _, median, _ = sorted((reached, crossing, until))
+    return median
 
 
 def _joined(pieces: list[Piece]) -> tuple[Piece, ...]:
-    """Without pieces of no width, and with neighbours on the same line as one."""
+    """Drop the pieces of no width, unless all are, and join neighbours that have the same line."""
     wide = [piece for piece in pieces if piece.low < piece.high] or pieces[:1]
-    runs = (list(run) for _, run in groupby(wide, lambda piece: piece.line[1:]))
-    return tuple(run[0]._replace(high=run[-1].high) for run in runs)
+    joined = []
+    for _, group in groupby(wide, lambda piece: (piece.line.base, piece.line.slope)):
+        run = list(group)
+        joined.append(run[0]._replace(high=run[-1].high))
+    return tuple(joined)

@@ -1,6 +1,12 @@
 """Berlekamp's Theorem IV: what it can cost to test two branches one straight after the other.
 
-As the memo prints it the bound is not always true, so it is only ever set beside the true loss.
+Take switches a and b in parallel, with costs t, and with a the better by p/t. T_opt is the least
+expected cost of any plan, and T_c the least if b follows at once whenever a is open. The memo says
+
+    T_c - T_opt ≤ (p_a/t_a - p_b/t_b) t_a (t_a + q_a t_b).
+
+A series is the dual, with p and q exchanged. As the memo prints it the bound is not always true,
+so it is only ever set beside the true loss, which comes from two exact searches.
 """
 
 from collections.abc import Iterator
@@ -18,13 +24,18 @@ from ..planning import plan
 from ..search.budget import Budget
 from ..ties import TOLERANCE, per_cost
 
-MAX_PAIRS = 500
+MAX_SIBLING_PAIRS = 500
+"""The most pairs of switches in one report. Each takes an exact search."""
 
 
 class Pairing(NamedTuple):
+    """The theorem for two switches under one gate."""
+
     first: str
+    """The switch with the better merit factor."""
     second: str
     series: bool
+    """Whether the two are in series, and not in parallel."""
     optimum: float
     """T_opt."""
     consecutive: float
@@ -34,6 +45,7 @@ class Pairing(NamedTuple):
 
     @property
     def loss(self) -> float:
+        """T_c - T_opt, or 0 if the two tie."""
         loss = self.consecutive - self.optimum
         return loss if loss > TOLERANCE * self.optimum else 0.0
 
@@ -45,25 +57,30 @@ class Pairing(NamedTuple):
 def consecutive_losses(network: Problem, budget: Budget | None = None) -> list[Pairing]:
     """The true loss beside the bound, for each two switches under one gate.
 
-    The memo states the theorem for parallel branches. A series is its dual, with q for p.
+    `budget` is for each search.
     """
     if not isinstance(network, SeriesParallel):
         raise UnfitError("Berlekamp's theorem is about series-parallel networks; give one")
-    pairs = list(islice(_sibling_pairs(network), MAX_PAIRS + 1))
-    if len(pairs) > MAX_PAIRS:
-        raise LimitError(f"it has over {MAX_PAIRS} pairs of switches; take a smaller network")
+    pairs = list(islice(_sibling_pairs(network), MAX_SIBLING_PAIRS + 1))
+    if len(pairs) > MAX_SIBLING_PAIRS:
+        raise LimitError(
+            f"it has over {MAX_SIBLING_PAIRS} pairs of switches; take a smaller network"
+        )
     optimum = _optimum(network, budget)
     return [_pairing(network, a, b, series, optimum, budget) for a, b, series in pairs]
 
 
 def _sibling_pairs(network: SeriesParallel) -> Iterator[tuple[int, int, bool]]:
-    """The better merit factor comes first."""
-    tree, count = network.tree, len(network.names)
-    smf, pmf = (per_cost(chances, network.costs) for chances in (network.q, network.p))
-    for gate in range(count, len(tree.parent)):
+    """Each two switches under one gate, the better first, and whether the gate is a series."""
+    tree = network.tree
+    switch_count = len(network.names)
+    series_merits = per_cost(network.q, network.costs)
+    parallel_merits = per_cost(network.p, network.costs)
+    for gate in range(switch_count, len(tree.parent)):
         series = bool(tree.series[gate])
-        switches = [child for child in children_of(tree, gate) if child < count]
-        switches.sort(key=(-(smf if series else pmf)).__getitem__)
+        merits = series_merits if series else parallel_merits
+        switches = [child for child in children_of(tree, gate) if child < switch_count]
+        switches.sort(key=merits.__getitem__, reverse=True)
         for a, b in combinations(switches, 2):
             yield a, b, series
 
@@ -71,19 +88,29 @@ def _sibling_pairs(network: SeriesParallel) -> Iterator[tuple[int, int, bool]]:
 def _pairing(
     network: SeriesParallel, a: int, b: int, series: bool, optimum: float, budget: Budget | None
 ) -> Pairing:
+    """Work out T_c and the bound, for testing `a` and then `b`."""
     p, q, costs = (np.array(column) for column in network.figures)
+    # A switch decides its gate if it is open in series, or closed in parallel. These are the same
+    # arrays as p and q, so the changes below reach those too.
     decides, passes = (q, p) if series else (p, q)
-    both = costs[a] + passes[a] * costs[b]
-    # The memo's (p_a/t_a - p_b/t_b) t_a (t_a + q_a t_b), which is 0 if both tests are free.
-    bound = (decides[a] - decides[b] * costs[a] / costs[b]) * both if costs[b] else 0.0
+    pair_cost = costs[a] + passes[a] * costs[b]
+    # The first factor of the bound is multiplied by t_a. If b is free then so is a, and it is 0.
+    bound = (decides[a] - decides[b] * costs[a] / costs[b]) * pair_cost if costs[b] else 0.0
 
-    # Tested together, a and b are one switch.
+    # Tested together, the two act as one switch. That takes the place of a, and b is taken out.
     decides[a] = min(1.0, decides[a] + passes[a] * decides[b])
-    passes[a], costs[a] = passes[a] * passes[b], both
+    passes[a] = passes[a] * passes[b]
+    costs[a] = pair_cost
     merged = network.with_figures(Figures(p, q, costs))
     merged = merged.remainder(merged.after(merged.start, b, CLOSED if series else OPEN))
-    names = network.names[a], network.names[b]
-    return Pairing(*names, series, optimum, _optimum(merged, budget), max(float(bound), 0.0))
+    return Pairing(
+        first=network.names[a],
+        second=network.names[b],
+        series=series,
+        optimum=optimum,
+        consecutive=_optimum(merged, budget),
+        bound=max(float(bound), 0.0),
+    )
 
 
 def _optimum(network: SeriesParallel, budget: Budget | None) -> float:

@@ -1,4 +1,9 @@
-"""How much more one plan costs than another, as a formula."""
+"""The difference between the expected costs of two plans, as a formula.
+
+An expected cost is linear in the tests' costs, so the difference is
+
+    Σ over tests of the test's cost × (its chance of being made in one plan - that in the other).
+"""
 
 import sympy
 
@@ -16,7 +21,8 @@ def cost_difference(
     """The expected cost of `first` less that of `second`, both held fixed as the figures vary.
 
     With few symbols all that the plans share cancels, which leaves each cost times the extra
-    chance of paying it. With many, it is one nested formula less the other.
+    chance of paying it. With many, it is one nested formula less the other. `keep` and `with_q`
+    are as for `cost_formula`.
     """
     problem = first.problem
     if second.problem is not problem:
@@ -25,12 +31,17 @@ def cost_difference(
     found = multiplied_out([first, second], keep, MAX_GATHERED)
     if found is None:
         return printed(cost_formula(first, keep, with_q) - cost_formula(second, keep, with_q))
-    polynomials, (more, less) = found
+    polynomials, (first_cost, second_cost) = found
+    difference = first_cost - second_cost
     if keep is not None and len(keep) <= FEW_CHANCES:
-        return printed(polynomials.gathered(more - less, {}))
-    common, rest = polynomials.common_factor(more - less, chances)
+        return printed(polynomials.gathered(difference, {}))
+
+    # Take out the chances that divide every term, and then collect the terms of each kept cost.
+    common, rest = polynomials.common_factor(difference, chances)
+    costs = [sympy.Symbol(name) for name in kept_names(problem, keep) if name.startswith("C")]
     terms = []
-    for cost in (sympy.Symbol(name) for name in kept_names(problem, keep) if name[0] == "C"):
-        terms.append(product(cost, polynomials.gathered(rest.diff(polynomials(cost)), chances)))
+    for cost in costs:
+        coefficient = rest.diff(polynomials(cost))
+        terms.append(product(cost, polynomials.gathered(coefficient, chances)))
         rest = rest.subs(polynomials(cost), 0)
     return printed(common * sympy.Add(*terms, polynomials.gathered(rest, chances)))

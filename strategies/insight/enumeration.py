@@ -1,6 +1,16 @@
 """Banks's "Exhaustive enumeration revisited": how few trees can be optimal, whatever the figures.
 
-As in the memo, the switches under each gate stand in the order of their merit factors.
+A tree is a decision tree for a small series-parallel network. A switch has a series merit factor,
+SMF = q/C, and a parallel one, PMF = p/C, and its gate says which counts. As in the memo, the
+switches under each gate stand in the order of their merit factors. Three rules prune the trees:
+
+- Berlekamp's Theorem III: of the switches under one gate, the best is tested first.
+- Berlekamp's method, which is optimal at depth two or less. It takes the branches of the top gate,
+  called beads, in the order of their merit, and finishes each before it starts the next.
+- Exchange: where both outcomes of a test lead to the same next test, the two can change places.
+
+No figures are given, so each choice of a test only implies some inequalities between merit factors.
+A tree survives if the inequalities of all its choices have no cycle.
 """
 
 from collections.abc import Iterator
@@ -25,17 +35,36 @@ from ..plans import Plan
 from ..scoring import score
 
 MAX_SWITCHES = 5
+"""The largest network whose trees are listed."""
+
 DRAWS = 200_000
+"""How many random sets of figures are tried, to see which candidates are ever the cheapest."""
 
 MEMO_CANDIDATES = 8
-MEMO_TRIALS = {4: (3,), 5: (7, 5, 5, 5, 8)}
-"""The memo's counts. Its figures are lost, so which five-switch network has which is not known."""
+"""The memo's count of the trees to consider on four switches."""
 
-Ranking: TypeAlias = frozenset[tuple[tuple[bool, int], tuple[bool, int]]]
-"""Pairs of a better and a worse merit factor, each as (is it an SMF, the switch)."""
+MEMO_TRIALS = {4: (3,), 5: (7, 5, 5, 5, 8)}
+"""The memo's counts of trials, by the number of switches. Its drawings are lost, so which
+five-switch network has which count is not known."""
+
+
+class _MeritFactor(NamedTuple):
+    """The SMF or the PMF of one switch."""
+
+    is_series: bool
+    switch: int
+
+
+_Ranking: TypeAlias = frozenset[tuple[_MeritFactor, _MeritFactor]]
+"""Inequalities, each as a better merit factor and a worse one."""
+
+_Tree: TypeAlias = dict[Any, int]
+"""The switch to test in each state."""
 
 
 class Census(NamedTuple):
+    """The counts of one network's trees."""
+
     network: SeriesParallel
     complete: int
     """Trees that reach every verdict and make no useless test."""
@@ -61,130 +90,192 @@ def deep_networks(switches: int) -> list[SeriesParallel]:
     """Every shape of depth three or more, one of each dual pair."""
     if not 1 <= switches <= MAX_SWITCHES:
         raise InputError(f"the enumeration takes 1 to {MAX_SWITCHES} switches, not {switches}")
-    shapes = (shape.format(*ascii_lowercase) for shape in _shapes(switches, "AND"))
-    networks = (parse(shape, p=0.5, costs=1) for shape in shapes)
-    deep = [n for n in networks if isinstance(n, SeriesParallel) and n.depth > 2]
+    deep = []
+    for shape in _shapes(switches, "AND"):
+        network = parse(shape.format(*ascii_lowercase), p=0.5, costs=1)
+        if isinstance(network, SeriesParallel) and network.depth > 2:
+            deep.append(network)
     return sorted(deep, key=lambda network: network.depth)
 
 
 def census(network: SeriesParallel, seed: int = 0) -> Census:
-    """Count the trees of a small network, pruning by pruning."""
+    """Count the trees of a small network after each rule of pruning."""
     if len(network.names) > MAX_SWITCHES:
         raise InputError(f"the enumeration takes at most {MAX_SWITCHES} switches; give fewer")
-    trees = _Trees(network)
-    candidates = [score(network, tree.__getitem__, "candidate") for tree in trees.grow(True)]
+    trees = _TreeEnumerator(network)
+    candidates = [
+        score(network, tree.__getitem__, "candidate") for tree in trees.surviving(all_rules=True)
+    ]
     return Census(
         network,
-        trees.complete(network.start),
-        sum(1 for _ in trees.grow(False)),
-        candidates,
-        _ever_optimal(network, trees.given_order, candidates, seed),
-        trees.trials(network.start),
+        complete=trees.count_complete(network.start),
+        best_sibling=sum(1 for _ in trees.surviving(all_rules=False)),
+        candidates=candidates,
+        ever_optimal=_ever_optimal(network, trees.given_order, candidates, seed),
+        trials=trees.count_trials(network.start),
     )
 
 
 @cache
 def _shapes(size: int, operator: str) -> list[str]:
+    """Every expression of `size` switches with `operator` on top, with {} for each switch.
+
+    AND and OR alternate, and expressions that differ only in the order of branches count as one.
+    """
     if size == 1:
         return ["{}"]
     other = "OR" if operator == "AND" else "AND"
     branches = [(n, shape) for n in range(1, size) for shape in _shapes(n, other)]
-    return [
-        f"({operator} {' '.join(shape for _, shape in chosen)})"
-        for count in range(2, size + 1)
-        for chosen in combinations_with_replacement(branches, count)
-        if sum(n for n, _ in chosen) == size
-    ]
+    shapes = []
+    for count in range(2, size + 1):
+        for chosen in combinations_with_replacement(branches, count):
+            sizes, expressions = zip(*chosen, strict=True)
+            if sum(sizes) == size:
+                shapes.append(f"({operator} {' '.join(expressions)})")
+    return shapes
 
 
-class _Trees:
-    """The trees of one network. Recursion is no deeper than its few states."""
+class _TreeEnumerator:
+    """Counts and lists the trees of one network. It recurses once a switch at most."""
 
     def __init__(self, network: SeriesParallel) -> None:
-        self.network = network
-        self.rest = cache(network.remainder)
-        self.given_order: Ranking = frozenset(
+        self._network = network
+        self._remainder = cache(network.remainder)
+        self.given_order: _Ranking = frozenset(
             (better, worse)
             for switch in range(len(network.names))
-            for better, worse in self._outranks(network.start, switch, False)
-            if better < worse
+            for better, worse in self._implied_by(network.start, switch, by_method=False)
+            if better.switch < worse.switch
         )
+        """The memo's premise, that under each gate an earlier switch is the better."""
 
-    def following(self, state: Any, switch: int) -> list[Any]:
-        states = (self.network.after(state, switch, outcome) for outcome in (OPEN, CLOSED))
-        return [after for after in states if not isinstance(after, Verdict)]
-
-    def complete(self, state: Any) -> int:
-        switches = self.network.useful_tests(state)
-        return sum(prod(map(self.complete, self.following(state, s))) for s in switches)
-
-    def trials(self, state: Any) -> int:
-        """For the best switch of each gate: one, or the trials of the deep networks it leaves."""
-        firsts = {self._gate_of(state, s)[1]: s for s in self.network.useful_tests(state)}
+    def count_complete(self, state: Any) -> int:
+        """The trees from `state` on: over each first test, the product of those after it."""
         return sum(
-            sum(self.trials(a) for a in self.following(state, switch) if self.rest(a).depth > 2)
-            or 1
-            for switch in firsts.values()
+            prod(map(self.count_complete, self._next_states(state, switch)))
+            for switch in self._network.useful_tests(state)
         )
 
-    def grow(self, in_full: bool) -> Iterator[dict[Any, int]]:
-        """Each choice of a test for every state reached that some merit order allows."""
-        pending: list[tuple[dict[Any, int], Ranking]] = [({}, self.given_order)]
+    def count_trials(self, state: Any) -> int:
+        """The trials from `state` on.
+
+        Theorem III allows one first test for each gate. That counts as one trial, or, if it can
+        leave networks deeper than two, as all of their trials.
+        """
+        # The switches of one gate leave networks of the same shape, so any can stand for the best.
+        switch_of_gate = {}
+        for switch in self._network.useful_tests(state):
+            _, gate = self._gate_of(state, switch)
+            switch_of_gate[gate] = switch
+        trials = 0
+        for switch in switch_of_gate.values():
+            following = self._next_states(state, switch)
+            deep = [after for after in following if self._remainder(after).depth > 2]
+            trials += sum(map(self.count_trials, deep)) if deep else 1
+        return trials
+
+    def surviving(self, all_rules: bool) -> Iterator[_Tree]:
+        """The trees that survive Theorem III, or else all three rules, by backtracking."""
+        pending: list[tuple[_Tree, _Ranking]] = [({}, self.given_order)]
         while pending:
             tree, ranking = pending.pop()
-            reached = [self.network.start, *(a for s in tree for a in self.following(s, tree[s]))]
-            state = next((state for state in reached if state not in tree), None)
+            state = self._first_open_state(tree)
             if state is None:
-                if not in_full or not any(self._is_ruled_out(tree, state) for state in tree):
+                if not all_rules or self._keeps_method_and_exchange(tree):
                     yield tree
                 continue
-            for switch in reversed(self.network.useful_tests(state)):
-                if _is_possible(wider := ranking | self._outranks(state, switch, in_full)):
-                    pending.append((tree | {state: switch}, wider))
+            for switch in reversed(self._network.useful_tests(state)):
+                extended = ranking | self._implied_by(state, switch, by_method=all_rules)
+                if _is_acyclic(extended):
+                    pending.append((tree | {state: switch}, extended))
+
+    def _next_states(self, state: Any, switch: int) -> list[Any]:
+        """The states with no verdict that a test of `switch` can lead to."""
+        states = (self._network.after(state, switch, outcome) for outcome in (OPEN, CLOSED))
+        return [after for after in states if not isinstance(after, Verdict)]
+
+    def _first_open_state(self, tree: _Tree) -> Any:
+        """The first state that an unfinished tree reaches and has no test for, or else None."""
+        reached = [self._network.start]
+        for state, switch in tree.items():
+            reached += self._next_states(state, switch)
+        return next((state for state in reached if state not in tree), None)
 
     def _gate_of(self, state: Any, switch: int) -> tuple[SeriesParallel, int]:
-        rest = self.rest(state)
-        return rest, int(rest.tree.parent[rest.test_named(self.network.names[switch])])
+        """The network left in `state`, and the gate of `switch` in it: -1 if it is all alone."""
+        rest = self._remainder(state)
+        return rest, int(rest.tree.parent[rest.test_named(self._network.names[switch])])
 
-    def _switches_of(self, rest: SeriesParallel, gate: int) -> list[int]:
-        lone = (child for child in children_of(rest.tree, gate) if child < len(rest.names))
-        return [self.network.test_named(rest.names[child]) for child in lone]
+    def _switches_under(self, rest: SeriesParallel, gate: int) -> list[int]:
+        """The switches directly under a gate of `rest`, by their numbers in the whole network."""
+        children = children_of(rest.tree, gate)
+        names = [rest.names[child] for child in children if child < len(rest.names)]
+        return [self._network.test_named(name) for name in names]
 
-    def _outranks(self, state: Any, switch: int, by_method: bool) -> Ranking:
-        """What testing `switch` first says of the merit factors.
+    def _implied_by(self, state: Any, switch: int, by_method: bool) -> _Ranking:
+        """The inequalities that must hold if `switch` is the right test in `state`.
 
-        By Theorem III it is the best of its siblings. By Berlekamp's method its bead is the best
-        too, and a switch alone settles the circuit's gate more cheaply than its whole bead does.
+        By Theorem III it is the best under its gate. With `by_method` and at depth two, its bead
+        also beats each lone switch of the top gate. Then so does the switch itself, since alone it
+        would settle the top gate more cheaply than its whole bead does.
         """
-        rest, gate = self._gate_of(state, switch)
-        gates = {gate, len(rest.tree.parent) - 1} if by_method and rest.depth == 2 else {gate}
-        return frozenset(
-            ((bool(rest.tree.series[gate]), switch), (bool(rest.tree.series[gate]), other))
-            for gate in gates - {-1}
-            for other in self._switches_of(rest, gate)
-            if other != switch
+        rest, own_gate = self._gate_of(state, switch)
+        if own_gate < 0:
+            return frozenset()
+        gates = {own_gate}
+        if by_method and rest.depth == 2:
+            gates.add(_top_gate(rest))
+        inequalities = set()
+        for gate in gates:
+            is_series = bool(rest.tree.series[gate])
+            better = _MeritFactor(is_series, switch)
+            for other in self._switches_under(rest, gate):
+                if other != switch:
+                    inequalities.add((better, _MeritFactor(is_series, other)))
+        return frozenset(inequalities)
+
+    def _keeps_method_and_exchange(self, tree: _Tree) -> bool:
+        return not any(
+            self._abandons_bead(tree, state) or self._loses_by_exchange(tree, state)
+            for state in tree
         )
 
-    def _is_ruled_out(self, tree: dict[Any, int], state: Any) -> bool:
+    def _abandons_bead(self, tree: _Tree, state: Any) -> bool:
+        """Whether, at depth two, the tree tests a switch of a bead and leaves it unfinished."""
         switch = tree[state]
-        following = self.following(state, switch)
         rest, gate = self._gate_of(state, switch)
-        if rest.depth == 2 and gate != len(rest.tree.parent) - 1:  # the method finishes a bead
-            bead = self._switches_of(rest, gate)
-            for after in following:
-                if set(bead) & set(self.network.useful_tests(after)) and tree[after] not in bead:
-                    return True
-        if len(following) < 2 or tree[following[0]] != (second := tree[following[1]]):
+        if rest.depth != 2 or gate == _top_gate(rest):
             return False
-        # Both outcomes lead to one test, which may as well go first. If it can spare this one
-        # that is better; if not, the trees are equivalent and one of them is enough.
-        exchanged = self.following(state, second)
-        spared = sum(self.network.is_useful(after, switch) for after in exchanged) < 2
-        return spared or second < switch
+        bead = set(self._switches_under(rest, gate))
+        for after in self._next_states(state, switch):
+            is_unfinished = not bead.isdisjoint(self._network.useful_tests(after))
+            if is_unfinished and tree[after] not in bead:
+                return True
+        return False
+
+    def _loses_by_exchange(self, tree: _Tree, state: Any) -> bool:
+        """Whether both outcomes in `state` lead to one test, which should go first instead.
+
+        If an outcome of the second test would spare the first, the exchange is better. If not, the
+        two trees cost the same, and the one that starts with the lower number is kept.
+        """
+        first = tree[state]
+        next_tests = [tree[after] for after in self._next_states(state, first)]
+        if len(next_tests) < 2 or next_tests[0] != next_tests[1]:
+            return False
+        second = next_tests[0]
+        exchanged = self._next_states(state, second)
+        spares_first = sum(self._network.is_useful(after, first) for after in exchanged) < 2
+        return spares_first or second < first
 
 
-def _is_possible(ranking: Ranking) -> bool:
-    sorter: TopologicalSorter[tuple[bool, int]] = TopologicalSorter()
+def _top_gate(network: SeriesParallel) -> int:
+    return len(network.tree.parent) - 1
+
+
+def _is_acyclic(ranking: _Ranking) -> bool:
+    """Whether some order of the merit factors meets all of these inequalities."""
+    sorter: TopologicalSorter[_MeritFactor] = TopologicalSorter()
     for better, worse in ranking:
         sorter.add(worse, better)
     try:
@@ -194,14 +285,23 @@ def _is_possible(ranking: Ranking) -> bool:
     return True
 
 
-def _ever_optimal(network: SeriesParallel, order: Ranking, plans: list[Plan], seed: int) -> int:
-    rng, shape = np.random.default_rng(seed), (len(network.names), DRAWS)
-    p, costs = rng.random(shape), 10 ** rng.uniform(0, 2, shape)
-    for (series, better), (_, worse) in sorted(order):  # a selection sort of each gate's switches
-        decides = 1 - p if series else p
+def _ever_optimal(network: SeriesParallel, order: _Ranking, plans: list[Plan], seed: int) -> int:
+    """How many of `plans` are the cheapest for at least one random set of figures in `order`.
+
+    Chances are uniform, and costs are log-uniform from 1 to 100.
+    """
+    rng = np.random.default_rng(seed)
+    shape = len(network.names), DRAWS
+    p = rng.random(shape)
+    costs = 10 ** rng.uniform(0, 2, shape)
+    # Swapping each pair that is out of order makes a selection sort of each gate's switches.
+    for (is_series, better), (_, worse) in sorted(order):
+        decides = 1 - p if is_series else p
         swap = decides[better] * costs[worse] < decides[worse] * costs[better]
-        for column in p, costs:
-            column[better, swap], column[worse, swap] = column[worse, swap], column[better, swap]
+        for figure in p, costs:
+            figure[better, swap], figure[worse, swap] = figure[worse, swap], figure[better, swap]
     symbols = [sympy.Symbol(f"{letter}_{name}") for letter, name in product("pC", network.names)]
-    expected = sympy.lambdify(symbols, [cost_formula(plan) for plan in plans], "math", cse=True)
-    return len(np.unique(np.argmin(expected(*p, *costs), axis=0)))
+    formulas = [cost_formula(plan) for plan in plans]
+    expected_costs = sympy.lambdify(symbols, formulas, "math", cse=True)
+    winners = np.argmin(expected_costs(*p, *costs), axis=0)
+    return len(np.unique(winners))

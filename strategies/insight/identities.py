@@ -1,4 +1,13 @@
-"""Banks's Lemma I and Theorem I, derived for one network."""
+"""Banks's Lemma I and Theorem I, checked for one network as identities of polynomials.
+
+P and Q are the chances that the circuit is closed and open, and p and q those of one switch. ΔP is
+the rise in P when the switch is found closed, and ΔQ the rise in Q when it is found open.
+
+- Lemma I says that P is linear in each p. It follows that p·ΔP = q·ΔQ.
+- Theorem I says that the five merit factors F1 to F5 rank the switches alike.
+
+Two polynomials that are equal when multiplied out are equal for all figures.
+"""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,6 +26,8 @@ from ...networks.symbols import fold
 
 
 class SwitchIdentities(NamedTuple):
+    """Whether each identity holds for one switch."""
+
     linear: bool
     """Lemma I: P = G + H·p, where H is the switch's Birnbaum importance and G holds no p."""
     deltas: bool
@@ -27,6 +38,8 @@ class SwitchIdentities(NamedTuple):
 
 @dataclass(frozen=True)
 class Identities(Displayed):
+    """The result of the checks on one network."""
+
     network: Network
     switches: dict[str, SwitchIdentities]
     ratios: dict[str, sympy.Expr]
@@ -42,58 +55,67 @@ class Identities(Displayed):
 
     @property
     def hold(self) -> bool:
-        return self.equivalent and all(map(all, self.switches.values()))
+        """Whether every check passed."""
+        return self.equivalent and all(all(checks) for checks in self.switches.values())
 
 
 def verify_identities(network: Problem, odds: SymbolicOdds | None = None) -> Identities:
-    """Check the identities as polynomials, so for all figures. `odds` are the formulas to check."""
+    """Check the identities for all figures. `odds` has the formulas, by default the network's."""
     network = network_only(network)
     odds = odds or symbolic_odds(network)
-    in_full = Polynomials(list(odds.figures.p))
+    in_every_p = Polynomials(list(odds.figures.p))
     switches: dict[str, SwitchIdentities] = {}
     for switch in network.listed:
-        p, merits = odds.figures.p[switch], odds.merits(switch)
+        p = odds.figures.p[switch]
+        merits = odds.merits(switch)
         formulas = p, odds.p_closed, odds.p_open, merits.birnbaum, merits.delta_p, merits.delta_q
-        is_tree = isinstance(network, SeriesParallel)
-        multiplied_out = Polynomials(_atoms(formulas, p)) if is_tree else in_full
-        switches[network.names[switch]] = _derive(*map(multiplied_out, formulas))
+        if isinstance(network, SeriesParallel):
+            as_polynomial = Polynomials(_atoms(formulas, p))
+        else:
+            as_polynomial = in_every_p
+        switches[network.names[switch]] = _check_switch(*map(as_polynomial, formulas))
     return Identities(network, switches, _ratios_to_f5())
 
 
-def _derive(
+def _check_switch(
     p: Any, closed: Any, opened: Any, birnbaum: Any, delta_p: Any, delta_q: Any
 ) -> SwitchIdentities:
-    rise, fall = closed.subs(p, 1) - closed, opened.subs(p, 0) - opened
+    """Check one switch, given its p, then P and Q, and its H, ΔP and ΔQ, as polynomials."""
+    true_delta_p = closed.subs(p, 1) - closed
+    true_delta_q = opened.subs(p, 0) - opened
     return SwitchIdentities(
         linear=closed == closed.subs(p, 0) + birnbaum * p and birnbaum.degree(p) <= 0,
-        deltas=rise == delta_p and fall == delta_q,
-        balanced=p * rise == (1 - p) * fall,
+        deltas=true_delta_p == delta_p and true_delta_q == delta_q,
+        balanced=p * true_delta_p == (1 - p) * true_delta_q,
     )
 
 
 def _atoms(formulas: tuple[Any, ...], p: Any) -> list[Any]:
-    """The symbols and the largest sums that hold no `p`.
+    """The parts of `formulas` to treat as variables: the largest sums without `p`, and symbols.
 
-    What is true with a letter in place of such a sum is true of the sum, and a tree then needs
-    one term for each level in place of exponentially many.
+    What is true with a letter in place of such a sum is true of the sum. A series-parallel network
+    then needs one term for each level of its tree, in place of exponentially many.
     """
     holds_p: dict[Any, bool] = {p: True}
     for formula in formulas:
         fold(formula, lambda _, arguments: any(arguments), holds_p)
-    atoms: dict[Any, None] = {}
-    pending, seen = list(formulas), set()
+    atoms = []
+    seen = set()
+    pending = list(formulas)
     while pending:
-        if (part := pending.pop()) not in seen:
-            seen.add(part)
-            if part.is_Symbol or (part.is_Add and not holds_p[part]):
-                atoms[part] = None
-            else:
-                pending += part.args
-    return list(atoms)
+        part = pending.pop()
+        if part in seen:
+            continue
+        seen.add(part)
+        if part.is_Symbol or (part.is_Add and not holds_p[part]):
+            atoms.append(part)
+        else:
+            pending += part.args
+    return atoms
 
 
 def _ratios_to_f5() -> dict[str, Any]:
-    """From the memo's definitions, given only that P + Q = 1."""
+    """F1 to F4 over F5, from the memo's definitions and given only that P + Q = 1."""
     p, cost, birnbaum, closed, opened = sympy.symbols("p C H P Q", positive=True)
     merits = merits_from(p, 1 - p, cost, birnbaum, closed, opened)._asdict()
     return {

@@ -1,4 +1,8 @@
-"""One merit factor of every switch, as one figure varies."""
+"""One-way sensitivity analysis of a merit factor: each switch's score as one figure varies.
+
+A merit factor scores a switch as the next one to test. Where two curves cross, the order of those
+two switches changes.
+"""
 
 from dataclasses import dataclass
 
@@ -11,20 +15,30 @@ from ...networks.merit import Merits, merit_factors
 from ...networks.network import MAX_COST, Network
 from ...networks.problem import Problem
 
-POINTS = 201
-MOST_SWITCHES = 6
+CURVE_POINTS = 201
+"""How many evenly spaced values of the figure are tried."""
+
+MOST_CURVES = 6
+"""The most switches that are shown."""
+
+_COST_SPAN = 4
+"""By default a cost runs from its present value divided by this to that value times this."""
 
 
 @dataclass(frozen=True, eq=False)
 class MeritCurve:
+    """The merit `factor`, such as "f5", of some switches, against `figure`, such as "p_s1"."""
+
     network: Network
     factor: str
     figure: str
     present: float
+    """The figure's value in `network`."""
     values: Floats
-    """Of the figure."""
+    """The values of the figure that were tried."""
     merits: dict[str, Floats]
-    """At each value, for the figure's own switch and its chief rivals. NaN is undefined."""
+    """The factor at each value, for the figure's own switch and then its chief rivals. It is NaN
+    where it is undefined."""
 
 
 def merit_curve(
@@ -34,28 +48,44 @@ def merit_curve(
     low: float | None = None,
     high: float | None = None,
 ) -> MeritCurve:
-    """By default a chance runs from 0 to 1, and a cost from a quarter to four times its value."""
+    """The merit `factor` of the leading switches as `figure` runs from `low` to `high`.
+
+    By default a chance runs from 0 to 1, and a cost from a quarter to four times its value.
+    """
     network = network_only(network)
-    if (factor := factor.casefold()) not in Merits._fields:
+    factor = factor.casefold()
+    if factor not in Merits._fields:
         raise InputError(f"there is no factor {factor!r}; {suggestion(factor, Merits._fields)}")
     [(field, switch)] = places_of(network, [figure])
     present = float(getattr(network, field)[switch])
-    scale, most = (present or 1, MAX_COST) if field == "costs" else (0, 1)
-    low = scale / 4 if low is None else low
-    high = min(4 * scale or 1, most) if high is None else high
+    if field == "costs":
+        scale = present or 1  # a free test gets the range of one that costs 1
+        most = MAX_COST
+        usual_low = scale / _COST_SPAN
+        usual_high = min(_COST_SPAN * scale, most)
+    else:
+        most = 1
+        usual_low = 0.0
+        usual_high = 1
+    low = usual_low if low is None else low
+    high = usual_high if high is None else high
     if not 0 <= low < high <= most:
         raise InputError(
             f"{figure} cannot run from {low:g} to {high:g}; give a rising range from 0 to {most:g}"
         )
-    values = np.linspace(low, high, POINTS)
+    values = np.linspace(low, high, CURVE_POINTS)
     merits = np.array(
-        [getattr(merit_factors(with_figure(network, figure, x)), factor) for x in values]
+        [getattr(merit_factors(with_figure(network, figure, value)), factor) for value in values]
     )
+    rivals = [other for other in _leaders_first(merits) if other != switch]
+    shown = [switch, *rivals][:MOST_CURVES]
+    curves = {network.names[each]: merits[:, each] for each in shown}
+    return MeritCurve(network, factor, figure, present, values, curves)
+
+
+def _leaders_first(merits: Floats) -> list[int]:
+    """Rank the switches (columns) by their mean share of the top merit at each value (row)."""
     sizes = np.nan_to_num(np.abs(merits))
-    leads = sizes.max(axis=1, keepdims=True)
-    nearness = np.divide(sizes, leads, out=np.zeros_like(sizes), where=leads > 0).mean(axis=0)
-    rivals = (int(other) for other in np.argsort(-nearness, kind="stable") if other != switch)
-    shown = [switch, *rivals][:MOST_SWITCHES]
-    return MeritCurve(
-        network, factor, figure, present, values, {network.names[s]: merits[:, s] for s in shown}
-    )
+    tops = sizes.max(axis=1, keepdims=True)
+    shares = np.divide(sizes, tops, out=np.zeros_like(sizes), where=tops > 0)
+    return np.argsort(-shares.mean(axis=0), kind="stable").tolist()

@@ -1,4 +1,9 @@
-"""How far `splitting` falls from the optimum, beside Garey and Graham's bounds on that."""
+"""Garey and Graham's bounds on the greedy splitting rule, beside its true cost on one D-matrix.
+
+The rule always makes the test that splits the remaining faults most evenly. The paper calls faults
+objects. It writes K₀ for the least expected cost of any plan, and K* and K′ for the cost of
+splitting when ties are broken in the best way and in the worst.
+"""
 
 from dataclasses import dataclass
 from math import log2
@@ -17,43 +22,55 @@ from ..search.budget import Budget
 
 @dataclass(frozen=True)
 class Guarantee:
-    """Theorem 2 and its Lemma, for an optimal plan of at most c·log₂(objects) tests."""
+    """What the paper's Theorem 2 and its Lemma promise for one matrix."""
 
     c: float
+    """The optimal plan never makes more than c·log₂(objects) tests."""
     most_ratio: float
-    """Bounds K′/K₀."""
+    """The theorem's bound on K′/K₀."""
     share: float
     """Some test splits at least this share off any set of objects."""
     most_tests: float
-    """Bounds K′."""
+    """The lemma's bound on K′."""
 
 
 @dataclass(frozen=True)
 class SplittingGap:
+    """The plans whose costs the paper compares."""
+
     optimal: Plan
-    """K₀, if proven."""
+    """It costs K₀, if it is proven optimal."""
     best: Plan
-    """K*: splitting with its ties broken in the best way."""
+    """It costs K*."""
     worst: Plan
-    """K′."""
+    """It costs K′."""
     guarantee: Guarantee | None
     """None outside the paper's case, or without a proven optimum."""
 
 
 def splitting_gap(matrix: Problem, budget: Budget | None = None) -> SplittingGap:
+    """Compare splitting with the optimum, which is sought within `budget`."""
     if not isinstance(matrix, DMatrix):
         raise UnfitError("splitting is for D-matrices; give one, such as six-objects")
-    best, worst = plan(matrix, "splitting:best"), plan(matrix, "splitting:worst")
+    best = plan(matrix, "splitting:best")
+    worst = plan(matrix, "splitting:worst")
     optimal = plan(matrix, "optimal", budget)
-    if not (_is_papers_case(matrix) and optimal.proven_optimal and optimal.diagram):
-        return SplittingGap(optimal, best, worst, None)
-    objects, depth = len(matrix.faults), longest_path(optimal.diagram)
-    c, share = depth / log2(objects), 1 / (2 * depth)
-    guarantee = Guarantee(c, theorem_2_bound(objects, c), share, lemma_bound(objects, share))
+    guarantee = None
+    if _is_papers_case(matrix) and optimal.proven_optimal and optimal.diagram:
+        guarantee = _guarantee(len(matrix.faults), longest_path(optimal.diagram))
     return SplittingGap(optimal, best, worst, guarantee)
 
 
+def _guarantee(objects: int, depth: int) -> Guarantee:
+    """The bounds for a matrix whose optimal plan makes at most `depth` tests."""
+    c = depth / log2(objects)
+    # Follow the larger part of any set through the plan. Within `depth` tests it loses at least
+    # half of the set, so one of those tests splits off this share.
+    share = 1 / (2 * depth)
+    return Guarantee(c, theorem_2_bound(objects, c), share, lemma_bound(objects, share))
+
+
 def _is_papers_case(matrix: DMatrix) -> bool:
-    """Equally likely objects, which two-way tests of cost 1 can all tell apart."""
+    """Whether the objects are equally likely, and two-way tests of cost 1 tell them all apart."""
     is_plain = matrix.units is None and not matrix.ambiguity_groups and matrix.cells.max() <= 1
     return bool(is_plain and np.ptp(matrix.priors) == 0 and (matrix.costs == 1).all())

@@ -1,4 +1,10 @@
-"""What each test is worth: the rise in the expected cost when the job is done without it."""
+"""Leave-one-out analysis of the tests: the rise in a job's expected cost without each of them.
+
+    worth(test) = the cost of the best plan without the test - the cost of the best plan
+
+Each term takes a search, and all the searches share one budget. Where they prove no optimum, the
+worth is estimated from the plans at hand, and their bounds give a range for its true value.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -23,27 +29,47 @@ from ..ties import TOLERANCE
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-DEFAULT_EFFORT, FIRST_SHARE, WORTH_A_SEARCH = 16, 0.2, 2
-FLOW_SIZES, UNLIKELY = (60, 100, 160, 300, 1000, 3000), 1e-4
-"""The fast rule is followed until the chance of all other states is below this."""
+APPRAISAL_EFFORT = 16
+"""The effort for all the searches together, if the budget states none."""
 
-RARELY = 1e-300
+_FIRST_SHARE = 0.2
+"""The part of the budget for the plan that has every test."""
+
+_LEAST_SEARCH_EFFORT = 2
+"""After a search that proved nothing, the next is made only if its share is at least this."""
+
+_UNLIKELY = 1e-4
+"""The fast rule is followed until the chance of all states that are left out is below this."""
+
+_FLOW_SIZES = 60, 100, 160, 300, 1000, 3000
+"""The numbers of states that are tried in turn, to reach that chance."""
+
+_CLOCKED_STATES = 10
+"""How many times more states are allowed under a penalty, where a state includes the time."""
+
+_REMEMBERED_CHOICES = 1000
+"""In how many of a plan's likeliest states its choice is kept, to guide the plans that follow."""
+
+_SAMPLED_INCIDENTS = 50
+"""The incidents in which tests are counted, for a plan that has no diagram."""
+
+_TRACE_OF_USE = 1e-300
 """The uses of a test that a plan may make, though in no incident that was followed."""
 
 
 class Appraisal(NamedTuple):
-    """Of one test. Costs are for one job."""
+    """The worth of one test. Costs are for one job."""
 
     test: str
     uses: float
-    """How often the plan makes it in a job."""
+    """How often the plan makes the test in a job."""
     cost_without: float | None = None
-    """None if the job cannot be done without it, or if the budget ran out."""
+    """None if the job cannot be done without the test, or if the budget ran out."""
     worth: float | None = None
     range: tuple[float, float] | None = None
     """The worth to the best plan of all lies within this. None if `worth` is proven."""
     needed: str = ""
-    """Why the job cannot be done without it, if it cannot."""
+    """Why the job cannot be done without the test, if it cannot."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +78,7 @@ class Worth:
 
     problem: Problem
     cost: float
-    """With every test."""
+    """The expected cost with every test."""
     tests: tuple[Appraisal, ...]
     jobs_a_year: float | None = None
 
@@ -60,8 +86,8 @@ class Worth:
         return iter(self.tests)
 
     def __getitem__(self, name: str) -> Appraisal:
-        problem = self.problem
-        return {each.test: each for each in self}[problem.names[problem.test_named(name)]]
+        by_name = {appraisal.test: appraisal for appraisal in self}
+        return by_name[self.problem.names[self.problem.test_named(name)]]
 
     def to_frame(self) -> "DataFrame":
         return data_frame(presenter().worth_records(self), "test")
@@ -71,50 +97,124 @@ class Worth:
 
 
 class _Costing(NamedTuple):
+    """What is known of the cost of one plan, and of the problem that it solves."""
+
     cost: float
+    """The plan's expected cost, or an estimate of it."""
     most: float
-    """The top of its interval, if it is sampled."""
+    """The top of the interval round an estimate. For an exact cost, that cost."""
     least: float
-    """For any plan."""
+    """A lower bound on the cost of any plan for the same problem."""
     uses: Floats
+    """How often the plan takes each action in a job."""
     flow: Flow
     choices: Mapping[Any, int]
+    """The plan's action in each of its likely states."""
 
 
 def appraise(problem: Problem, budget: Budget | None = None, best: Plan | None = None) -> Worth:
-    """`budget` is for all the searches together. `best` is `auto`'s plan, if that is at hand.
+    """Work out the worth of each test, with one `budget` for all the searches together.
 
-    Where `auto` proves nothing in its share, the fast rule stands in for the test that is gone.
+    `best` is the plan of the strategy `auto`, if that is at hand. Where a search proves nothing in
+    its share of the budget, the problem's fast rule stands in for the test that is gone.
     """
-    meter = (budget := budget or Budget()).start(DEFAULT_EFFORT)
-    best = best or _searched(problem, meter.share(FIRST_SHARE), has_rivals=True)
-    tests = [at for at in range(len(problem.names)) if _is_offered_test(problem, at)]
-    reasons = {test: problem.needed(test) for test in tests}
-    known = base = _costing(best)
-    if not (best.proven_optimal or all(reasons.values())):
-        base = _cheaper(known, _by_rule(problem, meter, {}))
-    due, found = sum(not reasons[test] and base.uses[test] > 0 for test in tests), []
-    is_provable = best.proven_optimal
-    for test in sorted(tests, key=lambda test: -base.uses[test]):
-        row = Appraisal(problem.names[test], float(base.uses[test]), needed=reasons[test] or "")
-        # The fast rule's plan without it differs only in the incidents that were not followed.
-        other = base if row.uses <= RARELY * (base is not known) and not row.needed else None
-        if not (row.needed or other or meter.stop):
-            left, share, due = _without(problem, test), meter.share(1 / due), due - 1
-            if is_provable or share.left >= WORTH_A_SEARCH:
-                is_provable = (searched := _searched(left, share)).proven_optimal
-                other = _costing(searched)
-            if not is_provable:
-                usual = base.choices if left.names == problem.names else {}
-                ruled = _by_rule(left, meter, usual)
-                other = _cheaper(other, ruled) if other else ruled
-        if other and _falls_short(other, base, known, reasons[test] is None):
-            row = row._replace(needed="some cases would stay unsettled")
-        elif other:
-            row = _beside(row, other, base, known)
-        found.append(row)
-    found.sort(key=lambda row: -inf if row.needed else -(row.worth or 0))
-    return Worth(problem, base.cost, tuple(found))
+    meter = (budget or Budget()).start(APPRAISAL_EFFORT)
+    best = best or _searched(problem, meter.share(_FIRST_SHARE), has_rivals=True)
+    return _Appraiser(problem, meter, best).run()
+
+
+class _Appraiser:
+    """Appraises the tests in turn, the most used first, and shares the budget out among them."""
+
+    def __init__(self, problem: Problem, meter: Meter, best: Plan) -> None:
+        self._problem = problem
+        self._meter = meter
+        tests = [test for test in range(len(problem.names)) if _is_offered_test(problem, test)]
+        self._reasons = {test: problem.needed(test) for test in tests}
+        """Why each test is needed. The reason is empty if it is not, and None if in doubt."""
+        self._best = _costing(best)
+        """The searched plan with every test, whose bounds give the range of a worth."""
+        self._base = self._best
+        """The plan from which a worth is measured: the searched one, or a cheaper one by rule."""
+        if not best.proven_optimal and not all(self._reasons.values()):
+            self._base = _cheaper(self._best, _by_rule(problem, meter, {}))
+        self._shares_left = sum(
+            not self._reasons[test] and self._base.uses[test] > 0 for test in tests
+        )
+        self._was_proven = best.proven_optimal
+        """Whether the latest search proved its plan. If so, the next is likely to as well."""
+
+    def run(self) -> Worth:
+        most_used_first = sorted(self._reasons, key=lambda test: -self._base.uses[test])
+        rows = [self._appraisal(test) for test in most_used_first]
+        rows.sort(key=lambda row: -inf if row.needed else -(row.worth or 0))
+        return Worth(self._problem, self._base.cost, tuple(rows))
+
+    def _appraisal(self, test: int) -> Appraisal:
+        reason = self._reasons[test]
+        uses = float(self._base.uses[test])
+        row = Appraisal(self._problem.names[test], uses, needed=reason or "")
+        if row.needed:
+            return row
+        without = self._base if self._is_unused(test) else self._costing_without(test)
+        if without is None:
+            return row
+        if self._falls_short(without, may_be_needed=reason is None):
+            return row._replace(needed="some cases would stay unsettled")
+        return self._with_worth(row, without)
+
+    def _is_unused(self, test: int) -> bool:
+        """Whether the base plan can stand for the plan without `test`."""
+        uses = self._base.uses[test]
+        if self._base is self._best:
+            return uses <= 0
+        # The rule's plan without it differs only in incidents that its cost leaves out anyway.
+        return uses <= _TRACE_OF_USE
+
+    def _costing_without(self, test: int) -> _Costing | None:
+        """The cheapest plan that is found without `test`. None if none is costed in the budget."""
+        if self._meter.stop:
+            return None
+        reduced = _without(self._problem, test)
+        share = self._meter.share(1 / self._shares_left)
+        self._shares_left -= 1
+        searched = None
+        if self._was_proven or share.left >= _LEAST_SEARCH_EFFORT:
+            found = _searched(reduced, share)
+            self._was_proven = found.proven_optimal
+            searched = _costing(found)
+        if self._was_proven:
+            return searched
+        # The base plan's choices mean the same only if the actions have kept their numbers.
+        usual = self._base.choices if reduced.names == self._problem.names else {}
+        ruled = _by_rule(reduced, self._meter, usual)
+        return ruled if searched is None else _cheaper(searched, ruled)
+
+    def _falls_short(self, without: _Costing, may_be_needed: bool) -> bool:
+        """Whether a plan does less than the whole job: it ends in a new way, or is too cheap."""
+        base = self._base
+        if may_be_needed and base.flow.is_whole and without.flow.is_whole:
+            usual_endings = set(map(str, base.flow.diagram.verdicts))
+            if not usual_endings.issuperset(map(str, without.flow.diagram.verdicts)):
+                return True
+        return without.most < self._best.least * (1 - _UNLIKELY)
+
+    def _with_worth(self, row: Appraisal, without: _Costing) -> Appraisal:
+        """Fill in the difference of the two plans' costs, held within the range of the true worth.
+
+        That range never goes below 0, since losing a test cannot make the best plan cheaper.
+        """
+        base_cost = self._base.cost
+        low = max(without.least - self._best.most, 0)
+        high = max(without.most - self._best.least, 0)
+        worth = min(max(without.cost - base_cost, low), high)
+        is_exact = without.most == without.cost
+        noise = base_cost * (TOLERANCE if is_exact else _UNLIKELY)
+        worth *= worth > noise  # a difference within the error of the costs counts as 0
+        # Each of the two optima is proven only to within a tie, so a few ties' width is no range.
+        is_proven = high - low <= 3 * TOLERANCE * base_cost
+        span = None if is_proven else (low, high)
+        return row._replace(cost_without=without.cost, worth=worth, range=span)
 
 
 def _is_offered_test(problem: Problem, test: int) -> bool:
@@ -122,84 +222,112 @@ def _is_offered_test(problem: Problem, test: int) -> bool:
 
 
 def _without(problem: Problem, test: int) -> Problem:
-    start, skipped = problem.start, frozenset([test])
-    left = problem.without(start, skipped) or Narrowed(problem, start, skipped)
-    left = left.described(problem.details.values(), problem.figure_units)
-    left.call_out, left.call_out_time = problem.call_out, problem.call_out_time
-    return left.with_deadline(problem.deadline, problem.penalty)
+    """The same job on the same terms, where `test` cannot be made."""
+    skipped = frozenset([test])
+    reduced = problem.without(problem.start, skipped) or Narrowed(problem, problem.start, skipped)
+    reduced = reduced.described(problem.details.values(), problem.figure_units)
+    reduced.call_out = problem.call_out
+    reduced.call_out_time = problem.call_out_time
+    return reduced.with_deadline(problem.deadline, problem.penalty)
 
 
 def _searched(problem: Problem, meter: Meter, has_rivals: bool = False) -> Plan:
-    """To cost the rules takes work beyond the budget, so mostly `_by_rule` stands in for them."""
-    effort, seconds = (None if limit == inf else limit for limit in (meter.effort, meter.seconds))
+    """The plan that `auto` finds within `meter`.
+
+    With `has_rivals`, the search is also held against the rules. To cost those takes work beyond
+    the budget, so for most plans `_by_rule` stands in for them.
+    """
+    effort = None if meter.effort == inf else meter.effort
+    seconds = None if meter.seconds == inf else meter.seconds
     budget = Budget(effort, seconds, meter.budget.memory)
     found = plan(problem, "auto", budget, rivals=() if has_rivals else None).uninterrupted()
-    meter.spend(0 if found.proven_optimal or meter.effort == inf else meter.effort * (1 - 1e-9))
+    # A proof is taken to be free, and a search with none to have used its share. It is charged a
+    # hair less, so that this charge alone never stops the meter.
+    is_free = found.proven_optimal or effort is None
+    meter.spend(0 if is_free else meter.effort * (1 - 1e-9))
     return found
 
 
 def _costing(found: Plan) -> _Costing:
-    problem, flow, count = found.problem, found.flow, len(found.problem.names)
+    problem = found.problem
+    flow = found.flow
+    count = len(problem.names)
     if found.diagram is None:
-        tests = found.walk(problem.draw(np.random.default_rng(0), 50)).tests
-        uses = np.bincount(tests, None, count) / 50 + RARELY
+        worlds = problem.draw(np.random.default_rng(0), _SAMPLED_INCIDENTS)
+        made = np.bincount(found.walk(worlds).tests, minlength=count)
+        uses = made / _SAMPLED_INCIDENTS + _TRACE_OF_USE
     else:
-        uses = np.bincount(flow.diagram.tests, flow.visits, count).astype(float)
-        uses += RARELY * np.isin(np.arange(count), found.diagram.tests)
+        uses = _uses_in(flow, count)
+        uses[np.isin(np.arange(count), found.diagram.tests)] += _TRACE_OF_USE
     most = found.ci95[1] if found.ci95 else found.expected_cost
-    rising = np.argsort(flow.visits)[-FLOW_SIZES[-2] :].tolist() if flow.states else []
-    choices = {problem.essence(flow.states[at]): flow.diagram.tests.item(at) for at in rising}
+    choices = {}
+    if flow.states:
+        # The likeliest node comes last, so that it wins where two have the same essence.
+        for node in np.argsort(flow.visits)[-_REMEMBERED_CHOICES:].tolist():
+            choices[problem.essence(flow.states[node])] = flow.diagram.tests.item(node)
     return _Costing(found.expected_cost, most, found.lower_bound, uses, flow, choices)
 
 
+def _uses_in(flow: Flow, count: int) -> Floats:
+    """How often each of `count` actions is taken in a job, in the states that `flow` follows."""
+    return np.bincount(flow.diagram.tests, flow.visits, count).astype(float)
+
+
 def _cheaper(first: _Costing, second: _Costing | None) -> _Costing:
+    """The cheaper of two plans for one problem. The second inherits the first's lower bound."""
     if second is None or first.cost <= second.cost:
         return first
     return second._replace(least=max(first.least, second.least))
 
 
 def _by_rule(problem: Problem, meter: Meter, usual: Mapping[Any, int]) -> _Costing | None:
-    """The `usual` choices where they are still offered, and else the fast rule's.
+    """Cost the plan that makes the `usual` choices where it can, and else the fast rule's.
 
-    None if too many states are likely.
+    Only its likeliest states are followed. Returns None if too many states are likely.
     """
-    table, count = Tabled(problem, meter), len(problem.names)
-    rule, choices = table.rule(fast_rule(problem).policy), dict[Any, int]()
-    terms = problem.deadline or inf, problem.penalty, problem.call_out_time
-    followed = Clocked(table, table.duration, *terms) if problem.penalty else table
+    table = Tabled(problem, meter)
+    rule = table.rule(fast_rule(problem).policy)
+    choices: dict[Any, int] = {}
 
-    def choose(reading: Any) -> int:
-        test = usual.get(state := table.states[number := bare(reading)])
-        is_offered = test is not None and test in table.useful_tests(number)
-        choices[state] = usual[state] if is_offered else rule(number)
-        return choices[state]
+    def choose(clocked_state: Any) -> int:
+        number = bare(clocked_state)
+        state = table.states[number]
+        test = usual.get(state)
+        if test is None or test not in table.useful_tests(number):
+            test = rule(number)
+        choices[state] = test
+        return test
 
-    for size in FLOW_SIZES:
-        flow = flow_of(followed, choose, size * (10 if problem.penalty else 1), meter)
-        if flow.chance_of_breaking_off < UNLIKELY:
-            uses = np.bincount(flow.diagram.tests, flow.visits, count) + RARELY * (
-                not flow.is_whole
-            )
-            cost, rest = flow.cost + problem.call_out, flow.chance_of_breaking_off
-            most = cost + rest * (problem.costs.sum() + problem.penalty + cost)
-            least = problem.cost_floor() + problem.call_out
-            return _Costing(
-                cost + rest * flow.cost, float(most), least, uses.astype(float), flow, choices
-            )
+    followed: Problem = table
+    scale = 1
+    if problem.penalty:
+        deadline = problem.deadline or inf
+        followed = Clocked(table, table.duration, deadline, problem.penalty, problem.call_out_time)
+        scale = _CLOCKED_STATES
+    for size in _FLOW_SIZES:
+        flow = flow_of(followed, choose, size * scale, meter)
+        if flow.chance_of_breaking_off < _UNLIKELY:
+            return _partial_costing(problem, flow, choices)
     return None
 
 
-def _falls_short(other: _Costing, base: _Costing, best: _Costing, is_in_doubt: bool) -> bool:
-    """Whether a plan does less than the whole job: it ends in a new way, or is too cheap."""
-    ends = [set(map(str, each.flow.diagram.verdicts)) for each in (other, base)]
-    is_new = is_in_doubt and base.flow.is_whole and other.flow.is_whole and ends[0] - ends[1]
-    return bool(is_new) or other.most < best.least * (1 - UNLIKELY)
+def _partial_costing(problem: Problem, flow: Flow, choices: Mapping[Any, int]) -> _Costing:
+    """Cost a plan from a flow that may leave out some unlikely states.
 
-
-def _beside(row: Appraisal, other: _Costing, base: _Costing, best: _Costing) -> Appraisal:
-    """No plan without the test costs less than the best with it."""
-    low, high = max(other.least - best.most, 0), max(other.most - best.least, 0)
-    worth = min(max(other.cost - base.cost, low), high)
-    noise = base.cost * (TOLERANCE if other.most == other.cost else UNLIKELY)
-    span = None if high - low <= 3 * TOLERANCE * base.cost else (low, high)
-    return row._replace(cost_without=other.cost, worth=worth * (worth > noise), range=span)
+    An incident that is left out is estimated to cost one more average job. For the top of the
+    interval, it also takes every action once and pays the penalty.
+    """
+    uses = _uses_in(flow, len(problem.names))
+    if not flow.is_whole:
+        uses += _TRACE_OF_USE
+    followed_cost = flow.cost + problem.call_out
+    left_out = flow.chance_of_breaking_off
+    most = followed_cost + left_out * (problem.costs.sum() + problem.penalty + followed_cost)
+    return _Costing(
+        cost=followed_cost + left_out * flow.cost,
+        most=float(most),
+        least=problem.cost_floor() + problem.call_out,
+        uses=uses,
+        flow=flow,
+        choices=choices,
+    )

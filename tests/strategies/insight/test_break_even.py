@@ -122,7 +122,7 @@ def test_very_reliable_parts_are_optimal_to_the_tolerance(seed):
 
 
 def test_a_vast_plan_is_refused_before_any_search(monkeypatch):
-    monkeypatch.setattr("switchdiag.strategies.insight.break_even.MAX_STEPS", 100)
+    monkeypatch.setattr("switchdiag.strategies.insight.break_even.MAX_FORMULA_STEPS", 100)
     monkeypatch.setattr("switchdiag.strategies.insight.break_even.plan", pytest.fail)
     with pytest.raises(LimitError, match="state an effort"):
         break_even(random_network("binary", 60, 0), "C_s0")
