@@ -40,7 +40,8 @@ _FASTEST: dict[str, Any] = {
 def one_event_a_test(found: Plan, checks: int) -> float:
     """The mean cost of a plan, on the draws of the first replication under seed 0."""
     assert found.diagram is not None
-    env, total = simpy.Environment(), 0.0
+    env = simpy.Environment()
+    total = 0.0
     crew = simpy.Resource(env)
     tests, children = found.diagram.tests.tolist(), found.diagram.children.tolist()
     costs = found.problem.costs.tolist()
@@ -101,11 +102,13 @@ def coverage() -> None:
         results = [compare(case, ["depth-first"], checks=checks, seed=n).best for n in range(1000)]
         intervals = np.array([r.mean_cost.ci95 for r in results if r.mean_cost], float)
         exact = results[0].expected_cost
-        print(f"  {name:9} {((intervals[:, 0] <= exact) & (exact <= intervals[:, 1])).mean():.1%}")
+        holds = (intervals[:, 0] <= exact) & (exact <= intervals[:, 1])
+        print(f"  {name:9} {holds.mean():.1%}")
 
 
 def _reliable_plants() -> Iterator[tuple[str, Scenario]]:
     """Parts with an mtbf of 10^5 to 10^7 hours, of which the rarest is the dearest."""
+    # Each part's mtbf, mttr, cost of a test, and price.
     figures = {"a": (1e5, 4, 5, 50), "b": (1e6, 4, 1, 300), "c": (1e7, 400, 4, 9000)}
     figures |= {"d": (2e5, 2, 9, 800), "e": (3e6, 8, 2, 4000)}
     for label, network, more in (
@@ -144,8 +147,9 @@ def rare(seeds: int = 100) -> None:
 def large() -> None:
     print("A restore run of default length on one core, on random series-parallel networks")
     for size in 300, 1000, 3000:
-        network, rng = random_network("mixed", size, 1), np.random.default_rng(0)
-        lives, costs = (10 ** rng.uniform(4, 5.5, size)).tolist(), network.costs.tolist()
+        network = random_network("mixed", size, 1)
+        lives = (10 ** np.random.default_rng(0).uniform(4, 5.5, size)).tolist()
+        costs = network.costs.tolist()
         parts = {
             name: Part(mtbf=life, mttr=2, cost=cost, duration=0.01)
             for name, life, cost in zip(network.names, lives, costs, strict=True)
@@ -165,7 +169,8 @@ def horizon() -> None:
                     r"(?m)^horizon = .*", f"horizon = {usual * times}", example_text(name)
                 )
                 text = text.replace("replications = 30", "replications = 2")
-                (path := Path(folder, "long.toml")).write_text(text)
+                path = Path(folder, "long.toml")
+                path.write_text(text)
                 assert load(path).settings.horizon == usual * times
                 used = _usage(path, "--strategies", f"{best},listed")
                 print(f"  {name:16} ×{times:<3} {used}")

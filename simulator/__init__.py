@@ -5,8 +5,7 @@
 
 from .events import Event
 from .parts import Part
-from .restore.upkeep import Upkeep
-from .results import Comparison, Curve, Measure, StrategyResult
+from .results import Comparison, Curve, Measure, StrategyResult, Upkeep
 from .settings import CommonCause, Settings
 from .spread import Spread
 

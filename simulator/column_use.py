@@ -1,4 +1,4 @@
-"""How the columns of a user's table were taken."""
+"""A record of how the columns of a user's table were read, so that outputs can say so."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,6 +7,8 @@ from ..networks.errors import some_of
 
 
 class TakenColumn(NamedTuple):
+    """A column's heading as the user wrote it, and the key that it was read as."""
+
     heading: str
     key: str
     detail: str = ""

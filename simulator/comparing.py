@@ -1,4 +1,9 @@
-"""Running strategies against the same histories, for as many replications as it takes."""
+"""Running strategies against the same histories, for as many replications as it takes.
+
+`prepare` sizes an `Experiment`, and `simulate` runs it. With a `precision`, sampling is sequential:
+rounds of replications are added until every interval is narrow enough. A job's simulation is
+imported only when it is run, which keeps simpy out of the start of other commands.
+"""
 
 from functools import partial
 from math import ceil
@@ -6,10 +11,13 @@ from math import ceil
 import msgspec
 
 from ..networks.errors import InputError, some_of
+from .check.tuning import DEFAULT_CHECK_TUNING, CheckSizingTuning
 from .events import Log
 from .executors import Executor, Serial, executor_for
 from .experiment import Experiment, OnProgress
 from .lineup import Roster, can_travel
+from .restore.incident import check_restorable
+from .restore.tuning import DEFAULT_RESTORE_TUNING, RestoreSizingTuning
 from .results import Comparison, StrategyResult
 from .scenario import Scenario
 from .settings import MOST_REPLICATIONS
@@ -17,8 +25,23 @@ from .spread import Spread
 from .summary import summarise
 from .tally import Sums, Tally
 
-_STEP_WORK, _TASK_WORK, _MOST_TASKS = 2e5, 2e6, 64
-"""Counted microseconds between reports of progress, and for a task in another process."""
+_PROGRESS_WORK = 2e5
+"""The counted microseconds between two reports of progress, in this process."""
+
+_TASK_WORK = 2e6
+"""The counted microseconds that make a task worth sending to another process."""
+
+_FEWEST_TASKS = 4
+_MOST_TASKS = 64
+
+_WORK_PER_SETUP = 4
+"""Work goes to another process only if it is this many times what that process must first redo."""
+
+_MOST_GROWTH = 4
+"""A round of replications multiplies their number by no more than this."""
+
+_GROWTH_MARGIN = 1.1
+"""A round aims this much past the estimated need, so that another is seldom required."""
 
 
 def unwatched(fraction: float, remark: str) -> None:
@@ -29,9 +52,8 @@ def check_scenario(scenario: Scenario) -> None:
     """Refuse figures that are each sound but do not fit the job or the network."""
     restoring = scenario.settings.job == "restore"
     if restoring:
-        from .restore.incident import check_restorable
-
         check_restorable(scenario)
+    # Reading `struck` refuses a common cause that names no switch of the network.
     for _, cause in zip(scenario.struck, scenario.settings.common_causes, strict=True):
         if restoring and cause.mttr is not None:
             raise InputError("common_causes: here a crew repairs each switch; leave out the mttr")
@@ -45,19 +67,22 @@ def prepare(
     checks: int | None,
     seed: int,
     report: OnProgress = unwatched,
+    *,
+    check_tuning: CheckSizingTuning = DEFAULT_CHECK_TUNING,
+    restore_tuning: RestoreSizingTuning = DEFAULT_RESTORE_TUNING,
 ) -> Experiment:
-    """Check the request, make the plans and size the run."""
+    """Check the request, make the plans and size the run by the tuning of the scenario's job."""
     if checks is not None and not 1 <= checks <= 10**12:
         raise InputError(f"checks = {checks}; ask for 1 to 10^12")
     if seed < 0:
         raise InputError(f"seed = {seed}; give a whole number of 0 or more")
     if scenario.settings.job == "restore":
-        from .restore.sizing import restore_job
+        from .restore.sizing import restore_experiment
 
-        return restore_job(scenario, roster, checks, seed, report)
-    from .check.sizing import check_job
+        return restore_experiment(scenario, roster, checks, seed, report, restore_tuning)
+    from .check.sizing import check_experiment
 
-    return check_job(scenario, roster, checks, seed, report)
+    return check_experiment(scenario, roster, checks, seed, report, check_tuning)
 
 
 def simulate(
@@ -66,23 +91,30 @@ def simulate(
     log: Log | None = None,
     report: OnProgress = unwatched,
 ) -> Comparison:
+    """Run the replications and sum them up. A `log` keeps the run in this process."""
     tallies: list[list[Tally]] = []
-    wanted, notes = experiment.replications, list(experiment.notes)
+    notes = list(experiment.notes)
+    wanted = experiment.replications
     while wanted > len(tallies):
         numbers = range(len(tallies), wanted)
         chosen = Serial() if log else executor or _executor(experiment, len(numbers))
         tallies += _replicate(experiment, numbers, chosen, log, report)
-        wanted = min(needed := _replications_needed(experiment, tallies), MOST_REPLICATIONS)
-        if needed > wanted == len(tallies):
+        needed = _replications_needed(experiment, tallies)
+        wanted = min(needed, MOST_REPLICATIONS)
+        if needed > wanted and wanted == len(tallies):
             notes.append(f"The precision was not reached in {wanted:,} replications.")
+    return _comparison(experiment, tallies, notes)
+
+
+def _comparison(experiment: Experiment, tallies: list[list[Tally]], notes: list[str]) -> Comparison:
+    """The results of a finished run. `tallies` has a row for each replication."""
+    scenario = experiment.scenario
     columns = zip(experiment.entrants, zip(*tallies, strict=True), strict=True)
     sums = {entrant.name: Sums(column) for entrant, column in columns}
-    results, settings = summarise(experiment, sums), experiment.scenario.settings
-    notes += (x for x in experiment.scenario.unused_notes() if x not in experiment.scenario.notes)
-    notes += _warnings(results, [name for name in sums if experiment.is_swamped(sums[name])])
-    scenario, axis = experiment.scenario, experiment.axis.label
-    horizon = experiment.horizon if axis == "time" else None
-    baseline = next((each.name for each in experiment.entrants if each.is_baseline), None)
+    results = summarise(experiment, sums)
+    notes = notes + [note for note in scenario.unused_notes() if note not in scenario.notes]
+    swamped = [name for name in sums if experiment.is_swamped(sums[name])]
+    notes += _warnings(results, swamped)
     is_timed = any(result.waiting for result in results)
     untimed = tuple(scenario.untimed) if is_timed else ()
     if untimed:
@@ -90,15 +122,19 @@ def simulate(
             f"There is no duration for {some_of(untimed)}, so figures marked * count no time for "
             f"{'that test' if len(untimed) == 1 else 'those tests'}."
         )
+    axis = experiment.axis.label
+    horizon = experiment.horizon if axis == "time" else None
     return Comparison(
-        tuple(results),
-        experiment.seed,
-        msgspec.structs.replace(settings, horizon=horizon, replications=len(tallies)),
-        axis,
-        tuple(notes),
-        scenario.title,
-        scenario.units,
-        baseline,
+        strategies=tuple(results),
+        seed=experiment.seed,
+        settings=msgspec.structs.replace(
+            scenario.settings, horizon=horizon, replications=len(tallies)
+        ),
+        axis=axis,
+        notes=tuple(notes),
+        title=scenario.title,
+        units=scenario.units,
+        baseline=next((each.name for each in experiment.entrants if each.is_baseline), None),
         has_procedure=scenario.procedure is not None,
         untimed=untimed,
     )
@@ -107,18 +143,21 @@ def simulate(
 def _executor(experiment: Experiment, replications: int) -> Executor:
     if not can_travel(entrant.strategy for entrant in experiment.entrants):
         return Serial()
-    return executor_for(experiment.work * replications - 4 * experiment.setup_work)
+    return executor_for(experiment.work * replications - _WORK_PER_SETUP * experiment.setup_work)
 
 
 def _replicate(
     experiment: Experiment, numbers: range, executor: Executor, log: Log | None, report: OnProgress
 ) -> list[list[Tally]]:
-    size = ceil(_STEP_WORK / experiment.work)
-    if not isinstance(executor, Serial):
-        tasks = experiment.work * len(numbers) // (_TASK_WORK + 4 * experiment.setup_work)
-        size = ceil(len(numbers) / min(max(tasks, 4), _MOST_TASKS))
+    """The tallies of these replications, in order. Each task runs a batch of whole blocks."""
+    if isinstance(executor, Serial):
+        replications_each = ceil(_PROGRESS_WORK / experiment.work)
+    else:
+        task_work = _TASK_WORK + _WORK_PER_SETUP * experiment.setup_work
+        tasks = experiment.work * len(numbers) // task_work
+        replications_each = ceil(len(numbers) / min(max(tasks, _FEWEST_TASKS), _MOST_TASKS))
     blocks = experiment.blocks(numbers)
-    size = ceil(size * len(blocks) / len(numbers))
+    size = ceil(replications_each * len(blocks) / len(numbers))
     batches = [blocks[first : first + size] for first in range(0, len(blocks), size)]
     finished: dict[int, list[list[Tally]]] = {}
     for number, rows in executor.run([partial(_batch, experiment, each, log) for each in batches]):
@@ -128,29 +167,37 @@ def _replicate(
 
 
 def _batch(experiment: Experiment, blocks: list[range], log: Log | None) -> list[list[Tally]]:
-    """Some replications. Spreads of cost are only ever pooled, so the first holds them all."""
+    """One task. Spreads of cost are only ever pooled, so its first row carries those of all."""
     rows = [row for block in blocks for row in experiment.run(block, log)]
-    none = Spread()
+    empty = Spread()
     for first, *others in zip(*rows, strict=True):
         first.costs = Spread.pooled([first.costs, *(tally.costs for tally in others)])
         for tally in others:
-            tally.costs = none
+            tally.costs = empty
     return rows
 
 
 def _replications_needed(experiment: Experiment, tallies: list[list[Tally]]) -> int:
-    """Intervals shrink with the root of the count. A round at most quadruples it."""
-    precision, growth = experiment.scenario.settings.precision, 0.0
+    """The replications in all that the `precision` calls for, as far as one more round goes.
+
+    An interval shrinks with the root of the count, so the count must grow by the square of
+    (the interval's longer arm / the value / the precision), for the worst entrant.
+    """
+    precision = experiment.scenario.settings.precision
     if precision is None:
         return len(tallies)
+    growth = 0.0
     for column in zip(*tallies, strict=True):
         score = experiment.score(Sums(column))
         value, ci95 = score.measure() if score else (0, None)
         if ci95 is None or not any(tally.jobs for tally in column):
-            growth = 4
+            growth = _MOST_GROWTH
         elif value:
-            growth = max(growth, (max(ci95[1] - value, value - ci95[0]) / value / precision) ** 2)
-    return len(tallies) if growth <= 1 else ceil(len(tallies) * min(growth * 1.1, 4))
+            arm = max(ci95[1] - value, value - ci95[0])
+            growth = max(growth, (arm / value / precision) ** 2)
+    if growth <= 1:
+        return len(tallies)
+    return ceil(len(tallies) * min(growth * _GROWTH_MARGIN, _MOST_GROWTH))
 
 
 def _warnings(results: list[StrategyResult], swamped: list[str]) -> list[str]:
@@ -170,7 +217,9 @@ def _warnings(results: list[StrategyResult], swamped: list[str]) -> list[str]:
 
 
 def _is_astray(result: StrategyResult) -> bool:
+    """Whether theory is further from the measured mean than three arms of its interval."""
     if result.expected_cost is None or result.mean_cost is None or not result.mean_cost.ci95:
         return False
-    value, (low, high) = result.mean_cost.value, result.mean_cost.ci95
+    value = result.mean_cost.value
+    low, high = result.mean_cost.ci95
     return abs(result.expected_cost - value) > 1.5 * (high - low) + 1e-9 * value

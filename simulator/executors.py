@@ -33,6 +33,8 @@ class Executor(Protocol):
 
 
 class Serial:
+    """This process, one task after another."""
+
     def run(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result]]:
         return ((number, task()) for number, task in enumerate(tasks))
 
@@ -48,6 +50,7 @@ class Processes:
             raise InputError(f"workers = {self.workers}; give 1 or more")
 
     def run(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result]]:
+        # A task is known by its number and its attempt, and while it runs also by its pool.
         waiting = deque((number, 1) for number in range(len(tasks)))
         running: dict[Future[Result], tuple[int, int, Any]] = {}
         idle: list[Any] = []
@@ -159,6 +162,7 @@ def _interrupts_held() -> Iterator[None]:
 
 @contextmanager
 def _unlogged(*names: str) -> Iterator[None]:
+    """Silence the loggers of these names for a while."""
     levels = {log: log.level for log in map(logging.getLogger, names)}
     for log in levels:
         log.setLevel(logging.CRITICAL + 1)

@@ -1,26 +1,27 @@
-"""All that a replication needs, in a form that travels to other processes."""
+"""The method of independent replications: all that one needs, in a form that can be pickled.
+
+A replication is seeded by its number alone, so it gives the same sums in any process. Work is
+counted in rough microseconds and never timed, so that the size of a run repeats too.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from .events import Log
 from .lineup import Entrant
-from .results import StrategyResult
-from .scenario import Scenario
+from .results import StrategyResult, Upkeep
+from .scenario_data import ScenarioData
 from .statistics import Ratio
 from .tally import Sums, Tally
-
-if TYPE_CHECKING:
-    from .restore.upkeep import Upkeep
 
 OnProgress: TypeAlias = Callable[[float, str], None]
 """Told the fraction that is done, and of what."""
 
-MOST_WORK = 2e11
+MOST_RUN_WORK = 2e11
 """Counted microseconds: some days. A run that needs more is refused as a slip of units."""
 
 
@@ -35,16 +36,18 @@ class Axis(NamedTuple):
 class Experiment(ABC):
     """One job, sized and ready to run."""
 
-    scenario: Scenario
+    scenario: ScenarioData
     entrants: tuple[Entrant, ...]
     seed: int
     horizon: float
+    """The length of one history."""
     replications: int
     jobs: int | None
     """If given, the histories share this many checks or incidents, however long they take."""
     work: float
     """Rough microseconds for one replication."""
     notes: tuple[str, ...]
+    """What the user is told about how the run was sized."""
 
     def blocks(self, numbers: range) -> list[range]:
         """The replications that are run together. No executor and no line-up may change them."""
@@ -52,7 +55,7 @@ class Experiment(ABC):
 
     @abstractmethod
     def run(self, block: range, log: Log | None = None) -> list[list[Tally]]:
-        """Some histories, and each entrant's sums in each."""
+        """Simulate one block. Returns a row for each replication, with each entrant's tally."""
 
     @abstractmethod
     def score(self, sums: Sums) -> Ratio | None:
@@ -66,7 +69,8 @@ class Experiment(ABC):
         """The long-run value of `score`, where it is known. It decides the winner."""
         return None
 
-    def upkeep(self, entrant: Entrant, everyone: Mapping[str, Sums]) -> "Upkeep | None":
+    def upkeep(self, entrant: Entrant, everyone: Mapping[str, Sums]) -> Upkeep | None:
+        """The figures that only the restore job has. `everyone` has each entrant's sums."""
         return None
 
     def completed(self, result: StrategyResult, entrant: Entrant, sums: Sums) -> StrategyResult:
@@ -92,6 +96,7 @@ class Experiment(ABC):
         return 0
 
     def quota(self, replication: int) -> int | None:
+        """A replication's part of `jobs`, which are shared out as evenly as they can be."""
         if self.jobs is None:
             return None
         return self.jobs // self.replications + (replication < self.jobs % self.replications)

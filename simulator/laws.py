@@ -13,7 +13,11 @@ from .parts import Part
 
 
 class Law(NamedTuple):
-    """Of one length of time. It is lognormal if it has a `sigma`, and else Weibull."""
+    """The distribution of one length of time: lognormal if it has a `sigma`, and else Weibull.
+
+    A Weibull time lasts past t with chance exp(−(t / scale) ** shape). A lognormal time has the
+    median `scale`, and its logarithm has the standard deviation `sigma`.
+    """
 
     scale: float
     shape: float
@@ -24,11 +28,11 @@ class Law(NamedTuple):
         if length <= 0:
             return 1.0
         if self.sigma is None:
-            return exp(-(min(length / self.scale, 1e5) ** self.shape))
+            return exp(-(min(length / self.scale, 1e5) ** self.shape))  # capped against overflow
         return erfc(log(length / self.scale) / self.sigma / sqrt(2)) / 2
 
     def length(self, survival: float) -> float:
-        """The inverse, which turns a uniform number into a draw."""
+        """The inverse of `survival`, which turns a uniform number into a draw."""
         scale, shape, sigma = self
         if sigma is None:
             return scale * (-log(survival)) ** (1 / shape)
@@ -47,10 +51,10 @@ class Laws:
         self.lognormal = np.array([sigma is not None for sigma in sigmas], np.bool_)
         self.memoryless = (self.shapes == 1) & ~self.lognormal
         self.all_memoryless = bool(self.memoryless.all())
+        # At scale 1, the mean is Γ(1 + 1 / shape) or exp(sigma² / 2).
         weibull_means = np.array([gamma(1 + 1 / shape) for shape in self.shapes])
-        self.scales = self.means / np.where(
-            self.lognormal, np.exp(self.sigmas**2 / 2), weibull_means
-        )
+        lognormal_means = np.exp(self.sigmas**2 / 2)
+        self.scales = self.means / np.where(self.lognormal, lognormal_means, weibull_means)
 
     @classmethod
     def of_lives(cls, parts: Sequence[Part]) -> Self:
@@ -59,11 +63,13 @@ class Laws:
 
     @classmethod
     def of_repairs(cls, parts: Sequence[Part]) -> Self:
-        shapes, sigmas = [p.repair_shape for p in parts], [p.repair_sigma for p in parts]
+        shapes = [part.repair_shape for part in parts]
+        sigmas = [part.repair_sigma for part in parts]
         return cls([part.mttr or 0 for part in parts], shapes, sigmas)
 
     @cached_property
     def each(self) -> list[Law]:
+        """Each switch's law by itself, for drawing one time at a time."""
         sigmas = np.where(self.lognormal, self.sigmas, np.array(None))
         return list(map(Law, self.scales.tolist(), self.shapes.tolist(), sigmas.tolist()))
 

@@ -1,4 +1,8 @@
-"""Which strategies take part in a comparison."""
+"""Which strategies take part in a comparison, and their plans.
+
+A `Roster` is what the user asked for. `lineup` turns it into `Entrant`s, each of which makes its
+plan once, and can be pickled to walk that plan in another process.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -16,7 +20,7 @@ from ..strategies.policy import AnyStrategy, Ready, Solution
 from ..strategies.registry import find_strategy, is_rule, name_of, solve
 from ..strategies.rivalry import has_rivals
 from ..strategies.scoring import diagram_of, score
-from .scenario import Scenario
+from .scenario_data import ScenarioData
 
 
 class Roster(NamedTuple):
@@ -43,16 +47,22 @@ class Entrant:
         problem: Problem,
         search: Callable[[], Plan] | None = None,
     ) -> None:
-        """`search` makes the plan of a search just as `plan` does, priced for the scenario."""
-        self.name, self.strategy, self.problem = name, strategy, problem
+        """`search` is given if the strategy is a search. It makes the plan, priced for the job."""
+        self.name = name
+        self.strategy = strategy
+        self.problem = problem
         self.search = search
         self.rates: Rates = RATES.get(strategy, "stated") if isinstance(strategy, str) else "stated"
+        """The failure rates on which it plans: the stated, those it has learnt, or the true."""
         self.is_baseline = False
         """Whether savings are reckoned against it."""
         self.diagram: Diagram | None = None
+        """Its flowchart, once it is planned. None if the plan is too large to lay out."""
         self._solution: Solution | None = None
+        """Its policy, where that was found without pricing it."""
         self._rule: str | None = None
-        self._is_abroad = False
+        """The rule that its plan follows, if any, from which another process can make it again."""
+        self._is_unpickled = False
 
     @property
     def is_yardstick(self) -> bool:
@@ -89,7 +99,8 @@ class Entrant:
             _ = self.plan
 
     def walk(self, worlds: Worlds) -> Paths:
-        if self.diagram is None and self._is_abroad:  # where its cost is not needed again
+        """The actions that its plan takes in each world."""
+        if self.diagram is None and self._is_unpickled:  # solve again, but price nothing
             self._solution = self._solution or solve(self.problem, self._rule or self.strategy)
             return self._solution.walker(self.problem)(worlds)
         if self.diagram is None:
@@ -97,32 +108,56 @@ class Entrant:
         return self.problem.walk(self.diagram.tests, self.diagram.children, worlds)
 
     def __getstate__(self) -> dict[str, Any]:
-        strategy = (
-            self.name if self.diagram is not None and self.rates == "stated" else self.strategy
-        )
+        """A fixed flowchart is all that must travel, so the strategy gives way to its name."""
+        is_fixed = self.diagram is not None and self.rates == "stated"
+        strategy = self.name if is_fixed else self.strategy
         kept = {key: value for key, value in self.__dict__.items() if key != "plan"}
-        return kept | {"strategy": strategy, "search": None, "_solution": None, "_is_abroad": True}
+        return kept | {
+            "strategy": strategy,
+            "search": None,
+            "_solution": None,
+            "_is_unpickled": True,
+        }
 
 
-def lineup(scenario: Scenario, problem: Problem, roster: Roster) -> list[Entrant]:
-    """Those asked for, or the usual ones; with today's procedure, and any yardstick they need."""
+def lineup(
+    scenario: ScenarioData,
+    problem: Problem,
+    roster: Roster,
+    reprice: Callable[[Plan, str], Plan] | None = None,
+) -> list[Entrant]:
+    """Those asked for, or the usual ones; with today's procedure, and any yardstick they need.
+
+    `reprice(plan, strategy)` gives a search's plan at its cost in the long run, if that can differ.
+    """
     usual = usual_strategies(problem, scenario.has_rates_to_learn)
     named = dict[str, AnyStrategy](roster.strategies or zip(usual, usual, strict=True))
+    rivals: list[Ready] = []  # the written plans that a search must match
     if roster.procedure:
-        named.setdefault(*roster.procedure)
-    today = roster.procedure and roster.procedure[1]
-    rivals = [today] if isinstance(today, Ready) else []
+        name, today = roster.procedure
+        named.setdefault(name, today)
+        if isinstance(today, Ready):
+            rivals.append(today)
 
-    def search(name: str) -> Plan:
-        return scenario.priced(plan(problem, name, rivals=rivals).uninterrupted(), name)
+    def search(strategy: str) -> Plan:
+        found = plan(problem, strategy, rivals=rivals).uninterrupted()
+        return reprice(found, strategy) if reprice else found
 
     entrants: list[Entrant] = []
     for name, strategy in named.items():
         is_search = isinstance(strategy, str) and has_rivals(strategy)
         planner = partial(search, str(strategy)) if is_search else None
         entrants.append(Entrant(name, strategy, problem, planner))
-    if {entrant.rates for entrant in entrants} & {"learnt", "true"} == {"learnt"}:
+    # The regret of a strategy that learns is reckoned against one that knows the true rates.
+    kinds = {entrant.rates for entrant in entrants}
+    if "learnt" in kinds and "true" not in kinds:
         entrants += [Entrant(name, name, problem) for name in RATES if RATES[name] == "true"]
+    _mark_baseline(entrants, roster)
+    return entrants
+
+
+def _mark_baseline(entrants: list[Entrant], roster: Roster) -> None:
+    """The baseline is today's procedure, or else the first that tests in the order of the file."""
     for entrant in entrants:
         if roster.procedure:
             entrant.is_baseline = entrant.name == roster.procedure[0]
@@ -130,4 +165,3 @@ def lineup(scenario: Scenario, problem: Problem, roster: Roster) -> list[Entrant
             entrant.is_baseline = name_of(entrant.strategy) == FILE_ORDER
         if entrant.is_baseline:
             break
-    return entrants

@@ -18,17 +18,25 @@ _RANGES = {
     "life_sigma": (0.01, 3),
     "repair_sigma": (0, 3),
 }
+"""The least and the greatest value of each key."""
+
 CLOCK_KEYS = "true_mtbf", "final_mtbf", "life_shape", "life_sigma", "repair_shape", "repair_sigma"
+"""The keys that mean something only for a switch with an mtbf."""
 
 
 class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Each field is a key in a scenario file and a column in a switch table."""
 
     p: float | None = None
+    """The chance that it is closed."""
     q: float | None = None
+    """The chance that it is open, in place of `p`."""
     mtbf: float | None = None
+    """Its mean time between failures, in place of `p` or `q`."""
     mttr: float | None = None
+    """Its mean time to repair."""
     cost: float | None = None
+    """The price of its test."""
     duration: float | None = None
     """How long its test takes."""
     part_cost: float | None = None
@@ -50,13 +58,19 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     swap: bool = True
     """Whether it may be replaced untested, given that it has a `part_cost`."""
     on_failure: Literal["hidden", "alarm", "recovers"] = "hidden"
+    """Whether its failure goes unseen, calls a crew, or ends by itself after `mttr`."""
     false_alarm: float = 0
+    """The chance that its test reads open when it is closed."""
     miss: float = 0
+    """The chance that its test reads closed when it is open."""
     needs: tuple[str, ...] = ()
+    """The set-ups that must come before any work on it."""
     site: str | None = None
     instructions: str = ""
+    """How its test is made."""
     if_closed: str = ""
     if_open: str = ""
+    """These two are the words for what its test shows."""
 
     def __post_init__(self) -> None:
         for key, value in ("p", self.p), ("q", self.q), ("true_q", self.true_q):
@@ -72,8 +86,9 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
             if None not in (getattr(self, f"{law}_shape"), getattr(self, f"{law}_sigma")):
                 raise InputError(f"it has both {law}_shape and {law}_sigma; keep one")
         if self.mtbf is None:
-            for key in (key for key in CLOCK_KEYS if getattr(self, key) is not None):
-                raise InputError(f"{key} needs mtbf and mttr; add them, or leave it out")
+            for key in CLOCK_KEYS:
+                if getattr(self, key) is not None:
+                    raise InputError(f"{key} needs mtbf and mttr; add them, or leave it out")
         elif self.true_q is not None:
             raise InputError("true_q goes with p or q; with mtbf, write true_mtbf")
 
@@ -142,7 +157,8 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
 def check_range(key: str, value: float, least: float = 0, most: float = LARGEST) -> None:
     if not least <= value <= most:
         wanted = f"a number from {least:g} to {most:g}"
-        if most == LARGEST and not most < value < inf:
+        is_too_large = most < value < inf
+        if most == LARGEST and not is_too_large:  # so vast a limit is named only if it is broken
             wanted = f"a finite number of {least:g} or more"
         raise InputError(f"{key} = {value:g}; write {wanted}")
 

@@ -1,46 +1,58 @@
-"""Playing an event log back against its scenario."""
+"""Playing an event log back against its scenario, to check it and to price it again."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
-
-import numpy as np
+from typing import Protocol
 
 from ..networks.errors import InputError, located
 from ..networks.problem import Problem
 from ..networks.text import one_line
 from .events import Event
-from .restore.tapes import AfreshTape, YearsTape, tapes_for
+from .restore.replay import restore_replayers
 from .scenario import Scenario
+
+
+class _Replayer(Protocol):
+    """Takes the rows of one circuit in one history, in order, and sums their jobs and cost."""
+
+    cost: float
+    jobs: int
+
+    def fits(self, event: Event) -> bool:
+        """Take in the next row. Returns whether it agrees with the scenario and the rows before."""
+        ...
 
 
 def replayed(scenario: Scenario, events: Iterable[Event]) -> dict[str, float]:
     """Each strategy's mean cost, priced by `scenario`. Refuses a log that it contradicts."""
-    new_tape = (
-        tapes_for(scenario)
-        if scenario.settings.job == "restore"
-        else partial(_Tape, scenario.posed())
-    )
-    tapes: dict[tuple[str, int, int], _Tape | YearsTape | AfreshTape] = defaultdict(new_tape)
+    new_replayer: Callable[[], _Replayer]
+    if scenario.settings.job == "restore":
+        new_replayer = restore_replayers(scenario)
+    else:
+        new_replayer = partial(_CheckReplayer, scenario.posed())
+    replayers = defaultdict[tuple[str, int, int], _Replayer](new_replayer)
     for number, event in enumerate(events, 1):
         with located(f"event {number}"):
-            if not tapes[event.strategy, event.replication, event.circuit].fits(event):
+            if not replayers[event.strategy, event.replication, event.circuit].fits(event):
                 raise InputError(
                     f"this {event.event!r} does not fit; give the log of this scenario"
                 )
-    sums: dict[str, Any] = defaultdict(lambda: np.zeros(2))
-    for (strategy, _, _), tape in tapes.items():
-        sums[strategy] += tape.cost, tape.jobs
-    return {strategy: float(cost / jobs) for strategy, (cost, jobs) in sums.items() if jobs}
+    costs = defaultdict[str, float](float)
+    jobs = defaultdict[str, int](int)
+    for (strategy, _, _), replayer in replayers.items():
+        costs[strategy] += replayer.cost
+        jobs[strategy] += replayer.jobs
+    return {name: float(costs[name] / count) for name, count in jobs.items() if count}
 
 
-class _Tape:
+class _CheckReplayer:
     """One circuit in one history of the check job."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.cost, self.jobs = 0.0, 0
+        self.cost = 0.0
+        self.jobs = 0
         self.state = self.problem.start
 
     def fits(self, event: Event) -> bool:
@@ -53,7 +65,8 @@ class _Tape:
             self.state = self.problem.after(self.state, test, outcome)
             return self.state is not None
         if event.event == "verdict":
-            verdict, self.state = self.problem.verdict(self.state), self.problem.start
+            verdict = self.problem.verdict(self.state)
+            self.state = self.problem.start
             self.jobs += 1
             return one_line(str(verdict)) == one_line(event.outcome)
         return event.event in ("arrival", "start")

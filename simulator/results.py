@@ -17,8 +17,6 @@ from .spread import Spread
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from .restore.upkeep import Upkeep
-
 
 class Measure(NamedTuple):
     """A simulated figure. Its interval comes from independent replications, so one has none."""
@@ -46,17 +44,57 @@ class Curve(NamedTuple):
     high: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Upkeep:
+    """The figures that only the restore job has.
+
+    Yearly figures are for all circuits together. They are None if no rate of alarms is known.
+    """
+
+    yearly_cost: Measure | None
+    """The cost of incidents, inspections, other mending, and outages that end by themselves."""
+    yearly_inspection_cost: Measure | None
+    yearly_mending_cost: Measure | None
+    """For faults that raise their own alarm, and those that a crew stays to mend."""
+    yearly_incidents: Measure | None
+    outage_minutes: Measure | None
+    """For each circuit and year."""
+    hidden_faults: Measure | None
+    """The mean number of open switches in a circuit."""
+    breakdown: dict[str, float]
+    """The mean cost of an incident, split by `restore.accounts.SHARES`."""
+    outage_shares: dict[str, float]
+    """The share of outages for which each part is to blame, the largest first: see `Culprits`.
+
+    Where incidents are drawn afresh, the share that each replacement or repair ended.
+    """
+    restoration_time: Measure | None
+    """The mean time from the alarm until the circuit closes."""
+    within_deadline: Measure | None
+    """The share of incidents that met the deadline, if there is one."""
+    restoration_p95: Measure | None
+    restoration_worst: Measure | None
+    """The longest in one replication, on average. The longest of all is in `restoration_times`."""
+    restoration_times: Spread
+    regret: Curve | None
+    """Cost so far beyond that of `informed`, if that strategy ran."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class StrategyResult:
+    """How one strategy did in a comparison."""
+
     name: str
     planner: Callable[[], Plan] | None
+    """Gives `plan` when that is first asked for, as pricing a plan can be slow."""
     expected_cost: float | None
-    """From theory."""
+    """The mean cost of a check or incident from theory, where that is known."""
     checks: int
     """Checks or incidents, in all replications."""
     mean_cost: Measure | None
     """For each check or incident. None if there was none."""
     costs: Spread
+    """The distribution of the cost of single checks or incidents."""
     running: Curve
     """The mean cost so far."""
     tests: Measure | None
@@ -69,29 +107,34 @@ class StrategyResult:
     waiting: Measure | None
     """From the call until a crew is on site."""
     crew_load: Measure | None
+    """The share of their time that crews are at work."""
     unfinished: int
     """Jobs that ended after the horizon. They count in every figure."""
-    upkeep: "Upkeep | None"
+    upkeep: Upkeep | None
+    """The figures that only the restore job has."""
     wrong_verdict: Measure | None = None
     """The chance of one under the true figures, where plans may guess. Exact if it can be."""
     is_yardstick: bool = False
     """It plans on the true failure rates, so nobody can follow it and it cannot win."""
     exact_score: float | None = None
     exact_excess: float | None = None
-    """From theory, where it is known. Then it decides the ranking, whatever the run met."""
+    """`score` and `excess` from theory. Where known, they decide the ranking."""
 
     @cached_property
     def plan(self) -> Plan | None:
         """None if it changes over a history, with rates that it learns or is told."""
-        return self.planner and self.planner()
+        return self.planner() if self.planner else None
 
     def __getstate__(self) -> dict[str, object]:
+        """A pickle holds the plan in place of the function that makes it."""
         return {"plan": self.plan, **vars(self), "planner": None}
 
     @property
     def score(self) -> Measure | None:
         """What strategies are ranked by: the cost of a check, or of a year of the restore job."""
-        return (self.upkeep and self.upkeep.yearly_cost) or self.mean_cost
+        if self.upkeep and self.upkeep.yearly_cost:
+            return self.upkeep.yearly_cost
+        return self.mean_cost
 
     @property
     def cost(self) -> Measure | None:
@@ -122,15 +165,23 @@ class StrategyResult:
 
 
 def cannot_tell(excess: Measure | None, exact: float | None) -> bool:
-    return excess is not None and not (excess.differs_from_zero if exact is None else exact)
+    """Whether a strategy may be as cheap as the best, by its exact excess or else its measured."""
+    if excess is None:  # it is the best itself
+        return False
+    return not excess.differs_from_zero if exact is None else not exact
 
 
 def costs_the_same(excess: Measure | None, exact: float | None) -> bool:
-    return excess is not None and (excess.ci95 == (0, 0) if exact is None else not exact)
+    """Whether a strategy's excess over the best is 0: in theory, or else in every history."""
+    if excess is None:  # it is the best itself
+        return False
+    return excess.ci95 == (0, 0) if exact is None else not exact
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Displayed):
+    """The results of several strategies on the same histories. Iterating gives each of them."""
+
     strategies: tuple[StrategyResult, ...]
     """In the order asked for. `comparison["merit"]` finds one by name."""
     seed: int
@@ -192,5 +243,5 @@ class Comparison(Displayed):
         return named[name]
 
     def __repr__(self) -> str:
-        scores = (f"{r.name} {r.cost.value:.5g}" for r in self.ranked if r.cost)
+        scores = (f"{each.name} {each.cost.value:.5g}" for each in self.ranked if each.cost)
         return f"<Comparison: {', '.join(scores)}>"

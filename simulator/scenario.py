@@ -1,80 +1,34 @@
-"""A problem together with all that is known of its parts and their upkeep."""
+"""A scenario: a problem, all that is known of its parts and their upkeep, and the job to be done.
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from pathlib import Path
+The figures themselves are a `ScenarioData`, which the code of each job reads. `Scenario` adds the
+questions that need that code.
+"""
 
-import msgspec
+from dataclasses import dataclass
+
 import numpy as np
 
-from ..display import Displayed
-from ..networks.action import Action
-from ..networks.arrays import Floats, Ints
-from ..networks.errors import InputError, located, some_of
-from ..networks.network import Figures
+from ..networks.errors import located, some_of
 from ..networks.problem import Problem
-from ..networks.units import Units
 from ..strategies.plans import Plan
 from ..strategies.policy import AnyStrategy
-from ..strategies.problems.access import Access
 from ..strategies.search.budget import Budget
-from .column_use import ColumnUse
-from .parts import Part
-from .settings import Settings
+from .restore.incident import down_problem, restore_problem
+from .restore.long_run import vital_switches
+from .restore.repricing import repriced
+from .scenario_data import ScenarioData
 
 
-@dataclass(frozen=True, eq=False)
-class Scenario(Displayed):
-    title: str
-    problem: Problem
-    """What is diagnosed, with its own tests at their plain costs. `problem_of` adds the job."""
-    parts: tuple[Part, ...] = ()
-    """For a network, what the user said of each of `problem.names`."""
-    settings: Settings = field(default_factory=Settings)
-    notes: tuple[str, ...] = ()
-    """What was assumed or left aside in reading it. Every output passes these on."""
-    sources: tuple[Path, ...] = ()
-    """The files that it was read from."""
-    saved_plan: Plan | None = None
-    """The plan itself, if the input was a saved plan."""
-    other_actions: tuple[Action, ...] = ()
-    """Section tests and repairs. For a D-matrix: its tests, and the replacements of its units."""
-    access: Access = field(default_factory=Access)
-    units: Units = field(default_factory=Units)
-    procedure: Path | None = None
-    """Today's practice, against which savings are measured."""
-    columns: tuple[ColumnUse, ...] = ()
-    """How the columns of each of its tables were taken."""
-
-    def __post_init__(self) -> None:
-        priced = [key for key in ("downtime_cost", "deadline") if getattr(self.settings, key)]
-        if priced and (untimed := self.untimed or self._untimed_work()):
-            raise InputError(
-                f"{priced[0]} needs the time of all work, and there is no duration for "
-                f'{some_of(untimed)}; add it, as duration = "5 min" ([defaults] gives one to '
-                'every switch), or if the costs are times say so, as cost_unit = "min"'
-            )
-
-    def __repr__(self) -> str:
-        return f"<Scenario {self.title!r}: {self.problem!r}>"
+@dataclass(frozen=True, eq=False, repr=False)
+class Scenario(ScenarioData):
+    """What `load` reads from a user's files: `.problem`, `.parts`, `.settings` and `.notes`."""
 
     def posed(self, down: bool = False) -> Problem:
         """What its job must solve; or with `down`, the question of why its circuit is open."""
         if self.settings.job == "check" and not down:
-            return self._timed_check(self.in_the_field() if self.has_field_work else self.problem)
-        from .restore.incident import down_problem, restore_problem
-
-        with located(self.sources[0] if self.sources else self.title):
+            return self.check_problem()
+        with located(self.origin):
             return down_problem(self) if down else restore_problem(self)
-
-    def _timed_check(self, problem: Problem) -> Problem:
-        """The problem with the deadline of a check, and the travel that comes before it."""
-        settings = self.settings
-        if not (settings.deadline or settings.travel):
-            return problem
-        timed = problem.with_deadline(settings.deadline or problem.deadline, problem.penalty)
-        timed.call_out_time = settings.travel or problem.call_out_time
-        return timed
 
     def priced(
         self, found: Plan, strategy: AnyStrategy | None = None, budget: Budget | None = None
@@ -82,161 +36,21 @@ class Scenario(Displayed):
         """A plan for its job, at what it costs in the long run. `strategy` renews its bound."""
         if self.settings.job == "check":
             return found
-        from .restore.repricing import repriced
-
         return repriced(self, found, strategy, budget)
 
-    @property
-    def has_field_work(self) -> bool:
-        """Whether its tests are other than one for each name, always right and always at hand."""
-        tests = [action for action in self.actions if action.verb == "test"]
-        is_plain = tuple(test.name for test in tests) == self.problem.names and not any(
-            test.errs or test.needs or test.site for test in tests
-        )
-        return bool(self.actions) and not (is_plain and self.settings.wrong_verdict_cost is None)
-
-    @property
-    def plain_notes(self) -> tuple[str, ...]:
-        """What must be said beside figures that are of `problem` alone."""
-        note = "These figures leave out section tests, set-ups, sites and errors; plan counts them."
-        return (note,) * (self.settings.job == "check" and self.has_field_work)
-
-    def unused_notes(self) -> list[str]:
-        """What was stated, and belongs to the other job."""
-        job, keys = self.settings.job, self.settings.unused_keys()
-        notes = [f"The {job} job does not use {some_of(keys)}."] * bool(keys)
-        # In a network, mttr sets a switch's odds, and its site and set-ups are its test's.
-        own = ("part_cost", "swap", "on_failure")
-        keys = [
-            key for key in own if any(getattr(x, key) != getattr(Part(), key) for x in self.parts)
-        ]
-        keys += ["repairs"] * any(each.verb == "repair" for each in self.other_actions)
-        units = (each for each in self.other_actions if each.verb == "replace")
-        keys += ["the figures of units"] * any(
-            x.cost or x.duration or x.needs or x.site for x in units
-        )
-        if keys and job == "check":
-            notes.append(f'Nothing is mended here; set job = "restore" to use {some_of(keys)}.')
-        return notes
-
     def unwatched_notes(self) -> list[str]:
-        """The spares that fail for good, if the user has said nothing of how any is found out."""
+        """A note on redundant parts, if the user has not said how any failure is found out."""
         network, settings = self.problem.switch_network, self.settings
-        is_watched = settings.inspect_every or any(x.on_failure != "hidden" for x in self.parts)
+        is_watched = settings.inspect_every or any(
+            part.on_failure != "hidden" for part in self.parts
+        )
         if network is None or settings.job != "restore" or is_watched or not len(self.clocked):
             return []
-        from .restore.long_run import vital_switches
-
         spares = np.setdiff1d(self.clocked, np.flatnonzero(vital_switches(network))).tolist()
+        if not spares:
+            return []
         names = [network.names[at] for at in sorted(spares, key=lambda at: self.parts[at].mtbf)]
         return [
             f"Failures of {some_of(names, 3)} stay hidden until an outage. Give such parts "
             'on_failure = "alarm", or "recovers" for the mains, or set inspect_every.'
-        ] * bool(names)
-
-    def in_the_field(self) -> Problem:
-        """The check job or isolation with its field work, or the restore job on a D-matrix."""
-        from ..strategies.field.posing import in_the_field
-
-        if self.settings.job == "restore":
-            return in_the_field(self.problem, self.actions, self.priced_access, restores=True)
-        with located(self.sources[0] if self.sources else self.title):
-            price = self.settings.wrong_verdict_cost
-            return in_the_field(self.problem, self.actions, self.access, price)
-
-    def jobs_a_year(self, posed: Problem) -> float | None:
-        """Checks, or incidents of the problem that it poses, in all circuits. None if unknown."""
-        settings = self.settings
-        checks = settings.check_every and 1 / settings.check_every
-        rate = checks if settings.job == "check" else posed.alarm_rate
-        return rate and rate * settings.circuits * settings.year
-
-    @cached_property
-    def actions(self) -> tuple[Action, ...]:
-        """All that a crew can do: each part's test if it has one, each replacement, the others."""
-        parts = list(zip(self.problem.names, self.parts, strict=bool(self.parts)))
-        tests = (part.test(name) for name, part in parts if part.testable)
-        actions = *tests, *(part.replacement(name) for name, part in parts), *self.other_actions
-        return actions if self.units.time_of(0) is None else tuple(map(self._timed, actions))
-
-    def _timed(self, action: Action) -> Action:
-        if action.duration is not None or action.verb == "replace":
-            return action
-        return msgspec.structs.replace(action, duration=self.units.time_of(action.cost))
-
-    @cached_property
-    def untimed(self) -> list[str]:
-        """The tests that have no duration, and so take no time."""
-        return [each.name for each in self.actions if each.verb == "test" and each.duration is None]
-
-    def _untimed_work(self) -> list[str]:
-        """The repairs, set-ups and routes that cost something, and have no duration."""
-        work = [
-            *((each.name, each) for each in self.actions if each.verb == "repair"),
-            *((f"the set-up {name}", each) for name, each in self.access.setups.items()),
-            *(("the route {} to {}".format(*each.between), each) for each in self.access.routes),
         ]
-        return [name for name, each in work if each.cost and each.duration is None]
-
-    def described(self) -> "Scenario":
-        """The scenario with its problem told of its actions and units, as after any change."""
-        return replace(self, problem=self.problem.described(self.actions, self.units))
-
-    @cached_property
-    def priced_access(self) -> Access:
-        """With time at the price of downtime, as in an outage."""
-        return msgspec.structs.replace(self.access, time_price=self.settings.downtime_cost)
-
-    @cached_property
-    def durations(self) -> Floats:
-        """How long each of `problem.names` takes."""
-        stated = {action.label: action.duration for action in self.actions}
-        actions = map(self.problem.action, range(len(self.problem.names)))
-        return np.array([stated.get(a.label, self._timed(a).duration) or 0 for a in actions], float)
-
-    @cached_property
-    def clocked(self) -> Ints:
-        """The switches that fail and are repaired in time."""
-        return np.flatnonzero([part.mtbf is not None for part in self.parts])
-
-    @cached_property
-    def has_crews(self) -> bool:
-        """Whether anything is said about when checks come, who makes them or how long they take."""
-        keys = "horizon", "check_every", "arrivals", "crews", "circuits", "travel"
-        stated = any(getattr(self.settings, key) != getattr(Settings(), key) for key in keys)
-        timed = any(each.duration is not None for each in self.parts) or any(
-            each.verb == "test" and each.duration is not None for each in self.other_actions
-        )
-        return stated or timed or self.settings.keeps_hours
-
-    @cached_property
-    def longest_repair(self) -> float:
-        causes = self.settings.common_causes
-        return max((each.mttr or 0 for each in (*self.parts, *causes)), default=0)
-
-    @cached_property
-    def is_misjudged(self) -> bool:
-        return any(part.is_misjudged for part in self.parts)
-
-    @property
-    def has_rates_to_learn(self) -> bool:
-        """Whether the true failure rates differ from the stated, and years pass to show it."""
-        return self.is_misjudged and len(self.clocked) == len(self.parts)
-
-    @cached_property
-    def truth(self) -> Problem:
-        """The problem under its true figures."""
-        network = self.problem.switch_network
-        if network is None or not self.is_misjudged:
-            return self.problem
-        p, q = np.array([part.in_truth().chances() for part in self.parts]).T
-        return network.with_figures(Figures(p, q, network.costs))
-
-    @cached_property
-    def struck(self) -> list[list[int]]:
-        """The switches that each common cause opens."""
-        causes = self.settings.common_causes
-        if causes and self.problem.switch_network is None:
-            raise InputError("common_causes apply to networks only; leave them out")
-        with located("common_causes"):
-            return [[self.problem.test_named(name) for name in cause.switches] for cause in causes]

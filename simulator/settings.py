@@ -1,5 +1,6 @@
 """The `[simulation]` table of a scenario. One time unit holds throughout."""
 
+from collections.abc import Iterable
 from math import inf
 from typing import Any, Literal
 
@@ -9,6 +10,8 @@ from ..networks.errors import InputError
 from .parts import check_positive, check_range
 
 MOST_REPLICATIONS = 20_000
+
+HOURS_A_WEEK = 168
 
 
 class CommonCause(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -27,6 +30,8 @@ class CommonCause(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Each field is a key of the table. docs/simulator.md describes them all."""
+
     job: Literal["check", "restore"] = "check"
     horizon: float | None = None
     """The length of one history. If left out, it is fitted to the size of the problem."""
@@ -87,7 +92,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
                 'as deadline = "8 h", or leave out the penalty'
             )
         limits = {"replications": MOST_REPLICATIONS, "circuits": 10_000, "crews": 10_000}
-        for key, most in (limits | {"working_days": 7}).items():
+        limits["working_days"] = 7
+        for key, most in limits.items():
             if (value := getattr(self, key)) is not None and not 1 <= value <= most:
                 raise InputError(f"{key} = {value}; write a whole number from 1 to {most}")
         if self.precision is not None and not 0 < self.precision < 1:
@@ -103,45 +109,51 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     @property
     def keeps_hours(self) -> bool:
+        """Whether crews are ever off duty."""
         return self.working_hours is not None or self.working_days < 7
 
     @property
     def shares_crews(self) -> bool:
+        """Whether a call may have to wait for a crew that is at another circuit."""
         return self.circuits > (self.crews or 1)
 
     @property
     def mean_wait(self) -> float:
-        """For working hours, from a random moment."""
-        moments = [(at + 0.5) * self.hour / 4 for at in range(4 * 168 * self.keeps_hours)]
-        return sum(self.next_working_time(time) - time for time in moments) / (4 * 168)
+        """The mean wait for working hours from a random moment, over a week's quarter hours."""
+        if not self.keeps_hours:
+            return 0.0
+        quarters = 4 * HOURS_A_WEEK
+        moments = [(quarter + 0.5) * self.hour / 4 for quarter in range(quarters)]
+        return sum(self.next_working_time(time) - time for time in moments) / quarters
 
     def is_late(self, length: Any) -> Any:
         """Whether an outage of this length, or each of an array, misses the deadline."""
-        return length > (self.deadline or inf) * (1 + 1e-9)
+        return length > (self.deadline or inf) * (1 + 1e-9)  # rounding must not make it late
 
     def price_of_outage(self, length: float) -> float:
         return self.downtime_cost * length + self.penalty * self.is_late(length)
 
+    def stated(self, keys: Iterable[str]) -> list[str]:
+        """Those of `keys` whose values are not the default."""
+        defaults = Settings()
+        return [key for key in keys if getattr(self, key) != getattr(defaults, key)]
+
     def unused_keys(self) -> list[str]:
         """The stated keys that belong to the other job."""
-        restore_keys = "call_out", "downtime_cost", "inspect_every", "memory", "penalty"
-        others = (
-            restore_keys
-            if self.job == "check"
-            else ("check_every", "arrivals", "wrong_verdict_cost")
-        )
-        return [key for key in others if getattr(self, key) != getattr(Settings(), key)]
+        if self.job == "check":
+            return self.stated(("call_out", "downtime_cost", "inspect_every", "memory", "penalty"))
+        return self.stated(("check_every", "arrivals", "wrong_verdict_cost"))
 
     def next_working_time(self, time: float) -> float:
         """The first moment from `time` on at which a crew sets out. Time 0 is Monday, 00:00."""
         if not self.keeps_hours:
             return time
         first, last = self.working_hours or (0, 24)
-        length = last - first if last > first else last - first + 24
+        length = last - first if last > first else last - first + 24  # a shift may span midnight
         day, into_shift = divmod(time / self.hour - first, 24)
         if into_shift < length and day % 7 < self.working_days:
             return time
         day += 1
-        return (
-            (day if day % 7 < self.working_days else day + 7 - day % 7) * 24 + first
-        ) * self.hour
+        if day % 7 >= self.working_days:
+            day = day + 7 - day % 7  # the next Monday
+        return (day * 24 + first) * self.hour

@@ -1,4 +1,8 @@
-"""The distribution of any number of values, in bounded memory."""
+"""A histogram with logarithmic bins: the distribution of any number of values, in bounded memory.
+
+Floats that are not negative are ordered as their bit patterns are. So a value's bin is its pattern
+without the low bits of the mantissa.
+"""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -8,7 +12,7 @@ import numpy as np
 from ..networks.arrays import Floats, Ints
 
 _DROPPED_BITS = 42
-"""Of a float's 52. Values that agree in the rest are within 0.1% of each other."""
+"""Of the mantissa's 52 bits. Values that agree in all others are within 0.1% of each other."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +25,12 @@ class Spread:
 
     @classmethod
     def of(cls, values: Floats, counts: Ints | None = None) -> Self:
+        """The spread of some values, each of which occurred `counts[i]` times or else once."""
         if len(values) < 2:
             return cls(values.copy(), np.ones(len(values), np.int64) if counts is None else counts)
         if counts is None:
-            values, counts = np.sort(values), np.ones(len(values), np.int64)
+            values = np.sort(values)
+            counts = np.ones(len(values), np.int64)
         else:
             order = values.argsort()
             values, counts = values[order], counts[order]
@@ -34,7 +40,9 @@ class Spread:
 
     @classmethod
     def pooled(cls, spreads: "list[Spread]") -> "Spread":
-        if len(spreads := [spread for spread in spreads if len(spread.values)]) < 2:
+        """The spread of all their values together."""
+        spreads = [spread for spread in spreads if len(spread.values)]
+        if len(spreads) < 2:
             return spreads[0] if spreads else cls()
         values, counts = zip(*((spread.values, spread.counts) for spread in spreads), strict=True)
         return cls.of(np.concatenate(values), np.concatenate(counts))

@@ -1,4 +1,7 @@
-"""From the sums of every replication to each strategy's result."""
+"""From the sums of every replication to each strategy's result, and the choice of the best.
+
+All strategies met the same histories, so their differences are measured in pairs.
+"""
 
 from collections.abc import Mapping
 from math import inf, isclose
@@ -11,9 +14,11 @@ from .statistics import curve, measured, ratio
 from .tally import Sums, curve_points
 
 _TIE = 1e-13
+"""Scores that differ by less than this share are equal, but for rounding."""
 
 
 def summarise(experiment: Experiment, everyone: Mapping[str, Sums]) -> list[StrategyResult]:
+    """Each entrant's result. `everyone` holds their sums, by name."""
     scores = _Scores(experiment, everyone)
     best = scores.best()
     return [_result(experiment, entrant, everyone, scores, best) for entrant in experiment.entrants]
@@ -26,44 +31,63 @@ class _Scores:
         self.entrants = experiment.entrants
         self.measured = {each: experiment.score(everyone[each.name]) for each in self.entrants}
         self.exact = {each: experiment.exact_score(each) for each in self.entrants}
-        self.shares = {each: everyone[each.name]["jobs"] for each in self.entrants}
+        self.jobs = {each: everyone[each.name]["jobs"] for each in self.entrants}
 
     def best(self) -> Entrant:
         """Theory picks the best of those that it knows, and the run tries it against the rest."""
-        able = [each for each in self.entrants if not each.is_yardstick] or list(self.entrants)
-        if known := [each for each in able if self.exact[each] is not None]:
-            least = min(known, key=lambda each: self.exact[each] or 0)
-            tied = (each for each in known if not self.exact_gap(each, least))
-            # No change beats a change that gains nothing, and a proof beats none.
-            champion = max(tied, key=lambda each: (each.is_baseline, each.plan.proven_optimal))
-            able = [champion, *(each for each in able if each not in known)]
-        able.sort(key=lambda each: not each.is_baseline)
-        values = [score.value if (score := self.measured[each]) else 0 for each in able]
-        leader = able[next(at for at, v in enumerate(values) if v <= min(values) * (1 + _TIE))]
-        default = next((each for each in able if each.is_default), leader)
+        eligible = [each for each in self.entrants if not each.is_yardstick] or list(self.entrants)
+        known = [each for each in eligible if self.exact[each] is not None]
+        if known:
+            unknown = [each for each in eligible if each not in known]
+            eligible = [self._best_in_theory(known), *unknown]
+        eligible.sort(key=lambda each: not each.is_baseline)  # a tie goes to the baseline
+        least = min(map(self._value, eligible))
+        leader = next(each for each in eligible if self._value(each) <= least * (1 + _TIE))
+        default = next((each for each in eligible if each.is_default), leader)
         return default if self._leads_by_luck(leader, default) else leader
 
+    def _value(self, entrant: Entrant) -> float:
+        score = self.measured[entrant]
+        return score.value if score else 0
+
+    def _best_in_theory(self, known: list[Entrant]) -> Entrant:
+        least = min(known, key=lambda each: self.exact[each] or 0)
+        tied = (each for each in known if not self.exact_gap(each, least))
+        # No change beats a change that gains nothing, and a proof beats none.
+        return max(tied, key=lambda each: (each.is_baseline, each.plan.proven_optimal))
+
     def _leads_by_luck(self, leader: Entrant, default: Entrant) -> bool:
-        """The default plan is known to be no dearer for one job, so luck must not outrank it."""
+        """Whether the leader's lead over the default plan is within the run's noise.
+
+        The default plan is known to be no dearer for one job, so luck must not outrank it.
+        """
         lead = self.gap(default, leader)
         if lead is None or lead.ci95 is None or self.exact_gap(default, leader) is not None:
             return False
         return lead.value > 0 and not lead.differs_from_zero
 
     def exact_gap(self, one: Entrant, other: Entrant) -> float | None:
+        """The exact score of `one` less that of `other`, if both are known."""
         more, less = self.exact[one], self.exact[other]
         if more is None or less is None:
             return None
         return 0.0 if isclose(more, less, rel_tol=_TIE) else more - less
 
     def gap(self, one: Entrant, other: Entrant) -> Measure | None:
-        """On paired histories; or exactly, if hardly any of them tells the two apart."""
+        """The score of `one` less that of `other`, on paired histories. None if they are one.
+
+        The exact gap stands in, if it is known and hardly any history tells the two apart.
+        """
+        if one is other:
+            return None
         more, less = self.measured[one], self.measured[other]
-        if one is other or more is None or less is None:
-            return None if one is other else Measure(0.0, None)
-        found, exact, shares = more.less(less), self.exact_gap(one, other), self.shares[one]
-        if exact is not None and len(shares) > 1:
-            by_history = found.errors * shares.mean() + found.value * shares
+        if more is None or less is None:
+            return Measure(0.0, None)
+        found = more.less(less)
+        exact = self.exact_gap(one, other)
+        jobs = self.jobs[one]
+        if exact is not None and len(jobs) > 1:
+            by_history = found.errors * jobs.mean() + found.value * jobs  # each one's total gap
             if more.rests_on_few(by_history):
                 return Measure.exactly(exact, more.value)
         return found.measure(-inf)
@@ -76,7 +100,8 @@ def _result(
     scores: _Scores,
     best: Entrant,
 ) -> StrategyResult:
-    settings, sums = experiment.scenario.settings, everyone[entrant.name]
+    settings = experiment.scenario.settings
+    sums = everyone[entrant.name]
     baseline = next((each for each in experiment.entrants if each.is_baseline), entrant)
     outage = experiment.longest_outage
     uptime = ratio(sums["span"] - sums["down"] / settings.circuits, sums["span"])
@@ -94,9 +119,9 @@ def _result(
         tests=measured(sums.ratio("tests", "jobs")),
         excess=scores.gap(entrant, best),
         saving=scores.gap(baseline, entrant),
-        availability=None if outage is None else measured(uptime, 1, outage),
+        availability=None if outage is None else measured(uptime, most=1, unseen=outage),
         waiting=measured(sums.ratio("waited", "queued")),
-        crew_load=measured(sums.ratio("busy", "crew_span", 1 / (settings.crews or 1)), 1),
+        crew_load=measured(sums.ratio("busy", "crew_span", 1 / (settings.crews or 1)), most=1),
         unfinished=int(sums["unfinished"].sum()),
         upkeep=experiment.upkeep(entrant, everyone),
         is_yardstick=entrant.is_yardstick,

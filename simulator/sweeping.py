@@ -1,4 +1,4 @@
-"""Comparisons over a grid of figures: each point is one task for the executor."""
+"""A parameter sweep: a comparison at each point of a grid of figures, each as one task."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ _PLAN_WORK = 2e5
 
 
 class Standing(msgspec.Struct, frozen=True):
-    """How one strategy did at one point."""
+    """How one strategy did at one point. Each field is copied from its `StrategyResult`."""
 
     name: str
     score: Measure | None
@@ -65,13 +65,17 @@ class Outcome(msgspec.Struct, frozen=True):
     @property
     def contenders(self) -> list[str]:
         """The winner, and those that neither theory nor the run can tell from it."""
-        close = (s.name for s in self.standings if cannot_tell(s.excess, s.exact_excess))
+        close = (
+            each.name for each in self.standings if cannot_tell(each.excess, each.exact_excess)
+        )
         return [self.winner.name, *close]
 
     @property
     def same(self) -> list[str]:
         """Those that cost just what the winner does."""
-        return [s.name for s in self.standings if costs_the_same(s.excess, s.exact_excess)]
+        return [
+            each.name for each in self.standings if costs_the_same(each.excess, each.exact_excess)
+        ]
 
     @property
     def too_close_to_call(self) -> list[str]:
@@ -120,26 +124,27 @@ class Sweep:
                 holders = set(self.points[line[0]].contenders)
                 for before, point in pairwise(line):
                     contenders = set(self.points[point].contenders)
-                    if not holders & contenders:
+                    holders &= contenders
+                    if not holders:
                         found.append((before, point))
-                    holders = holders & contenders or contenders
+                        holders = contenders
         return found
 
     @property
     def choices(self) -> list[Choice]:
         """The best value of each setting that the planner controls, on each line of the grid."""
-        scores = {point: score for point, outcome in self if (score := outcome.winner.cost)}
+        scores = {point: outcome.winner.cost for point, outcome in self if outcome.winner.cost}
         found: list[Choice] = []
         for axis, key in enumerate(self.keys):
             if self.job == "restore" and key.removesuffix(" ×") in CONTROLS:
                 for line in self._lines(axis):
-                    if len(line := [point for point in line if point in scores]) > 1:
-                        best = min(line, key=lambda point: scores[point].value)
-                        close = [p for p in line if p != best and _is_near(scores[best], scores[p])]
-                        found.append(Choice(key, best, close, best in (line[0], line[-1])))
+                    scored = [point for point in line if point in scores]
+                    if len(scored) > 1:
+                        found.append(_cheapest(key, scored, scores))
         return found
 
     def _lines(self, axis: int) -> list[list[Point]]:
+        """The lines of the grid along which only the key `axis` changes, each ascending."""
         lines: dict[Point, list[Point]] = {}
         for point in sorted(self.points):
             lines.setdefault(point[:axis] + point[axis + 1 :], []).append(point)
@@ -163,13 +168,21 @@ class Sweep:
         return f"<Sweep of {', '.join(self.keys)}: won by {some_of(winners)}>"
 
 
+def _cheapest(key: str, line: list[Point], scores: dict[Point, Measure]) -> Choice:
+    best = min(line, key=lambda point: scores[point].value)
+    close = [point for point in line if point != best and _is_near(scores[best], scores[point])]
+    return Choice(key, best, close, is_at_end=best in (line[0], line[-1]))
+
+
 def _is_near(least: Measure, other: Measure) -> bool:
-    """Points are taken as independent, which errs towards calling them close."""
+    """Whether the gap is within the two facing arms of the intervals, added as squares.
+
+    This takes the points as independent, which errs towards calling them close.
+    """
     if least.ci95 is None or other.ci95 is None:
         return True
-    return other.value - least.value <= hypot(
-        least.ci95[1] - least.value, other.value - other.ci95[0]
-    )
+    margin = hypot(least.ci95[1] - least.value, other.value - other.ci95[0])
+    return other.value - least.value <= margin
 
 
 def run_points(
@@ -186,8 +199,9 @@ def run_points(
     if executor is None and tasks:
         outcome, work = tasks[0]()  # which shows whether processes would pay for the others
         finished(0, outcome)
-        travels = can_travel((roster.strategies or {}).values())
-        done, executor = 1, executor_for(work * (len(tasks) - 1) * travels)
+        done = 1
+        if can_travel((roster.strategies or {}).values()):
+            executor = executor_for(work * (len(tasks) - 1))
     for number, (outcome, _) in (executor or Serial()).run(tasks[done:]):
         finished(done + number, outcome)
 
@@ -198,6 +212,7 @@ def _point(
     checks: int | None,
     seed: int,
 ) -> tuple[Outcome, float]:
+    """The outcome at one point, and the counted work that it took."""
     experiment = prepare(scenario(), roster, checks, seed)
     comparison = simulate(experiment, Serial())
     standings = tuple(

@@ -1,4 +1,4 @@
-"""When checks arrive, and at which circuit. Times before 0 are the warm-up."""
+"""The arrival process of checks: periodic, or a Poisson stream. Times before 0 are the warm-up."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -21,8 +21,9 @@ class Arrivals(NamedTuple):
     end: float
     times: Floats
     histories: Ints
+    """The history of each check, counted within the block."""
     lanes: Ints
-    """The circuit of each, numbered through all the histories."""
+    """The circuit of each check, numbered through all the histories."""
 
 
 def mean_gap(settings: Settings) -> float:
@@ -38,35 +39,43 @@ def arrivals(
     most: float,
     rng: np.random.Generator,
 ) -> Iterator[Arrivals]:
-    """Windows of about `most` checks a history, from the first mark to the last, and across none.
+    """The arrivals of each window in turn, with about `most` checks in each of `histories`.
 
-    If `quota` is given, that many arrive in each history from time 0 on.
+    The windows run from the first of the times `marks` to the last, and none spans a mark. If
+    `quota` is given, just that many checks arrive in each history from time 0 on.
     """
-    gap, left = mean_gap(settings), np.full(histories, quota or 0)
+    gap = mean_gap(settings)
+    circuits = settings.circuits
+    left = np.full(histories, quota or 0)
     for start, end in _windows(marks, most * gap):
         if settings.arrivals == "periodic":
-            turns = np.arange(*(ceil((at - abs(at) * ROUNDING) / gap) for at in (start, end)))
-            owners, turns = np.arange(histories).repeat(len(turns)), np.tile(turns, histories)
+            # Check k comes at k × gap, and the circuits take their turns in order.
+            numbers = np.arange(_first_check_from(start, gap), _first_check_from(end, gap))
+            owners = np.arange(histories).repeat(len(numbers))
+            turns = np.tile(numbers, histories)
             times = turns * gap
         else:
             if quota is None or start < 0:
                 counts = rng.poisson((end - start) / gap, histories)
-            else:
-                left -= (counts := rng.binomial(left, (end - start) / (marks[-1] - start)))
+            else:  # given their number, Poisson arrivals are uniform over the time that is left
+                counts = rng.binomial(left, (end - start) / (marks[-1] - start))
+                left -= counts
             owners = np.arange(histories).repeat(counts)
-            times = start + (np.sort(owners + rng.random(len(owners))) - owners) * (end - start)
-            turns = rng.integers(settings.circuits, size=len(times))
-        many = settings.circuits
-        yield Arrivals(
-            start,
-            end,
-            np.asarray(times, float),
-            owners,
-            owners if many == 1 else owners * many + turns % many,
-        )
+            # Adding each check's history lets one sort order the times within every history.
+            fractions = np.sort(owners + rng.random(len(owners))) - owners
+            times = start + fractions * (end - start)
+            turns = rng.integers(circuits, size=len(times))
+        lanes = owners if circuits == 1 else owners * circuits + turns % circuits
+        yield Arrivals(start, end, np.asarray(times, float), owners, lanes)
+
+
+def _first_check_from(time: float, gap: float) -> int:
+    """The number of the first periodic check at or after `time`."""
+    return ceil((time - abs(time) * ROUNDING) / gap)
 
 
 def _windows(marks: Sequence[float], longest: float) -> Iterator[tuple[float, float]]:
+    """Cut the time between each two marks into equal windows, none of them over `longest`."""
     for first, last in pairwise(marks):
         count = ceil((last - first) / longest)
         ends = (

@@ -1,4 +1,8 @@
-"""Many checks at once. Where walking a plan is the dear part, equal worlds are walked once."""
+"""Walking a plan through many checks at once, with equal worlds walked only once.
+
+A narrow world of 0s and 1s is read as a binary number, its *code*, and its figures are memoised for
+the whole run. Wider worlds are grouped within one batch, where that pays.
+"""
 
 from functools import cached_property
 
@@ -7,7 +11,8 @@ import numpy as np
 from ...networks.arrays import Floats, Ints, Worlds
 from ..lineup import Entrant
 
-_MOST_CODED = 16
+_MOST_CODED_COLUMNS = 16
+"""A code has to fit in a uint16."""
 
 
 class Batch:
@@ -16,11 +21,13 @@ class Batch:
     def __init__(self, worlds: Worlds) -> None:
         self.worlds = worlds
         checks, width = worlds.shape
-        self.is_coded = width <= _MOST_CODED and checks > 1 << width and worlds.max(initial=0) <= 1
+        is_narrow = width <= _MOST_CODED_COLUMNS and checks > 1 << width
+        self.is_coded = is_narrow and worlds.max(initial=0) <= 1
+        """Whether the worlds have codes, and there are more checks than codes."""
 
     @cached_property
     def codes(self) -> Ints:
-        """Each world as a binary number."""
+        """Each world as a binary number, with its first column as the lowest bit."""
         codes = np.zeros(len(self.worlds), np.uint16)
         for column in self.worlds.T[::-1]:
             codes += codes
@@ -35,9 +42,10 @@ class Batch:
 
     @cached_property
     def distinct(self) -> tuple[Worlds, Ints]:
-        """Check `i` finds the world `distinct[0][distinct[1][i]]`."""
+        """The distinct worlds, and for each check the index of its own among them."""
+        # Each row is viewed as one opaque value, which numpy sorts much faster than rows.
         rows = np.ascontiguousarray(self.worlds).view(f"V{self.worlds.shape[1]}").ravel()
-        _, first, which = np.unique(rows, True, True)
+        _, first, which = np.unique(rows, return_index=True, return_inverse=True)
         return self.worlds[first], which
 
 
@@ -45,27 +53,42 @@ class Checker:
     """What one strategy's checks take. A world with a code is walked once in the whole run."""
 
     def __init__(self, entrant: Entrant, durations: Floats, are_alike: bool) -> None:
-        """`are_alike`: whether most checks find a world that another finds too."""
-        self.entrant, self.durations, self.are_alike = entrant, durations, are_alike
+        """`durations` has one for each action. `are_alike` is whether most worlds are repeats."""
+        self.entrant = entrant
+        self.durations = durations
+        self.are_alike = are_alike
         self.by_code = np.empty((3, 0))
+        """The three figures of each code, or NaN until that code is met."""
 
     def figures(self, batch: Batch, timed: bool = False) -> Floats:
         """Rows of each check's cost, number of tests and, if `timed`, duration."""
         if batch.is_coded:
-            if not self.by_code.size:
-                self.by_code = np.full((3, 1 << batch.worlds.shape[1]), np.nan)
-            if len(new := batch.met[0][np.isnan(self.by_code[0, batch.met[0]])]):
-                worlds = new[:, None] >> np.arange(batch.worlds.shape[1]) & 1
-                self.by_code[:, new] = self.walk(worlds.astype(np.uint8), timed=True)
-            return self.by_code[: 2 + timed].take(batch.codes, 1)
+            self._walk_new_codes(batch)
+            return self.by_code[: 3 if timed else 2].take(batch.codes, axis=1)
         if self.entrant.diagram is not None and not self.are_alike:
             return self.walk(batch.worlds, timed)
         worlds, which = batch.distinct
         return self.walk(worlds, timed).take(which, 1)
 
+    def _walk_new_codes(self, batch: Batch) -> None:
+        width = batch.worlds.shape[1]
+        if not self.by_code.size:
+            self.by_code = np.full((3, 1 << width), np.nan)
+        codes, _ = batch.met
+        new = codes[np.isnan(self.by_code[0, codes])]
+        if len(new):
+            worlds = new[:, None] >> np.arange(width) & 1
+            self.by_code[:, new] = self.walk(worlds.astype(np.uint8), timed=True)
+
     def walk(self, worlds: Worlds, timed: bool) -> Floats:
+        """The rows of `figures`, found by following the plan through every one of `worlds`."""
         if not len(worlds):
-            return np.empty((2 + timed, 0))
-        paths, problem = self.entrant.walk(worlds), self.entrant.problem
-        figures = [paths.spent(problem.costs), paths.lengths - bool(problem.conclusions)]
-        return np.array([*figures, paths.elapsed(self.durations)] if timed else figures)
+            return np.empty((3 if timed else 2, 0))
+        problem = self.entrant.problem
+        paths = self.entrant.walk(worlds)
+        # Where plans may guess, each path ends in its conclusion, which is no test.
+        tests = paths.lengths - bool(problem.conclusions)
+        figures = [paths.spent(problem.costs), tests]
+        if timed:
+            figures.append(paths.elapsed(self.durations))
+        return np.array(figures)

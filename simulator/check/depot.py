@@ -1,4 +1,8 @@
-"""The crews of the check job, as simpy processes that take checks first come, first served."""
+"""The crews of the check job: a first-come, first-served queue with several servers, in simpy.
+
+Each check's figures are first worked out in a batch, as if it began on arrival. Only a check that
+has waited past a change of its circuit is walked again.
+"""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
@@ -19,17 +23,23 @@ OnStart: TypeAlias = Callable[[float, float, int, Worlds], None]
 
 
 @dataclass(slots=True)
-class Docket:
+class QueuedChecks:
     """One window's checks. It starts with what each would take if it began as it arrives."""
 
     window: Window
     figures: Floats
     """Rows of costs, numbers of tests and durations."""
     set_out: list[float]
+    """When a crew set out for each check."""
     not_begun: int
+    """How many of the checks still wait."""
 
 
-_Queue: TypeAlias = deque[tuple[float, float, float, int, Docket]]
+_Queue: TypeAlias = deque[tuple[float, float, float, int, QueuedChecks]]
+"""Each waiting check's arrival, `Window.stale_at`, duration, and index in its `QueuedChecks`.
+
+They are plain tuples because a run makes millions of them.
+"""
 
 
 class Depot:
@@ -38,12 +48,17 @@ class Depot:
     def __init__(
         self, settings: Settings, checker: Checker, histories: int, on_start: OnStart | None
     ) -> None:
-        self.settings, self.checker, self.on_start = settings, checker, on_start
+        self.settings = settings
+        self.checker = checker
+        self.on_start = on_start
         self.env = simpy.Environment(-(settings.warm_up or 0))
-        self.dockets: deque[Docket] = deque()
+        self.unsettled: deque[QueuedChecks] = deque()
+        """The windows whose checks have not been handed over yet."""
         self._queues: list[_Queue] = [deque() for _ in range(histories)]
         self._refilled = self.env.event()
+        """Idle crews wait for this event, which comes with each new window."""
         self._present: Window | None = None
+        """The window in which simpy's clock stands. None once the history has ended."""
         for queue in self._queues:
             for _ in range(settings.crews or 1):
                 self.env.process(self._crew(queue))
@@ -51,11 +66,12 @@ class Depot:
     def serve(self, window: Window, figures: Floats) -> None:
         """Queue the checks of a window, and let time run to its end."""
         _, end, times, histories, _ = window.arrivals
-        self.dockets.append(docket := Docket(window, figures, [0.0] * len(times), len(times)))
-        columns = (column.tolist() for column in (times, window.stale_at, figures[2]))
-        checks = zip(*columns, range(len(times)), repeat(docket))
+        checks = QueuedChecks(window, figures, set_out=[0.0] * len(times), not_begun=len(times))
+        self.unsettled.append(checks)
+        columns = times.tolist(), window.stale_at.tolist(), figures[2].tolist()
+        entries = zip(*columns, range(len(times)), repeat(checks))
         for history, count in enumerate(np.bincount(histories).tolist()):
-            self._queues[history] += islice(checks, count)
+            self._queues[history] += islice(entries, count)
         self._present = window
         self._refilled.succeed()
         self._refilled = self.env.event()
@@ -67,41 +83,47 @@ class Depot:
         self._present = None
         self.env.run()
 
-    def take_begun(self) -> Iterator[Docket]:
-        """Hand over the dockets whose checks have all begun."""
-        while self.dockets and not self.dockets[0].not_begun:
-            yield self.dockets.popleft()
+    def take_begun(self) -> Iterator[QueuedChecks]:
+        """Hand over each window's checks, in order, once all of them have begun."""
+        while self.unsettled and not self.unsettled[0].not_begun:
+            yield self.unsettled.popleft()
 
     def _crew(self, queue: _Queue) -> Generator[simpy.Event, None, None]:
+        """One crew, which takes the next check of its history whenever it is free."""
         env, settings = self.env, self.settings
         travel, keeps_hours = settings.travel, settings.keeps_hours
-        free = env.now
+        free = env.now  # when this crew can next set out, by its own clock
         while True:
             while not queue:
                 yield self._refilled
-            arrived, stale_at, duration, row, docket = queue.popleft()
+            arrived, stale_at, duration, row, checks = queue.popleft()
             set_out = arrived if arrived > free else free
             if keeps_hours:
                 set_out = settings.next_working_time(set_out)
-            docket.set_out[row] = set_out
-            began, world = set_out + travel, None
+            checks.set_out[row] = set_out
+            began = set_out + travel
+            world = None
             if began >= stale_at:
                 yield env.timeout(max(began - env.now, 0))
-                world = self._look_again(docket, row, began)
-                duration = float(docket.figures[2, row])
-            docket.not_begun -= 1
+                world = self._look_again(checks, row, began)
+                duration = float(checks.figures[2, row])
+            checks.not_begun -= 1
             if self.on_start:
-                found = docket.window.worlds[row] if world is None else world
-                self.on_start(arrived, began, int(docket.window.arrivals.lanes[row]), found)
+                found = checks.window.worlds[row] if world is None else world
+                self.on_start(arrived, began, int(checks.window.arrivals.lanes[row]), found)
             free = began + duration
             left = free - env.now
             yield env.timeout(left if left > 0 else 0)
 
-    def _look_again(self, docket: Docket, row: int, now: float) -> Worlds | None:
-        """A check that has waited finds the switches as they stand now."""
+    def _look_again(self, checks: QueuedChecks, row: int, now: float) -> Worlds | None:
+        """Walk a check that has waited through the switches as they stand `now`.
+
+        This overwrites its figures, and returns its new world. After the history's end it does
+        nothing, and returns None.
+        """
         if self._present is None:
             return None
-        window = docket.window
+        window = checks.window
         world = self._present.seen(int(window.arrivals.lanes[row]), now, window.conditions[row])
-        docket.figures[:, row] = self.checker.walk(world, timed=True)[:, 0]
+        checks.figures[:, row] = self.checker.walk(world, timed=True)[:, 0]
         return world[0]

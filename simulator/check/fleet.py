@@ -1,7 +1,9 @@
 """The circuits of the check job, and what checks would find in them, window after window.
 
-A condition is a world, followed by a column for each common cause that is 1 while it is quiet.
-Where a problem has switches, their states are the first columns of its worlds.
+A *condition* is a world before common causes act on it, followed by a column for each common cause
+that is 1 while that cause is quiet. Where a problem has switches, their states are the first
+columns of its worlds, with 1 for closed. Columns with an mtbf follow a clock (`history.py`), and
+all others are drawn afresh for each check.
 """
 
 from dataclasses import dataclass
@@ -12,39 +14,44 @@ import numpy as np
 from ...networks.arrays import Bools, Floats, Ints, Worlds
 from ...networks.problem import Problem
 from ..parts import Part
-from ..scenario import Scenario
+from ..scenario_data import ScenarioData
 from .arrivals import Arrivals
-from .history import Clocks, History, Timeline
+from .history import Clocks, History, LaneTimeline
 
-CELLS = 2_000_000
+WINDOW_CELLS = 2_000_000
 """The most switch states that a window holds."""
 
 
 class Fleet:
     """What all histories share: the laws of the switches and of the common causes."""
 
-    def __init__(self, scenario: Scenario, problem: Problem) -> None:
-        self.scenario, self.problem, causes = scenario, problem, scenario.settings.common_causes
+    def __init__(self, scenario: ScenarioData, problem: Problem) -> None:
+        causes = scenario.settings.common_causes
+        self.scenario = scenario
+        self.problem = problem
         self.network = scenario.truth.switch_network
+        """The network under its true figures, if the problem has one."""
         self.switches = Clocks([scenario.parts[switch].in_truth() for switch in scenario.clocked])
         self.causes = Clocks([Part(mtbf=cause.mtbf, mttr=cause.mttr) for cause in causes])
         self.width = problem.draw(np.random.default_rng(0), 1).shape[1]
+        """The number of columns in a world."""
         self.clocked = np.concatenate((scenario.clocked, self.width + np.arange(len(causes))))
         """The columns of a condition that follow a clock."""
         self.all_clocked = len(scenario.clocked) == self.width
         self.has_clocks = bool(len(self.clocked))
         self.changes_per_time = self.switches.changes_per_time + self.causes.changes_per_time
         self.is_new = self.has_clocks and scenario.settings.warm_up == 0
+        """Whether histories start from new equipment, and so are not in the steady state."""
 
     @cached_property
     def columns(self) -> Ints:
-        """Those of the switches and the causes, which `chances` describes."""
+        """The columns of a condition that hold a switch or a common cause."""
         switches = np.arange(len(self.network.names) if self.network else 0)
         return np.union1d(switches, self.clocked)
 
     @cached_property
     def chances(self) -> tuple[Floats, Floats]:
-        """In the steady state: of holding 0, and of holding 1."""
+        """For each of `columns`, its chances in the steady state of holding 0 and of holding 1."""
         q, p = (self.network.q, self.network.p) if self.network else ([], [])
         cycles = self.causes.cycles
         return (
@@ -57,22 +64,26 @@ class Fleet:
         worlds = self.problem.draw(rng, count)
         if self.network and self.scenario.is_misjudged:
             worlds[:, : len(self.network.names)] = self.network.draw(rng, count)
-        if not (causes := len(self.causes.cycles)):
+        causes = len(self.causes.cycles)
+        if not causes:
             return worlds
-        quiet = rng.random((count, causes)) >= self.chances[0][-causes:]
+        active_chances = self.chances[0][-causes:]
+        quiet = rng.random((count, causes)) >= active_chances
         return np.hstack((worlds, quiet.view(np.uint8)))
 
     def with_clocks(self, conditions: Worlds, closed: Bools) -> Worlds:
+        """Overwrite the clocked columns of `conditions` with `closed`, and return them."""
         conditions[:, self.clocked] = closed
         return conditions
 
     def around(self, closed: Bools, rng: np.random.Generator) -> Worlds:
-        """Conditions in which the clocks stand so, and all else is drawn afresh."""
+        """Conditions whose clocked columns are `closed`, with all else drawn afresh."""
         if self.all_clocked:
             return closed.view(np.uint8)
         return self.with_clocks(self.draw(rng, len(closed)), closed)
 
     def worlds(self, conditions: Worlds) -> Worlds:
+        """What checks find in these conditions: each active common cause opens its switches."""
         if not self.scenario.struck:
             return conditions
         worlds = conditions[:, : self.width].copy()
@@ -83,11 +94,13 @@ class Fleet:
 
 @dataclass(frozen=True, eq=False)
 class Window:
+    """One interval of time in all lanes: the checks that arrive, and the circuits' changes."""
+
     fleet: Fleet
     arrivals: Arrivals
     conditions: Worlds
-    """As each check arrives."""
-    timeline: Timeline | None
+    """The condition of each check's circuit as it arrives."""
+    timeline: LaneTimeline | None
     """None if nothing has a clock."""
 
     @cached_property
@@ -100,8 +113,11 @@ class Window:
         _, end, times, _, lanes = self.arrivals
         if self.timeline is None:
             return np.full(len(times), np.inf)
-        changes, places = np.append(self.timeline.places, np.inf), self.timeline.place(lanes, times)
-        return np.minimum(times + (changes[changes.searchsorted(places, "right")] - places), end)
+        changes = np.append(self.timeline.places, np.inf)
+        places = self.timeline.place(lanes, times)
+        next_changes = changes[changes.searchsorted(places, "right")]
+        # A change that belongs to a later lane gives a time past the window's end.
+        return np.minimum(times + (next_changes - places), end)
 
     def seen(self, lane: int, time: float, condition: Worlds) -> Worlds:
         """The world of a check that arrived to `condition`, and begins in this window."""
@@ -110,46 +126,55 @@ class Window:
         return self.fleet.worlds(self.fleet.with_clocks(condition[None].copy(), closed))
 
     def downtime(self, rng: np.random.Generator) -> Floats:
-        """The time for which each lane's circuit is open: exact if few enough switches change."""
-        timeline, network = self.timeline, self.fleet.network
+        """The time for which each lane's circuit is open.
+
+        The circuit is judged once in each stretch between two changes, which is exact. If that
+        would take too much memory, it is judged at evenly spaced moments from a random start.
+        """
+        fleet, timeline, network = self.fleet, self.timeline, self.fleet.network
         assert timeline is not None and network is not None
         count = len(timeline.before)
         origins = np.arange(count + 1) * timeline.length
-        if len(timeline.places) * self.fleet.width <= 2 * CELLS:
+        most_cells = 2 * WINDOW_CELLS
+        if len(timeline.places) * fleet.width <= most_cells:
             places = np.sort(np.concatenate((origins[:-1], timeline.places)), kind="stable")
             lengths = np.diff(places, append=origins[-1])
         else:
-            each = max(2 * CELLS // self.fleet.width // count, 1)
-            lengths = np.full(count * each, timeline.length / each)
+            moments_each = max(most_cells // fleet.width // count, 1)
+            lengths = np.full(count * moments_each, timeline.length / moments_each)
             places = (np.arange(len(lengths)) + rng.random()) * lengths
         lanes = origins[1:-1].searchsorted(places, "right")
-        worlds = self.fleet.worlds(
-            self.fleet.around(timeline.at(np.asarray(places, float), lanes), rng)
-        )
+        closed = timeline.at(np.asarray(places, float), lanes)
+        worlds = fleet.worlds(fleet.around(closed, rng))
         down = ~network.is_closed(worlds[:, : len(network.names)])
         return np.bincount(lanes[down], lengths[down], count).astype(float)
 
 
 class Circuits:
-    """Those of some histories, as time goes on."""
+    """The circuits of one block as time goes on. Those of a history share their common causes."""
 
     def __init__(self, fleet: Fleet, histories: int, rng: np.random.Generator) -> None:
-        self.fleet, self.rng, settings = fleet, rng, fleet.scenario.settings
+        settings = fleet.scenario.settings
+        self.fleet = fleet
+        self.rng = rng
         self.switches = self.causes = None
-        start = rng, -(settings.warm_up or 0), fleet.is_new
+        start = -(settings.warm_up or 0)
         if fleet.has_clocks:
-            self.switches = History(fleet.switches, histories * settings.circuits, *start)
+            lanes = histories * settings.circuits
+            self.switches = History(fleet.switches, lanes, rng, start, fleet.is_new)
         if settings.common_causes:
-            self.causes = History(fleet.causes, histories, *start)
+            self.causes = History(fleet.causes, histories, rng, start, fleet.is_new)
 
     def advance(self, arrivals: Arrivals) -> Window:
-        fleet, (start, end, times, _, lanes) = self.fleet, arrivals
+        """Draw the changes of the next window, and the condition that each arrival finds."""
+        fleet = self.fleet
+        start, end, times, _, lanes = arrivals
         if self.switches is None:
             return Window(fleet, arrivals, fleet.draw(self.rng, len(times)), None)
         changes = self.switches.advance(end)
         if self.causes:
             changes = changes.beside(self.causes.advance(end))
-        timeline = Timeline(changes, start, end)
+        timeline = LaneTimeline(changes, start, end)
         places = timeline.place(lanes, times)
         order = places.argsort(kind="stable")
         closed = np.empty((len(order), len(fleet.clocked)), np.bool_)

@@ -1,7 +1,8 @@
-"""Failure histories of the check job: each switch fails and is repaired on its own clock.
+"""Alternating renewal processes: each switch fails and is repaired on its own clock.
 
-They are drawn apart from the strategies, so that every strategy meets the same ones. Many are
-drawn at once: a lane is one circuit in one history.
+A *clock* is one such process, which is closed for a life and then open for a repair. Clocks are
+drawn apart from the strategies, so that every strategy meets the same failures. Many are drawn at
+once: a lane is one circuit in one history.
 """
 
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from ..parts import Part
 
 
 class Changes(NamedTuple):
-    """Some clocks over an interval, in no order."""
+    """The failures and repairs of some lanes over an interval, in no order."""
 
     before: Bools
     after: Bools
@@ -23,9 +24,13 @@ class Changes(NamedTuple):
     times: Floats
     lanes: Ints
     clocks: Ints
+    """Change `i` flips the clock `clocks[i]` of the lane `lanes[i]`, at `times[i]`."""
 
     def beside(self, shared: "Changes") -> "Changes":
-        """With further clocks, each lane of which is shared by several lanes of these."""
+        """These changes with those of further clocks, such as common causes.
+
+        Each lane of `shared` is copied to an equal run of neighbouring lanes of these.
+        """
         copies = len(self.before) // len(shared.before)
         lanes = (shared.lanes[:, None] * copies + np.arange(copies)).ravel()
         return Changes(
@@ -37,30 +42,43 @@ class Changes(NamedTuple):
         )
 
 
-class Timeline:
-    """An interval of all lanes, laid end to end, so that one sorted array holds every change."""
+class LaneTimeline:
+    """An interval of all lanes, laid end to end, so that one sorted array holds every change.
+
+    A *place* on this line is lane × length + (time − start). A clock's state at a place is its
+    state at the start of its lane, flipped once for each of its changes since.
+    """
 
     def __init__(self, changes: Changes, start: float, end: float) -> None:
-        self.start, self.length, self.before = start, end - start, changes.before
+        self.start = start
+        self.length = end - start
+        self.before = changes.before
         places = self.place(changes.lanes, changes.times)
         order = places.argsort()
         self.places, self.clocks = places[order], changes.clocks[order]
-        # Flips are counted from the first lane on, so each lane undoes those before it.
+        # `at` counts flips from the start of the whole line. So each lane's origin is its first
+        # state, with the net flips (before ^ after) of all earlier lanes applied to cancel them.
         self._origins = np.bitwise_xor.accumulate(changes.before ^ changes.after) ^ changes.after
 
     def place(self, lanes: Ints, times: Floats) -> Floats:
         return np.asarray(lanes * self.length + np.maximum(times - self.start, 0), float)
 
     def at(self, places: Floats, lanes: Ints) -> Bools:
-        """Whether each clock is closed at each of some ascending places."""
+        """Whether each clock is closed at each of some ascending places, which are in `lanes`.
+
+        Each change is counted at the first place that sees it, and a running XOR down the places
+        gives the parity of the flips so far. Rows are padded to take eight clocks in one word.
+        """
         count = self.before.shape[1]
-        flips = np.zeros((len(places) + 1, -(-count // 8) * 8), np.uint8)
-        cells = places.searchsorted(self.places) * flips.shape[1] + self.clocks
+        width = (count + 7) // 8 * 8
+        flips = np.zeros((len(places) + 1, width), np.uint8)  # the last row takes unseen changes
+        cells = places.searchsorted(self.places) * width + self.clocks
         np.add.at(flips.reshape(-1), cells, np.uint8(1))
         flipped = np.bitwise_xor.accumulate(flips[:-1].view(np.uint64)).view(np.uint8)
         return (flipped[:, :count] & 1).view(np.bool_) ^ self._origins.take(lanes, 0)
 
     def at_one(self, lane: int, time: float) -> Bools:
+        """Whether each clock of one lane is closed at one time."""
         origin = lane * self.length
         first = self.places.searchsorted(origin)
         last = self.places.searchsorted(origin + max(time - self.start, 0), "right")
@@ -74,6 +92,7 @@ class Clocks:
     def __init__(self, parts: Sequence[Part]) -> None:
         self.lives, self.repairs = Laws.of_lives(parts), Laws.of_repairs(parts)
         self.cycles = self.lives.means + self.repairs.means
+        """Each clock's mean time from one failure to the next."""
         self.changes_per_time = float((2 / self.cycles).sum())
 
 
@@ -83,33 +102,40 @@ class History:
     def __init__(
         self, clocks: Clocks, lanes: int, rng: np.random.Generator, start: float, new: bool
     ) -> None:
-        self.clocks, self.rng, self.shape = clocks, rng, (lanes, len(clocks.cycles))
+        self.clocks = clocks
+        self.rng = rng
+        self.shape = lanes, len(clocks.cycles)
+        # `laws`, `closed` and `next_change` are flat, with an entry for each clock of each lane.
         self.laws = np.tile(np.arange(len(clocks.cycles)), lanes)
         if new:
             self.closed = np.ones(len(self.laws), np.bool_)
             self.next_change = start + clocks.lives.draw(rng, self.laws)
             return
         self.closed = (rng.random(self.shape) * clocks.cycles >= clocks.repairs.means).ravel()
-        life, repair = (
-            np.concatenate([laws.draw_remaining(rng) for _ in range(lanes)])
-            for laws in (clocks.lives, clocks.repairs)
-        )
+        life = np.concatenate([clocks.lives.draw_remaining(rng) for _ in range(lanes)])
+        repair = np.concatenate([clocks.repairs.draw_remaining(rng) for _ in range(lanes)])
         self.next_change = start + np.where(self.closed, life, repair)
 
     def advance(self, end: float) -> Changes:
         """What happens from the end of the last interval until `end`."""
         before = self.closed.reshape(self.shape).copy()
         batches: list[tuple[Floats, Ints]] = [(np.empty(0), np.empty(0, np.intp))]
-        while len(due := (self.next_change < end).nonzero()[0]):
+        due = np.flatnonzero(self.next_change < end)
+        while len(due):
             batches.append(self._draw_changes(due, end))
+            due = np.flatnonzero(self.next_change < end)
         times, owners = map(np.concatenate, zip(*batches, strict=True))
         after = self.closed.reshape(self.shape).copy()
         return Changes(before, after, times, owners // max(self.shape[1], 1), self.laws[owners])
 
     def _draw_changes(self, due: Ints, end: float) -> tuple[Floats, Ints]:
-        """Draw about enough cycles for each due clock to reach `end`; keep the changes before."""
+        """Draw about enough cycles for each `due` clock to reach `end`, and move it on.
+
+        Returns the time and the clock of each change before `end`. A clock that falls short is
+        still due afterwards.
+        """
         expected = (end - self.next_change[due]) / self.clocks.cycles[self.laws[due]]
-        cycles = (expected + np.sqrt(expected) + 2).astype(np.intp)
+        cycles = (expected + np.sqrt(expected) + 2).astype(np.intp)  # with some to spare
         laws = self.laws[due].repeat(cycles)
         life = self.clocks.lives.draw(self.rng, laws)
         repair = self.clocks.repairs.draw(self.rng, laws)
@@ -120,12 +146,13 @@ class History:
         # No period need reach further than past the end, and a vast one would swamp the sum.
         capped = np.minimum(periods, 2 * (end - self.next_change[due].min()))
 
+        # One running sum serves all clocks: each subtracts what had elapsed at its first period.
         counts = 2 * cycles
         firsts = counts.cumsum() - counts
         elapsed = np.concatenate(([0.0], capped[:-1].cumsum()))
         times = elapsed + (self.next_change[due] - elapsed[firsts]).repeat(counts)
         kept = times < end
-        kept[firsts] = True
+        kept[firsts] = True  # it is due, whatever rounding says
         taken = np.add.reduceat(kept, firsts, dtype=np.intp)
         last = firsts + taken - 1
         self.next_change[due] = times[last] + periods[last]

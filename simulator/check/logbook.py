@@ -9,25 +9,31 @@ from .depot import OnStart
 
 
 def check_logger(log: Log, checker: Checker, first_history: int, circuits: int) -> OnStart:
-    entrant, problem, numbers = checker.entrant, checker.entrant.problem, Counter[int]()
+    """A function that logs each check of one strategy, in the block from `first_history` on."""
+    entrant = checker.entrant
+    problem = entrant.problem
+    checks_so_far = Counter[int]()
 
     def write(arrived: float, time: float, lane: int, world: Worlds) -> None:
-        if arrived < 0:
+        if arrived < 0:  # the warm-up
             return
         history, circuit = divmod(lane, circuits)
-        numbers[history] += 1
-        place = entrant.name, first_history + history + 1, circuit + 1, numbers[history]
-        log(Event(*place, arrived, "arrival"))
-        log(Event(*place, time, "start"))
-        paths, observe, state = entrant.walk(world[None]), problem.observer(world), problem.start
+        checks_so_far[history] += 1
+        source = entrant.name, first_history + history + 1, circuit + 1, checks_so_far[history]
+        log(Event(*source, arrived, "arrival"))
+        log(Event(*source, time, "start"))
+        paths = entrant.walk(world[None])
+        observe = problem.observer(world)
+        state = problem.start
         durations = checker.durations[paths.tests] if paths.durations is None else paths.durations
         prices = problem.costs[paths.tests] if paths.prices is None else paths.prices
         steps = zip(paths.tests.tolist(), durations.tolist(), prices.tolist(), strict=True)
         for test, duration, price in steps:
-            time, outcome = time + duration, observe(state, test)
-            found = problem.names[test], problem.outcomes(test)[outcome]
-            log(Event(*place, time, "test", *found, price))
+            time += duration
+            outcome = observe(state, test)
+            reading = problem.outcomes(test)[outcome]
+            log(Event(*source, time, "test", problem.names[test], reading, price))
             state = problem.after(state, test, outcome)
-        log(Event(*place, time, "verdict", "", str(problem.verdict(state))))
+        log(Event(*source, time, "verdict", "", str(problem.verdict(state))))
 
     return write

@@ -1,79 +1,103 @@
-"""Setting up the check job, sized by counted work so that a default run ends in seconds.
+"""Setting up a simulation of the check job, sized so that a default run ends in seconds.
 
-Sizes follow from the scenario alone, so that no figure depends on which strategies take part.
+Work is counted in rough microseconds, by a linear model of what a check takes. Sizes follow from
+the scenario alone, so that no figure depends on which strategies take part.
 """
 
 from dataclasses import replace
 from math import floor, inf, log10
+from typing import NamedTuple
 
 import numpy as np
 
 from ...networks.errors import LimitError
 from ...networks.problem import Problem
 from ...strategies.search.work import choice_work, walk_work, work_of
-from ..experiment import MOST_WORK, OnProgress
+from ..experiment import MOST_RUN_WORK, OnProgress
 from ..lineup import Entrant, Roster, lineup
-from ..scenario import Scenario
+from ..scenario_data import ScenarioData
 from .arrivals import mean_gap
 from .batch import Batch, Checker
-from .fleet import CELLS, Fleet
-from .job import CheckJob
+from .experiment import CheckExperiment
+from .fleet import WINDOW_CELLS, Fleet
 from .rare import rare_availability, rare_faults
+from .tuning import DEFAULT_CHECK_TUNING, CheckSizingTuning
 
-USUAL_CHECKS = 100_000
-
-DEFAULT_WORK = 1e6
-"""Counted microseconds for one strategy, in a run whose length is not stated."""
-
-MOST_CHANGES = 5e6
-"""Of switches between one check and the next, which must fit in memory together."""
+MOST_CHANGES_BETWEEN_CHECKS = 5e6
+"""The limit on failures and repairs between two checks, which must fit in memory together."""
 
 MOST_CLOCKS = 5_000_000
+"""The limit on the switches with an mtbf, in all circuits together."""
 
-_QUEUE_WORK, _CHANGE_WORK, _HISTORY_WORK, _BLOCK_WORK = 2.0, 0.3, 30.0, 1e5
-_WINDOW_CHECKS, _WINDOW_CHANGES = 20_000, 50_000
+# The work to queue one check, to draw one failure or repair, and to sum up one history.
+_QUEUE_WORK = 2.0
+_CHANGE_WORK = 0.3
+_TALLY_WORK = 30.0
+
+_TRIAL_WORLDS = 40
+"""The worlds that are drawn to see how many of them are distinct."""
 
 
-def check_job(
-    scenario: Scenario, roster: Roster, checks: int | None, seed: int, report: OnProgress
-) -> CheckJob:
-    problem, settings, gap = scenario.posed(), scenario.settings, mean_gap(scenario.settings)
-    entrants, fleet = lineup(scenario, problem, roster), Fleet(scenario, problem)
+class _CheckWork(NamedTuple):
+    """The work of one check, by its parts."""
+
+    drawing: float
+    """To draw its world, which all strategies share."""
+    walking: float
+    """To follow a usual plan through one world."""
+    distinct: float
+    """The share of worlds that must be walked, because no equal one has been."""
+    queueing: float
+    """To take it through one strategy's crews."""
+
+    @property
+    def total(self) -> float:
+        return self.drawing + self.walking * self.distinct + self.queueing
+
+
+def check_experiment(
+    scenario: ScenarioData,
+    roster: Roster,
+    checks: int | None,
+    seed: int,
+    report: OnProgress,
+    tuning: CheckSizingTuning = DEFAULT_CHECK_TUNING,
+) -> CheckExperiment:
+    """Size the run and make the plans. `checks`, if given, replaces the horizon."""
+    settings = scenario.settings
+    problem = scenario.check_problem()
+    entrants = lineup(scenario, problem, roster)
+    fleet = Fleet(scenario, problem)
     for entrant in entrants:
         entrant.check_fit()
     changes = fleet.changes_per_time * settings.check_interval
     _check_limits(scenario, changes)
-    distinct = _distinct_share(fleet)
-    drawing = fleet.width / 100 + changes * (_CHANGE_WORK + min(fleet.width, 2000) / 200)
-    walking, queueing = walk_work(problem), _QUEUE_WORK * scenario.has_crews
-    check_work = drawing + walking * distinct + queueing
+    work = _work_of_a_check(fleet, changes)
 
     notes: list[str] = []
     if checks is None and settings.horizon is None:
-        timed = fleet.has_clocks or scenario.has_crews
-        usual = settings.replications * max(settings.year / gap, 100) if timed else USUAL_CHECKS
-        checks = max(round(usual), settings.replications)
-        affordable = max(DEFAULT_WORK / (check_work - 0.75 * drawing), 10 * settings.replications)
-        if affordable < usual:
-            checks = _round_down(affordable)
-            notes.append(f"Checks are slow here, so {checks:,} were made; --checks sets more.")
+        checks, notes = _default_checks(fleet, work, tuning)
+    gap = mean_gap(settings)
     replications = min(settings.replications, checks or settings.replications)
     horizon = gap * checks / replications if checks else settings.horizon or settings.year
-    each = (horizon + (settings.warm_up or 0)) / gap
-    if each * check_work * replications * len(entrants) > MOST_WORK:
+    history_checks = (horizon + (settings.warm_up or 0)) / gap
+    if history_checks * work.total * replications * len(entrants) > MOST_RUN_WORK:
         raise LimitError(
-            f"{each * replications:.3g} checks would take days; ask for fewer, or shorten the "
-            "horizon and the warm_up"
+            f"{history_checks * replications:.3g} checks would take days; ask for fewer, or "
+            "shorten the horizon and the warm_up"
         )
+
     # Without clocks, what a check finds does not depend on when it begins. So the crews are
     # followed for long enough to measure them, and later checks are only walked in batches.
-    queued = inf if fleet.has_clocks else max(USUAL_CHECKS // replications, 1000)
+    queued = inf
+    if not fleet.has_clocks:
+        queued = max(tuning.usual_checks // replications, tuning.fewest_queued_checks)
     if scenario.has_crews and queued < horizon / gap:
         notes.append(f"Waiting and crew load are from the first {queued:,} checks of each history.")
 
     lanes = replications * settings.circuits
     rare = rare_faults(fleet, horizon / gap * replications, lanes, horizon)
-    draws = int(max(min(DEFAULT_WORK / replications / walking, max(each, 300), 5000), 10))
+    rare_draws = _rare_draws(history_checks, replications, work, tuning)
     availability = rare_availability(fleet, lanes, horizon)
     if rare:
         notes.append(
@@ -83,35 +107,95 @@ def check_job(
     if availability:
         notes.append("The availability is exact: it follows from the odds, and not from the run.")
 
-    cells = CELLS / max(fleet.width, 1)
-    window = min(_WINDOW_CHECKS, cells, min(_WINDOW_CHANGES, cells) / max(changes, 1e-9))
-    held = max(settings.circuits, settings.crews or 1)
-    together = min(window / each, _BLOCK_WORK / (each * check_work), min(cells, 5000) / held)
-
     for done, entrant in enumerate(entrants):
         report(done / len(entrants), f"planning {entrant.name}")
         _ = entrant.plan
-    walks = (each * distinct + draws * bool(rare)) * sum(map(_walk_work, entrants))
-    work = each * drawing + walks + (min(each, queued) * queueing + _HISTORY_WORK) * len(entrants)
-    return CheckJob(
-        *(scenario, tuple(entrants), seed, horizon, replications, checks, work, tuple(notes)),
+    window, together = _window_and_block(fleet, changes, history_checks, work, tuning)
+    walks = history_checks * work.distinct + (rare_draws if rare else 0)
+    walking = walks * sum(map(_walk_work, entrants))
+    summing = (min(history_checks, queued) * work.queueing + _TALLY_WORK) * len(entrants)
+    are_alike = work.distinct < tuning.alike_share
+    return CheckExperiment(
+        scenario=scenario,
+        entrants=tuple(entrants),
+        seed=seed,
+        horizon=horizon,
+        replications=replications,
+        jobs=checks,
+        work=history_checks * work.drawing + walking + summing,
+        notes=tuple(notes),
         fleet=fleet,
         truth=_truth(scenario, problem),
-        checkers=tuple(Checker(each, scenario.durations, distinct < 0.2) for each in entrants),
-        together=max(int(together), 1),
+        checkers=tuple(Checker(each, scenario.durations, are_alike) for each in entrants),
+        together=together,
         window=window,
         queued=queued if scenario.has_crews else 0,
         rare=rare,
-        rare_draws=draws,
+        rare_draws=rare_draws,
         availability=availability,
     )
 
 
-def _check_limits(scenario: Scenario, changes: float) -> None:
-    if changes > MOST_CHANGES:
+def _work_of_a_check(fleet: Fleet, changes: float) -> _CheckWork:
+    """`changes` is the mean number of failures and repairs between two checks of a circuit."""
+    # Each change also has the circuit judged anew, for its downtime. That is sampled if it is vast.
+    change_work = _CHANGE_WORK + min(fleet.width, 2000) / 200
+    return _CheckWork(
+        distinct=_distinct_share(fleet),
+        drawing=fleet.width / 100 + changes * change_work,
+        walking=walk_work(fleet.problem),
+        queueing=_QUEUE_WORK if fleet.scenario.has_crews else 0.0,
+    )
+
+
+def _default_checks(
+    fleet: Fleet, work: _CheckWork, tuning: CheckSizingTuning
+) -> tuple[int, list[str]]:
+    """The checks of a run whose length is not stated, with a note if it had to be shortened."""
+    settings = fleet.scenario.settings
+    replications = settings.replications
+    usual: float = tuning.usual_checks
+    if fleet.has_clocks or fleet.scenario.has_crews:
+        usual = replications * max(settings.year / mean_gap(settings), tuning.usual_history_checks)
+    own_work = work.total - 0.75 * work.drawing  # as if four strategies shared the drawing
+    affordable = max(tuning.usual_work / own_work, tuning.fewest_history_checks * replications)
+    if affordable < usual:
+        checks = _round_down(affordable)
+        return checks, [f"Checks are slow here, so {checks:,} were made; --checks sets more."]
+    return max(round(usual), replications), []
+
+
+def _rare_draws(
+    history_checks: float, replications: int, work: _CheckWork, tuning: CheckSizingTuning
+) -> int:
+    """The extra worlds that each history draws, to measure rare faults."""
+    wanted = min(max(history_checks, tuning.usual_rare_draws), tuning.most_rare_draws)
+    affordable = tuning.usual_work / replications / work.walking
+    return int(max(min(affordable, wanted), tuning.fewest_rare_draws))
+
+
+def _window_and_block(
+    fleet: Fleet, changes: float, history_checks: float, work: _CheckWork, tuning: CheckSizingTuning
+) -> tuple[float, int]:
+    """The most checks in a window and the most histories in a block, which bound the memory."""
+    settings = fleet.scenario.settings
+    worlds = WINDOW_CELLS / max(fleet.width, 1)
+    most_changes = min(tuning.window_changes, worlds)
+    window = min(tuning.window_checks, worlds, most_changes / max(changes, 1e-9))
+    history_lanes = max(settings.circuits, settings.crews or 1)
+    together = min(
+        window / history_checks,
+        tuning.block_work / (history_checks * work.total),
+        min(worlds, tuning.block_lanes) / history_lanes,
+    )
+    return window, max(int(together), 1)
+
+
+def _check_limits(scenario: ScenarioData, changes: float) -> None:
+    if changes > MOST_CHANGES_BETWEEN_CHECKS:
         raise LimitError(
             f"switches change {changes:.3g} times between two checks, and the limit is "
-            f"{MOST_CHANGES:g}; write mtbf, mttr and check_every in one time unit"
+            f"{MOST_CHANGES_BETWEEN_CHECKS:g}; write mtbf, mttr and check_every in one time unit"
         )
     if len(scenario.clocked) * scenario.settings.circuits > MOST_CLOCKS:
         raise LimitError(
@@ -119,12 +203,18 @@ def _check_limits(scenario: Scenario, changes: float) -> None:
         )
 
 
-def _truth(scenario: Scenario, problem: Problem) -> Problem:
-    return replace(scenario, problem=scenario.truth).posed() if scenario.is_misjudged else problem
+def _truth(scenario: ScenarioData, problem: Problem) -> Problem:
+    """The job's `problem` under the true figures."""
+    if not scenario.is_misjudged:
+        return problem
+    return replace(scenario, problem=scenario.truth).check_problem()
 
 
 def _walk_work(entrant: Entrant) -> float:
-    """Rough microseconds to follow a plan through one check. It only chooses the executor."""
+    """Rough microseconds to follow a plan through one check. It only chooses the executor.
+
+    A step is cheapest in a flowchart, dearer in a policy's own kernel, and dearest in Python.
+    """
     plan, problem = entrant.plan, entrant.problem
     mean_price = float(problem.costs.mean()) if len(problem.names) else 0
     steps = min(plan.expected_cost / mean_price + 1, len(problem.names)) if mean_price else 1
@@ -136,13 +226,14 @@ def _walk_work(entrant: Entrant) -> float:
 
 
 def _distinct_share(fleet: Fleet) -> float:
-    """Equal worlds are walked once, and on reliable equipment most worlds are equal."""
+    """The share of distinct worlds in a small sample. On reliable equipment most are equal."""
     if not fleet.width:
         return 1
-    worlds = fleet.worlds(fleet.draw(np.random.default_rng(0), 40))
+    worlds = fleet.worlds(fleet.draw(np.random.default_rng(0), _TRIAL_WORLDS))
     return len(Batch(worlds).distinct[0]) / len(worlds)
 
 
 def _round_down(count: float) -> int:
+    """To one significant digit."""
     unit = 10 ** floor(log10(count))
     return int(count // unit * unit)

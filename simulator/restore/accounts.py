@@ -1,4 +1,8 @@
-"""The accounts of one strategy in one replication of the restore job."""
+"""The bookkeeping of one strategy in one replication of the restore job.
+
+Each call of a crew, and each outage, runs up a `Bill`. `Accounts` decides which bills fall within
+the history, and sums them into a `RestoreTally`.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -14,41 +18,56 @@ from .hardware import Hardware
 from .playbook import Stretch
 
 SHARES = "tests", "parts", "call_out", "access", "downtime", "penalty"
-"""Of the cost of an incident. `access` is set-ups, and journeys between sites."""
+"""The parts of the cost of an incident. `access` is set-ups, and journeys between sites."""
 
-_SLACK = 1 + 1e-12
+_HORIZON_SLACK = 1 + 1e-12
 """Rounding must not push a call past the horizon."""
 
-_BUFFER = 20_000
+_INCIDENT_COLUMNS = 8
+"""The width of a row of `RestoreTally.add_incidents`."""
+
+_MOST_BUFFERED_FIGURES = 20_000
+"""Incidents are gathered in a flat list, and summed by numpy once it is this long."""
 
 
 @dataclass(slots=True)
 class RestoreTally(Tally):
+    """The sums of one replication. The jobs and costs that it inherits are those of incidents."""
+
     shares: Floats = field(default_factory=lambda: np.zeros(len(SHARES)))
+    """The cost of the incidents, split by `SHARES`."""
     inspecting: float = 0
+    """What was spent on inspections, with the replacements that they made."""
     mending: float = 0
     """What was spent on faults while the circuit worked, outside inspections."""
-    passing: float = 0
+    transient: float = 0
     """The price of the outages that no crew could shorten."""
     other_by_period: Floats = field(default_factory=lambda: np.zeros(CURVE_POINTS))
-    """Those three together."""
+    """The sum of `inspecting`, `mending` and `transient` in each period of the curve."""
     hidden: float = 0
     """The time that switches were open, summed over switches and circuits."""
-    fortune: float = 0
-    """The price of the hidden faults that were due at their rates, less that of those mended.
+    control_variate: float = 0
+    """The sum over `Hardware.spares` of price × (rate × time spent closed − faults mended).
 
-    Its mean is 0 in the steady state. Added to the costs, it takes most of their luck out.
+    In the steady state faults are mended as fast as they come, so its mean is 0. It is low just
+    when many parts happened to be bought, so adding it to the costs removes most of their variance.
     """
     queueing: float = 0
     """The time that calls of any kind waited for a shared crew."""
     restoring: float = 0
+    """The time from alarm to restoration, summed over incidents."""
     in_time: int = 0
+    """The incidents that met the deadline."""
     restoration_times: Spread = field(default_factory=Spread)
     blamed: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """Outages, by the part to blame. Several culprits share one equally."""
 
     def add_incidents(self, rows: Floats, settings: Settings) -> None:
-        """Each row: period, tests made, wait, time to restore, and the first four `SHARES`."""
+        """Add a row for each incident.
+
+        Its columns are the period of the curve, the number of tests, the wait for a crew, the time
+        to restore, and the first four of `SHARES`. The last two shares follow from the time.
+        """
         times = rows[:, 3].copy()
         late = settings.is_late(times)
         shares = np.column_stack(
@@ -71,10 +90,11 @@ class Bill:
     """What the work on one call has run up."""
 
     time: float
-    """Of the call. All its costs belong to that moment."""
+    """When the call was made. All its costs belong to that moment."""
     number: int | None = None
-    """None if it is not counted, as in the warm-up."""
+    """Its number in the event log. None if it is not counted, as in the warm-up."""
     period: int = 0
+    """The period of the curve in which it falls."""
     call_out: float = 0
     tests: int = 0
     test_cost: float = 0
@@ -88,13 +108,16 @@ class Bill:
 
 @dataclass(slots=True)
 class Interruption(Bill):
-    """It is an incident once a crew could shorten it."""
+    """The bill of an outage, whose `time` is when the circuit opened."""
 
     faults: int = 0
     """The switches that were open as it began."""
     is_incident: bool = False
+    """Whether a crew could end it."""
     is_attended: bool = False
+    """Whether a crew has taken it on. That crew then books it."""
     restored: float = inf
+    """When the circuit closed again."""
 
 
 class Accounts:
@@ -106,35 +129,53 @@ class Accounts:
     def __init__(
         self, settings: Settings, hardware: Hardware, horizon: float, quota: int | None
     ) -> None:
-        self.settings, self.quota, self.tally = settings, quota, RestoreTally()
-        self.end = horizon * _SLACK if quota is None else inf
-        self._horizon, self._admitted, self._booked, self._bills = horizon, 0, 0, 0
-        self._last_restored, self._last = 0.0, inf if quota is None else quota - 1
+        self.settings = settings
+        self.quota = quota
+        self.tally = RestoreTally()
+        self.end = horizon * _HORIZON_SLACK if quota is None else inf
+        self._horizon = horizon
+        self._bills = 0
+        """The counted bills of any kind so far, which numbers them."""
+        self._admitted = 0
+        """The counted incidents that have begun."""
+        self._booked = 0
+        """The counted incidents that are over. Only a quota needs this."""
+        self._last_restored = 0.0
+        self._most_routine = inf if quota is None else quota - 1
+        """The last incident of a quota is left to `book_outage`, which sets the `end`."""
         self._rows: list[float] = []
-        self._names, self._spares = hardware.names, hardware.spares if quota is None else {}
+        self._names = hardware.names
         self._culprits = hardware.culprits
+        # The control variate's mean is 0 only over a span that was fixed in advance.
+        self._spares = hardware.spares if quota is None else {}
 
     def admit(self, bill: Bill, is_incident: bool = False) -> None:
-        """Count a bill if its call falls within the history."""
+        """Give a bill its number and period, if its call falls within the history."""
         bill.number = None
         if 0 < bill.time <= self.end and not (is_incident and self._admitted == self.quota):
-            share = self._admitted / self.quota if self.quota else bill.time / self.end
+            progress = self._admitted / self.quota if self.quota else bill.time / self.end
             self._admitted += is_incident
-            bill.number = self._bills = self._bills + 1
-            bill.period = int(share * CURVE_POINTS) if share < 1 else CURVE_POINTS - 1
+            self._bills += 1
+            bill.number = self._bills
+            bill.period = int(progress * CURVE_POINTS) if progress < 1 else CURVE_POINTS - 1
 
     def period_end(self, time: float) -> float:
-        """Calls from `time` up to this moment are all counted alike."""
-        if time <= 0 or self.quota:
-            return 0 if time <= 0 else self.end
+        """The moment up to which calls fall in the same period as one at `time`."""
+        if time <= 0:
+            return 0
+        if self.quota:
+            return self.end
         return min(time * CURVE_POINTS // self.end + 1, CURVE_POINTS) * self.end / CURVE_POINTS
 
     def within(self, start: float, stop: float) -> float:
-        length = (stop if stop < self.end else self.end) - (start if start > 0 else 0)
-        return length if length > 0 else 0
+        """How much of the time from `start` to `stop` lies between 0 and `end`."""
+        # Here and below, a conditional stands for min or max because it is faster.
+        first = start if start > 0 else 0
+        last = stop if stop < self.end else self.end
+        return last - first if last > first else 0
 
     def book_outage(self, outage: Interruption, arrival: float) -> None:
-        """`arrival` is when a crew was, or is, on site."""
+        """Add an outage that is over. `arrival` is when a crew was, or will be, on site."""
         alarm, restored = outage.time, outage.restored
         tally = self.tally
         tally.down += self.within(alarm, restored)
@@ -142,56 +183,71 @@ class Accounts:
             return
         self._blame(outage.faults)
         if not outage.is_incident:
-            self.book_other(outage, "passing", self.settings.price_of_outage(restored - alarm))
+            self.book_other(outage, "transient", self.settings.price_of_outage(restored - alarm))
             return
-        wait = 0 if arrival < alarm else (arrival if arrival < restored else restored) - alarm
+        waited_until = arrival if arrival < restored else restored
+        wait = 0 if arrival < alarm else waited_until - alarm
         self._rows += outage.period, outage.tests, wait, restored - alarm
         self._rows += outage.test_cost, outage.parts, outage.call_out, outage.access
         tally.unfinished += restored > self.end
         if self.quota:
-            self._booked, self._last_restored = self._booked + 1, max(self._last_restored, restored)
+            self._booked += 1
+            self._last_restored = max(self._last_restored, restored)
             self.end = self._last_restored if self._booked == self.quota else inf
-        if len(self._rows) >= _BUFFER:
+        if len(self._rows) >= _MOST_BUFFERED_FIGURES:
             self._flush()
 
-    def book_cure(self, alarm: float, restored: float, faults: int, cure: Stretch) -> bool:
-        """A whole visit that began at its alarm. False at either end of a history."""
-        if alarm <= 0 or restored > self.end or self._admitted >= self._last:
+    def book_routine_visit(
+        self, alarm: float, restored: float, faults: int, visit: Stretch
+    ) -> bool:
+        """Admit and book in one go an incident whose crew set out at the alarm.
+
+        Returns False, and books nothing, if the incident straddles either end of the history. It
+        must then be simulated step by step. One wholly within the warm-up needs no booking.
+        """
+        if alarm <= 0 or restored > self.end or self._admitted >= self._most_routine:
             return restored <= 0
-        tally, settings, length = self.tally, self.settings, restored - alarm
-        share = self._admitted / self.quota if self.quota else alarm / self.end
+        tally, settings = self.tally, self.settings
+        length = restored - alarm
+        progress = self._admitted / self.quota if self.quota else alarm / self.end
         self._admitted += 1
         self._booked += 1
         tally.down += length
         tally.busy += length
         self._blame(faults)
-        self._rows += share * CURVE_POINTS, cure.tests, alarm + settings.travel - alarm, length
-        self._rows += cure.test_cost, cure.parts, settings.call_out, cure.access
-        if len(self._rows) >= _BUFFER:
+        wait = alarm + settings.travel - alarm  # rounded just as in `book_outage`
+        self._rows += progress * CURVE_POINTS, visit.tests, wait, length
+        self._rows += visit.test_cost, visit.parts, settings.call_out, visit.access
+        if len(self._rows) >= _MOST_BUFFERED_FIGURES:
             self._flush()
         return True
 
     def book_fault(self, switch: int, since: float, until: float) -> None:
+        """Add the time for which a switch was open. `until` is infinite if it never was mended."""
         end, tally = self.end, self.tally
         if until > 0 and since < end:
-            tally.hidden += (length := (until if until < end else end) - (since > 0 and since))
+            length = (until if until < end else end) - (since if since > 0 else 0)
+            tally.hidden += length
             if switch in self._spares:
+                # `close` adds price × rate for the whole span. An open switch cannot fail.
                 price, rate = self._spares[switch]
-                tally.fortune -= price * (rate * length + (until <= end))
+                is_mended = until <= end
+                tally.control_variate -= price * (rate * length + is_mended)
 
     def book_other(self, bill: Bill, purpose: str, cost: float) -> None:
-        """`purpose` is "inspecting", "mending" or "passing"."""
+        """Add a cost that is no incident's. `purpose` is "inspecting", "mending" or "transient"."""
         if bill.number is not None:
             setattr(self.tally, purpose, getattr(self.tally, purpose) + cost)
             self.tally.other_by_period[bill.period] += cost
 
     def close(self, histories: int) -> RestoreTally:
+        """The finished tally, once this many histories have been booked."""
         self._flush()
         tally = self.tally
         tally.queued = tally.jobs
         tally.span = tally.crew_span = self.end if self.quota else self._horizon * histories
-        due = sum(price * rate for price, rate in self._spares.values())
-        tally.fortune += due * tally.span * self.settings.circuits
+        spend_rate = sum(price * rate for price, rate in self._spares.values())
+        tally.control_variate += spend_rate * tally.span * self.settings.circuits
         return tally
 
     def _blame(self, faults: int) -> None:
@@ -201,5 +257,6 @@ class Accounts:
 
     def _flush(self) -> None:
         if self._rows:
-            self.tally.add_incidents(np.fromiter(self._rows, float).reshape(-1, 8), self.settings)
+            rows = np.fromiter(self._rows, float).reshape(-1, _INCIDENT_COLUMNS)
+            self.tally.add_incidents(rows, self.settings)
             self._rows = []

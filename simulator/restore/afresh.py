@@ -1,6 +1,7 @@
-"""The restore job where parts have chances but no rates: each incident is drawn afresh.
+"""Plain Monte Carlo for the restore job, where parts have chances of failure but no rates.
 
-It asks only what any `Problem` can tell.
+With no rates there are no years to simulate. Each incident is drawn afresh from the problem, and
+none waits for a crew. This needs only what any `Problem` can tell.
 """
 
 from collections.abc import Mapping
@@ -16,17 +17,20 @@ from ...networks.problem import Problem
 from ..events import Event, Log
 from ..experiment import Axis, Experiment
 from ..lineup import Entrant
+from ..results import Upkeep
 from ..statistics import Ratio
 from ..tally import CURVE_POINTS, Sums, Tally
 from .accounts import RestoreTally
-from .upkeep import Upkeep, upkeep_of, yearly_cost
+from .upkeep import upkeep_of, yearly_cost
 
-_MOST_CELLS = 2_000_000
-"""Incidents times actions, in one batch."""
+_MOST_BATCH_CELLS = 2_000_000
+"""The most incidents times actions in one batch, which bounds its memory."""
 
 
 @dataclass(frozen=True, eq=False)
-class AfreshJob(Experiment):
+class AfreshExperiment(Experiment):
+    """Independent incidents, the same ones for every entrant."""
+
     truth: Problem
     """What incidents are drawn from."""
 
@@ -38,11 +42,10 @@ class AfreshJob(Experiment):
         return [self._replicate(number, log) for number in block]
 
     def _replicate(self, replication: int, log: Log | None) -> list[Tally]:
-        count, rng = self.quota(replication) or 0, self.rng(replication)
-        tallies, batch = (
-            [RestoreTally() for _ in self.entrants],
-            _MOST_CELLS // len(self.actions) + 1,
-        )
+        count = self.quota(replication) or 0
+        rng = self.rng(replication)
+        tallies = [RestoreTally() for _ in self.entrants]
+        batch = _MOST_BATCH_CELLS // len(self.actions) + 1
         for first in range(0, count, batch):
             worlds = self.truth.draw(rng, min(batch, count - first))
             periods = np.arange(first, first + len(worlds)) * CURVE_POINTS // count
@@ -53,46 +56,57 @@ class AfreshJob(Experiment):
                     self._write(log, (entrant.name, replication + 1, 1), first, worlds, paths)
         if rate := self.truth.alarm_rate:
             for tally in tallies:
-                tally.span, tally.down = (
-                    count / rate / self.scenario.settings.circuits,
-                    tally.restoring,
-                )
+                # Yearly figures take the span in which this many incidents are expected.
+                tally.span = count / rate / self.scenario.settings.circuits
+                tally.down = tally.restoring
         return list(tallies)
 
     def _book(self, tally: RestoreTally, paths: Paths, periods: Floats) -> None:
+        """Add an incident for each path, and blame the part whose repair ended it."""
         settings, actions = self.scenario.settings, self.actions
         is_test = np.array([action.verb == "test" for action in actions])
         costs = np.array([action.cost for action in actions], float)
         spent = paths.spent(self.truth.costs)
         elapsed = paths.elapsed(np.array([action.duration or 0 for action in actions], float))
-        tests, parts = paths.total(costs * is_test), paths.total(costs * ~is_test)
-        access = spent - tests - parts - settings.downtime_cost * elapsed
-        access[access < 1e-9 * spent] = 0
-        travel, call_out = (np.full(len(spent), x) for x in (settings.travel, settings.call_out))
-        times = periods, paths.total(is_test * 1.0), travel, travel + elapsed
-        tally.add_incidents(np.column_stack((*times, tests, parts, call_out, access)), settings)
-        cures = np.bincount(paths.tests[paths.starts[1:][paths.lengths > 0] - 1])
-        for cure in np.flatnonzero(cures).tolist():
-            tally.blamed[actions[cure].name] += int(cures[cure])
+        test_cost = paths.total(costs * is_test)
+        parts = paths.total(costs * ~is_test)
+        # The problem's prices include downtime and access, so access is the remainder.
+        access = spent - test_cost - parts - settings.downtime_cost * elapsed
+        access[access < 1e-9 * spent] = 0  # mere rounding
+        travel = np.full(len(spent), settings.travel)
+        call_out = np.full(len(spent), settings.call_out)
+        tests = paths.total(is_test.astype(float))
+        columns = periods, tests, travel, travel + elapsed, test_cost, parts, call_out, access
+        tally.add_incidents(np.column_stack(columns), settings)
+        last_actions = paths.tests[paths.starts[1:][paths.lengths > 0] - 1]
+        ended = np.bincount(last_actions)
+        for action in np.flatnonzero(ended).tolist():
+            tally.blamed[actions[action].name] += int(ended[action])
 
     def _write(
-        self, log: Log, place: tuple[str, int, int], first: int, worlds: Worlds, paths: Paths
+        self, log: Log, source: tuple[str, int, int], first: int, worlds: Worlds, paths: Paths
     ) -> None:
-        """Times count from each alarm."""
+        """Log a batch that follows `first` earlier incidents. Times count from each alarm.
+
+        `source` is the strategy, the replication and the circuit of every event.
+        """
         problem, settings = self.truth, self.scenario.settings
         for at, world in enumerate(worlds):
-            state, observe, time = problem.start, problem.observer(world), settings.travel
-            log(Event(*place, job := first + at + 1, 0.0, "alarm"))
-            log(Event(*place, job, time, "start", cost=problem.call_out))
+            job = first + at + 1
+            state = problem.start
+            observe = problem.observer(world)
+            time = settings.travel
+            log(Event(*source, job, 0.0, "alarm"))
+            log(Event(*source, job, time, "start", cost=problem.call_out))
             for action in paths.tests[paths.starts[at] : paths.starts[at + 1]].tolist():
-                outcome, price = observe(state, action), problem.price(state, action)
+                outcome = observe(state, action)
+                price = problem.price(state, action)
                 time += problem.duration(state, action)
-                words = problem.names[action], problem.outcomes(action)[outcome]
-                log(Event(*place, job, time, "step", *words, price))
+                reading = problem.outcomes(action)[outcome]
+                log(Event(*source, job, time, "step", problem.names[action], reading, price))
                 state = problem.after(state, action, outcome)
-            log(
-                Event(*place, job, time, "restored", cost=settings.penalty * settings.is_late(time))
-            )
+            penalty = settings.penalty * settings.is_late(time)
+            log(Event(*source, job, time, "restored", cost=penalty))
 
     def score(self, sums: Sums) -> Ratio | None:
         return yearly_cost(sums, self.scenario.settings.year) or sums.ratio("cost", "jobs")
@@ -105,8 +119,12 @@ class AfreshJob(Experiment):
         return entrant.plan.expected_cost if is_known and entrant.plan.exact else None
 
     def exact_score(self, entrant: Entrant) -> float | None:
-        settings, cost, rate = self.scenario.settings, self.theory(entrant), self.truth.alarm_rate
-        return cost and cost * (rate * settings.circuits * settings.year if rate else 1)
+        settings = self.scenario.settings
+        cost = self.theory(entrant)
+        rate = self.truth.alarm_rate
+        if cost is None or not rate:
+            return cost
+        return cost * (rate * settings.circuits * settings.year)
 
     def is_swamped(self, sums: Sums) -> bool:
         return False

@@ -1,4 +1,8 @@
-"""What a crew does on a visit to one circuit: an outage first, then the faults it knows of."""
+"""What a crew does on a visit to one circuit: an outage first, then the faults that it knows of.
+
+Switches go on failing while the crew works. It takes a run of sure steps in one go (a `Stretch`)
+if nothing changes in that time, and otherwise takes them one by one. Both give the same result.
+"""
 
 from collections import Counter
 from math import inf
@@ -9,30 +13,40 @@ from .accounts import Bill, Interruption
 from .briefing import Briefing
 from .equipment import luck
 from .installation import Installation
-from .playbook import Move, Operation, Playbook, Stretch
+from .playbook import CrewStep, Operation, Playbook, Stretch
 from .structure import bits
 
-MOST_ROUNDS = 500
+MOST_FRESH_STARTS = 500
 """Fresh starts in one incident, beyond one for each switch. Past that, faults outrun the crew."""
 
-_MOST_STEPS = 100_000
-"""Before a crew whose procedure goes in circles starts over."""
+_MOST_STEPS_IN_ONE_START = 100_000
+"""After this many steps, a crew takes its procedure to be going in circles."""
 
 
 class Crew:
+    """The work that is done at one circuit, by whichever crew the dispatcher sends."""
+
     def __init__(self, circuit: Installation, briefing: Briefing) -> None:
-        self.circuit, self.briefing, self.routine = circuit, briefing, briefing.routine
-        self.equipment, self.accounts = circuit.equipment, circuit.accounts
-        self.logbook, self.settings = circuit.logbook, circuit.accounts.settings
-        self.place = self._base = self.routine.problem.access.start
+        self.circuit = circuit
+        self.briefing = briefing
+        self.routine = briefing.routine
+        self.equipment = circuit.equipment
+        self.accounts = circuit.accounts
+        self.logbook = circuit.logbook
+        self.settings = circuit.accounts.settings
+        self._base = self.routine.problem.access.start
+        self.place = self._base
         self._readings = Counter[tuple[float, int]]()
+        """How often each erring test was read on this visit, by time of call and action."""
 
     def visit(self, called: float, inspects: bool) -> None:
         """Set out now: for the incident if there is one, or else to inspect or to mend."""
-        circuit, settings, set_out = self.circuit, self.settings, self.circuit.clock
+        circuit, settings = self.circuit, self.settings
+        set_out = circuit.clock
         incident = circuit.incident
         bill = incident or self._open_bill(called, "inspection" if inspects else "call")
-        bill.call_out, self.place = settings.call_out, self._base
+        bill.call_out = settings.call_out
+        self.place = self._base
         circuit.arrival = set_out + settings.travel
         if incident:
             incident.is_attended = True
@@ -44,108 +58,127 @@ class Crew:
             self._restore(incident)
         elif inspects:
             self._inspect(bill)
-        if incident or inspects:
-            bill = None
-        if bill or circuit.known or circuit.incident:
-            self._mend(bill or self._open_bill(called, "mending"))
+        else:
+            self._mend(bill)
+        if (incident or inspects) and (circuit.known or circuit.incident):
+            self._mend(self._open_bill(called, "mending"))
         circuit.arrival = inf
         if self._readings:
             self._readings.clear()
         self.accounts.tally.busy += self.accounts.within(set_out, circuit.clock)
 
     def _open_bill(self, called: float, event: str) -> Bill:
-        self.accounts.admit(bill := Bill(called))
+        """A new bill for work that is no incident. `event` is its first row in the log."""
+        bill = Bill(called)
+        self.accounts.admit(bill)
         if self.logbook:
             self.logbook.write(bill, self.circuit.clock if event == "mending" else called, event)
         return bill
 
     def _restore(self, incident: Interruption) -> None:
-        """Follow the plan. If that fails, the crew starts over or else goes through every part."""
-        circuit, equipment, book = (
-            self.circuit,
-            self.equipment,
-            self.briefing.playbook(incident.time),
-        )
-        incident.is_attended, rounds = True, 0
+        """Follow the plan until the incident is over, and book it.
+
+        If the plan runs out, a crew that has seen a change starts it over. Any other first goes
+        through every part.
+        """
+        circuit, equipment = self.circuit, self.equipment
+        playbook = self.briefing.playbook(incident.time)
+        incident.is_attended = True
+        starts = 0
         while True:
             faults = equipment.faults
-            first = book.first if self.place is self._base else book.step_at(book.start, self.place)
-            self._follow(book, first, incident, incident)
+            if self.place is self._base:
+                first = playbook.first
+            else:
+                first = playbook.step_at(playbook.start, self.place)
+            self._follow(playbook, first, incident, incident)
             if circuit.incident is incident and not self._has_seen_change(faults):
                 self._last_resort(incident)
             if circuit.incident is not incident:
-                return self.accounts.book_outage(incident, circuit.arrival)
-            if (rounds := rounds + 1) > equipment.hardware.size + MOST_ROUNDS:
-                raise self._outrun(rounds)
+                self.accounts.book_outage(incident, circuit.arrival)
+                return
+            starts += 1
+            if starts > equipment.hardware.size + MOST_FRESH_STARTS:
+                raise self._outrun_error(starts)
 
     def _has_seen_change(self, before: int) -> bool:
         """Whether a fault has gone or an alarm has rung. A new hidden fault cannot be seen."""
         now = self.equipment.faults
-        return bool(before & ~now or now & ~before & self.equipment.hardware.monitored)
+        gone = before & ~now
+        new = now & ~before
+        return bool(gone or new & self.equipment.hardware.monitored)
 
     def _last_resort(self, incident: Interruption) -> None:
-        """For faults that the plan rules out, such as two that struck at once."""
-        hardware, book = self.equipment.hardware, self.routine.overhaul
+        """Go through every part, for faults that the plan rules out, such as two at one moment."""
+        hardware = self.equipment.hardware
+        overhaul = self.routine.overhaul
         if hardware.opens[self.equipment.faults & hardware.recovering]:
-            self.circuit.run_to(self.equipment.due)
+            self.circuit.run_to(self.equipment.due)  # no repair can help, so wait for a change
         else:
-            self._follow(book, book.step_at(book.start, self.place), incident, incident)
+            self._follow(overhaul, overhaul.step_at(overhaul.start, self.place), incident, incident)
 
     def _inspect(self, bill: Bill) -> None:
-        book = self.routine.inspection
-        position = book.start
+        """Make an inspection. An incident interrupts it, and it goes on where it left off."""
+        playbook = self.routine.inspection
+        position = playbook.start
         while position is not None:
             if self.circuit.incident:
                 self._restore(self.circuit.incident)
-            step = self._follow(
-                book, book.step_at(position, self.place), bill, self.circuit.incident
-            )
-            position = step and step.position
+            first = playbook.step_at(position, self.place)
+            left_off = self._follow(playbook, first, bill, self.circuit.incident)
+            position = left_off.position if left_off else None
         self.accounts.book_other(bill, "inspecting", bill.cost)
         if self.logbook:
             self.logbook.write(bill, self.circuit.clock, "inspected")
 
     def _mend(self, bill: Bill) -> None:
-        """Stay while there is work. A crew that would never get away leaves, to be recalled."""
+        """Replace the known faults. A crew that would never get away leaves, to be recalled."""
         circuit, size = self.circuit, self.equipment.hardware.size
-        for _ in range(size + MOST_ROUNDS):
+        for _ in range(size + MOST_FRESH_STARTS):
             if circuit.incident:
                 self._restore(circuit.incident)
             elif circuit.known:
-                switch = (circuit.known & -circuit.known).bit_length() - 1
+                switch = (circuit.known & -circuit.known).bit_length() - 1  # the lowest bit
                 self._take(self.routine.replacement(switch, self.place), bill)
             else:
                 break
         self.accounts.book_other(bill, "mending", bill.cost)
 
     def _follow(
-        self, book: Playbook, step: Move | None, bill: Bill, incident: Interruption | None
-    ) -> Move | None:
-        """Take steps for as long as `incident` is the circuit's. Returns the one that is next."""
+        self, playbook: Playbook, step: CrewStep | None, bill: Bill, incident: Interruption | None
+    ) -> CrewStep | None:
+        """Take steps from `step` on, for as long as the circuit's incident is `incident`.
+
+        With None for `incident`, that is until one begins. The work goes on `bill`. Returns the
+        step that would be next, or None if the plan is over.
+        """
         circuit, equipment, hardware = self.circuit, self.equipment, self.equipment.hardware
-        change = inf if self.logbook else -inf  # up to it, steps are taken one by one
+        one_by_one_until = inf if self.logbook else -inf  # a log needs every step
         steps = 0
-        while step and circuit.incident is incident and (steps := steps + 1) <= _MOST_STEPS:
-            if step.operation.is_sure and change <= circuit.clock:
-                stretch = book.stretch(step, equipment.faults, hardware.opens, hardware.clocked)
-                if self._get_through(stretch, bill):
+        while step and circuit.incident is incident and steps < _MOST_STEPS_IN_ONE_START:
+            steps += 1
+            if step.operation.is_sure and one_by_one_until <= circuit.clock:
+                stretch = playbook.stretch(step, equipment.faults, hardware.opens, hardware.clocked)
+                if self._take_stretch(stretch, bill):
                     step = stretch.following
                     continue
-                change = equipment.due
+                one_by_one_until = equipment.due
             outcome = self._take(step, bill)
             if incident and circuit.incident is not incident:
                 # An outage that ended by itself in the middle of a step proves nothing.
                 if step.operation.action.verb != "test" and incident.restored == circuit.clock:
-                    circuit.note_faults(book.faults_left(step))
+                    circuit.note_faults(playbook.faults_left(step))
                 return None
-            step = book.after(step, outcome)
+            step = playbook.after(step, outcome)
         return step
 
-    def _get_through(self, stretch: Stretch, bill: Bill) -> bool:
-        """Take all its steps at once, unless a switch changes before they are over."""
+    def _take_stretch(self, stretch: Stretch, bill: Bill) -> bool:
+        """Take all its steps at once, unless a switch changes first. Returns whether it did."""
         circuit, equipment = self.circuit, self.equipment
-        tests, test_cost, parts, access, time, replaced, _, found, place, _ = stretch
-        start, renewals = circuit.clock, []
+        # Unpacking is faster than reading the fields by name.
+        tests, test_cost, parts, access, time, replaced, _, known_faults, place, _ = stretch
+        start = circuit.clock  # each replacement delays the rest, as if it had started later
+        renewals = []
         for switch, after in replaced:
             start += equipment.time_to_replace(switch, bill.time)
             renewals.append((switch, start + after))
@@ -155,16 +188,18 @@ class Crew:
         bill.test_cost += test_cost
         bill.parts += parts
         bill.access += access
-        circuit.clock, self.place = start + time, place
-        if found:
-            circuit.note_faults(found)
+        circuit.clock = start + time
+        self.place = place
+        if known_faults:
+            circuit.note_faults(known_faults)
         if renewals:
-            circuit.renew(renewals, self.briefing.evidence)
+            circuit.renew(renewals, self.briefing.estimator)
         return True
 
-    def _take(self, step: Move, bill: Bill) -> bool:
-        """Whether a test reads closed, or the circuit is closed after other work."""
-        circuit, self.place = self.circuit, step.place
+    def _take(self, step: CrewStep, bill: Bill) -> bool:
+        """Take one step. Returns whether a test reads closed, or a repair closes the circuit."""
+        circuit = self.circuit
+        self.place = step.place
         for chore in step.chores:
             circuit.run_to(circuit.clock + chore.duration)
             bill.access += chore.cost
@@ -176,6 +211,7 @@ class Crew:
         return circuit.outage is None
 
     def _test(self, operation: Operation, bill: Bill) -> bool:
+        """Make a test, and return whether it reads closed. An erring test proves no fault."""
         circuit, equipment, action = self.circuit, self.equipment, operation.action
         circuit.run_to(circuit.clock + (action.duration or 0))
         bill.tests += operation.is_effort
@@ -184,6 +220,7 @@ class Crew:
         if operation.is_sure_test:
             circuit.note_faults(operation.shows & equipment.faults)
         else:
+            # The n-th reading of a test on one call has the same luck under every strategy.
             occasion = bill.time, operation.number
             self._readings[occasion] += 1
             chance = action.false_alarm if closed else action.miss
@@ -195,10 +232,12 @@ class Crew:
         return closed
 
     def _repair(self, operation: Operation, bill: Bill) -> None:
+        """Replace one switch, which always works; or try a repair, which may mend several."""
         circuit, equipment, action = self.circuit, self.equipment, operation.action
         bill.parts += action.cost
         if action.verb == "replace":
-            works, switches = True, operation.switches
+            works = True
+            switches = operation.switches
             circuit.run_to(circuit.clock + equipment.time_to_replace(switches[0], bill.time))
         else:
             circuit.run_to(circuit.clock + (action.duration or 0))
@@ -210,13 +249,13 @@ class Crew:
         if self.logbook:
             outcome = "" if works else "failed"
             self.logbook.write(bill, circuit.clock, "repair", action.name, outcome, action.cost)
-        circuit.renew([(switch, circuit.clock) for switch in switches], self.briefing.evidence)
+        circuit.renew([(switch, circuit.clock) for switch in switches], self.briefing.estimator)
 
-    def _outrun(self, rounds: int) -> LimitError:
+    def _outrun_error(self, starts: int) -> LimitError:
         hardware = self.equipment.hardware
         load = (hardware.repairs.means / hardware.lives.means).sum()
         return LimitError(
-            f"under {self.briefing.name}, a circuit was still open after {rounds:,} fresh starts: "
+            f"under {self.briefing.name}, a circuit was still open after {starts:,} fresh starts: "
             "switches fail faster than a crew can find and replace them. Repairs alone are work "
             f"for {load:,.1f} crews, and a circuit gets one at a time. Give as mttr the time that "
             "a crew spends on a repair"

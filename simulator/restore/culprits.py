@@ -1,11 +1,10 @@
-"""The parts to blame for an outage."""
+"""Criticality importance for one outage: which parts are to blame for it."""
 
-from .structure import Structure, members
+from .lazy_table import LazyTable
+from .structure import StructureFunction, members
 
-_MOST_REMEMBERED = 50_000
 
-
-class Culprits(dict[int, list[int]]):
+class Culprits(LazyTable[list[int]]):
     """For the faults at the start of an outage, the switches that share the blame equally.
 
     They are the critical ones, in the sense of criticality importance: mending any one of them
@@ -14,28 +13,27 @@ class Culprits(dict[int, list[int]]):
     repair would do, the culprits are a set that has to be mended together.
     """
 
-    def __init__(self, opens: Structure, recovering: int) -> None:
-        self._opens, self._recovering = opens, recovering
+    def __init__(self, opens: StructureFunction, recovering: int) -> None:
+        """`recovering` is the set of switches that come back without a crew."""
+        self._opens = opens
+        self._recovering = recovering
 
-    def __missing__(self, faults: int) -> list[int]:
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        self[faults] = self._blamed(faults)
-        return self[faults]
-
-    def _blamed(self, faults: int) -> list[int]:
-        opens, passing = self._opens, faults & self._recovering
-        if passing and opens[passing]:
-            faults = suspects = passing
+    def _work_out(self, faults: int) -> list[int]:
+        opens = self._opens
+        transient = faults & self._recovering
+        if transient and opens[transient]:  # no crew could end this outage
+            faults = suspects = transient
         else:
-            suspects = faults & ~passing
-        critical = opens.cures(faults) & suspects
+            suspects = faults & ~transient
+        critical = opens.critical(faults) & suspects
         if critical:
             return members(critical)
-        needed, left = list[int](), faults & ~suspects
+        # Leave as many suspects unmended as the circuit can bear. The others form a minimal set.
+        must_mend: list[int] = []
+        unmended = faults & ~suspects
         for switch in members(suspects):
-            if opens[left | 1 << switch]:
-                needed.append(switch)
+            if opens[unmended | 1 << switch]:
+                must_mend.append(switch)
             else:
-                left |= 1 << switch
-        return needed
+                unmended |= 1 << switch
+        return must_mend

@@ -1,4 +1,9 @@
-"""The calls of one circuit, as a simpy process: wait for one, queue for a crew, be visited."""
+"""The calls of one circuit, as a simpy process: wait for one, queue for a crew, be visited.
+
+A circuit has a clock of its own, and runs ahead of simpy's for as long as no other circuit can be
+affected. `env.peek()` is the time of the next event of any other circuit, so nothing else happens
+before then. That spares most of simpy's events, and changes no result.
+"""
 
 from collections.abc import Generator
 from math import floor, inf
@@ -7,6 +12,7 @@ from typing import Any, TypeVar, cast
 import simpy
 from simpy.resources.resource import PriorityRequest
 
+from ..settings import HOURS_A_WEEK
 from .accounts import Bill
 from .crew import Crew
 
@@ -14,38 +20,65 @@ Result = TypeVar("Result")
 Process = Generator[simpy.Event, Any, Result]
 
 _OUTAGE, _OTHER = 0, 1
+"""The priorities of calls. The lower goes first."""
+
+_CALENDAR_SLACK = 1e-6
+"""A time within this share of an interval before an inspection counts as that inspection's."""
 
 
 class Dispatcher:
-    """`crews` is None if the circuit has its own. `phase` staggers the inspections of circuits."""
+    """Sends crews to one circuit, for its incidents, its known faults and its inspections."""
 
     def __init__(
         self, env: simpy.Environment, crews: simpy.PriorityResource | None, crew: Crew, phase: float
     ) -> None:
-        self.env, self.crews, self.crew, self.phase = env, crews, crew, phase
-        self.circuit, self.settings = crew.circuit, crew.settings
-        self.every = (self.settings.inspect_every or 0) * bool(crew.routine.inspection.start)
+        """`crews` is the shared pool, or None if the circuit has a crew of its own.
+
+        Inspections fall at (k + `phase`) × `inspect_every`, which staggers those of the circuits.
+        """
+        self.env = env
+        self.crews = crews
+        self.crew = crew
+        self.phase = phase
+        self.circuit = crew.circuit
+        self.settings = crew.settings
+        has_hidden_switches = crew.routine.inspection.start is not None
+        self.interval = (self.settings.inspect_every or 0) if has_hidden_switches else 0
+        """The time between inspections, or 0 if there are none."""
         self.inspection = self._inspection_after(self.circuit.clock)
+        """When the next inspection is due."""
         self.pause = inf
-        """When somebody will look at the circuit. It runs ahead of simpy's clock up to then."""
+        """When the caller will next look at the circuit. `run_ahead` stops short of that time."""
 
     def run(self) -> Process[None]:
+        """Serve every call of the history. The loop is hot, so it is written out in one piece."""
         env, circuit, settings, crews = self.env, self.circuit, self.settings, self.crews
-        accounts, equipment, keeps_hours = circuit.accounts, circuit.equipment, settings.keeps_hours
-        awoken = -inf
-        cures, is_alone = self.crew.briefing.cures, crews is None and not accounts.quota
+        accounts, equipment = circuit.accounts, circuit.equipment
+        keeps_hours = settings.keeps_hours
+        visits = self.crew.briefing.visits
+        # With a quota, the end of the history depends on the order of all circuits' incidents.
+        is_independent = crews is None and not accounts.quota
+        last_wake = -inf
         while True:
             if self.inspection < equipment.due and not (circuit.incident or circuit.known):
                 self._pass_quiet_inspections()
             called = circuit.incident.time if circuit.incident else circuit.clock
+
+            # With no call yet, go on to the next change or inspection, and see if that makes one.
             if not (circuit.incident or circuit.known or self.inspection <= called):
                 if not (circuit.outage or circuit.logbook):
-                    free_until = inf if is_alone else env.peek() if self._has_crew() else -inf
+                    if is_independent:
+                        free_until = inf
+                    elif self._has_crew():
+                        free_until = env.peek()
+                    else:
+                        free_until = -inf
                     limit = min(self.inspection, self.pause, accounts.end)
-                    equipment.run_ahead(limit, free_until, cures, accounts.book_cure)
+                    equipment.run_ahead(limit, free_until, visits, accounts.book_routine_visit)
                 wake = equipment.due if equipment.due < self.inspection else self.inspection
-                if env.peek() < wake < inf and wake > awoken:  # else nothing comes in between
-                    yield _until(env, awoken := wake)
+                if env.peek() < wake < inf and wake > last_wake:  # another circuit comes first
+                    last_wake = wake
+                    yield _until(env, wake)
                     continue
                 if (circuit.outage.time if circuit.outage else wake) > accounts.end:
                     return
@@ -53,13 +86,17 @@ class Dispatcher:
                 if not (circuit.incident or circuit.known or self.inspection <= wake):
                     continue
                 called = wake
-            if called > accounts.end < self.inspection:
+            if called > accounts.end and self.inspection > accounts.end:
                 return
+
+            # A crew of the circuit's own waits only for working hours.
             if crews is None:
                 if keeps_hours:
                     circuit.run_to(settings.next_working_time(circuit.clock))
                 self._send(called)
                 continue
+
+            # A shared crew is held in simpy until the visit is over.
             is_off = keeps_hours and settings.next_working_time(circuit.clock) > circuit.clock
             if self._has_crew() and not is_off and env.peek() >= circuit.clock:
                 self._send(called)
@@ -67,7 +104,8 @@ class Dispatcher:
                     continue
                 turn = crews.request()
             else:
-                turn = yield from self._queue(crews, since := min(called, self.inspection))
+                since = min(called, self.inspection)
+                turn = yield from self._queue(crews, since)
                 accounts.tally.queueing += accounts.within(since, circuit.clock)
                 self._send(called)
             yield _until(env, circuit.clock)
@@ -75,10 +113,12 @@ class Dispatcher:
             crews.release(turn)
 
     def _has_crew(self) -> bool:
+        """Whether a crew is free, with no other call waiting for it."""
         crews = self.crews
         return crews is None or (len(crews.users) < crews.capacity and not crews.queue)
 
     def _send(self, called: float) -> None:
+        """Make the visit that is most urgent now, if any is still needed."""
         circuit = self.circuit
         if circuit.incident:
             self.crew.visit(circuit.incident.time, False)
@@ -102,15 +142,18 @@ class Dispatcher:
         turn = crews.request(rank())
         while circuit.incident or circuit.known or self.inspection <= circuit.clock:
             if not turn.triggered:
-                yield turn | _until(env, due := circuit.equipment.due)
+                # A change of a switch may end the call, or make it more urgent.
+                due = circuit.equipment.due
+                yield turn | _until(env, due)
                 circuit.run_to(max(env.now, circuit.clock) if turn.triggered else due)
                 if turn.triggered or turn.priority == rank():
                     continue
-            elif (morning := self.settings.next_working_time(circuit.clock)) > circuit.clock:
+            else:
+                morning = self.settings.next_working_time(circuit.clock)
+                if morning <= circuit.clock:
+                    break
                 yield _until(env, morning)
                 circuit.run_to(morning)
-            else:
-                break
             # Queue anew before letting go, so that the most urgent call gets the crew.
             old, turn = turn, crews.request(rank())
             old.cancel()
@@ -118,30 +161,41 @@ class Dispatcher:
         return turn
 
     def _inspection_after(self, time: float) -> float:
-        """They keep to the calendar. Those that fall due while one is pending are left out."""
-        if not self.every:
+        """The next on the calendar. Those that fall due while one is pending are left out."""
+        if not self.interval:
             return inf
-        return (floor(time / self.every - self.phase + 1e-6) + 1 + self.phase) * self.every
+        latest = floor(time / self.interval - self.phase + _CALENDAR_SLACK)
+        return (latest + 1 + self.phase) * self.interval
 
     def _pass_quiet_inspections(self) -> None:
-        """Book at once those that are sure to find nothing and to keep nobody waiting."""
-        circuit, settings, first = self.circuit, self.settings, self.inspection
-        accounts, quiet = circuit.accounts, self.crew.routine.quiet_inspection
+        """Book in one go the inspections that are sure to find nothing and keep nobody waiting.
+
+        They are those before the next change of a switch, within one period of the curve.
+        """
+        circuit, settings, accounts = self.circuit, self.settings, self.circuit.accounts
+        first = self.inspection
+        quiet = self.crew.routine.quiet_inspection
         if self.crews or circuit.logbook or quiet is None:
             return
         if circuit.equipment.faults & self.crew.routine.inspected or first <= circuit.clock:
             return
         length = settings.travel + quiet.time
-        last = min(circuit.equipment.due, accounts.period_end(first))
+        until = min(circuit.equipment.due, accounts.period_end(first))
         if accounts.quota or first <= 0:  # the end may come, or the circuit be looked at, any time
-            last = min(last, self.env.peek())
-        fits = length + 168 * settings.hour * settings.keeps_hours < self.every
-        if fits and last < inf and (count := floor((last - first) / self.every) - 1) > 0:
-            accounts.admit(bill := Bill(first))
-            cost = settings.call_out + quiet.test_cost + quiet.access
-            accounts.book_other(bill, "inspecting", count * cost)
-            accounts.tally.busy += count * length * (bill.number is not None)
-            self.inspection = self._inspection_after(first + (count - 0.5) * self.every)
+            until = min(until, self.env.peek())
+        longest_wait = HOURS_A_WEEK * settings.hour if settings.keeps_hours else 0
+        if length + longest_wait >= self.interval or until == inf:
+            return
+        count = floor((until - first) / self.interval) - 1  # one is left as a margin
+        if count <= 0:
+            return
+        bill = Bill(first)
+        accounts.admit(bill)
+        cost = settings.call_out + quiet.test_cost + quiet.access
+        accounts.book_other(bill, "inspecting", count * cost)
+        if bill.number is not None:
+            accounts.tally.busy += count * length
+        self.inspection = self._inspection_after(first + (count - 0.5) * self.interval)
 
 
 def _until(env: simpy.Environment, time: float) -> simpy.Event:

@@ -1,7 +1,13 @@
-"""What is really so in one circuit: which switches are open, and what changes next.
+"""The failure process of one circuit: which switches are open, and what changes next.
 
-Luck depends on the circuit and the occasion, never on the draws before. So every strategy meets the
-same strikes, the same lives, the same repair time for a fault, and the same wrong readings.
+Switches of constant rate share one Poisson stream of *strikes*, at the sum of their rates. Each
+strike picks a switch in proportion to its rate, and does nothing if that one is open already
+(thinning). Other switches have a clock of their own, and common causes come as *shocks*.
+
+These are common random numbers. A draw depends on the circuit and the occasion, never on what crews
+did before. So every strategy meets the same strikes, the same lives, the same repair time for a
+fault, and the same wrong readings. A uniform draw u becomes the length of time whose chance of
+being outlasted is u, so it is called a `survival`.
 """
 
 from bisect import bisect
@@ -13,16 +19,18 @@ from math import inf, log
 from random import Random
 from typing import NamedTuple
 
-from .cures import Cures
 from .hardware import Drift, Hardware
 from .playbook import Stretch
+from .routine_visits import RoutineVisits
 from .structure import members
 
 _WEAR, _RECOVERY, _SHOCK = range(3)
+"""The kinds of change other than strikes. A switch with its own clock fails by `_WEAR`."""
+
 _STEADY = Drift()
 
 Booking = Callable[[float, float, int, Stretch], bool]
-"""Told an alarm's time, the end of its visit, its faults and the work done, it may refuse them."""
+"""Books a visit from its alarm, its end, its faults and its work. It returns False to refuse."""
 
 
 def luck(*occasion: object) -> float:
@@ -33,11 +41,13 @@ def luck(*occasion: object) -> float:
 
 
 def _strikes(hardware: Hardware, name: str, now: float) -> Iterator[tuple[float, int, float]]:
-    """The time of each, its switch, and the luck that sets the time to mend it."""
-    struck, rates, random = hardware.struck, hardware.cumulative_rates, Random(name).random
+    """Each strike after `now`: its time, its switch, and the survival of its repair time."""
+    struck, cumulative_rates = hardware.struck, hardware.cumulative_rates
+    random = Random(name).random
     while struck:
-        now -= log(1 - random()) / rates[-1]
-        yield now, struck[bisect(rates, random() * rates[-1])], 1 - random()
+        now -= log(1 - random()) / cumulative_rates[-1]
+        switch = struck[bisect(cumulative_rates, random() * cumulative_rates[-1])]
+        yield now, switch, 1 - random()
     yield from repeat((inf, 0, 1))
 
 
@@ -46,11 +56,11 @@ class Condition(NamedTuple):
 
     faults: int
     ages: dict[int, float]
-    """Of the switches that have a clock of their own."""
+    """The age of each switch that has a clock of its own."""
 
 
 class Equipment:
-    """`history` and `circuit` name its luck. Shocks are the same for all circuits of a history."""
+    """The true state of one circuit's switches, of which crews see only a part."""
 
     def __init__(
         self,
@@ -61,19 +71,30 @@ class Equipment:
         condition: Condition,
         on_mended: Callable[[int, float, float], None],
     ) -> None:
-        """`on_mended` is told the switch, when it failed, and the time."""
+        """The circuit stands in `condition` at the time `start`.
+
+        `history` and `circuit` seed its draws; shocks are the same for all circuits of a history.
+        `on_mended` is told of each fault that ends: the switch, when it failed, and the time.
+        """
+        self.hardware = hardware
+        self.name = f"{history} {circuit}"
+        self._history = history
         self._on_mended = on_mended
-        self.hardware, self._history, self.name = hardware, history, f"{history} {circuit}"
         self.faults = 0
         """The open switches, as bits."""
         self.failed: dict[int, tuple[float, float]] = {}
-        """When each of them failed, and the luck that sets the time to mend it."""
+        """When each of them failed, and the survival of its repair time."""
         self._pending: list[tuple[float, int, int, int]] = [(inf, _WEAR, 0, 0)]
-        """A heap of changes other than strikes: time, kind, switch or cause, and its count."""
+        """A heap of the other changes: time, kind, switch or cause, and which life or shock it is.
+
+        One entry never falls due, so that the heap is never empty.
+        """
         self._lives: dict[int, tuple[int, float]] = {}
-        """For a switch with its own clock: how many were put in, and when the last was."""
+        """For a switch with its own clock: the number of its present life, and when that began."""
         self._next_strike = _strikes(hardware, self.name, start).__next__
-        self._strike, self._following = self._next_strike(), self._next_strike()
+        self._strike = self._next_strike()
+        self._following = self._next_strike()
+        """The strike after the next, which shows whether a visit would be disturbed."""
         for switch in hardware.clocked:
             self._start_life(switch, start, condition.ages.get(switch, 0))
         for switch in members(condition.faults):
@@ -87,43 +108,55 @@ class Equipment:
         ages = {switch: now - since for switch, (_, since) in self._lives.items()}
         return Condition(self.faults, ages)
 
-    def run_ahead(self, limit: float, free_until: float, cures: Cures, book: Booking) -> None:
-        """Make the strikes before `limit` that call nobody, or that a known visit cures.
+    def run_ahead(
+        self, limit: float, free_until: float, visits: RoutineVisits, book: Booking
+    ) -> None:
+        """Make the strikes before `limit` that call nobody, or that a routine visit deals with.
 
-        A crew sets out at once for such a visit. It must be over before `free_until` and before
-        the next change, and `book` must take it.
+        This is the fast path of the simulation, and it stops before any other strike or change.
+        A crew sets out at once for a routine visit. The visit must be over before `free_until`
+        and before the next change, and `book` must accept it.
         """
-        failed, laws, other = self.failed, self.hardware.repairs.each, self._pending[0][0]
-        limit, faults, strike = limit if limit < other else other, self.faults, self._strike
-        free_until, following = free_until if free_until < limit else limit, self._following
+        failed, faults = self.failed, self.faults
+        strike, following = self._strike, self._following
+        repair_laws = self.hardware.repairs.each
+        other_change = self._pending[0][0]
+        if other_change < limit:
+            limit = other_change
+        if limit < free_until:
+            free_until = limit
         while strike[0] < limit:
             now, switch, survival = strike
             if not faults >> switch & 1:
-                if (cure := cures[faults | 1 << switch]) is not None and not cure:
+                visit = visits[faults | 1 << switch]
+                if visit is False:
                     break
                 failed[switch] = now, survival
-                if cure is None:
+                if visit is None:
                     faults |= 1 << switch
                 else:
-                    start, renewals = now + cures.travel, []
-                    for each, after in cure.replaced:
-                        start += laws[each].length(failed[each][1])
-                        renewals.append((each, start + after))
-                    end = start + cure.time
-                    is_clear = following[0] > end < free_until
-                    if not (is_clear and book(now, end, faults | 1 << switch, cure)):
-                        del failed[switch]
+                    start = now + visits.travel  # each replacement delays the rest of the visit
+                    renewals = []
+                    for replaced, after in visit.replaced:
+                        start += repair_laws[replaced].length(failed[replaced][1])
+                        renewals.append((replaced, start + after))
+                    end = start + visit.time
+                    is_undisturbed = end < following[0] and end < free_until
+                    if not (is_undisturbed and book(now, end, faults | 1 << switch, visit)):
+                        del failed[switch]  # `change` will make this strike
                         break
-                    faults = cure.left
-                    for each, time in renewals:
-                        self._on_mended(each, failed.pop(each)[0], time)
+                    faults = visit.faults_after
+                    for replaced, time in renewals:
+                        self._on_mended(replaced, failed.pop(replaced)[0], time)
             strike, following = following, self._next_strike()
-        self._strike, self._following, self.faults = strike, following, faults
-        self.due = strike[0] if strike[0] < other else other
+        self._strike, self._following = strike, following
+        self.faults = faults
+        self.due = strike[0] if strike[0] < other_change else other_change
 
     def change(self) -> None:
         """Make the change that is due. A strike on an open switch does nothing."""
-        now, hardware, pending = self.due, self.hardware, self._pending
+        now = self.due
+        pending = self._pending
         if now == self._strike[0]:
             self._fail(self._strike[1], now, self._strike[2])
             self._strike, self._following = self._following, self._next_strike()
@@ -132,19 +165,21 @@ class Equipment:
             if kind == _RECOVERY:
                 self.renew(which, now)
             elif kind == _SHOCK:
-                for switch in hardware.causes[which][1]:
+                for switch in self.hardware.causes[which].switches:
                     self._fail(switch, now, luck(self.name, now, switch))
                 self._await_shock(which, now, count + 1)
-            elif count == self._lives[which][0]:
+            elif count == self._lives[which][0]:  # or else that part has been replaced since
                 self._fail(which, now, luck(self.name, "mend", which, count))
         self.due = min(self._strike[0], pending[0][0])
 
     def time_to_replace(self, switch: int, occasion: float) -> float:
+        """A fault brings its own draw. A sound part's depends on `occasion`, the time of call."""
         fault = self.failed.get(switch)
         survival = fault[1] if fault else luck(self.name, "swap", switch, occasion)
         return self.hardware.repairs.each[switch].length(survival)
 
     def renew(self, switch: int, now: float) -> None:
+        """Make a switch as good as new, whether or not it was open."""
         if fault := self.failed.pop(switch, None):
             self.faults ^= 1 << switch
             self._on_mended(switch, fault[0], now)
@@ -161,13 +196,19 @@ class Equipment:
                 heappush(self._pending, (back, _RECOVERY, switch, 0))
 
     def _start_life(self, switch: int, now: float, age: float) -> None:
+        """Schedule the failure of a switch that has already lasted for `age`.
+
+        With the survival function S and a uniform u, its whole life is S⁻¹(u × S(age)).
+        """
         count = self._lives[switch][0] + 1 if switch in self._lives else 0
         self._lives[switch] = count, now - age
-        law, drift = self.hardware.lives.each[switch], self.hardware.drifts.get(switch, _STEADY)
-        left = law.length(max(law.survival(age) * luck(self.name, switch, count), 1e-300)) - age
+        law = self.hardware.lives.each[switch]
+        drift = self.hardware.drifts.get(switch, _STEADY)
+        survival = max(law.survival(age) * luck(self.name, switch, count), 1e-300)  # never 0
+        left = law.length(survival) - age
         end = max(drift.time_at(drift.age_at(now) + left), now)
         heappush(self._pending, (end, _WEAR, switch, count))
 
     def _await_shock(self, cause: int, now: float, count: int) -> None:
-        wait = -log(luck(self._history, "shock", cause, count)) * self.hardware.causes[cause][0]
+        wait = -log(luck(self._history, "shock", cause, count)) * self.hardware.causes[cause].mtbf
         heappush(self._pending, (now + wait, _SHOCK, cause, count))

@@ -7,14 +7,28 @@ from typing import NamedTuple
 import numpy as np
 
 from ..laws import Laws
-from ..scenario import Scenario
+from ..scenario_data import ScenarioData
 from .culprits import Culprits
 from .long_run import LongRun, vital_switches
-from .structure import Structure, bits
+from .structure import StructureFunction, bits
+
+_MOST_WASTED_STRIKES = 20
+"""A switch gets its own clock if its strikes find it open this often for each true failure."""
+
+
+class Shock(NamedTuple):
+    """A common cause: its mean time between shocks, and the switches that each opens."""
+
+    mtbf: float
+    switches: list[int]
 
 
 class Drift(NamedTuple):
-    """A switch ages at speed 1 until time 0, then ever nearer `final`, reached at `horizon`."""
+    """A change of time scale that makes a failure rate drift.
+
+    A switch ages at speed 1 until time 0. The speed then changes evenly to `final`, which it
+    reaches at `horizon` and keeps.
+    """
 
     final: float = 1
     horizon: float = 1
@@ -23,35 +37,40 @@ class Drift(NamedTuple):
         return 1 + (self.final - 1) * min(max(time / self.horizon, 0), 1)
 
     def age_at(self, time: float) -> float:
+        """The integral of `speed` from 0 to `time`."""
         within = min(max(time, 0), self.horizon)
         ramp = within * (1 + self.speed(within)) / 2
         return min(time, 0) + ramp + self.final * max(time - self.horizon, 0)
 
     def time_at(self, age: float) -> float:
-        ramp = self.horizon * (1 + self.final) / 2
-        if not 0 < age < ramp:
-            return age if age <= 0 else self.horizon + (age - ramp) / self.final
+        """The inverse of `age_at`."""
+        if age <= 0:
+            return age
+        age_at_horizon = self.horizon * (1 + self.final) / 2
+        if age >= age_at_horizon:
+            return self.horizon + (age - age_at_horizon) / self.final
+        # The root of t + (final − 1) t² / (2 horizon) = age, in a form that holds at final = 1.
         return 2 * age / (1 + sqrt(max(1 + 2 * (self.final - 1) * age / self.horizon, 0)))
 
 
 class Hardware:
-    """Most switches are `struck` by one Poisson stream. The others have a clock of their own.
+    """How each switch fails, shows its failure and is repaired. `equipment.py` draws from this."""
 
-    Those are the ones that age or drift, and the ones that nearly every strike would find open.
-    """
-
-    def __init__(self, scenario: Scenario, long_run: LongRun, horizon: float) -> None:
-        parts, network = [part.in_truth() for part in scenario.parts], long_run.problem.network
+    def __init__(self, scenario: ScenarioData, long_run: LongRun, horizon: float) -> None:
+        parts = [part.in_truth() for part in scenario.parts]
+        network = long_run.problem.network
         settings = scenario.settings
-        self.size, self.names = len(parts), network.names
-        self.opens = Structure(network.formula, network.names)
-        self.lives, self.repairs = Laws.of_lives(parts), Laws.of_repairs(parts)
-        if settings.deadline:  # as a plan's chance of meeting it has them
+        self.size = len(parts)
+        self.names = network.names
+        self.opens = StructureFunction(network.formula, network.names)
+        self.lives = Laws.of_lives(parts)
+        self.repairs = Laws.of_repairs(parts)
+        if settings.deadline:  # a plan's chance of meeting it supposes fixed repair times
             self.repairs = Laws.of_repairs([part.at_fixed_mttr() for part in parts])
-        self.monitored, self.recovering = (
-            bits(at for at, part in enumerate(parts) if part.on_failure == kind)
-            for kind in ("alarm", "recovers")
-        )
+        self.monitored = bits(at for at, part in enumerate(parts) if part.on_failure == "alarm")
+        """The switches that raise an alarm of their own."""
+        self.recovering = bits(at for at, part in enumerate(parts) if part.on_failure == "recovers")
+        """The switches that come back without a crew."""
         self.culprits = Culprits(self.opens, self.recovering)
         self.drifts = {
             at: Drift((part.mtbf or 0) / part.final_mtbf, horizon)
@@ -59,21 +78,30 @@ class Hardware:
             if part.final_mtbf
         }
         causes = zip(settings.common_causes, scenario.struck, strict=True)
-        self.causes = [(cause.mtbf, switches) for cause, switches in causes]
+        self.causes = [Shock(cause.mtbf, switches) for cause, switches in causes]
 
+        # A switch needs its own clock if its rate is not constant. It also gets one if most of
+        # its strikes would find it open, because it lies open for long or fails within a visit.
         rates = 1 / self.lives.means
-        wasted = rates * long_run.is_open > 20 * long_run.failure_rate
-        clocked = ~self.lives.memoryless | wasted | (rates * long_run.visit > 1)
-        clocked[list(self.drifts)] = True
-        self.clocked = frozenset[int](np.flatnonzero(clocked).tolist())
-        self.struck: list[int] = np.flatnonzero(~clocked).tolist()
-        self.cumulative_rates: list[float] = list(accumulate(rates[~clocked].tolist()))
+        wastes_strikes = rates * long_run.is_open > _MOST_WASTED_STRIKES * long_run.failure_rate
+        is_clocked = ~self.lives.memoryless | wastes_strikes | (rates * long_run.visit > 1)
+        is_clocked[list(self.drifts)] = True
+        self.clocked = frozenset[int](np.flatnonzero(is_clocked).tolist())
+        """The switches that have a clock of their own."""
+        self.struck: list[int] = np.flatnonzero(~is_clocked).tolist()
+        """The others, which share one Poisson stream of strikes."""
+        self.cumulative_rates: list[float] = list(accumulate(rates[~is_clocked].tolist()))
+        """The running sum of the rates of `struck`."""
 
         self.spares: dict[int, tuple[float, float]] = {}
-        """The price and the rate of each redundant switch that only its replacement mends."""
+        """The price and the rate of each switch that the control variate counts.
+
+        These are the hidden, redundant switches of constant rate that fail only by themselves, and
+        that only a replacement mends. The control variate needs the steady state.
+        """
         if settings.warm_up is None and settings.replications > 1 and not scenario.is_misjudged:
             is_spare = ~vital_switches(network) & self.lives.memoryless
-            is_spare[[at for _, switches in self.causes for at in switches]] = False
+            is_spare[[at for cause in self.causes for at in cause.switches]] = False
             repairs = [each for each in scenario.other_actions if each.verb == "repair"]
             is_spare[[network.test_named(name) for each in repairs for name in each.mends]] = False
             self.spares = {

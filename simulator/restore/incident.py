@@ -1,4 +1,8 @@
-"""The restore problem of a scenario: what a crew can do, and the odds at an alarm."""
+"""Posing a scenario's restore problem: what a crew can do, and the odds at an alarm.
+
+Where every switch has a failure rate, the odds are those of the long run (`long_run.py`). Where
+parts have only chances, an incident is any state in which the circuit is open.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,24 +19,29 @@ from ...networks.problem import Problem
 from ...networks.stopping import seconds_left
 from ...strategies.restore import Alarm, DownProblem, RestoreProblem
 from ...strategies.restore.down import down_of
-from ..scenario import Scenario
+from ..scenario_data import ScenarioData
 from .long_run import LongRun, alarm_at, long_run
 
 Posed = TypeVar("Posed", bound=Problem)
 
 
-def restore_problem(scenario: Scenario) -> Problem:
+def restore_problem(scenario: ScenarioData) -> Problem:
     """One incident. Each step's price includes the downtime that it takes."""
     if not scenario.parts:
         check_restorable(scenario)
-        return (
-            _called_out(scenario.in_the_field(), scenario) if scenario.actions else scenario.problem
-        )
-    return long_run_of(scenario).problem if len(scenario.clocked) else posed_without_odds(scenario)
+        if not scenario.actions:  # the user's own problem, which has its repairs already
+            return scenario.problem
+        return _called_out(scenario.in_the_field(), scenario)
+    if len(scenario.clocked):
+        return long_run_of(scenario).problem
+    return posed_without_odds(scenario)
 
 
-def down_problem(scenario: Scenario) -> Problem:
-    """The same outage with no repairs. In the check job no fault lies hidden past its mttr."""
+def down_problem(scenario: ScenarioData) -> Problem:
+    """The question of why the circuit is open: an outage in which nothing is repaired.
+
+    In the check job no fault lies hidden past its mttr, so the odds are the network's own.
+    """
     network, parts = scenario.problem, scenario.parts
     if not (parts and isinstance(network, Network)):
         return down_of(network)
@@ -45,27 +54,29 @@ def down_problem(scenario: Scenario) -> Problem:
     return problem.described((), scenario.units)
 
 
-def long_run_of(scenario: Scenario) -> LongRun:
+def long_run_of(scenario: ScenarioData) -> LongRun:
+    """The scenario's long run. The last two are kept: its stated figures and its true ones."""
     return _long_run_of(scenario, seconds_left() < inf)
 
 
 @lru_cache(2)
-def _long_run_of(scenario: Scenario, has_time_limit: bool) -> LongRun:
+def _long_run_of(scenario: ScenarioData, has_time_limit: bool) -> LongRun:
     """What was worked out under a time limit may be rougher, so it is kept apart."""
     return long_run(posed_without_odds(scenario), scenario.parts, scenario.settings)
 
 
-def is_drawn_afresh(scenario: Scenario) -> bool:
+def is_drawn_afresh(scenario: ScenarioData) -> bool:
     """Whether some part has no rate of failure, so that there are no years to simulate."""
     return not scenario.parts or len(scenario.clocked) < len(scenario.parts)
 
 
-def in_truth(scenario: Scenario) -> Scenario:
+def in_truth(scenario: ScenarioData) -> ScenarioData:
+    """The scenario with the true figures in place of those that strategies believe."""
     parts = tuple(part.in_truth() for part in scenario.parts)
     return replace(scenario, problem=scenario.truth, parts=parts)
 
 
-def check_restorable(scenario: Scenario) -> None:
+def check_restorable(scenario: ScenarioData) -> None:
     """Refuse a scenario that says nothing of how faults come, or of how they are mended."""
     problem, parts = scenario.problem, scenario.parts
     _refuse_sure_errors(scenario.actions)
@@ -75,6 +86,7 @@ def check_restorable(scenario: Scenario) -> None:
             raise InputError('the restore job needs parts to replace; use job = "check"')
     elif len(scenario.clocked):
         assert isinstance(problem, Network)
+        # A switch with neither figure never changes. Together, those must not open the circuit.
         timed = np.array([bool(part.mtbf or part.mttr) for part in parts])
         if not problem.is_closed(timed[None].astype(np.uint8))[0]:
             lacking = some_of([problem.names[at] for at in np.flatnonzero(~timed)])
@@ -85,7 +97,7 @@ def check_restorable(scenario: Scenario) -> None:
 
 
 def _refuse_sure_errors(actions: Iterable[Action]) -> None:
-    """A crew repeats an erring test until it reads right, which one of these never does."""
+    """Refuse a test that is always wrong: a crew would repeat it for ever."""
     for test in actions:
         for key, truth in ("miss", "open"), ("false_alarm", "closed"):
             if getattr(test, key) == 1:
@@ -95,8 +107,11 @@ def _refuse_sure_errors(actions: Iterable[Action]) -> None:
                 )
 
 
-def posed_without_odds(scenario: Scenario) -> RestoreProblem:
-    """With even odds at an alarm. A part that raises its own alarm is read for nothing."""
+def posed_without_odds(scenario: ScenarioData) -> RestoreProblem:
+    """The restore problem with stand-in odds at an alarm, which `long_run` replaces.
+
+    The test of a part that raises its own alarm becomes a glance, which costs nothing.
+    """
     check_restorable(scenario)
     network = scenario.problem
     assert isinstance(network, Network)
@@ -118,7 +133,8 @@ def posed_without_odds(scenario: Scenario) -> RestoreProblem:
     return _called_out(problem, scenario)
 
 
-def _called_out(problem: Posed, scenario: Scenario) -> Posed:
+def _called_out(problem: Posed, scenario: ScenarioData) -> Posed:
+    """Set the price and time of getting to the site on `problem`, and add the deadline."""
     settings = scenario.settings
     problem.call_out = settings.call_out + settings.downtime_cost * settings.travel
     problem.call_out_time = settings.travel

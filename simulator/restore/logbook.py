@@ -7,6 +7,8 @@ from .accounts import Bill
 
 
 class Logbook(NamedTuple):
+    """Writes events under one strategy, replication and circuit."""
+
     log: Log
     strategy: str
     replication: int
@@ -21,4 +23,7 @@ class Logbook(NamedTuple):
         outcome: str = "",
         cost: float = 0.0,
     ) -> None:
-        self.log(Event(*self[1:], bill and bill.number, time, event, subject, outcome, float(cost)))
+        """Log an event as part of the job that `bill` is for, if any."""
+        source = self.strategy, self.replication, self.circuit
+        job = bill.number if bill else None
+        self.log(Event(*source, job, time, event, subject, outcome, float(cost)))

@@ -1,9 +1,10 @@
-"""The alarms that the long run brings.
+"""The odds at an alarm in the long run, by a mean-field balance of flows.
 
-Between outages, switches are taken to be independent, given that the circuit is closed. Each has
-the odds q : p at which its faults come as fast as they are cleared: by inspections, and by the
-crews of incidents. What those crews mend is found by following a plan through some alarms, drawn
-with a fixed seed. As the alarms depend on the odds in turn, this is done a few times over.
+Between outages, switches are taken to be independent, given that the circuit is closed. Each
+hidden switch has the odds q : p of being open at which its faults arise as fast as they are
+cleared, by inspections and by the crews of incidents. What those crews mend is found by following
+a plan through some alarms, drawn with a fixed seed. The alarms depend on the odds in turn, so the
+two steps are repeated: a fixed-point iteration.
 """
 
 from collections.abc import Sequence
@@ -21,43 +22,58 @@ from ...strategies.restore.fallback import first_plan
 from ...strategies.restore.suspect import Suspect
 from ..parts import Part
 from ..settings import Settings
-from .playbook import LARGE, Troubleshooting, operations_of
-from .structure import Structure, bits, members
+from .playbook import LARGE_NETWORK, Troubleshooting, operations_of
+from .structure import StructureFunction, bits, members
 
 LEAST_ODDS, MOST_ODDS = 1e-12, 1e4
 """Nothing is quite certain, so that every alarm has an explanation."""
 
 WATCHING_SHARE = 0.4
-"""Of the time that is left under a limit."""
+"""The share of the time left under a limit that watching the fast rule may take."""
 
-_ROUNDS, _SWEEPS = 4, 60
+_MOST_WATCHING_ROUNDS = 4
+_SETTLED_CHANGE = 0.02
+"""Watching ends once a round changes the chances of being open by no more than this share."""
+
+_MOST_SWEEPS = 60
+"""Of `_Balance.settle`, each of which moves every switch's odds once."""
+
+_FIRST_HIDDEN_ODDS = 1e-3
+"""The odds from which a hidden switch's balance is sought."""
+
 _TRIGGER, _BESIDE, _ELSEWHERE = range(3)
-"""A fault at an alarm: the one that set it off, a hidden one in its stage, or one in another."""
+"""The roles of a fault at an alarm: it set the alarm off; or it lay hidden, in the stage that has
+opened or in another. The stages are the sections in series that make up the circuit."""
 
 
 class LongRun(NamedTuple):
-    """Of one circuit, while it is closed."""
+    """The steady state of one circuit. Rates are for each unit of time in which it is closed."""
 
     problem: RestoreProblem
-    """Under the odds at an alarm."""
+    """The problem of one incident, under the odds at an alarm."""
     is_open: Floats
-    """The chance for each switch."""
+    """Each switch's chance of being open while the circuit is closed."""
     causes: Floats
-    """The rate of the alarms at which each is open, in the stage that is open."""
+    """For each switch, the rate of the alarms at which it is open in the stage that is open."""
     outage_rate: float
-    """With those that end by themselves. The problem's `alarm_rate` is that of the others."""
+    """The rate of all outages. The problem's `alarm_rate` leaves out those that need no crew."""
     failure_rate: float
+    """The rate at which switches fail, whether or not that opens the circuit."""
     visit: float
     """About the longest that a crew is at work on one incident."""
 
 
 def alarm_at(odds: Floats, rates: Floats) -> Alarm:
+    """The alarm that comes when switches, open at these odds q : p, fail at these rates."""
     odds = odds.clip(LEAST_ODDS, MOST_ODDS)
     return Alarm(1 / (1 + odds), odds / (1 + odds), rates)
 
 
 def vital_switches(network: Network) -> Bools:
-    """Those whose failure alone opens the circuit. All others can fail while it works."""
+    """The switches whose failure alone opens the circuit. Any other can fail while it works.
+
+    With every switch closed, Birnbaum's importance is 1 for these and 0 for the others.
+    """
     ones = np.ones(len(network.names))
     return network.with_figures(Figures(ones, 0 * ones, ones)).odds.birnbaum > 0.5
 
@@ -75,17 +91,18 @@ def long_run(
     chart: Diagram | None = None,
     alarms: int = 300,
 ) -> LongRun:
-    """Under crews that follow `chart`, or else the fast rule, watched at `alarms` a round.
+    """The steady state under crews that follow `chart`, or else the fast rule (`Suspect`).
 
-    On a large network with no chart, they are taken to mend the whole stage that is open. If a
-    time limit leaves too little time to watch the fast rule, they follow the fallback instead.
+    They are watched at `alarms` alarms in each round. On a large network with no chart, they are
+    taken to mend the whole stage that is open. If a time limit leaves too little time to watch the
+    fast rule, they follow the fallback plan instead.
     """
     balance = _Balance(problem, parts, settings)
     if balance.is_free.any():
         balance.settle()
         if chart:
             _watch(balance, problem, alarms, chart)
-        elif problem.size <= LARGE:
+        elif problem.size <= LARGE_NETWORK:
             with time_share(WATCHING_SHARE):
                 finished = until_cutoff(partial(_watch, balance, problem, alarms))
             if not finished:
@@ -94,20 +111,26 @@ def long_run(
                 plain = first_plan(problem.under(alarm_at(balance.odds, balance.rates)))
                 _watch(balance, problem, alarms, plain.diagram, deduces=False)
     balance.measure()
-    durations = [(action.duration or 0, action.verb == "test") for action in problem.actions]
-    access = *problem.access.setups.values(), *problem.access.routes
-    visit = settings.travel + max(durations)[0] + sum(time for time, tests in durations if tests)
+    visit = _longest_visit(problem, settings.travel)
     problem = problem.under(alarm_at(balance.odds, balance.rates))
     outage_rate = float(balance.triggers.sum())
     problem.alarm_rate = outage_rate * _share_for_crews(problem)
     return LongRun(
         problem,
-        balance.is_open,
-        balance.triggers + balance.beside,
-        outage_rate,
-        float(balance.rates @ (1 - balance.is_open)),
-        visit + sum(each.duration or 0 for each in access),
+        is_open=balance.is_open,
+        causes=balance.triggers + balance.beside,
+        outage_rate=outage_rate,
+        failure_rate=float(balance.rates @ (1 - balance.is_open)),
+        visit=visit,
     )
+
+
+def _longest_visit(problem: RestoreProblem, travel: float) -> float:
+    """The time for the travel, the longest action, and every test, set-up and route once."""
+    longest = max(action.duration or 0 for action in problem.actions)
+    tests = sum(action.duration or 0 for action in problem.actions if action.verb == "test")
+    access = *problem.access.setups.values(), *problem.access.routes
+    return travel + longest + tests + sum(each.duration or 0 for each in access)
 
 
 def _share_for_crews(problem: RestoreProblem) -> float:
@@ -132,120 +155,190 @@ def _watch(
     """Watch crews at some alarms and settle the odds, over again until those hardly move."""
     operations = operations_of(problem, 0)
     written = Troubleshooting(problem, operations, chart, deduces) if chart else None
-    for seed in range(_ROUNDS):
-        before, now = balance.is_open, problem.under(alarm_at(balance.odds, balance.rates))
-        book = written or Troubleshooting(now, operations, Suspect(now).at_first_sight)
-        balance.watch(book, now.draw(np.random.default_rng(seed), alarms))
+    for seed in range(_MOST_WATCHING_ROUNDS):
+        before = balance.is_open
+        posed = problem.under(alarm_at(balance.odds, balance.rates))
+        playbook = written or Troubleshooting(posed, operations, Suspect(posed).at_first_sight)
+        balance.watch(playbook, posed.draw(np.random.default_rng(seed), alarms))
         balance.settle()
-        if np.abs(before - balance.is_open).sum() <= 0.02 * before.sum():
+        if np.abs(before - balance.is_open).sum() <= _SETTLED_CHANGE * before.sum():
             break
 
 
 class _Balance:
-    """All flows are for each unit of time in which the circuit is closed."""
+    """The flows of each switch into and out of the open state, and the odds that balance them.
+
+    All flows are for each unit of time in which the circuit is closed.
+    """
 
     def __init__(self, problem: RestoreProblem, parts: Sequence[Part], settings: Settings) -> None:
+        size = len(parts)
         self.network = network = problem.network
-        self.opens = Structure(network.formula, network.names)
-        self.stage_of = np.unique(problem.inference.stage_of, return_inverse=True)[1]
+        self.opens = StructureFunction(network.formula, network.names)
+        _, self.stage_of = np.unique(problem.inference.stage_of, return_inverse=True)
         self.rates, self.odds = np.array([_rate_and_odds(part, settings) for part in parts]).T
         self.odds[vital_switches(network)] = LEAST_ODDS
         self.is_free = depends_on_crews(problem, parts)
         """The switches whose odds are to be found."""
-        self.every = settings.inspect_every
+        self.interval = settings.inspect_every
         self.finds = np.array([part.testable * (1 - part.miss) for part in parts])
-        self.mended = np.array([[1.0], [1.0], [0.0]]).repeat(len(parts), axis=1)
-        """The chance that an incident mends each switch's fault, in each of its three roles."""
-        self._counts = np.zeros((2, 3, len(parts)))
-        self.is_open, self.triggers, self.beside, self.elsewhere = np.zeros((4, len(parts)))
+        """The chance that one inspection finds each switch's fault."""
+        self.mended = np.array([[1.0], [1.0], [0.0]]).repeat(size, axis=1)
+        """The chance that an incident mends a fault, by role and switch. At first, crews are taken
+        to mend the open stage and nothing else."""
+        self._met = np.zeros((3, size))
+        self._met_and_mended = np.zeros((3, size))
+        """The weighted counts from which `mended` is estimated."""
+        self.is_open = np.zeros(size)
+        """Each switch's chance of being open, given that the circuit is closed."""
+        self.triggers = np.zeros(size)
+        self.beside = np.zeros(size)
+        self.elsewhere = np.zeros(size)
+        """These three are the rates of the alarms at which each switch has that role."""
 
     def measure(self) -> bool:
-        """The flows of alarms that each switch sets off, and that find it open already."""
-        p, q, rates = 1 / (1 + self.odds), self.odds / (1 + self.odds), self.rates
-        closed, _, slopes = self.network.with_figures(Figures(p, q, self.network.costs)).odds
-        if closed < 1e-280:
+        """Set `is_open` and the rates of the roles. False if the circuit is all but never closed.
+
+        Let P be the chance that the circuit is closed, Bᵢ = ∂P/∂pᵢ Birnbaum's importance, and λᵢ
+        the failure rate. Then
+
+            is_openᵢ = qᵢ (1 − pᵢ Bᵢ / P)
+            triggersᵢ = λᵢ pᵢ Bᵢ / P
+            lurkingᵢ = qᵢ (Σⱼ triggersⱼ − triggersᵢ + pᵢ B′ᵢ / P)
+
+        Here lurkingᵢ is the rate of the alarms that find i open already, and B′ᵢ is the rate of
+        change of Bᵢ as every pⱼ falls at λⱼ pⱼ. One finite difference gives all the B′ᵢ.
+        """
+        network, rates = self.network, self.rates
+        p = 1 / (1 + self.odds)
+        q = self.odds / (1 + self.odds)
+        closed, _, birnbaum = network.with_figures(Figures(p, q, network.costs)).odds
+        if closed < 1e-280:  # too near underflow to divide by
             return False
-        moment = 1e-7 / rates.sum()
-        later = Figures(p - rates * p * moment, q + rates * p * moment, self.network.costs)
-        drift = (self.network.with_figures(later).odds.birnbaum - slopes) / moment / closed
-        self.is_open = (q * (1 - p * slopes / closed)).clip(0, 1)
-        self.triggers = rates * p * slopes / closed
+        moment = 1e-7 / rates.sum()  # the step of the finite difference
+        later = Figures(p - rates * p * moment, q + rates * p * moment, network.costs)
+        drift = (network.with_figures(later).odds.birnbaum - birnbaum) / moment / closed
+        self.is_open = (q * (1 - p * birnbaum / closed)).clip(0, 1)
+        self.triggers = rates * p * birnbaum / closed
         lurking = q * (self.triggers.sum() - self.triggers + p * drift)
-        others = self.triggers.sum() - np.bincount(self.stage_of, self.triggers)[self.stage_of]
-        self.elsewhere = self.is_open * others.clip(min=0)
+        # Stages are independent, so another stage's alarms meet a fault at its usual chance.
+        in_own_stage = np.bincount(self.stage_of, self.triggers)[self.stage_of]
+        in_other_stages = self.triggers.sum() - in_own_stage
+        self.elsewhere = self.is_open * in_other_stages.clip(min=0)
         self.beside = (lurking - self.elsewhere).clip(min=0)
         return True
 
     def settle(self) -> None:
-        """Move each switch's odds towards its balance, by shorter steps once they overshoot."""
-        paces, last, sound = np.ones(len(self.odds)), np.zeros(len(self.odds)), self.odds
-        for _ in range(_SWEEPS):
+        """Find the odds at which faults arise as fast as they are cleared.
+
+        Each sweep multiplies a switch's odds by (arising / cleared) ** damping. The damping halves
+        when the step changes sign, and otherwise grows back towards 1. If the odds do not converge,
+        the last that could be measured stand.
+        """
+        damping = np.ones(len(self.odds))
+        last_step = np.zeros(len(self.odds))
+        measured = self.odds
+        for _ in range(_MOST_SWEEPS):
             if not self.measure():
                 break
-            sound = self.odds
-            cleared = self.beside * self.mended[_BESIDE] + self.elsewhere * self.mended[_ELSEWHERE]
-            arising = self.rates * (1 - self.is_open) - self.triggers * self.mended[_TRIGGER]
-            cleared += self.is_open * self._inspection_rates(cleared)
-            tiny = self.rates * LEAST_ODDS**2 + 1e-300
-            step = (
-                np.log((arising.clip(min=0) + tiny) / (cleared + tiny)).clip(-3, 3) * self.is_free
-            )
-            paces = np.where(step * last < 0, paces / 2, np.minimum(paces * 1.2, 1))
-            self.odds, last = (sound * np.exp(paces * step)).clip(LEAST_ODDS, MOST_ODDS), step
-            if np.allclose(self.odds, sound, rtol=1e-5, atol=0):
+            measured = self.odds
+            step = self._imbalance()
+            has_overshot = step * last_step < 0
+            damping = np.where(has_overshot, damping / 2, np.minimum(damping * 1.2, 1))
+            self.odds = (measured * np.exp(damping * step)).clip(LEAST_ODDS, MOST_ODDS)
+            last_step = step
+            if np.allclose(self.odds, measured, rtol=1e-5, atol=0):
                 return
-        self.odds = sound
+        self.odds = measured
+
+    def _imbalance(self) -> Floats:
+        """ln(arising / cleared) for each free switch, kept within ±3 so that no step is wild."""
+        # A fault that sets off an alarm, and is mended there, never lies hidden.
+        arising = self.rates * (1 - self.is_open) - self.triggers * self.mended[_TRIGGER]
+        cleared = self.beside * self.mended[_BESIDE] + self.elsewhere * self.mended[_ELSEWHERE]
+        cleared += self.is_open * self._inspection_rates(cleared)
+        tiny = self.rates * LEAST_ODDS**2 + 1e-300  # keeps the ratio finite and above 0
+        return np.log((arising.clip(min=0) + tiny) / (cleared + tiny)).clip(-3, 3) * self.is_free
 
     def _inspection_rates(self, cleared: Floats) -> Floats | float:
-        """The steady rate of clearing that would leave a switch open as much as inspections do."""
-        if self.every is None:
+        """The steady rate of clearing that would leave a switch open as much as inspections do.
+
+        `cleared` is the flow that incidents clear. Let x be the interval times the sum of a
+        switch's rates of failing and of being cleared so. The first inspection comes after
+        w = 1 / (1 − exp(−x)) − 1 / x of an interval, which is from ½ to 1. If each finds the fault
+        with chance f, the whole wait is w + (1 − f) / f intervals. The rate is 1 over that wait.
+        """
+        if self.interval is None:
             return 0.0
         turnover = self.rates + cleared / self.is_open.clip(min=1e-300)
-        x = (turnover * self.every).clip(1e-4, 1e4)
+        x = (turnover * self.interval).clip(1e-4, 1e4)  # beyond these, w is at its limits
         wait = 1 / -np.expm1(-x) - 1 / x
-        return self.finds / (self.every * (wait * self.finds + 1 - self.finds))
+        return self.finds / (self.interval * (wait * self.finds + 1 - self.finds))
 
-    def watch(self, book: Troubleshooting, worlds: Worlds) -> None:
-        """Learn from some incidents what the crews mend."""
+    def watch(self, playbook: Troubleshooting, worlds: Worlds) -> None:
+        """Estimate `mended` by following `playbook` through the incidents in `worlds`."""
         size = len(self.odds)
-        self._counts /= 2  # the earlier rounds steady it
-        met, mended = self._counts
+        # Earlier rounds count half, which steadies the estimate.
+        self._met /= 2
+        self._met_and_mended /= 2
         for world in worlds:
             is_mended = np.zeros(size, np.bool_)
-            is_mended[_mended_in(book, world)] = True
-            is_open = world[:size] == 0
-            faults = bits(np.flatnonzero(is_open))
-            cures = [at for at in members(faults) if not self.opens[faults ^ 1 << at]]
-            triggered = np.zeros(size)
-            triggered[cures] = (self.rates / self.odds)[cures]
-            triggered /= triggered.sum() or 1
-            is_near = self.stage_of == self.stage_of[triggered.argmax()]
-            roles = np.array((triggered, is_open * is_near - triggered, is_open & ~is_near))
-            met += roles
-            mended += roles * is_mended
-        # A switch that was hardly met keeps what was believed of it.
-        self.mended = (mended + 1e-6 * self.mended) / (met + 1e-6)
+            is_mended[_mended_in(playbook, world)] = True
+            roles = self._roles(world[:size] == 0)
+            self._met += roles
+            self._met_and_mended += roles * is_mended
+        prior_weight = 1e-6  # so a switch that was never met keeps what was believed of it
+        mended = self._met_and_mended + prior_weight * self.mended
+        self.mended = mended / (self._met + prior_weight)
+
+    def _roles(self, is_open: Bools) -> Floats:
+        """The chance that each switch has each role, at an alarm with these switches open.
+
+        Only a critical fault can have set the alarm off. By Bayes' rule, its chance of having done
+        so is in proportion to λ p / q.
+        """
+        faults = bits(np.flatnonzero(is_open))
+        critical = [at for at in members(faults) if not self.opens[faults ^ 1 << at]]
+        triggered = np.zeros(len(is_open))
+        triggered[critical] = (self.rates / self.odds)[critical]
+        triggered /= triggered.sum() or 1
+        in_open_stage = self.stage_of == self.stage_of[triggered.argmax()]
+        return np.array((triggered, is_open * in_open_stage - triggered, is_open & ~in_open_stage))
 
 
-def _mended_in(book: Troubleshooting, world: Worlds) -> list[int]:
-    """The switches that a crew leaves closed, if they were open."""
-    observe, switches = book.problem.observer(world), list[int]()
-    following = step = book.first
-    while following:
-        step, operation = following, following.operation
+def _mended_in(playbook: Troubleshooting, world: Worlds) -> list[int]:
+    """The switches that a crew leaves closed after this incident, if they were open.
+
+    They are those that it repairs, and those that it finds open by a sure test or by deduction.
+    """
+    observe = playbook.problem.observer(world)
+    switches: list[int] = []
+    last = None
+    step = playbook.first
+    while step:
+        operation = step.operation
         switches += operation.switches
         if operation.shows and operation.is_sure_test:
             switches.append(operation.number)
-        following = book.after(step, observe(step.position[1], operation.number))
-    return switches + members(book.faults_left(step)) if step else []
+        _, state = step.position
+        last = step
+        step = playbook.after(step, observe(state, operation.number))
+    if last:
+        switches += members(playbook.faults_left(last))
+    return switches
 
 
 def _rate_and_odds(part: Part, settings: Settings) -> tuple[float, float]:
+    """A switch's failure rate and its odds q : p, which for a hidden switch are a first guess.
+
+    The odds of any other are its mean time open over its mean time closed.
+    """
     if part.mtbf is None:
         p, q = part.chances()
         odds = min(q / (p or 1e-300), MOST_ODDS)
-        return odds / part.mttr if part.mttr else 0, odds
+        rate = odds / part.mttr if part.mttr else 0
+        return rate, odds
     if part.on_failure == "hidden":
-        return 1 / part.mtbf, 1e-3
+        return 1 / part.mtbf, _FIRST_HIDDEN_ODDS
     wait = settings.travel + settings.mean_wait if part.on_failure == "alarm" else 0
     return 1 / part.mtbf, (wait + (part.mttr or 0)) / part.mtbf

@@ -1,4 +1,9 @@
-"""A plan as a crew follows it. Each step is worked out once, and serves every later incident."""
+"""A plan as a crew follows it: a state machine that is built lazily, and memoised.
+
+A `CrewStep` is one action at one position of the plan, with the journeys and set-ups (chores) that
+the crew needs first. A `Stretch` sums a run of steps whose outcomes follow from the faults alone.
+Each is worked out once, and serves every later incident.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence, Set
@@ -13,172 +18,240 @@ from ...strategies.diagram import Diagram
 from ...strategies.policy import Policy
 from ...strategies.problems.access import Chore, Place
 from ...strategies.restore import RestoreProblem
-from .structure import Structure, bits
+from .structure import StructureFunction, bits
 
-_MOST_STEPS, _MOST_STRETCHES = 200_000, 60_000
-"""That are kept at once."""
+_MOST_REMEMBERED_STEPS = 200_000
+_MOST_REMEMBERED_STRETCHES = 60_000
 
-LARGE = 64
-"""Switches past which it is too slow to work out all that a crew knows at each step."""
+LARGE_NETWORK = 64
+"""With more switches than this, it is too slow to work out all that a crew knows at each step."""
 
 
 @dataclass(frozen=True, slots=True)
 class Operation:
-    """An action, and the switches that it reads or mends."""
+    """One of the problem's actions, with the switches that it reads or mends looked up."""
 
     number: int
+    """The action's number in the problem."""
     action: Action
     switches: list[int]
-    section: Structure | None
+    """The switches that it mends."""
+    section: StructureFunction | None
+    """What it reads, if it is the test of a section."""
     shows: int
-    """The switch that it is the own test of, as a bit."""
+    """What it reads, if it is a switch's own test: the set of that one switch. Otherwise 0."""
     is_sure_test: bool
+    """Whether it is a test that never errs."""
     is_sure: bool
-    """A sure test or a replacement: where it leads depends on the faults alone."""
+    """Whether it is a sure test or a replacement, whose outcome depends on the faults alone."""
     is_effort: bool
-    """False for a glance at an alarm."""
+    """False for a glance at an alarm, which is neither counted as a test nor logged."""
 
     def reads_closed(self, faults: int) -> bool:
-        return not (faults & self.shows if self.section is None else self.section[faults])
+        """What this test reads under `faults`, if it does not err."""
+        if self.section is None:
+            return not faults & self.shows
+        return not self.section[faults]
+
+
+def replacement_of(problem: RestoreProblem, switch: int) -> int:
+    """The number of the action that replaces a switch. The action `switch` is its own test."""
+    return problem.size + switch
 
 
 def operations_of(problem: RestoreProblem, monitored: int) -> list[Operation]:
+    """One for each action. `monitored` is the set of switches that raise their own alarm."""
     names = problem.network.names
     numbers = {name: at for at, name in enumerate(names)}
 
     def operation(number: int, action: Action) -> Operation:
         shows = 1 << number if number < len(names) else 0
-        section = Structure(parse_formula(action.checks), names) if action.checks else None
-        mends = [numbers[name] for name in action.mends if name in numbers]
+        section = StructureFunction(parse_formula(action.checks), names) if action.checks else None
         is_sure_test = action.verb == "test" and not action.errs
-        kinds = is_sure_test, is_sure_test or action.verb == "replace", not shows & monitored
-        return Operation(number, action, mends, section, shows, *kinds)
+        return Operation(
+            number,
+            action,
+            switches=[numbers[name] for name in action.mends if name in numbers],
+            section=section,
+            shows=shows,
+            is_sure_test=is_sure_test,
+            is_sure=is_sure_test or action.verb == "replace",
+            is_effort=not shows & monitored,
+        )
 
     return [operation(number, action) for number, action in enumerate(problem.actions)]
 
 
 @dataclass(slots=True, eq=False)
-class Move:
+class CrewStep:
+    """One action of a plan, for a crew that comes to it from one place."""
+
     position: Any
-    """Where it stands in its plan."""
+    """Where the step stands in its plan. Each kind of `Playbook` says what a position is."""
     operation: Operation
     chores: list[Chore]
+    """The journeys and set-ups that come before the action."""
     place: Place
     """Where the chores leave the crew."""
     access: float
+    """The cost of the chores."""
     time: float
-    """Of the chores, and of a test."""
-    following: dict[int, "Move | None"] = field(default_factory=dict)
+    """The duration of the chores, and of the action if that is a test."""
+    following: dict[int, "CrewStep | None"] = field(default_factory=dict)
+    """The memo of `Playbook.after`, by outcome."""
     faults_left: int | None = None
+    """The memo of `Playbook.faults_left`."""
 
 
 class Stretch(NamedTuple):
-    """Some sure steps in a row, as they go while no switch fails or recovers."""
+    """The totals of some sure steps in a row, as they go while no switch fails or recovers."""
 
     tests: int
     test_cost: float
     parts: float
+    """The cost of the replacements."""
     access: float
+    """The cost of the chores."""
     time: float
-    """Replacements apart, whose times are drawn."""
+    """The duration of the tests and chores. That of each replacement is drawn, and comes on top."""
     replaced: list[tuple[int, float]]
-    """Each switch, with as much of `time` as comes before it."""
-    left: int
-    found: int
-    """The faults at the end, and those that the crew then knows of, by test or by deduction."""
+    """Each switch that is replaced, with as much of `time` as comes before its replacement."""
+    faults_after: int
+    """The faults at the end."""
+    known_faults: int
+    """The faults at the end that the crew has found, by test or by deduction."""
     place: Place
-    following: Move | None
+    """Where the crew is at the end."""
+    following: CrewStep | None
+    """The next step, if the plan goes on."""
 
 
 class Playbook(ABC):
+    """A plan's steps. A subclass says which action stands at a position, and what follows it."""
+
     def __init__(
         self, problem: RestoreProblem, operations: Sequence[Operation], start: Hashable, size: int
     ) -> None:
-        """Sure tests that go on for more than `size` steps are going in circles."""
+        """`start` is the first position. More than `size` sure tests in a row must be a loop."""
+        self.problem = problem
+        self.start = start
+        self._operations = operations
         self._size = size
-        self.problem, self._operations, self.start = problem, operations, start
-        self._steps: dict[tuple[Hashable, Place], Move] = {}
-        self._stretches: dict[tuple[Move, int], Stretch] = {}
+        self._steps: dict[tuple[Hashable, Place], CrewStep] = {}
+        self._stretches: dict[tuple[CrewStep, int], Stretch] = {}
 
     @abstractmethod
     def _action_at(self, position: Any) -> int: ...
 
     @abstractmethod
-    def _position_after(self, step: Move, outcome: int) -> Hashable | None:
+    def _position_after(self, step: CrewStep, outcome: int) -> Hashable | None:
         """None at the end of the plan, and where the outcome contradicts what is known."""
 
     @cached_property
-    def first(self) -> Move | None:
-        """For a crew that comes from its base."""
+    def first(self) -> CrewStep | None:
+        """The first step, for a crew that comes from its base."""
         return self.step_at(self.start, self.problem.access.start)
 
-    def faults_left(self, step: Move) -> int:
+    def faults_left(self, step: CrewStep) -> int:
         """The switches that must be open if the repair at `step` closes the circuit."""
         return 0
 
-    def step_at(self, position: Hashable | None, place: Place) -> Move | None:
+    def step_at(self, position: Hashable | None, place: Place) -> CrewStep | None:
+        """The step at `position` for a crew that is at `place`. None past the end of the plan."""
         step = self._steps.get((position, place))
         if step is None and position is not None:
-            if len(self._steps) >= _MOST_STEPS:
-                self._steps, self._stretches = {}, {}
-                vars(self).pop("first", None)
-            operation = self._operations[self._action_at(position)]
-            chores = self.problem.access.chores(place, action := operation.action)
-            time = sum(chore.duration for chore in chores)
-            time += (action.duration or 0) * (action.verb == "test")
-            figures = place.after(chores), sum(chore.cost for chore in chores), time
-            step = self._steps[position, place] = Move(position, operation, chores, *figures)
+            if len(self._steps) >= _MOST_REMEMBERED_STEPS:
+                self._forget()
+            step = self._steps[position, place] = self._new_step(position, place)
         return step
 
-    def after(self, step: Move, outcome: int) -> Move | None:
+    def _forget(self) -> None:
+        self._steps = {}
+        self._stretches = {}
+        vars(self).pop("first", None)  # it would keep every step that follows it alive
+
+    def _new_step(self, position: Hashable, place: Place) -> CrewStep:
+        operation = self._operations[self._action_at(position)]
+        action = operation.action
+        chores = self.problem.access.chores(place, action)
+        time = sum(chore.duration for chore in chores)
+        if action.verb == "test":
+            time += action.duration or 0
+        cost = sum(chore.cost for chore in chores)
+        return CrewStep(position, operation, chores, place.after(chores), cost, time)
+
+    def after(self, step: CrewStep, outcome: int) -> CrewStep | None:
+        """The next step. The outcome of a repair is whether the circuit is then closed."""
         if outcome not in step.following:
             step.following[outcome] = self.step_at(self._position_after(step, outcome), step.place)
         return step.following[outcome]
 
-    def stretch(self, first: Move, faults: int, opens: Structure, ageing: Set[int]) -> Stretch:
-        """It ends as the circuit closes, and as an `ageing` switch starts a new life."""
-        if stretch := self._stretches.get(key := (first, faults)):
+    def stretch(
+        self, first: CrewStep, faults: int, opens: StructureFunction, ageing: Set[int]
+    ) -> Stretch:
+        """The longest run of sure steps from `first` on, under `faults`.
+
+        It ends before a step that is not sure, and before a second replacement of one switch. It
+        ends after a replacement that closes the circuit, and after the replacement of an `ageing`
+        switch, whose new life may be over before the next step is.
+        """
+        key = first, faults
+        if stretch := self._stretches.get(key):
             return stretch
-        step, place, replaced, was_open = first, first.place, dict[int, float](), opens[faults]
-        tests, found, test_cost, parts, access, time = 0, 0, 0.0, 0.0, 0.0, 0.0
+        step, place = first, first.place
+        was_open = opens[faults]
+        replaced: dict[int, float] = {}
+        tests = known = 0
+        test_cost = parts = access = time = 0.0
         for _ in range(self._size + 1):
-            if step is None or not (operation := step.operation).is_sure:
+            if step is None:
+                break
+            operation = step.operation
+            if not operation.is_sure:
                 break
             if not operation.is_sure_test and operation.switches[0] in replaced:
                 break
-            place, access, time = step.place, access + step.access, time + step.time
+            place = step.place
+            access += step.access
+            time += step.time
             if operation.is_sure_test:
                 tests += operation.is_effort
                 test_cost += operation.action.cost
-                found |= (shown := operation.shows & faults)
+                shown = operation.shows & faults
+                known |= shown
+                # `reads_closed` and the memo of `after` are written out, as this loop is hot.
                 outcome = not (shown if operation.section is None else operation.section[faults])
                 step = step.following.get(outcome) or self.after(step, outcome)
                 continue
-            replaced[switch := operation.switches[0]] = time
-            parts, faults = parts + operation.action.cost, faults & ~(1 << switch)
-            found &= ~(1 << switch)
+            switch = operation.switches[0]
+            replaced[switch] = time
+            parts += operation.action.cost
+            faults &= ~(1 << switch)
+            known &= ~(1 << switch)
             if was_open and not opens[faults]:
-                found |= self.faults_left(step)
+                known |= self.faults_left(step)
                 step = None
                 break
             step = self.after(step, not was_open)
             if switch in ageing:
                 break
         else:
-            step = step if replaced else None
-        if len(self._stretches) >= _MOST_STRETCHES:
+            if not replaced:  # the tests go round in a circle, so the crew gives the plan up
+                step = None
+        if len(self._stretches) >= _MOST_REMEMBERED_STRETCHES:
             self._stretches = {}
-        costs = test_cost, parts, access
-        stretch = Stretch(tests, *costs, time, [*replaced.items()], faults, found, place, step)
-        self._stretches[key] = stretch
+        stretch = self._stretches[key] = Stretch(
+            tests, test_cost, parts, access, time, [*replaced.items()], faults, known, place, step
+        )
         return stretch
 
 
 class Troubleshooting(Playbook):
-    """A strategy's flowchart, or else its policy. A position is a node and a state.
+    """A strategy's flowchart, or else its policy.
 
-    On a large network, or without `deduces`, a flowchart keeps its first state: crews deduce only
-    what the cure implies.
+    A position is a node of the flowchart (always 0 for a policy) and the problem's state, which is
+    what the crew knows. On a large network, or without `deduces`, a flowchart keeps its first state
+    throughout. The crew then deduces only what follows from the repair that closes the circuit.
     """
 
     def __init__(
@@ -191,50 +264,59 @@ class Troubleshooting(Playbook):
         size = len(guide) if isinstance(guide, Diagram) else len(operations)
         super().__init__(problem, operations, (0, problem.start), size)
         self._guide = guide
-        self._deduces = deduces and problem.size <= LARGE
+        self._deduces = deduces and problem.size <= LARGE_NETWORK
 
     def _action_at(self, position: Any) -> int:
-        (node, state), guide = position, self._guide
+        node, state = position
+        guide = self._guide
         return int(guide.tests[node] if isinstance(guide, Diagram) else guide(state))
 
-    def _position_after(self, step: Move, outcome: int) -> Hashable | None:
-        (node, state), guide = step.position, self._guide
-        if isinstance(guide, Diagram) and not self._deduces:
-            node = int(guide.children[node, int(outcome)])
-            is_over = outcome == CLOSED and step.operation.action.verb != "test"
-            return None if node < 0 or is_over else (node, state)
+    def _position_after(self, step: CrewStep, outcome: int) -> Hashable | None:
+        node, state = step.position
+        is_test = step.operation.action.verb == "test"
+        is_flowchart = False
+        if isinstance(self._guide, Diagram):
+            is_flowchart = True
+            node = int(self._guide.children[node, int(outcome)])  # negative at an ending
+        if is_flowchart and not self._deduces:
+            is_restored = outcome == CLOSED and not is_test
+            return None if node < 0 or is_restored else (node, state)
         after = self.problem.after(state, step.operation.number, int(outcome))
-        if isinstance(guide, Diagram):
-            node = int(guide.children[node, int(outcome)])
-            if after is None and step.operation.action.verb == "test":
-                after = state  # a written procedure may test what `essence` has forgotten
+        if is_flowchart and after is None and is_test:
+            after = state  # a written procedure may test what `essence` has forgotten
         if node < 0 or after is None or self.problem.verdict(after):
             return None
         return node, self.problem.essence(after)
 
-    def faults_left(self, step: Move) -> int:
+    def faults_left(self, step: CrewStep) -> int:
         if step.faults_left is None:
-            step.faults_left = bits(
-                self.problem.faults_left(step.position[1], step.operation.number)
-            )
+            _, state = step.position
+            step.faults_left = bits(self.problem.faults_left(state, step.operation.number))
         return step.faults_left
 
 
-class Checklist(Playbook):
-    """Test some switches in turn, and replace each that reads open or has no test."""
+class SwitchBySwitch(Playbook):
+    """Test some switches in turn, and replace each that reads open or has no test.
+
+    A position is an index into `switches`, and whether that switch has just read open.
+    """
 
     def __init__(
         self, problem: RestoreProblem, operations: Sequence[Operation], switches: list[int]
     ) -> None:
         self._switches = switches
-        super().__init__(problem, operations, (0, False) if switches else None, 2 * len(switches))
+        start = (0, False) if switches else None
+        super().__init__(problem, operations, start, size=2 * len(switches))
 
     def _action_at(self, position: Any) -> int:
-        switch, replaces = self._switches[position[0]], position[1]
-        return switch + self.problem.size * (replaces or switch in self.problem.barred)
+        index, has_read_open = position
+        switch = self._switches[index]
+        if has_read_open or switch in self.problem.barred:
+            return replacement_of(self.problem, switch)
+        return switch
 
-    def _position_after(self, step: Move, outcome: int) -> Hashable | None:
-        at = step.position[0]
+    def _position_after(self, step: CrewStep, outcome: int) -> Hashable | None:
+        index, _ = step.position
         if step.operation.shows and outcome != CLOSED:
-            return at, True
-        return (at + 1, False) if at + 1 < len(self._switches) else None
+            return index, True
+        return (index + 1, False) if index + 1 < len(self._switches) else None

@@ -1,96 +1,153 @@
-"""Setting up the restore job. Its size follows from the scenario alone, whatever strategies run."""
+"""Setting up a simulation of the restore job: its size, its limits and its entrants' plans.
 
-from collections.abc import Callable
+Its size follows from the scenario alone, whichever strategies take part.
+"""
+
+from functools import partial
 from math import ceil
 
 from ...networks.errors import InputError, LimitError, some_of
 from ...networks.problem import Problem
-from ..experiment import MOST_WORK, Experiment
+from ..experiment import MOST_RUN_WORK, Experiment, OnProgress
 from ..lineup import Entrant, Roster, lineup
-from ..scenario import Scenario
-from ..settings import Settings
-from .afresh import AfreshJob
+from ..scenario_data import ScenarioData
+from .afresh import AfreshExperiment
+from .experiment import RestoreExperiment
 from .incident import in_truth, is_drawn_afresh, long_run_of, restore_problem
-from .job import RestoreJob
 from .long_run import long_run
-from .pace import USUAL_WORK, Pace
+from .repricing import repriced
+from .run_length import RunLength
+from .tuning import DEFAULT_RESTORE_TUNING, RestoreSizingTuning
 
-MOST_SWITCHES = 200_000
-"""In all circuits together."""
+MOST_SIMULATED_SWITCHES = 200_000
+"""The limit on the switches of all circuits together."""
 
-_OF_CLOCKS = "horizon", "warm_up", "crews", "working_hours", "working_days", "common_causes"
+_CLOCK_RESOLUTION = 1e-13
+"""The least share of a history's length that a visit may take, for floats to measure it."""
 
-Report = Callable[[float, str], None]
+_TIME_KEYS = "horizon", "warm_up", "crews", "working_hours", "working_days", "common_causes"
+"""The settings that mean nothing where each incident is drawn afresh."""
 
 
-def restore_job(
-    scenario: Scenario, strategies: Roster, incidents: int | None, seed: int, report: Report
+def restore_experiment(
+    scenario: ScenarioData,
+    roster: Roster,
+    incidents: int | None,
+    seed: int,
+    report: OnProgress,
+    tuning: RestoreSizingTuning = DEFAULT_RESTORE_TUNING,
 ) -> Experiment:
-    settings, size = scenario.settings, len(scenario.parts)
+    """Size the run and make the plans. `incidents`, if given, replaces the horizon."""
+    settings = scenario.settings
     replications = min(settings.replications, incidents or settings.replications)
     if is_drawn_afresh(scenario):
-        return _afresh_job(scenario, strategies, incidents, seed, replications, report)
-    if size * settings.circuits > MOST_SWITCHES:
-        raise LimitError(f"the restore job takes {MOST_SWITCHES:,} switches in all; use fewer")
+        return _afresh_experiment(scenario, roster, incidents, seed, replications, report, tuning)
+    if len(scenario.parts) * settings.circuits > MOST_SIMULATED_SWITCHES:
+        raise LimitError(
+            f"the restore job takes {MOST_SIMULATED_SWITCHES:,} switches in all; use fewer"
+        )
     stated = long_run_of(scenario)
     truth = long_run_of(in_truth(scenario)) if scenario.is_misjudged else stated
-    pace = Pace(scenario, truth)
-    horizon, pooled, notes = pace.sample(incidents, replications)
-    notes += pace.doubts(incidents or pooled * horizon * replications * pace.in_all)
-    work = pooled * pace.work(horizon)
-    if work * replications > MOST_WORK:
+    lengths = RunLength(scenario, truth, tuning)
+    horizon, pooled, notes = lengths.sample(incidents, replications)
+    notes += lengths.warnings(incidents or pooled * horizon * replications * lengths.incident_rate)
+    work = pooled * lengths.work(horizon)
+    _check_limits(work * replications, lengths.warm_up + lengths.settling + horizon, truth.visit)
+
+    entrants = lineup(scenario, stated.problem, roster, partial(repriced, scenario))
+    _make_plans(entrants, truth.problem, report)
+    parts = [part.in_truth() for part in scenario.parts]
+    rough_odds = {
+        each.name: long_run(
+            truth.problem, parts, settings, each.diagram, tuning.rough_alarms
+        ).is_open
+        for each in entrants
+        if lengths.is_cut_short and each.diagram
+    }
+    return RestoreExperiment(
+        scenario=scenario,
+        entrants=tuple(entrants),
+        seed=seed,
+        horizon=horizon,
+        replications=replications,
+        jobs=incidents,
+        work=work * len(entrants),
+        notes=notes,
+        truth=truth,
+        pooled=pooled,
+        warm_up=lengths.warm_up,
+        settling=lengths.settling,
+        rough_odds=rough_odds,
+    )
+
+
+def _check_limits(work: float, length: float, visit: float) -> None:
+    """Refuse too much `work`, and a history of a `length` beside which a `visit` rounds away."""
+    if work > MOST_RUN_WORK:
         raise LimitError(
             "this run would take days; shorten it, and write the horizon, mtbf and inspect_every "
             "in one time unit"
         )
-    if 0 < truth.visit < (length := pace.warm_up + pace.settling + horizon) * 1e-13:
+    if 0 < visit < length * _CLOCK_RESOLUTION:
         raise LimitError(
             f"in a history of length {length:.3g} the clock cannot resolve a repair; give a "
             "shorter horizon, and write mtbf and mttr in one time unit"
         )
-    entrants = _planned(lineup(scenario, stated.problem, strategies), truth.problem, report)
-    run = seed, horizon, replications, incidents, work * len(entrants), notes
-    parts = [part.in_truth() for part in scenario.parts]
-    odds = {
-        each.name: long_run(truth.problem, parts, settings, each.diagram, 250).is_open
-        for each in entrants
-        if pace.is_hurried and each.diagram
-    }
-    return RestoreJob(scenario, entrants, *run, truth, pooled, pace.warm_up, pace.settling, odds)
 
 
-def _planned(entrants: list[Entrant], truth: Problem, report: Report) -> tuple[Entrant, ...]:
+def _make_plans(entrants: list[Entrant], truth: Problem, report: OnProgress) -> None:
+    """Find each entrant's flowchart. A yardstick plans on `truth`."""
     for entrant in entrants:
-        entrant.problem = truth if entrant.rates == "true" else entrant.problem
+        if entrant.is_yardstick:
+            entrant.problem = truth
         entrant.check_fit()
     for done, entrant in enumerate(entrants):
         report(done / len(entrants), f"planning {entrant.name}")
         entrant.chart()
-    return tuple(entrants)
 
 
-def _afresh_job(
-    scenario: Scenario,
-    strategies: Roster,
+def _afresh_experiment(
+    scenario: ScenarioData,
+    roster: Roster,
     incidents: int | None,
     seed: int,
     replications: int,
-    report: Report,
-) -> AfreshJob:
-    settings, stated = scenario.settings, restore_problem(scenario)
+    report: OnProgress,
+    tuning: RestoreSizingTuning,
+) -> AfreshExperiment:
+    stated = restore_problem(scenario)
     truth = restore_problem(in_truth(scenario)) if scenario.is_misjudged else stated
-    entrants = lineup(scenario, stated, strategies)
-    for entrant in (entrant for entrant in entrants if entrant.rates == "learnt"):
-        raise InputError(f"{entrant.name} learns rates over the years; give every switch an mtbf")
-    each = 2 + len(stated.names) / 4
-    incidents = incidents or max(1000 * ceil(min(USUAL_WORK / each / 1000, 100)), replications)
-    if incidents * each > MOST_WORK:
+    entrants = lineup(scenario, stated, roster, partial(repriced, scenario))
+    for entrant in entrants:
+        if entrant.rates == "learnt":
+            raise InputError(
+                f"{entrant.name} learns rates over the years; give every switch an mtbf"
+            )
+    incident_work = 2 + len(stated.names) / 4  # rough microseconds
+    if not incidents:
+        affordable = min(tuning.usual_work / incident_work, tuning.most_afresh_incidents)
+        incidents = max(1000 * ceil(affordable / 1000), replications)  # in whole thousands
+    if incidents * incident_work > MOST_RUN_WORK:
         raise LimitError("this run would take days; ask for fewer incidents")
-    notes = "Each incident is drawn afresh, and none waits."
+    _make_plans(entrants, truth, report)
+    return AfreshExperiment(
+        scenario=scenario,
+        entrants=tuple(entrants),
+        seed=seed,
+        horizon=scenario.settings.year,
+        replications=replications,
+        jobs=incidents,
+        work=incidents / replications * incident_work * len(entrants),
+        notes=(_afresh_note(scenario),),
+        truth=truth,
+    )
+
+
+def _afresh_note(scenario: ScenarioData) -> str:
+    note = "Each incident is drawn afresh, and none waits."
     if scenario.parts:
-        notes += " For yearly figures, give every switch an mtbf."
-    if unused := [key for key in _OF_CLOCKS if getattr(settings, key) != getattr(Settings(), key)]:
-        notes += f" This run does not use {some_of(unused)}."
-    work = incidents / replications * each * len(entrants)
-    run = seed, settings.year, replications, incidents, work, (notes,)
-    return AfreshJob(scenario, _planned(entrants, truth, report), *run, truth)
+        note += " For yearly figures, give every switch an mtbf."
+    unused = scenario.settings.stated(_TIME_KEYS)
+    if unused:
+        note += f" This run does not use {some_of(unused)}."
+    return note

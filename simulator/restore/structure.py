@@ -1,19 +1,27 @@
-"""Whether a circuit or a section is open under a set of faults. Sets of switches are bits."""
+"""The structure function of reliability theory: whether a set of faults opens a circuit.
+
+Every gate is treated as a threshold gate, and keeps its surplus: the number of its closed inputs
+less the number that it needs. A gate is closed when its surplus is 0 or more, and a NOT gate when
+it is not. A new set of faults updates only the gates above the switches that changed.
+
+A set of switches is an integer, in which bit i stands for switch i.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
 
 from ...networks.formula import Formula, Gate, Operator
-
-_MOST_REMEMBERED = 50_000
+from .lazy_table import LazyTable
 
 
 def bits(switches: Iterable[int]) -> int:
+    """The set of these switches, as an integer."""
     return sum(1 << int(switch) for switch in set(switches))
 
 
 def members(switches: int) -> list[int]:
+    """The switches in a set, in ascending order."""
     found: list[int] = []
     while switches:
         found.append(switches.bit_length() - 1)
@@ -21,53 +29,61 @@ def members(switches: int) -> list[int]:
     return found[::-1]
 
 
-class Structure(dict[int, bool]):
-    """`structure[faults]` is true if they open it. Switch `i` is `names[i]`.
+class StructureFunction(LazyTable[bool]):
+    """`opens[faults]` is true if those faults open the formula. Switch `i` is `names[i]`.
 
-    Each gate counts its closed inputs, so a new set of faults costs only its difference from the
-    last one.
+    Gates are numbered as in the formula, inputs first. One more gate, the last, has the formula's
+    root as its only input, so that a formula of one switch needs no special case.
     """
 
     def __init__(self, formula: Formula, names: Sequence[str]) -> None:
         numbers = {name: at for at, name in enumerate(names)}
+        # A name of the formula that is not among `names` is None here, and stays closed.
         switches = [numbers.get(name) for name in formula.names]
         self._gates_of: dict[int | None, list[int]] = {}
         """The gates that switch `i`, or gate `~i`, is an input of."""
         self._surplus: list[int] = []
-        """Closed inputs, less those needed."""
-        self._switch_inputs, self._gate_inputs = list[int](), list[list[int]]()
+        """For each gate, its closed inputs less those that it needs, under `_faults`."""
+        self._switch_inputs: list[int] = []
+        """For each gate, the set of its inputs that are switches."""
+        self._gate_inputs: list[list[int]] = []
+        """For each gate, its inputs that are gates."""
         self._inverts = [gate.operator is Operator.NOT for gate in formula.gates] + [False]
-        gates = [(gate.inputs, _needed(gate)) for gate in formula.gates]
-        for gate, (inputs, needed) in enumerate((*gates, ((formula.root,), 1))):
-            closed = (
-                node >= 0 or (self._surplus[~node] >= 0) != self._inverts[~node] for node in inputs
-            )
-            self._surplus.append(sum(closed) - needed)
-            read = (switches[node] for node in inputs if node >= 0)
-            self._switch_inputs.append(bits(switch for switch in read if switch is not None))
-            self._gate_inputs.append([~node for node in inputs if node < 0])
-            for node in inputs:
-                self._gates_of.setdefault(switches[node] if node >= 0 else node, []).append(gate)
-        self._most_closed = self._most_closed_by_one()
-        self._read = bits(switch for switch in switches if switch is not None)
+        for gate in formula.gates:
+            self._add_gate(gate.inputs, _inputs_needed(gate), switches)
+        self._add_gate((formula.root,), 1, switches)
+        self._most_closed = self._most_closed_by_one_repair()
+        self._switches_read = bits(switch for switch in switches if switch is not None)
         self._faults = 0
 
-    def __missing__(self, faults: int) -> bool:
+    def _add_gate(self, inputs: Sequence[int], needed: int, switches: list[int | None]) -> None:
+        """Append a gate, as it stands with no faults. An input `~i` is the earlier gate `i`."""
+        gate = len(self._surplus)
+        own_switches = [switches[node] for node in inputs if node >= 0]
+        own_gates = [~node for node in inputs if node < 0]
+        closed_gates = sum((self._surplus[each] >= 0) != self._inverts[each] for each in own_gates)
+        self._surplus.append(len(own_switches) + closed_gates - needed)
+        self._switch_inputs.append(bits(each for each in own_switches if each is not None))
+        self._gate_inputs.append(own_gates)
+        for node in inputs:
+            self._gates_of.setdefault(switches[node] if node >= 0 else node, []).append(gate)
+
+    def _work_out(self, faults: int) -> bool:
         self._move_to(faults)
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        self[faults] = self._surplus[-1] < 0
-        return self[faults]
+        return self._surplus[-1] < 0
 
-    def cures(self, faults: int) -> int:
-        """The faults whose repair alone would close a circuit that is open, and has no NOT.
+    def critical(self, faults: int) -> int:
+        """The faults whose repair alone would close the circuit, which is open and has no NOT.
 
-        A repair closes an open gate if it closes as many of the gate's inputs as that lacks. So
-        only the open gates that the top depends on are looked at, inputs first.
+        An open gate lacks −surplus inputs. A fault is critical for the gate if it is critical for
+        at least that many of its open inputs. The sets are built from the inputs upwards.
         """
         self._move_to(faults)
-        surplus, top = self._surplus, len(self._surplus) - 1
-        open_inputs, pending = dict[int, list[int]](), [top]
+        surplus = self._surplus
+        top = len(surplus) - 1
+        # Walk down through the open gates that one repair might close.
+        open_inputs: dict[int, list[int]] = {}
+        pending = [top]
         while pending:
             gate = pending.pop()
             if gate not in open_inputs:
@@ -77,33 +93,39 @@ class Structure(dict[int, bool]):
                     if 0 < -surplus[each] <= self._most_closed[each]
                 ]
                 pending += open_inputs[gate]
-        cures: dict[int, int] = {}
+        critical: dict[int, int] = {}
         for gate in sorted(open_inputs):
             # A switch closes only itself, so all that are direct inputs can stand as one set.
-            sets = [faults & self._switch_inputs[gate], *map(cures.__getitem__, open_inputs[gate])]
-            cures[gate] = _in_at_least(-surplus[gate], sets)
-        return cures[top]
+            sets = [faults & self._switch_inputs[gate]]
+            sets += map(critical.__getitem__, open_inputs[gate])
+            critical[gate] = _in_at_least(-surplus[gate], sets)
+        return critical[top]
 
-    def _most_closed_by_one(self) -> list[int]:
-        """For each gate, a bound on the inputs that one repair closes. Only shared ones add."""
-        below, bounds = list[int](), list[int]()
+    def _most_closed_by_one_repair(self) -> list[int]:
+        """For each gate, an upper bound on the number of its inputs that one repair can close.
+
+        The bound is 1, plus 1 for each input gate that shares a switch with an earlier input.
+        """
+        switches_below: list[int] = []
+        bounds: list[int] = []
         for switches, gates in zip(self._switch_inputs, self._gate_inputs, strict=True):
             bound = 1
             for gate in gates:
-                bound += bool(switches & below[gate])
-                switches |= below[gate]
-            below.append(switches)
+                bound += bool(switches & switches_below[gate])
+                switches |= switches_below[gate]
+            switches_below.append(switches)
             bounds.append(bound)
         return bounds
 
     def _move_to(self, faults: int) -> None:
+        """Update the surpluses to `faults`. A change is +1 if a node closes, and −1 if it opens."""
         surplus, gates_of = self._surplus, self._gates_of
-        changed = members((faults ^ self._faults) & self._read)
+        changed = members((faults ^ self._faults) & self._switches_read)
         pending = [(switch, -1 if faults >> switch & 1 else 1) for switch in changed]
         for node, change in pending:
             for gate in gates_of.get(node, ()):
                 surplus[gate] += change
-                if surplus[gate] == (0 if change > 0 else -1):
+                if surplus[gate] == (0 if change > 0 else -1):  # it has crossed its threshold
                     pending.append((~gate, -change if self._inverts[gate] else change))
         self._faults = faults
 
@@ -112,7 +134,7 @@ def _in_at_least(count: int, sets: list[int]) -> int:
     """The members of at least `count` of these sets."""
     if count == 1:
         return reduce(or_, sets)
-    in_more_than = [0] * count
+    in_more_than = [0] * count  # entry k holds the members of more than k of the sets so far
     for each in sets:
         for times in range(count - 1, 0, -1):
             in_more_than[times] |= in_more_than[times - 1] & each
@@ -120,5 +142,6 @@ def _in_at_least(count: int, sets: list[int]) -> int:
     return in_more_than[-1]
 
 
-def _needed(gate: Gate) -> int:
+def _inputs_needed(gate: Gate) -> int:
+    """The gate's threshold: all inputs for AND, k for ATLEAST k, and one for OR and NOT."""
     return {Operator.AND: len(gate.inputs), Operator.ATLEAST: gate.needed}.get(gate.operator, 1)

@@ -1,79 +1,54 @@
-"""The answers that only the restore job has."""
+"""From the tallies of the restore job to its own figures, which are an `Upkeep`."""
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import inf
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
 from ...networks.arrays import Floats
-from ..results import Curve, Measure
+from ..experiment import Experiment
+from ..lineup import Entrant
+from ..results import Curve, Measure, Upkeep
 from ..spread import Spread
 from ..statistics import Ratio, curve, measured, measured_with_unmet, ratio
 from ..tally import Sums, curve_points
 from .accounts import SHARES, RestoreTally
 
-if TYPE_CHECKING:
-    from ..experiment import Experiment
-    from ..lineup import Entrant
-
 _MINUTES_A_YEAR = 8760 * 60
 
 
-@dataclass(frozen=True, eq=False)
-class Upkeep:
-    """Yearly figures are for all circuits together. They are None if no rate of alarms is known."""
-
-    yearly_cost: Measure | None
-    """Incidents, inspections, other mending, and outages that end by themselves."""
-    yearly_inspection_cost: Measure | None
-    yearly_mending_cost: Measure | None
-    """For faults that raise their own alarm, and those that a crew stays to mend."""
-    yearly_incidents: Measure | None
-    outage_minutes: Measure | None
-    """For each circuit and year."""
-    hidden_faults: Measure | None
-    """The mean number of open switches in a circuit."""
-    breakdown: dict[str, float]
-    """The mean cost of an incident, by `SHARES`."""
-    outage_shares: dict[str, float]
-    """The share of outages for which each part is to blame, the largest first: see `Culprits`.
-
-    Where incidents are drawn afresh, the share that each replacement or repair ended.
-    """
-    restoration_time: Measure | None
-    """From the alarm until the circuit closes."""
-    within_deadline: Measure | None
-    restoration_p95: Measure | None
-    restoration_worst: Measure | None
-    """The longest in one replication, on average. The longest of all is in `restoration_times`."""
-    restoration_times: Spread
-    regret: Curve | None
-    """Cost so far beyond that of `informed`, if that strategy ran."""
-
-
 def yearly_cost(sums: Sums, year: float) -> Ratio | None:
-    return ratio((_spent_by_period(sums).sum(axis=1) + sums["fortune"]) * year, sums["span"])
+    """All that is spent in a year, with the control variate added. None if no time passed."""
+    return ratio(
+        (_spent_by_period(sums).sum(axis=1) + sums["control_variate"]) * year, sums["span"]
+    )
 
 
 def upkeep_of(
-    experiment: "Experiment", entrant: "Entrant", everyone: Mapping[str, Sums], pooled: int = 1
+    experiment: Experiment, entrant: Entrant, everyone: Mapping[str, Sums], pooled: int = 1
 ) -> Upkeep:
-    """`pooled` is the number of histories in each replication."""
-    settings, sums = experiment.scenario.settings, everyone[entrant.name]
-    tallies, year = cast(list[RestoreTally], sums.tallies), settings.year
-    outage, minutes = experiment.longest_outage or 0, _MINUTES_A_YEAR / settings.circuits
+    """One entrant's figures, from `everyone`'s sums. Each replication pools `pooled` histories."""
+    settings = experiment.scenario.settings
+    sums = everyone[entrant.name]
+    tallies = cast(list[RestoreTally], sums.tallies)
+    year = settings.year
+    minutes = _MINUTES_A_YEAR / settings.circuits
+    # Intervals leave room for outages that the run never met, of about this length and cost.
+    outage = experiment.longest_outage or 0
     problem = entrant.problem
     dearest = problem.call_out + settings.penalty + float(problem.costs.sum())
     times = [tally.restoration_times for tally in tallies]
     worst = np.array([each.worst or 0 for each in times])
     shares = sums["shares"].sum(axis=0) / max(sums["jobs"].sum(), 1)
-    regret: Curve | None = None
-    for informed in (everyone[each.name] for each in experiment.entrants if each.is_yardstick):
-        beyond = (_spent_by_period(sums) - _spent_by_period(informed)).cumsum(axis=1) / pooled
-        regret = curve(curve_points(experiment.axis.end), beyond, np.ones_like(beyond), -inf)
+    within_deadline = None
+    if settings.deadline:
+        within_deadline = measured(sums.ratio("in_time", "jobs"), most=1, unseen=1)
+    regret = None
+    yardsticks = [each for each in experiment.entrants if each.is_yardstick]
+    if yardsticks:
+        regret = _regret(sums, everyone[yardsticks[-1].name], experiment.axis.end, pooled)
     return Upkeep(
         yearly_cost=measured_with_unmet(yearly_cost(sums, year), dearest * year),
         yearly_inspection_cost=measured(sums.ratio("inspecting", "span", year)),
@@ -84,14 +59,18 @@ def upkeep_of(
         breakdown=dict(zip(SHARES, shares.tolist(), strict=True)),
         outage_shares=_outage_shares(tallies),
         restoration_time=measured(sums.ratio("restoring", "jobs")),
-        within_deadline=measured(sums.ratio("in_time", "jobs"), 1, 1)
-        if settings.deadline
-        else None,
+        within_deadline=within_deadline,
         restoration_p95=_percentile(times, sums["jobs"], 0.95),
         restoration_worst=measured(ratio(worst, np.minimum(sums["jobs"], 1))),
         restoration_times=Spread.pooled(times),
         regret=regret,
     )
+
+
+def _regret(sums: Sums, yardstick: Sums, end: float, pooled: int) -> Curve:
+    """What was spent beyond the yardstick in one history, up to each point before `end`."""
+    beyond = (_spent_by_period(sums) - _spent_by_period(yardstick)).cumsum(axis=1) / pooled
+    return curve(curve_points(end), beyond, np.ones_like(beyond), -inf)
 
 
 def _outage_shares(tallies: list[RestoreTally]) -> dict[str, float]:
@@ -108,12 +87,20 @@ def _spent_by_period(sums: Sums) -> Floats:
 
 
 def _percentile(spreads: list[Spread], counts: Floats, share: float) -> Measure | None:
-    """Woodruff's interval: that of the share of values above it, mapped back to values."""
+    """The quantile `share` of the values of all replications, with Woodruff's interval.
+
+    That is the interval for the share of values above the quantile, mapped back to values.
+    `spreads` and `counts` hold each replication's values, and their number.
+    """
     pooled = Spread.pooled(spreads)
-    if (value := pooled.quantile(share)) is None:
+    value = pooled.quantile(share)
+    if value is None:
         return None
     above = ratio(np.array([spread.count_above(value) for spread in spreads], float), counts)
-    if above is None or (ci95 := above.measure(most=1, unseen=1).ci95) is None:
+    ci95 = above.measure(most=1, unseen=1).ci95 if above else None
+    if above is None or ci95 is None:
         return Measure(value, None)
-    low, high = (pooled.quantile(min(max(share + above.value - end, 0), 1)) for end in ci95[::-1])
+    fewest_above, most_above = ci95
+    low = pooled.quantile(min(max(share + above.value - most_above, 0), 1))
+    high = pooled.quantile(min(max(share + above.value - fewest_above, 0), 1))
     return Measure(value, (low or 0.0, high or 0.0))

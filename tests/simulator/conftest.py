@@ -3,7 +3,9 @@ import pytest
 from switchdiag.networks import parse_formula
 from switchdiag.scenarios import Scenario
 from switchdiag.scenarios.joining import network_scenario
+from switchdiag.scenarios.roster import named_entries, roster_of
 from switchdiag.simulator import Part, Settings
+from switchdiag.simulator.comparing import prepare, simulate
 
 
 @pytest.fixture
@@ -16,6 +18,17 @@ def scenario():
         return Scenario(bare.title, bare.problem, bare.parts, Settings(**settings))
 
     return build
+
+
+@pytest.fixture
+def tuned_compare():
+    """`compare`, with the run sized by a `check_tuning` or a `restore_tuning`."""
+
+    def run(case, strategies=None, *, checks=None, seed=0, log=None, **tunings):
+        roster = roster_of(case, named_entries(strategies))
+        return simulate(prepare(case, roster, checks, seed, **tunings), log=log)
+
+    return run
 
 
 @pytest.fixture

@@ -7,9 +7,10 @@ import pytest
 from oracles.coverage import SEEDS, assert_95_percent_cover
 from switchdiag.networks import InputError, LimitError
 from switchdiag.networks.units import Units
-from switchdiag.scenarios import load, random_network
+from switchdiag.scenarios import Scenario, load, random_network
 from switchdiag.scenarios.experiment import compare, replay
 from switchdiag.simulator import CommonCause, Settings
+from switchdiag.simulator.check.tuning import CheckSizingTuning
 
 THREE = "(AND a (OR b c))"
 DRAWN = {"a": {"p": 0.9, "cost": 1}, "b": {"p": 0.6, "cost": 2}, "c": {"p": 0.7, "cost": 4}}
@@ -262,9 +263,10 @@ def test_a_test_with_no_duration_takes_no_time_and_is_marked(scenario):
     assert "crew load*" in str(comparison)
 
 
-def test_a_default_run_is_as_long_whatever_takes_part(monkeypatch):
-    monkeypatch.setattr("switchdiag.simulator.check.sizing.DEFAULT_WORK", 300)
-    case = random_network("mixed", 12, 1)
-    alone, together = compare(case, ["listed"]), compare(case, ["merit", "cheapest", "listed"])
+def test_a_default_run_is_as_long_whatever_takes_part(tuned_compare):
+    tuning = CheckSizingTuning(usual_work=300)
+    case = Scenario("random", random_network("mixed", 12, 1))
+    alone = tuned_compare(case, ["listed"], check_tuning=tuning)
+    together = tuned_compare(case, ["merit", "cheapest", "listed"], check_tuning=tuning)
     assert alone.best.checks < 100_000
     assert alone.best.mean_cost == together["listed"].mean_cost

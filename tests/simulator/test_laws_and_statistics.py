@@ -4,7 +4,7 @@ from scipy import stats
 
 from switchdiag.simulator import Spread
 from switchdiag.simulator.laws import Laws
-from switchdiag.simulator.restore.equipment import Drift
+from switchdiag.simulator.restore.hardware import Drift
 from switchdiag.simulator.statistics import measured_with_unmet, ratio
 
 LAWS = Laws([10, 10, 10], [None, 2.5, None], [None, None, 0.8])

@@ -1,6 +1,9 @@
+from functools import partial
+
 import pytest
 
 from switchdiag.scenarios import build_scenario
+from switchdiag.simulator.restore.tuning import RestoreSizingTuning
 
 
 @pytest.fixture
@@ -15,7 +18,8 @@ def restore():
     return build
 
 
-@pytest.fixture(autouse=True)
-def short_runs(monkeypatch):
-    monkeypatch.setattr("switchdiag.simulator.restore.pace.USUAL_INCIDENTS", 4000)
-    monkeypatch.setattr("switchdiag.simulator.restore.pace.USUAL_WORK", 1.5e5)
+@pytest.fixture
+def short_run(tuned_compare):
+    """`compare`, with a fifth of the usual incidents. A test may give its own `restore_tuning`."""
+    tuning = RestoreSizingTuning(usual_incidents=4000, usual_work=1.5e5)
+    return partial(tuned_compare, restore_tuning=tuning)

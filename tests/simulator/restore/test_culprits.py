@@ -4,7 +4,7 @@ import pytest
 
 from switchdiag.networks import parse_formula
 from switchdiag.simulator.restore.culprits import Culprits
-from switchdiag.simulator.restore.structure import Structure, bits
+from switchdiag.simulator.restore.structure import StructureFunction, bits
 
 NAMES = "abcde"
 CIRCUITS = {
@@ -22,7 +22,7 @@ def test_the_culprits_are_the_parts_that_have_to_be_mended(expression, recoverin
     def works(faults):
         return CIRCUITS[expression](*(at not in faults for at in range(5)))
 
-    culprits = Culprits(Structure(parse_formula(expression), NAMES), bits(recovering))
+    culprits = Culprits(StructureFunction(parse_formula(expression), NAMES), bits(recovering))
     every = (set(some) for count in range(6) for some in combinations(range(5), count))
     for faults in (each for each in every if not works(each)):
         blamed, suspects = set(culprits[bits(faults)]), faults - recovering

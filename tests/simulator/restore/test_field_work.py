@@ -95,18 +95,18 @@ def test_a_written_procedure_with_a_loop_takes_part(restore, agrees, tmp_path):
     assert agrees(result.tests, (3 + 4) / 2, 0.05)
 
 
-def test_the_deadline_and_its_penalty_under_an_exponential_repair(restore, agrees):
+def test_the_deadline_and_its_penalty_under_an_exponential_repair(restore, short_run, agrees):
     case = restore(
         "a", {"a": {"mtbf": 1e4, "mttr": 2, "repair_shape": 1}}, travel=1, deadline=4, penalty=100
     )
-    result = compare(case, "listed").best
+    result = short_run(case, "listed").best
     assert agrees(result.upkeep.within_deadline, 1 - np.exp(-1.5), 0.03)
     assert agrees(result.mean_cost, 100 * np.exp(-1.5))
 
 
-def test_incidents_drawn_afresh_have_a_deadline_but_no_yearly_figures(restore, agrees):
+def test_incidents_drawn_afresh_have_a_deadline_but_no_yearly_figures(restore, short_run, agrees):
     switches = {"a": {"q": 1e-4, "mttr": 1, "duration": 0.1}, "b": {"q": 3e-4, "mttr": 2}}
-    comparison = compare(restore("(AND a b)", switches, travel=0.2, deadline=1.3), "listed")
+    comparison = short_run(restore("(AND a b)", switches, travel=0.2, deadline=1.3), "listed")
     result = comparison.best
     assert agrees(result.upkeep.within_deadline, 1 / 4)
     assert result.upkeep.yearly_cost is None and result.availability is None
@@ -114,17 +114,17 @@ def test_incidents_drawn_afresh_have_a_deadline_but_no_yearly_figures(restore, a
     assert "a year" not in str(comparison).split("Costs")[0]
 
 
-def test_a_known_rate_of_alarms_gives_yearly_figures_to_any_problem(restore):
+def test_a_known_rate_of_alarms_gives_yearly_figures_to_any_problem(restore, short_run):
     case = restore("(AND a b)", {name: {"q": 0.1, "part_cost": 7} for name in "ab"})
     problem = case.posed()
     problem.alarm_rate = 1 / 876
-    result = compare(Scenario("a problem alone", problem, settings=case.settings), "listed").best
+    result = short_run(Scenario("a problem alone", problem, settings=case.settings), "listed").best
     assert result.upkeep.yearly_cost.value == pytest.approx(10 * result.mean_cost.value)
 
 
-def test_each_part_has_its_share_of_outages(restore):
+def test_each_part_has_its_share_of_outages(restore, short_run):
     switches = {"a": {"mtbf": 3e5, "mttr": 1}, "b": {"mtbf": 1e5, "mttr": 1}}
-    shares = compare(restore("(AND a b)", switches), "listed").best.upkeep.outage_shares
+    shares = short_run(restore("(AND a b)", switches), "listed").best.upkeep.outage_shares
     assert list(shares) == ["b", "a"]
     assert shares == pytest.approx({"a": 0.25, "b": 0.75}, abs=0.03)
 

@@ -5,9 +5,9 @@ from switchdiag import compare, worth
 NEVER = {"mtbf": 1e15, "mttr": 1}
 
 
-def test_a_monitored_pair_is_two_units_with_one_repairer(restore, agrees):
+def test_a_monitored_pair_is_two_units_with_one_repairer(restore, short_run, agrees):
     pair = {name: {"mtbf": 100, "mttr": 20, "on_failure": "alarm", "part_cost": 3} for name in "ab"}
-    result = compare(restore("(OR a b)", pair, horizon=20_000), "listed").best
+    result = short_run(restore("(OR a b)", pair, horizon=20_000), "listed").best
     total = 1 + 2 * 0.2 + 2 * 0.2**2
     assert agrees(result.availability, 1.4 / total, 0.01)
     assert agrees(result.crew_load, 1 - 1 / total)
@@ -15,9 +15,9 @@ def test_a_monitored_pair_is_two_units_with_one_repairer(restore, agrees):
     assert result.tests.value == 0
 
 
-def test_each_failure_that_raises_an_alarm_is_a_call(restore, agrees):
+def test_each_failure_that_raises_an_alarm_is_a_call(restore, short_run, agrees):
     switches = {"a": {"mtbf": 95, "mttr": 3, "on_failure": "alarm", "part_cost": 7}, "b": NEVER}
-    result = compare(restore("(OR a b)", switches, travel=2, call_out=30), "listed").best
+    result = short_run(restore("(OR a b)", switches, travel=2, call_out=30), "listed").best
     assert agrees(result.upkeep.yearly_mending_cost, 87.6 * 37)
     assert agrees(result.upkeep.hidden_faults, 0.05)
     assert result.checks == 0
@@ -32,25 +32,25 @@ def test_strategies_know_what_the_alarms_show(restore, strategy):
     assert (result.tests.value, result.mean_cost.value, result.expected_cost) == (0, 0, 0)
 
 
-def test_the_mains_come_back_with_no_crew(restore, agrees):
+def test_the_mains_come_back_with_no_crew(restore, short_run, agrees):
     switches = {
         "mains": {"mtbf": 98, "mttr": 2, "on_failure": "recovers", "part_cost": 9},
         "b": NEVER,
     }
     case = restore("(AND mains b)", switches, call_out=1000, downtime_cost=5)
-    result = compare(case, "listed").best
+    result = short_run(case, "listed").best
     assert agrees(result.availability, 0.98, 0.01)
     assert agrees(result.upkeep.yearly_cost, 5 * 0.02 * 8760, 0.12)
     assert (result.crew_load.value, result.upkeep.outage_shares) == (0, {"mains": 1})
 
 
-def test_a_dead_battery_shows_when_the_mains_fail(restore, agrees):
+def test_a_dead_battery_shows_when_the_mains_fail(restore, short_run, agrees):
     """It is replaced at once, so it lives 300 hours and then lies dead until the next cut."""
     switches = {
         "mains": {"mtbf": 100, "mttr": 0.01, "on_failure": "recovers"},
         "battery": {"mtbf": 300, "mttr": 0, "part_cost": 8},
     }
-    upkeep = compare(restore("(OR mains battery)", switches), "suspect").best.upkeep
+    upkeep = short_run(restore("(OR mains battery)", switches), "suspect").best.upkeep
     assert agrees(upkeep.yearly_incidents, 8760 / 400)
     assert agrees(upkeep.hidden_faults, 1 / 4)
     assert upkeep.breakdown["parts"] == 8
@@ -76,12 +76,12 @@ def test_an_outage_waits_only_for_the_job_in_hand(restore, agrees):
     assert agrees(result.waiting, 2.5 + 5 * 19 / 20, 0.1)
 
 
-def test_in_the_morning_an_outage_goes_before_the_calls_of_the_night(restore):
+def test_in_the_morning_an_outage_goes_before_the_calls_of_the_night(restore, short_run):
     lamp = {"mtbf": 100, "mttr": 0, "on_failure": "alarm"}
     switches = {"a": {"mtbf": 2000, "mttr": 0}, "lamp": lamp, "b": NEVER}
     settings = {"travel": 0.5, "circuits": 10, "working_hours": [8, 16], "replications": 1}
     events = []
-    compare(restore("(AND a (OR lamp b))", switches, **settings), "listed", log=events.append)
+    short_run(restore("(AND a (OR lamp b))", switches, **settings), "listed", log=events.append)
     starts = {event.job: event.time for event in events if event.event == "start"}
     nightly = [e for e in events if e.event == "alarm" and e.job and 1 < e.time % 24 < 8]
     firsts = [starts[alarm.job] % 24 == pytest.approx(8.5) for alarm in nightly]

@@ -1,4 +1,13 @@
-"""The restore job over the years: each strategy in the same histories."""
+"""The restore job over the years: every strategy is simulated in the same histories.
+
+A history is counted from time 0. Unless the user states a warm-up, it should by then be in the
+steady state of the strategy at hand, which it reaches in three stages:
+
+1. One circuit starts with hidden faults drawn at the odds of the long run.
+2. It is simulated alone for the time `settling`, and then sampled at intervals. Each sample is the
+   starting condition of one circuit of the history.
+3. All circuits run together for the time `warm_up`, so that the crews' queue builds up.
+"""
 
 from collections.abc import Iterator, Mapping
 from copy import copy
@@ -16,34 +25,42 @@ from ..events import Log
 from ..experiment import Axis, Experiment
 from ..laws import Laws
 from ..lineup import Entrant
-from ..results import Measure, StrategyResult
+from ..results import Measure, StrategyResult, Upkeep
 from ..statistics import Ratio, measured_with_unmet
 from ..tally import Sums, Tally
 from .accounts import Accounts
-from .briefing import Briefing, Evidence, Library, Routine, library
+from .briefing import Briefing, Library, RateEstimator, Routine, library
 from .crew import Crew
-from .cures import Cures
 from .dispatch import Dispatcher
 from .equipment import Condition, Equipment, luck
 from .hardware import Hardware
 from .installation import Installation
 from .logbook import Logbook
 from .long_run import LongRun, vital_switches
-from .upkeep import Upkeep, upkeep_of, yearly_cost
+from .repricing import repriced
+from .routine_visits import RoutineVisits
+from .upkeep import upkeep_of, yearly_cost
 
-RARE = 0.005
+_RARE_SECOND_FAULT = 0.005
 """The chance of a second fault during an incident, below which theory for one fault is given."""
+
+_SWAMPED_LOAD = 0.95
+_SWAMPED_QUEUE = 0.25
+"""Crews are swamped past that share of time at work, with on average this many calls waiting."""
 
 
 @dataclass(frozen=True, eq=False)
-class RestoreJob(Experiment):
+class RestoreExperiment(Experiment):
+    """Circuits that fail in time, and the crews that restore them."""
+
     truth: LongRun
+    """The long run under the true failure rates."""
     pooled: int
     """The histories in each replication."""
     warm_up: float
-    """For all circuits together, with their crews."""
+    """The time before 0 for which all circuits run together, with their crews."""
     settling: float
-    """Before that, for one circuit alone. The others start as it stood at various times."""
+    """The time for which one circuit runs alone, before it is sampled."""
     rough_odds: Mapping[str, Floats]
     """Each switch's chance of being open under each entrant, where settling is cut short."""
 
@@ -60,37 +77,43 @@ class RestoreJob(Experiment):
         return {entrant.name: library(entrant, self.routine) for entrant in self.entrants}
 
     @cached_property
-    def cures(self) -> dict[str, Cures]:
-        """A plan that changes, and a crew that may be off duty, leave none."""
-        settings, cures = self.scenario.settings, dict[str, Cures]()
+    def routine_visits(self) -> dict[str, RoutineVisits]:
+        """Each entrant's table. No visit is routine if plans change, or crews may be off duty."""
+        settings = self.scenario.settings
+        tables: dict[str, RoutineVisits] = {}
         for entrant in self.entrants:
             is_routine = entrant.rates == "stated" and not settings.keeps_hours
-            book = self.libraries[entrant.name](()) if is_routine else None
-            cures[entrant.name] = Cures(self.hardware, book, settings.travel)
-        return cures
+            playbook = self.libraries[entrant.name](()) if is_routine else None
+            tables[entrant.name] = RoutineVisits(self.hardware, playbook, settings.travel)
+        return tables
 
     def __getstate__(self) -> dict[str, Any]:
+        """Only the fields travel. Another process builds the cached tables again."""
         return {key: vars(self)[key] for key in self.__dataclass_fields__}
 
     def run(self, block: range, log: Log | None = None) -> list[list[Tally]]:
         rows: list[list[Tally]] = []
         for number in block:
-            rows.append(row := [])
+            row: list[Tally] = []
             for entrant, twin in zip(self.entrants, self._twins, strict=True):
-                is_known = twin < len(row) and not log
-                row.append(copy(row[twin]) if is_known else self._tally(entrant, number, log))
+                if twin < len(row) and not log:  # the same flowchart gives the same tally
+                    row.append(copy(row[twin]))
+                else:
+                    row.append(self._tally(entrant, number, log))
+            rows.append(row)
         return rows
 
     @cached_property
     def _twins(self) -> list[int]:
-        """For each entrant, the first that follows the very same flowchart."""
-        charts = [
-            (chart.tests.tobytes(), chart.children.tobytes())
-            if (chart := each.diagram) and each.rates == "stated"
-            else each
-            for each in self.entrants
-        ]
-        return list(map(charts.index, charts))
+        """For each entrant, the index of the first that follows the very same flowchart."""
+        keys: list[object] = []
+        for entrant in self.entrants:
+            chart = entrant.diagram
+            if chart and entrant.rates == "stated":
+                keys.append((chart.tests.tobytes(), chart.children.tobytes()))
+            else:
+                keys.append(entrant)
+        return [keys.index(key) for key in keys]
 
     def _tally(self, entrant: Entrant, replication: int, log: Log | None) -> Tally:
         settings = self.scenario.settings
@@ -100,7 +123,10 @@ class RestoreJob(Experiment):
         return accounts.close(self.pooled)
 
     def _history(self, entrant: Entrant, history: int, accounts: Accounts, log: Log | None) -> None:
-        settings, name, start = self.scenario.settings, f"{self.seed} {history}", -self.warm_up
+        """Simulate one history under one entrant, and book it in `accounts`."""
+        settings = self.scenario.settings
+        name = f"{self.seed} {history}"  # it seeds the draws, which no entrant may change
+        start = -self.warm_up
         env = simpy.Environment(start)
         crews = simpy.PriorityResource(env, settings.crews or 1) if settings.shares_crews else None
         briefing = self._briefing(entrant)
@@ -112,8 +138,9 @@ class RestoreJob(Experiment):
             equipment = Equipment(
                 self.hardware, name, number, start, condition, accounts.book_fault
             )
-            logbook = log and Logbook(log, entrant.name, history + 1, number + 1)
-            circuits.append(circuit := Installation(equipment, accounts, logbook, start))
+            logbook = Logbook(log, entrant.name, history + 1, number + 1) if log else None
+            circuit = Installation(equipment, accounts, logbook, start)
+            circuits.append(circuit)
             phase = shift + number / settings.circuits
             env.process(Dispatcher(env, crews, Crew(circuit, briefing), phase).run())
         env.run()
@@ -121,25 +148,26 @@ class RestoreJob(Experiment):
             circuit.close()
 
     def _briefing(self, entrant: Entrant) -> Briefing:
-        evidence = None
+        estimator = None
         if entrant.rates == "learnt":
-            evidence = Evidence(
-                1 / Laws.of_lives(self.scenario.parts).means, self.scenario.settings
-            )
+            stated_rates = 1 / Laws.of_lives(self.scenario.parts).means
+            estimator = RateEstimator(stated_rates, self.scenario.settings)
         plans = self.libraries[entrant.name]
-        return Briefing(
-            entrant, plans, self.routine, self.hardware, evidence, self.cures[entrant.name]
-        )
+        visits = self.routine_visits[entrant.name]
+        return Briefing(entrant, plans, self.routine, self.hardware, estimator, visits)
 
     def _conditions(self, entrant: Entrant, history: int) -> Iterator[Condition]:
         """How each circuit starts: new, or as in the steady state under this entrant."""
         settings, hardware = self.scenario.settings, self.hardware
         if settings.warm_up is not None or not self.settling:
-            yield from repeat(Condition(0, {}))
+            yield from repeat(Condition(0, {}))  # without end
+        # Samples are a settling time apart, or closer where that would much lengthen the run.
         gap = min(self.settling, max(self.settling / settings.circuits, self.horizon / 2))
-        name, first = f"{self.seed} {history} settling", -settings.circuits * gap
+        name = f"{self.seed} {history} settling"
+        first = -settings.circuits * gap
         start = first - self.settling
-        accounts, env = Accounts(settings, hardware, self.horizon, None), simpy.Environment(start)
+        env = simpy.Environment(start)
+        accounts = Accounts(settings, hardware, self.horizon, None)  # which nobody reads
         rough = self._rough_condition(entrant, history)
         equipment = Equipment(hardware, name, 0, start, rough, accounts.book_fault)
         circuit = Installation(equipment, accounts, None, start)
@@ -151,11 +179,15 @@ class RestoreJob(Experiment):
             yield equipment.condition(max(env.now, circuit.clock))
 
     def _rough_condition(self, entrant: Entrant, history: int) -> Condition:
-        """Near the steady state, so that settling is short."""
-        hardware, rng, faults = self.hardware, self.rng(history), 0
+        """A closed circuit near the steady state, so that settling can be short."""
+        hardware = self.hardware
+        rng = self.rng(history)
         is_open = self.rough_odds.get(entrant.name, self.truth.is_open)
+        faults = 0
         for switch in np.flatnonzero(rng.random(hardware.size) < is_open).tolist():
-            faults |= (not hardware.opens[faults | 1 << switch]) << switch
+            if not hardware.opens[faults | 1 << switch]:
+                faults |= 1 << switch
+        # In a steady renewal process, the age has the same law as the remaining life.
         ages = hardware.lives.draw_remaining(rng).tolist()
         return Condition(faults, {switch: ages[switch] for switch in hardware.clocked})
 
@@ -166,23 +198,28 @@ class RestoreJob(Experiment):
         return upkeep_of(self, entrant, everyone, self.pooled)
 
     def completed(self, result: StrategyResult, entrant: Entrant, sums: Sums) -> StrategyResult:
-        is_fixed = entrant.rates == "stated"
-        planner = partial(self._priced, entrant) if is_fixed else None
+        """Add the plan, if it is fixed, and lower the availability's interval for unmet outages."""
+        planner = partial(self._priced, entrant) if entrant.rates == "stated" else None
         share = 1 / self.scenario.settings.circuits
         down = measured_with_unmet(sums.ratio("down", "span", share), self.longest_outage * share)
-        if (up := result.availability) and up.ci95 and down and down.ci95:
-            up = Measure(up.value, (min(max(1 - down.ci95[1], 0), up.ci95[0]), up.ci95[1]))
+        up = result.availability
+        if up and up.ci95 and down and down.ci95:
+            lowest = min(max(1 - down.ci95[1], 0), up.ci95[0])
+            up = Measure(up.value, (lowest, up.ci95[1]))
         return replace(result, planner=planner, availability=up)
 
     def _priced(self, entrant: Entrant) -> Plan:
-        return (
-            entrant.plan if entrant.search else self.scenario.priced(entrant.plan).uninterrupted()
-        )
+        """The entrant's plan at the alarms that it brings itself. A search's is so already."""
+        if entrant.search:
+            return entrant.plan
+        return repriced(self.scenario, entrant.plan).uninterrupted()
 
     def is_swamped(self, sums: Sums) -> bool:
-        """Waits cannot grow for ever, as a circuit makes one call at a time."""
-        span, crews = sums["crew_span"].sum(), self.scenario.settings.crews or 1
-        return sums["busy"].sum() > 0.95 * crews * span and sums["queueing"].sum() > span / 4
+        """The queue cannot grow for ever, as a circuit makes one call at a time. Load decides."""
+        span = sums["crew_span"].sum()
+        crews = self.scenario.settings.crews or 1
+        is_busy = sums["busy"].sum() > _SWAMPED_LOAD * crews * span
+        return is_busy and sums["queueing"].sum() > _SWAMPED_QUEUE * span
 
     def theory(self, entrant: Entrant) -> float | None:
         """Known for rare faults in series, where every incident is the same problem."""
@@ -193,14 +230,17 @@ class RestoreJob(Experiment):
             and not (scenario.is_misjudged or scenario.struck or hardware.recovering)
             and not (settings.shares_crews or settings.keeps_hours)
             and not (settings.penalty and any(law.sigma != 0 for law in hardware.repairs.each))
-            and self.truth.visit * self.truth.failure_rate <= RARE
+            and self.truth.visit * self.truth.failure_rate <= _RARE_SECOND_FAULT
         )
         is_known = is_plain and entrant.rates == "stated" and entrant.plan.exact
         return entrant.plan.expected_cost if is_known else None
 
     def exact_score(self, entrant: Entrant) -> float | None:
-        settings, cost = self.scenario.settings, self.theory(entrant)
-        return cost and cost * self.truth.outage_rate * settings.circuits * settings.year
+        settings = self.scenario.settings
+        cost = self.theory(entrant)
+        if cost is None:
+            return None
+        return cost * self.truth.outage_rate * settings.circuits * settings.year
 
     @property
     def axis(self) -> Axis:

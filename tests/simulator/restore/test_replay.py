@@ -20,7 +20,7 @@ def mean_costs(comparison):
 
 
 @pytest.mark.parametrize("checks", [None, 100])
-def test_the_log_replays_to_the_same_costs_with_all_realism_on(restore, checks):
+def test_the_log_replays_to_the_same_costs_with_all_realism_on(restore, short_run, checks):
     switches = {
         name: {"mtbf": 40 * at, "mttr": 3, "cost": at, "part_cost": 2, "life_shape": at / 2}
         for at, name in enumerate("abcde", 1)
@@ -37,9 +37,9 @@ def test_the_log_replays_to_the_same_costs_with_all_realism_on(restore, checks):
 
     case, events = restore(BRIDGE, switches, WORK, penalty=7, **settings), []
     entrants = ["suspect", "listed", dearest]
-    comparison = compare(case, entrants, checks=checks, log=events.append)
+    comparison = short_run(case, entrants, checks=checks, log=events.append)
     assert replay(case, events) == mean_costs(comparison)
-    assert replay(case, events) == mean_costs(compare(case, entrants, checks=checks))
+    assert replay(case, events) == mean_costs(short_run(case, entrants, checks=checks))
     assert checks is None or {result.checks for result in comparison} == {checks}
     steps = sorted(
         (e for e in events if e.event in ("start", "test", "repair")), key=lambda e: e[:3]

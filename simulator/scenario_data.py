@@ -1,0 +1,232 @@
+"""The figures of a scenario, and what follows from them alone.
+
+A user meets this as `Scenario`, its subclass, which can also pose and price the restore job. The
+code of the jobs takes a `ScenarioData`, so that imports run one way.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from ..display import Displayed
+from ..networks.action import Action
+from ..networks.arrays import Floats, Ints
+from ..networks.errors import InputError, located, some_of
+from ..networks.network import Figures
+from ..networks.problem import Problem
+from ..networks.units import Units
+from ..strategies.plans import Plan
+from ..strategies.problems.access import Access
+from .column_use import ColumnUse
+from .parts import Part
+from .settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class ScenarioData(Displayed):
+    """A problem together with all that is known of its parts and their upkeep."""
+
+    title: str
+    problem: Problem
+    """What is diagnosed, with its own tests at their plain costs. `problem_of` adds the job."""
+    parts: tuple[Part, ...] = ()
+    """For a network, what the user said of each of `problem.names`."""
+    settings: Settings = field(default_factory=Settings)
+    notes: tuple[str, ...] = ()
+    """What was assumed or left aside in reading it. Every output passes these on."""
+    sources: tuple[Path, ...] = ()
+    """The files that it was read from."""
+    saved_plan: Plan | None = None
+    """The plan itself, if the input was a saved plan."""
+    other_actions: tuple[Action, ...] = ()
+    """Section tests and repairs. For a D-matrix: its tests, and the replacements of its units."""
+    access: Access = field(default_factory=Access)
+    """The set-ups, sites and routes of its field work."""
+    units: Units = field(default_factory=Units)
+    procedure: Path | None = None
+    """Today's practice, against which savings are measured."""
+    columns: tuple[ColumnUse, ...] = ()
+    """How the columns of each of its tables were taken."""
+
+    def __post_init__(self) -> None:
+        priced = [key for key in ("downtime_cost", "deadline") if getattr(self.settings, key)]
+        if not priced:
+            return
+        untimed = self.untimed or self._untimed_work()
+        if untimed:
+            raise InputError(
+                f"{priced[0]} needs the time of all work, and there is no duration for "
+                f'{some_of(untimed)}; add it, as duration = "5 min" ([defaults] gives one to '
+                'every switch), or if the costs are times say so, as cost_unit = "min"'
+            )
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.title!r}: {self.problem!r}>"
+
+    @property
+    def origin(self) -> Path | str:
+        """What an error names as its place: the scenario's file, or else its title."""
+        return self.sources[0] if self.sources else self.title
+
+    def check_problem(self) -> Problem:
+        """What the check job must solve: with any field work, deadline and travel before it."""
+        problem = self.in_the_field() if self.has_field_work else self.problem
+        settings = self.settings
+        if not (settings.deadline or settings.travel):
+            return problem
+        timed = problem.with_deadline(settings.deadline or problem.deadline, problem.penalty)
+        timed.call_out_time = settings.travel or problem.call_out_time
+        return timed
+
+    @property
+    def has_field_work(self) -> bool:
+        """Whether its tests are other than one for each name, always right and always at hand."""
+        tests = [action for action in self.actions if action.verb == "test"]
+        is_one_each = tuple(test.name for test in tests) == self.problem.names
+        is_plain = is_one_each and not any(test.errs or test.needs or test.site for test in tests)
+        return bool(self.actions) and not (is_plain and self.settings.wrong_verdict_cost is None)
+
+    @property
+    def plain_notes(self) -> tuple[str, ...]:
+        """What must be said beside figures that are of `problem` alone."""
+        note = "These figures leave out section tests, set-ups, sites and errors; plan counts them."
+        return (note,) if self.settings.job == "check" and self.has_field_work else ()
+
+    def unused_notes(self) -> list[str]:
+        """Notes on what was stated, but belongs to the other job."""
+        job = self.settings.job
+        notes: list[str] = []
+        if keys := self.settings.unused_keys():
+            notes.append(f"The {job} job does not use {some_of(keys)}.")
+        mending = self._stated_of_mending()
+        if mending and job == "check":
+            notes.append(f'Nothing is mended here; set job = "restore" to use {some_of(mending)}.')
+        return notes
+
+    def _stated_of_mending(self) -> list[str]:
+        """The names of the stated figures that matter only where parts are mended."""
+        stated: list[str] = []
+        # In a network, mttr also sets a switch's odds, and its site and set-ups are its test's.
+        for key in "part_cost", "swap", "on_failure":
+            default = getattr(Part(), key)
+            if any(getattr(part, key) != default for part in self.parts):
+                stated.append(key)
+        if any(action.verb == "repair" for action in self.other_actions):
+            stated.append("repairs")
+        units = [action for action in self.other_actions if action.verb == "replace"]
+        if any(unit.cost or unit.duration or unit.needs or unit.site for unit in units):
+            stated.append("the figures of units")
+        return stated
+
+    def in_the_field(self) -> Problem:
+        """The check job or isolation with its field work, or the restore job on a D-matrix."""
+        from ..strategies.field.posing import in_the_field
+
+        if self.settings.job == "restore":
+            return in_the_field(self.problem, self.actions, self.priced_access, restores=True)
+        with located(self.origin):
+            price = self.settings.wrong_verdict_cost
+            return in_the_field(self.problem, self.actions, self.access, price)
+
+    def jobs_a_year(self, posed: Problem) -> float | None:
+        """Checks, or incidents of the problem that it poses, in all circuits. None if unknown."""
+        settings = self.settings
+        check_rate = 1 / settings.check_every if settings.check_every else None
+        rate = check_rate if settings.job == "check" else posed.alarm_rate
+        return None if rate is None else rate * settings.circuits * settings.year
+
+    @cached_property
+    def actions(self) -> tuple[Action, ...]:
+        """All that a crew can do: each part's test if it has one, each replacement, the others."""
+        parts = list(zip(self.problem.names, self.parts, strict=bool(self.parts)))
+        tests = (part.test(name) for name, part in parts if part.testable)
+        replacements = (part.replacement(name) for name, part in parts)
+        actions = *tests, *replacements, *self.other_actions
+        return actions if self.units.time_of(0) is None else tuple(map(self._timed, actions))
+
+    def _timed(self, action: Action) -> Action:
+        """Where costs are times, a test or repair with no duration takes as long as it costs."""
+        if action.duration is not None or action.verb == "replace":
+            return action
+        return msgspec.structs.replace(action, duration=self.units.time_of(action.cost))
+
+    @cached_property
+    def untimed(self) -> list[str]:
+        """The tests that have no duration, and so take no time."""
+        return [each.name for each in self.actions if each.verb == "test" and each.duration is None]
+
+    def _untimed_work(self) -> list[str]:
+        """The repairs, set-ups and routes that cost something, and have no duration."""
+        work = [
+            *((each.name, each) for each in self.actions if each.verb == "repair"),
+            *((f"the set-up {name}", each) for name, each in self.access.setups.items()),
+            *(("the route {} to {}".format(*each.between), each) for each in self.access.routes),
+        ]
+        return [name for name, each in work if each.cost and each.duration is None]
+
+    def described(self) -> Self:
+        """The scenario with its problem told of its actions and units, as after any change."""
+        return replace(self, problem=self.problem.described(self.actions, self.units))
+
+    @cached_property
+    def priced_access(self) -> Access:
+        """`access`, with its time at the price of downtime, as in an outage."""
+        return msgspec.structs.replace(self.access, time_price=self.settings.downtime_cost)
+
+    @cached_property
+    def durations(self) -> Floats:
+        """How long each of `problem.names` takes."""
+        stated = {action.label: action.duration for action in self.actions}
+        actions = map(self.problem.action, range(len(self.problem.names)))
+        durations = [stated.get(action.label, self._timed(action).duration) for action in actions]
+        return np.array([duration or 0 for duration in durations], float)
+
+    @cached_property
+    def clocked(self) -> Ints:
+        """The switches that fail and are repaired in time."""
+        return np.flatnonzero([part.mtbf is not None for part in self.parts])
+
+    @cached_property
+    def has_crews(self) -> bool:
+        """Whether anything is said about when checks come, who makes them or how long they take."""
+        keys = "horizon", "check_every", "arrivals", "crews", "circuits", "travel"
+        other_tests = [action for action in self.other_actions if action.verb == "test"]
+        is_timed = any(each.duration is not None for each in (*self.parts, *other_tests))
+        return bool(self.settings.stated(keys)) or is_timed or self.settings.keeps_hours
+
+    @cached_property
+    def longest_repair(self) -> float:
+        causes = self.settings.common_causes
+        return max((each.mttr or 0 for each in (*self.parts, *causes)), default=0)
+
+    @cached_property
+    def is_misjudged(self) -> bool:
+        """Whether some part's true figures may differ from those that strategies believe."""
+        return any(part.is_misjudged for part in self.parts)
+
+    @property
+    def has_rates_to_learn(self) -> bool:
+        """Whether the true failure rates differ from the stated, and years pass to show it."""
+        return self.is_misjudged and len(self.clocked) == len(self.parts)
+
+    @cached_property
+    def truth(self) -> Problem:
+        """The problem under its true figures."""
+        network = self.problem.switch_network
+        if network is None or not self.is_misjudged:
+            return self.problem
+        p, q = np.array([part.in_truth().chances() for part in self.parts]).T
+        return network.with_figures(Figures(p, q, network.costs))
+
+    @cached_property
+    def struck(self) -> list[list[int]]:
+        """The switches that each common cause opens."""
+        causes = self.settings.common_causes
+        if causes and self.problem.switch_network is None:
+            raise InputError("common_causes apply to networks only; leave them out")
+        with located("common_causes"):
+            return [[self.problem.test_named(name) for name in cause.switches] for cause in causes]
