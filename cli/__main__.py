@@ -1,3 +1,5 @@
+"""Lets `python -m switchdiag.cli` run the program."""
+
 from .main import run
 
 run()

@@ -1,3 +1,5 @@
+"""`switchdiag compare`: simulate some strategies on the same failures, and rank them."""
+
 import shlex
 import sys
 from contextlib import nullcontext

@@ -1,3 +1,5 @@
+"""`switchdiag diagnose`: a guided diagnosis, with answers from a person or from a pipe."""
+
 import sys
 from contextlib import suppress
 from io import TextIOWrapper
@@ -52,8 +54,9 @@ def diagnose(
 
     scenario = load(source, switches, mission_time, columns=named_columns(column))
     print_notes(scenario.notes)
+    saved = None if strategy else scenario.saved_plan
     session = Session(
-        scenario if strategy else scenario.saved_plan or scenario,
+        saved or scenario,
         opened(strategy or "auto"),
         given=known_outcomes(given),
         down=down,
@@ -74,6 +77,7 @@ def diagnose(
 
 
 def _ask_person(question: str) -> str:
+    """Ask at a terminal. After Ctrl-C or Ctrl-D, the closing lines start on a line of their own."""
     try:
         return input(question)
     except (EOFError, KeyboardInterrupt):

@@ -1,3 +1,5 @@
+"""`switchdiag draw`: a picture of a network or of a plan."""
+
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -5,6 +7,7 @@ from typing import Annotated
 import typer
 
 from .options import (
+    DEFAULT_GIGABYTES,
     Column,
     Effort,
     Given,
@@ -49,7 +52,7 @@ def draw(
     """Draw the circuit, its problem tree, a plan's decision diagram, or P against cost spent."""
     from ..networks import InputError
     from ..reports import drawings
-    from ..reports.card import for_paper
+    from ..reports.paper import for_paper
     from ..scenarios import load, plan, problem_of
     from ..scenarios.files import check_outputs
     from .output import print_notes, search_budget
@@ -62,28 +65,27 @@ def draw(
     if kind is None:
         is_circuit = scenario.problem.switch_network is not None and not saved and not strategy
         kind = DrawingKind.CIRCUIT if is_circuit else DrawingKind.DIAGRAM
+    # A plan's diagram is for the scenario's job. The other pictures are of its bare network.
     problem = problem_of(scenario) if kind is DrawingKind.DIAGRAM else scenario.problem
     problem = problem.given(known_outcomes(given))
     network = problem.switch_network
     if kind is not DrawingKind.DIAGRAM and network is None:
         raise InputError(f"{source[0]}: --kind {kind} needs a switch network; use --kind diagram")
 
-    title, limit = scenario.title, {} if most is None else {"most": most}
+    title = scenario.title
+    limit = {} if most is None else {"most": most}  # each picture has its own default
     if network is not None and kind is DrawingKind.CIRCUIT:
         shares = None if given else problem_of(scenario).outage_shares()
         ax = drawings.draw_circuit(network, None, title=title, shares=shares, **limit)
     elif network is not None and kind is DrawingKind.TREE:
         ax = drawings.draw_problem_tree(network, None, title=title, **limit)
     else:
-        with search_budget(effort, None, 4) as budget:
+        with search_budget(effort, None, DEFAULT_GIGABYTES) as budget:
             chosen = saved or plan(problem, strategy or "auto", budget).uninterrupted()
         if kind is DrawingKind.DIAGRAM:
-            ax = drawings.draw_decision_diagram(
-                chosen if most or saved else for_paper(chosen).uninterrupted(),
-                None,
-                title=title,
-                **limit,
-            )
+            if not (most or saved):
+                chosen = for_paper(chosen).uninterrupted()
+            ax = drawings.draw_decision_diagram(chosen, title=title, most=most)
         else:
             ax = drawings.draw_p_against_cost(chosen, title=title)
     drawings.save_figure(ax, output)

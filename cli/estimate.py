@@ -1,3 +1,5 @@
+"""`switchdiag estimate`: failure and repair times from a log of tickets."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -54,7 +56,7 @@ def estimate(
     check_outputs([output], [without_sheet(path)[0] for path in (log, Path(installed))])
     try:
         counts = float(installed)
-    except ValueError:
+    except ValueError:  # it is not one count for every part, so it names a table
         counts = Path(installed)
     rates = scenarios.estimate(
         log,

@@ -1,3 +1,5 @@
+"""`switchdiag examples`: the scenarios that come with the package."""
+
 from typing import Annotated
 
 import typer

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .options import (
+    DEFAULT_GIGABYTES,
     Column,
     Effort,
     Input,
@@ -40,7 +41,7 @@ def worth(
     mission_time: MissionTime = None,
     effort: Effort = None,
     time_limit: TimeLimit = None,
-    memory_limit: MemoryLimit = 4,
+    memory_limit: MemoryLimit = DEFAULT_GIGABYTES,
     json: Json = False,
 ) -> None:
     """Show what each test is worth: the cost without it."""
@@ -70,7 +71,7 @@ def break_even(
     ] = 200,
     effort: Effort = None,
     time_limit: TimeLimit = None,
-    memory_limit: MemoryLimit = 4,
+    memory_limit: MemoryLimit = DEFAULT_GIGABYTES,
     json: Json = False,
 ) -> None:
     """Find where one figure makes another plan the best."""
@@ -99,7 +100,7 @@ def difference(
     latex: Latex = False,
     effort: Effort = None,
     time_limit: TimeLimit = None,
-    memory_limit: MemoryLimit = 4,
+    memory_limit: MemoryLimit = DEFAULT_GIGABYTES,
     json: Json = False,
 ) -> None:
     """Write the gap between two strategies as a formula."""
@@ -108,9 +109,10 @@ def difference(
     from ..strategies import plan
     from .output import print_json, search_budget, show
 
-    problem, kept = _problem(source, switches, column, mission_time), kept_figures(keep)
+    problem = _problem(source, switches, column, mission_time)
+    kept = kept_figures(keep)
     with search_budget(effort, time_limit, memory_limit) as budget:
-        with time_share(0.5):
+        with time_share(0.5):  # the other half is for the second strategy
             one = plan(problem, first, budget).uninterrupted()
         other = plan(problem, second, budget).uninterrupted()
     if json:
@@ -140,9 +142,8 @@ def curve(
     from ..strategies.insight.merit_curve import merit_curve
     from .output import show
 
-    found = merit_curve(
-        _problem(source, switches, column, mission_time, plot), vary, factor, low, high
-    )
+    problem = _problem(source, switches, column, mission_time, output=plot)
+    found = merit_curve(problem, vary, factor, low, high)
     if plot is None:
         show(merit_curve_text(found))
         return
@@ -173,7 +174,8 @@ def enumeration(
     from ..strategies.insight.enumeration import census, deep_networks
     from .output import show
 
-    show(enumeration_text([census(n) for size in (4, 5) for n in deep_networks(size)], trees))
+    networks = [*deep_networks(4), *deep_networks(5)]  # the sizes that Banks's memo counts
+    show(enumeration_text([census(network) for network in networks], trees))
 
 
 @app.command()
@@ -184,7 +186,7 @@ def consecutive(
     mission_time: MissionTime = None,
     effort: Effort = None,
     time_limit: TimeLimit = None,
-    memory_limit: MemoryLimit = 4,
+    memory_limit: MemoryLimit = DEFAULT_GIGABYTES,
 ) -> None:
     """Check Berlekamp's Theorem IV on each pair of switches."""
     from ..reports.theorems import consecutive_text
@@ -202,7 +204,7 @@ def splitting(
     source: Input,
     effort: Effort = None,
     time_limit: TimeLimit = None,
-    memory_limit: MemoryLimit = 4,
+    memory_limit: MemoryLimit = DEFAULT_GIGABYTES,
 ) -> None:
     """Set splitting beside the optimum and its bounds."""
     from ..reports.theorems import splitting_text
@@ -234,6 +236,10 @@ def _problem(
     output: Path | None = None,
     shape_only: bool = False,
 ) -> "Problem":
+    """Load the input's plain problem, which leaves out field work, and print the notes on it.
+
+    `output` is a file that the command will write. With `shape_only`, figures may be missing.
+    """
     from ..scenarios import load
     from ..scenarios.files import check_outputs
     from .output import print_notes

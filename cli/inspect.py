@@ -1,3 +1,5 @@
+"""`switchdiag inspect`: the figures of a problem, before any plan is made."""
+
 from contextlib import suppress
 from typing import Annotated
 
@@ -16,7 +18,8 @@ from .options import (
 )
 from .symbol_options import Keep, Latex, kept_figures
 
-MOST_SWITCHES = 50
+MOST_ROWS_SHOWN = 50
+"""The switches or actions in a table, unless `--all` is given."""
 
 
 def inspect(
@@ -40,12 +43,14 @@ def inspect(
     from ..scenarios import load
     from .output import print_json, print_notes, show
 
-    symbols = Symbols(kept_figures(keep), latex) if symbolic or latex or keep is not None else None
-    shape_only = bool(symbols) and keep is None
+    wants_formulas = symbolic or latex or keep is not None
+    symbols = Symbols(kept_figures(keep), latex) if wants_formulas else None
+    shape_only = wants_formulas and keep is None  # every figure stays a symbol, so none is needed
     columns = named_columns(column)
     scenario = load(source, switches, mission_time, columns=columns, shape_only=shape_only)
     if shape_only and scenario.settings.job == "restore":
-        with suppress(InputError):  # its actions depend on which figures are given
+        # Which actions this job has depends on the figures, so read them if they are all there.
+        with suppress(InputError):
             scenario = load(source, switches, mission_time, columns=columns)
     known = known_outcomes(given)
     notes = scenario.notes + scenario.plain_notes
@@ -54,8 +59,8 @@ def inspect(
         uses = [use.as_json() for use in scenario.columns]
         print_json({**inspection_json(scenario, known, symbols), "columns": uses, "notes": notes})
         return
-    show(inspection_text(scenario, known, symbols, None if everything else MOST_SWITCHES))
+    show(inspection_text(scenario, known, symbols, None if everything else MOST_ROWS_SHOWN))
     # The notes have already named the columns that are not used.
     summaries = [one_line(use.summary) for use in scenario.columns if use.taken]
-    if summaries and not symbols:
+    if summaries and not wants_formulas:
         print("", *summaries, sep="\n")

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+DEFAULT_GIGABYTES = 4
+"""The memory that a search may use, unless `--memory-limit` says otherwise."""
 Input = Annotated[
     list[str],
     typer.Argument(
@@ -66,11 +68,12 @@ MemoryLimit = Annotated[float, typer.Option(metavar="GB", help="The most memory 
 
 def comma_separated(value: str) -> list[str]:
     """The items of an option, less blank ones. One that holds a comma goes in double quotes."""
-    return list(filter(str.strip, next(csv.reader([value], skipinitialspace=True), [])))
+    items = next(csv.reader([value], skipinitialspace=True), [])
+    return [item for item in items if item.strip()]
 
 
 def named_columns(pairs: list[str] | None) -> dict[str, list[str]]:
-    """Read the values of `--column`: the headings of each key."""
+    """Read the values of `--column`. Returns the headings that were given for each key."""
     from ..networks.errors import InputError
 
     columns: dict[str, list[str]] = {}
@@ -83,7 +86,7 @@ def named_columns(pairs: list[str] | None) -> dict[str, list[str]]:
 
 
 def known_outcomes(given: str) -> dict[str, str]:
-    """Read the value of `--given`."""
+    """Read the value of `--given`. Returns the outcome of each test, by the test's name."""
     from ..networks.errors import InputError
 
     known: dict[str, str] = {}

@@ -10,6 +10,12 @@ from ..networks.errors import InputError
 from ..networks.text import one_line, printable, printable_json
 from ..strategies.search.budget import GIGABYTE, Budget, Progress
 
+_PIPE_COLUMNS = 1000
+"""The width of tables in a file or a pipe, at which no cell is wrapped."""
+
+_MOST_GIGABYTES = 1e6
+"""Stands for any larger memory limit, so that "inf" too gives a whole number of bytes."""
+
 
 def print_json(data: Mapping[str, object]) -> None:
     """Strict JSON: a value that is not finite becomes null."""
@@ -24,7 +30,7 @@ def show(result: object) -> None:
         return
     from rich.console import Console
 
-    width = None if sys.stdout.isatty() else 1000
+    width = None if sys.stdout.isatty() else _PIPE_COLUMNS
     Console(markup=False, emoji=False, highlight=False, width=width).print(result)
 
 
@@ -62,7 +68,9 @@ def search_budget(
     with progress_bar("Searching") as update:
 
         def report(progress: Progress) -> None:
-            figures = ("best", progress.best_cost), ("bound", progress.lower_bound)
-            update(progress.fraction, ", ".join(f"{k} {v:.6g}" for k, v in figures if v))
+            figures = {"best": progress.best_cost, "bound": progress.lower_bound}
+            known = [f"{label} {cost:.6g}" for label, cost in figures.items() if cost]
+            update(progress.fraction, ", ".join(known))
 
-        yield Budget(effort, time_limit, int(min(gigabytes, 1e6) * GIGABYTE), report)
+        most_bytes = int(min(gigabytes, _MOST_GIGABYTES) * GIGABYTE)
+        yield Budget(effort, time_limit, most_bytes, report)

@@ -39,12 +39,15 @@ def strategy_names(strategies: str | None) -> list[str] | None:
 
 
 def strategy_files(names: list[str] | None) -> list[Path]:
+    """The files that the strategies are read from, which no output may overwrite."""
     from ..scenarios.roster import file_of
 
-    return list(filter(None, map(file_of, names or ())))
+    files = [file_of(name) for name in names or ()]
+    return [file for file in files if file]
 
 
 def check_pictures(*paths: Path | None) -> None:
+    """Refuse a picture's name of unknown format. matplotlib loads only if there is a picture."""
     for path in filter(None, paths):
         from ..reports.drawings.style import check_figure_path
 
@@ -52,6 +55,7 @@ def check_pictures(*paths: Path | None) -> None:
 
 
 def chosen_executor(workers: int | None, scheduler: str | None) -> "Executor | None":
+    """Where the replications run. None leaves the choice to the simulator."""
     from ..networks.errors import InputError
     from ..simulator.executors import Cluster, Processes, Serial
 

@@ -1,3 +1,5 @@
+"""`switchdiag sweep`: a comparison at each point of a grid of figures."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -53,7 +55,8 @@ def sweep(
     from .output import print_json, print_notes, progress_bar, show
 
     scenario = load(source, switches, mission_time, columns=named_columns(column))
-    names, figures = strategy_names(strategies), _figures(vary)
+    names = strategy_names(strategies)
+    figures = _varied_figures(vary)
     check_outputs((plot, checkpoint), (*scenario.sources, *strategy_files(names)))
     check_pictures(plot)
     if plot:
@@ -84,7 +87,8 @@ def sweep(
         show(sweep_text(found, scenario.title))
 
 
-def _figures(options: list[str]) -> dict[str, str]:
+def _varied_figures(options: list[str]) -> dict[str, str]:
+    """Read the values of `--vary`. Returns each key's values, still as text."""
     from ..networks.errors import InputError
 
     figures: dict[str, str] = {}

@@ -1,63 +1,66 @@
-"""A plan as a numbered test card, for a technician to follow on paper."""
+"""A plan in words: a numbered test card for a technician to follow, and what the plan costs."""
 
 from collections.abc import Sequence
 
 from ..networks import Problem, Verdict
 from ..networks.action import Action
-from ..networks.errors import LimitError
 from ..networks.outcomes import reading
-from ..simulator.scenario import Scenario
 from ..strategies import Plan
-from ..strategies.editing.short import shortened
 from ..strategies.flow import DONE
-from ..strategies.steps import Branch
-from .wording import amount, cost_text, counted, one_line, percent
-
-STEPS_A_PART, ONE_PAGE = 3, 40
-_OURS_TO_CUT = "auto", "optimal", "exhaustive", "rollout", "suspect"
-
-MOST_DIGITS = 8
-"""An interval whose ends agree to so many digits is not shown."""
+from ..strategies.steps import Branch, Step
+from .wording import MOST_INTERVAL_DIGITS, amount, cost_text, counted, one_line, percent
 
 
 def card_lines(plan: Plan, most: int | None = None) -> list[str]:
-    """A line a step, such as "3. Test marker: closed, go to 5; open, go to 4".
+    """A line for each step, such as "3. Test marker: closed, go to 5; open, go to 4".
 
     With `most`, only that many of the likeliest steps, and a last line on what is left out.
     """
-    steps, lines = plan.steps(most), list[str]()
+    steps = plan.steps(most)
     width = len(str(steps[-1].number)) if steps else 0
+    lines = list[str]()
     for step in steps:
-        ways = (
-            f"{reading(step.action, way.outcome)}, {sequel(plan.problem, way)}"
-            for way in step.branches
-        )
-        head = f"{step.number:{width}}. {instruction(step.action, step.preparation)}"
-        if step.action.verb == "conclude":
-            verdict = plan.problem.conclusion(Verdict(step.action.name))
-            lines.append(f"{step.number:{width}}. Stop testing; {verdict}")
-        else:
-            lines.append(f"{head}: {'; '.join(ways)}")
-        lines += [f"{'':{width}}  ({step.action.instructions})"] * bool(step.action.instructions)
-    return [one_line(line) for line in (*lines, card_note(plan, len(steps))) if line]
+        lines.append(f"{step.number:{width}}. {_step_text(plan.problem, step)}")
+        if step.action.instructions:
+            lines.append(f"{'':{width}}  ({step.action.instructions})")
+    if note := card_note(plan, len(steps)):
+        lines.append(note)
+    return [one_line(line) for line in lines]
+
+
+def _step_text(problem: Problem, step: Step) -> str:
+    if step.action.verb == "conclude":
+        return f"Stop testing; {problem.conclusion(Verdict(step.action.name))}"
+    branches = (
+        f"{reading(step.action, branch.outcome)}, {next_move(problem, branch)}"
+        for branch in step.branches
+    )
+    return f"{instruction(step.action, step.preparation)}: {'; '.join(branches)}"
+
+
+def action_phrase(action: Action) -> str:
+    """Such as "test marker". A repair may fail, so it reads "try restart"."""
+    verb = "try" if action.verb == "repair" else action.verb
+    return f"{verb} {action.name}"
 
 
 def instruction(action: Action, preparation: Sequence[str] = ()) -> str:
     """Such as "Test marker", or "Go to cabinet, set up cover, then replace marker"."""
-    words = f"{'try' if action.verb == 'repair' else action.verb} {action.name}"
-    words = f"{', '.join(preparation)}, then {words}" if preparation else words
+    words = action_phrase(action)
+    if preparation:
+        words = f"{', '.join(preparation)}, then {words}"
     return words[0].upper() + words[1:]
 
 
-def sequel(problem: Problem, branch: Branch) -> str:
-    """What to do after an outcome."""
-    if isinstance(branch.to, Verdict):
-        return (
-            "done"
-            if branch.to == DONE or branch.outcome == "restored"
-            else problem.conclusion(branch.to)
-        )
-    return "…" if branch.to is None else f"go to {branch.to}"
+def next_move(problem: Problem, branch: Branch) -> str:
+    """What to do after an outcome: "go to 5", "done", a verdict, or "…" if it is not written."""
+    if branch.to is None:
+        return "…"
+    if not isinstance(branch.to, Verdict):
+        return f"go to {branch.to}"
+    if branch.to == DONE or branch.outcome == "restored":
+        return "done"
+    return problem.conclusion(branch.to)
 
 
 def card_note(plan: Plan, shown: int) -> str:
@@ -71,45 +74,19 @@ def card_note(plan: Plan, shown: int) -> str:
     return ""
 
 
-def for_paper(plan: Plan) -> Plan:
-    """The plan to print: a search's long plan is cut short, and any other is left as asked for."""
-    return cut_for_paper(plan) if plan.strategy.casefold() in _OURS_TO_CUT else plan
-
-
-def priced_card(scenario: Scenario, plan: Plan) -> Plan:
-    """`for_paper`, at the alarms that the card brings about itself where it was cut short."""
-    card = for_paper(plan)
-    if card is plan or card.stopped_by == "interrupt":
-        return card
-    priced = scenario.priced(card)
-    return priced.changed(lower_bound=min(card.lower_bound, priced.expected_cost))
-
-
-def cut_for_paper(plan: Plan) -> Plan:
-    """To three steps a part, where it can be."""
-    problem = plan.problem
-    if plan.unlimited:
-        return plan
-    parts = {problem.action(test).name for test in range(len(problem.names))}
-    try:
-        return shortened(plan, max(STEPS_A_PART * len(parts), ONE_PAGE))
-    except LimitError:
-        return plan
-
-
 def length_remark(plan: Plan) -> str:
-    """What a short plan costs beside the one that it was cut from. Empty for any other."""
-    if (whole := plan.unlimited) is None:
+    """What a short plan costs beside the one that it was cut from. Empty if it was not cut."""
+    whole = plan.unlimited
+    if whole is None:
         return ""
     excess = plan.expected_cost / (whole.expected_cost or 1) - 1
-    length = (
-        "too many steps to write out"
-        if whole.diagram is None
-        else counted(len(whole.diagram), "step")
-    )
+    if whole.diagram is None:
+        whole_length = "too many steps to write out"
+    else:
+        whole_length = counted(len(whole.diagram), "step")
     return (
         f"It has {counted(len(plan.diagram or ()), 'step')}, and costs {percent(abs(excess))} "
-        f"{'more' if excess >= 0 else 'less'} than the unlimited plan, which has {length}: "
+        f"{'more' if excess >= 0 else 'less'} than the unlimited plan, which has {whole_length}: "
         f"{cost_claim(whole)}."
     )
 
@@ -119,15 +96,27 @@ def cost_claim(plan: Plan) -> str:
 
 
 def stated_cost(plan: Plan, exact_digits: int = 4) -> str:
-    """The expected cost, its interval if it is sampled, and its proof if it has one."""
-    units = plan.problem.figure_units
-    if plan.ci95 is None or amount(plan.ci95[0], MOST_DIGITS) == amount(plan.ci95[1], MOST_DIGITS):
-        cost = cost_text(plan.expected_cost, units, exact_digits)
-    elif plan.ci95[0] < plan.expected_cost == plan.ci95[1]:
-        cost = f"at most {cost_text(plan.expected_cost, units, exact_digits)}"
-    else:
-        low, high = plan.ci95
-        digits = next(n for n in range(4, MOST_DIGITS + 1) if amount(low, n) != amount(high, n))
-        figures = (cost_text(figure, units, digits) for figure in (plan.expected_cost, low, high))
-        cost = "{} (sampled; 95% interval {} to {})".format(*figures)
+    """The expected cost, its interval if it is sampled, and "proven optimal" if it is so.
+
+    A cost that is shown without an interval has `exact_digits` significant digits.
+    """
+    cost = _cost_with_interval(plan, exact_digits)
     return f"{cost}, proven optimal" if plan.proven_optimal and plan.objective == "mean" else cost
+
+
+def _cost_with_interval(plan: Plan, exact_digits: int) -> str:
+    units = plan.problem.figure_units
+    bare_cost = cost_text(plan.expected_cost, units, exact_digits)
+    if plan.ci95 is None:
+        return bare_cost
+    low, high = plan.ci95
+    if amount(low, MOST_INTERVAL_DIGITS) == amount(high, MOST_INTERVAL_DIGITS):
+        return bare_cost
+    if low < plan.expected_cost == high:  # there was no time to sample, so it is only a ceiling
+        return f"at most {bare_cost}"
+
+    digits = 4
+    while amount(low, digits) == amount(high, digits):
+        digits += 1
+    interval = f"{cost_text(low, units, digits)} to {cost_text(high, units, digits)}"
+    return f"{cost_text(plan.expected_cost, units, digits)} (sampled; 95% interval {interval})"

@@ -6,58 +6,76 @@ import msgspec
 
 from ..simulator.results import Comparison, StrategyResult
 from .tables import (
+    BLANK,
     Column,
     Rows,
+    amount_cell,
     digits_apart,
     measure_json,
+    percent_cell,
     plus_minus,
     rows_of,
     text_table,
+    time_cell,
+    untimed_mark,
     value_of,
 )
 from .upkeep import breakdown_rows, upkeep_columns, upkeep_json
 from .verdict import headline
-from .wording import amount, counted, one_line, percent, time_scale, time_text, with_unit
+from .wording import amount, counted, one_line, time_scale, time_text, with_unit
 
 if TYPE_CHECKING:
     from rich.console import Group
 
 
 def comparison_rows(comparison: Comparison) -> Rows:
-    """The header and rows of the main table, the best strategy first."""
-    restoring, excess = comparison.best.is_yearly, ("above best", _excess)
+    """The header and rows of the table of costs, the best strategy first."""
     digits = digits_apart(result.expected_cost for result in comparison)
-    costs: list[Column] = [
-        *([("a year", lambda r: plus_minus(r.score)), excess] if restoring else []),
-        ("expected", lambda r: amount(r.expected_cost, digits)),
-        ("an incident" if restoring else "realised", lambda r: plus_minus(r.mean_cost)),
-        *([] if restoring else [excess]),
-        ("95th pct", lambda r: amount(r.costs.quantile(0.95))),
-        ("worst", lambda r: amount(r.costs.worst)),
-    ]
-    priced = [(with_unit(heading, comparison.units.cost), cell) for heading, cell in costs]
-    wrong: Column = "wrong verdict", lambda r: percent(w.value) if (w := r.wrong_verdict) else "–"
-    return rows_of(comparison, [*priced, ("tests", lambda r: value_of(r.tests)), wrong])
+    expected: Column = "expected", lambda result: amount(result.expected_cost, digits)
+    excess: Column = "above best", _excess_cell
+
+    # The excess follows the figure that strategies are ranked by.
+    costs: list[Column]
+    if comparison.best.is_yearly:
+        costs = [
+            ("a year", lambda result: plus_minus(result.score)),
+            excess,
+            expected,
+            ("an incident", lambda result: plus_minus(result.mean_cost)),
+        ]
+    else:
+        costs = [expected, ("realised", lambda result: plus_minus(result.mean_cost)), excess]
+    costs.append(("95th pct", lambda result: amount(result.costs.quantile(0.95))))
+    costs.append(("worst", lambda result: amount(result.costs.worst)))
+
+    columns = [(with_unit(heading, comparison.units.cost), cell) for heading, cell in costs]
+    columns.append(("tests", lambda result: amount_cell(result.tests)))
+    columns.append(("wrong verdict", lambda result: percent_cell(result.wrong_verdict)))
+    return rows_of(comparison, columns)
 
 
 def service_rows(comparison: Comparison) -> Rows:
-    """What happened in time. It has no figures if the scenario has no clocks and no crews."""
-    unfinished, mark = any(r.unfinished for r in comparison), "*" * bool(comparison.untimed)
-    longest = max(result.waiting.value if result.waiting else 0 for result in comparison)
-    scale, unit = time_scale(longest, comparison.units)
-    crews: list[Column] = [
-        (f"mean wait ({unit}){mark}", lambda r: amount(r.waiting and r.waiting.value * scale, 3)),
-        (f"crew load{mark}", lambda r: percent(r.crew_load.value) if r.crew_load else "–"),
-        ("unfinished", lambda r: f"{r.unfinished:,}" if unfinished else "–"),
+    """The table of availability, times and crews. It is blank without clocks and crews."""
+    mark = untimed_mark(comparison)
+    longest_wait = max(value_of(result.waiting) or 0 for result in comparison)
+    scale, unit = time_scale(longest_wait, comparison.units)
+    # Only in the restore job does availability depend on how long tests take.
+    availability = f"availability{mark}" if comparison.best.upkeep else "availability"
+    columns: list[Column] = [
+        (availability, lambda result: percent_cell(result.availability)),
+        *upkeep_columns(comparison),
+        (f"mean wait ({unit}){mark}", lambda result: time_cell(value_of(result.waiting), scale)),
+        (f"crew load{mark}", lambda result: percent_cell(result.crew_load)),
     ]
-    heading = "availability" + mark * bool(comparison.best.upkeep)
-    availability = heading, lambda r: percent(a.value) if (a := r.availability) else "–"
-    return rows_of(comparison, [availability, *upkeep_columns(comparison), *crews])
+    if any(result.unfinished for result in comparison):
+        columns.append(("unfinished", lambda result: f"{result.unfinished:,}"))
+    return rows_of(comparison, columns)
 
 
 def run_text(comparison: Comparison) -> str:
     """Such as "900 checks in 30 histories of 1 y, from the steady state, seed 0"."""
-    settings, best = comparison.settings, comparison.best
+    settings = comparison.settings
+    best = comparison.best
     count = settings.replications
     histories = "1 history" if count == 1 else f"{count:,} histories"
     if comparison.axis == "time":
@@ -75,15 +93,18 @@ def comparison_text(comparison: Comparison, title: str | None = None) -> "Group"
 
     title = one_line(title or comparison.title)
     blocks: list[Any] = [title, run_text(comparison), "", *headline(comparison)]
-    service = "Service" + ", and the time to restore" * bool(comparison.best.upkeep)
+    service = "Service, and the time to restore" if comparison.best.upkeep else "Service"
     tables = {
         "Costs (± spans the 95% interval)": comparison_rows(comparison),
         "The cost of an incident, and of inspections": breakdown_rows(comparison),
         service: service_rows(comparison),
     }
     for caption, (header, rows) in tables.items():
-        if len(header) > 1:  # units go under their headings, which keeps a table narrow
-            blocks += "", caption, text_table([each.replace(" (", "\n(") for each in header], rows)
+        has_figures = len(header) > 1
+        if has_figures:
+            # Units go under their headings, which keeps a table narrow.
+            headings = [heading.replace(" (", "\n(") for heading in header]
+            blocks += ["", caption, text_table(headings, rows)]
     return Group(*blocks)
 
 
@@ -104,15 +125,16 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
 
 
 def comparison_records(comparison: Comparison) -> list[dict[str, Any]]:
+    """A flat record for each strategy, for a data frame."""
     return [flat_record(_result_json(result)) for result in comparison]
 
 
 def flat_record(data: dict[str, Any]) -> dict[str, Any]:
-    """With each interval as a low and a high figure, and no figure inside another."""
+    """JSON data as one row: an interval becomes KEY_low and KEY_high, and a dict KEY_PART."""
     flat: dict[str, Any] = {}
     for key, value in data.items():
         if key.endswith("ci95"):
-            stem = key.removesuffix("ci95") or "mean_cost_"
+            stem = key.removesuffix("ci95") or "mean_cost_"  # the bare "ci95" is the mean cost's
             flat[f"{stem}low"], flat[f"{stem}high"] = value or (None, None)
         elif isinstance(value, dict):
             flat |= {f"{key}_{part}": figure for part, figure in value.items()}
@@ -134,19 +156,22 @@ def _result_json(result: StrategyResult) -> dict[str, Any]:
     }
     for key in "tests", "excess", "saving", "availability", "waiting", "crew_load", "wrong_verdict":
         data |= measure_json(key, getattr(result, key))
-    return data | (upkeep_json(result.upkeep) if result.upkeep else {})
+    if result.upkeep:
+        data |= upkeep_json(result.upkeep)
+    return data
 
 
-def _excess(result: StrategyResult) -> str:
+def _excess_cell(result: StrategyResult) -> str:
+    """How much more a strategy costs than the best: exactly if that is known, else as simulated."""
     if result.excess is None:
-        return "–"
+        return BLANK
     if result.is_same:
         return "same"
     if result.exact_excess is not None:
         return amount(result.exact_excess, 3)
     if result.too_close_to_call or result.excess.ci95 is None:
         return "too close"
-    value, (low, high) = result.excess.value, result.excess.ci95
-    if high - low > abs(value):  # the longer arm could seem to reach 0
+    low, high = result.excess.ci95
+    if high - low > abs(result.excess.value):  # written with ±, it could seem to reach 0
         return f"{amount(low, 2)} to {amount(high, 2)}"
     return plus_minus(result.excess)

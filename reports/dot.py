@@ -16,7 +16,7 @@ def plan_dot(plan: Plan) -> str:
         'node [shape=box, style=rounded, fontname="Helvetica"]',
         'edge [fontname="Helvetica", fontsize=10]',
     ]
-    ends: dict[Verdict | None, str] = {}
+    ends: dict[Verdict | None, str] = {}  # each oval's node; None stands for steps left out
     for step in steps:
         label = _quoted(
             f"{step.number}. {step.test}",
@@ -26,7 +26,8 @@ def plan_dot(plan: Plan) -> str:
         lines.append(f"step{step.number} [label={label}]")
         for outcome, chance, to in step.branches:
             head = f"step{to}" if isinstance(to, int) else ends.setdefault(to, f"end{len(ends)}")
-            dashes = ", style=dashed" if outcome_side(step.action, outcome) == 1 else ""
+            is_bad_news = outcome_side(step.action, outcome) == 1
+            dashes = ", style=dashed" if is_bad_news else ""
             label = _quoted(reading(step.action, outcome), percent(chance))
             lines.append(f"step{step.number} -> {head} [label={label}{dashes}]")
     for verdict, node in ends.items():
@@ -36,6 +37,6 @@ def plan_dot(plan: Plan) -> str:
 
 
 def _quoted(*lines: str) -> str:
-    """Graphviz reads backslash codes and HTML entities inside a quoted label."""
+    """A label of some lines, escaped: Graphviz reads backslash codes and HTML entities in it."""
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
     return '"' + "\\n".join(one_line(line).translate(escapes) for line in lines if line) + '"'

@@ -47,11 +47,12 @@ def read_event_log(path: Path | str) -> Iterator[Event]:
 
 def _event(row: list[str], line: int) -> Event:
     try:
-        cells = (cell.removeprefix("'") for cell in row)
+        cells = (cell.removeprefix("'") for cell in row)  # which undoes `inert`
         strategy, replication, circuit, job, time, event, switch, outcome, cost, version = cells
-        place = int(replication), int(circuit), int(job) if job else None, float(time)
+        job_number = int(job) if job else None
+        where_and_when = int(replication), int(circuit), job_number, float(time)
         if int(version) == FORMAT_VERSION:
-            return Event(strategy, *place, event, switch, outcome, float(cost))
+            return Event(strategy, *where_and_when, event, switch, outcome, float(cost))
     except ValueError:
         raise InputError(f"line {line} is not an event; give the file as --log wrote it") from None
     raise InputError(f"format {version} is not known here; upgrade switchdiag")

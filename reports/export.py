@@ -6,9 +6,10 @@ from ..networks import InputError
 from ..scenarios import save_plan
 from ..scenarios.files import write_text
 from ..strategies import Plan
-from .card import card_lines, cost_claim, for_paper, length_remark
+from .card import card_lines, cost_claim, length_remark
 from .card_table import write_card_table
 from .dot import plan_dot
+from .paper import for_paper
 from .wording import one_line
 
 PLAN_SUFFIXES = ".json", ".csv", ".txt", ".html", ".dot", ".png", ".svg", ".pdf"
@@ -28,11 +29,13 @@ def export_plan(
 ) -> Plan:
     """Write `plan` in the format that the suffix names, and return what was written.
 
-    `title` heads a card or a picture. Those are cut to a page or two, unless `whole` is set.
+    `title` heads a card or a picture. Every format but JSON gets the plan as `for_paper` cuts it,
+    unless `whole` is set.
     """
     check_plan_path(path)
     suffix = Path(path).suffix.casefold()
-    plan = plan if whole or suffix == ".json" else for_paper(plan)
+    if not whole and suffix != ".json":
+        plan = for_paper(plan)
     match suffix:
         case ".json":
             save_plan(plan, path)
@@ -41,9 +44,7 @@ def export_plan(
         case ".dot":
             write_text(path, plan_dot(plan))
         case ".txt":
-            head = title or "Test card", f"{plan.strategy}: {cost_claim(plan)}", length_remark(plan)
-            head = map(one_line, filter(None, head))
-            write_text(path, "\n".join([*head, "", *card_lines(plan), ""]))
+            write_text(path, _card_text(plan, title or "Test card"))
         case ".html":
             from .page.card import write_card
 
@@ -53,3 +54,9 @@ def export_plan(
 
             save_figure(draw_decision_diagram(plan, title=title or "Decision diagram"), path)
     return plan
+
+
+def _card_text(plan: Plan, title: str) -> str:
+    head = title, f"{plan.strategy}: {cost_claim(plan)}", length_remark(plan)
+    head_lines = [one_line(line) for line in head if line]
+    return "\n".join([*head_lines, "", *card_lines(plan), ""])

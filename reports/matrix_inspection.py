@@ -12,6 +12,7 @@ from ..networks.matrix import UNKNOWN, Coverage, DMatrix, coverage
 from .wording import amount, cost_text, counted, one_line, percent
 
 MOST_LISTED = 12
+"""The most names in a line, and the most ambiguity groups."""
 
 
 def matrix_json(matrix: DMatrix) -> dict[str, object]:
@@ -27,17 +28,19 @@ def matrix_json(matrix: DMatrix) -> dict[str, object]:
 
 
 def matrix_text(matrix: DMatrix) -> RenderableType:
+    """A table of labelled lines. Each of its sections below yields pairs of a label and a line."""
     found = coverage(matrix)
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
-    for part in _contents, _reach, _spare_tests, _bounds:
-        for label, line in part(matrix, found):
+    for section in _contents, _coverage_lines, _spare_tests, _bounds:
+        for label, line in section(matrix, found):
             table.add_row(label, Text(one_line(line)))
     return table
 
 
 def _unknown_cells(matrix: DMatrix) -> int:
+    """A cell with a chance of detection is stored as unknown too, and is not counted here."""
     return int((matrix.cells == UNKNOWN).sum()) - len(matrix.detection_chances)
 
 
@@ -46,7 +49,9 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def _contents(matrix: DMatrix, found: Coverage) -> Iterator[tuple[str, str]]:
-    faults = len(matrix.faults) - (found.fault_free is not None)
+    faults = len(matrix.faults)
+    if found.fault_free is not None:
+        faults -= 1
     parts = [counted(faults, "fault"), counted(len(matrix.names), "test")]
     if unknown := _unknown_cells(matrix):
         parts.append(counted(unknown, "unknown cell"))
@@ -58,7 +63,7 @@ def _contents(matrix: DMatrix, found: Coverage) -> Iterator[tuple[str, str]]:
         yield "Fault-free state", f"{found.fault_free} ({percent(chance)} of cases)"
 
 
-def _reach(matrix: DMatrix, found: Coverage) -> Iterator[tuple[str, str]]:
+def _coverage_lines(matrix: DMatrix, found: Coverage) -> Iterator[tuple[str, str]]:
     if found.detection_coverage is None:
         yield "Detection coverage", "not defined; it needs faults and a row named 'fault-free'"
     else:

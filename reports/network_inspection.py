@@ -20,6 +20,9 @@ from .wording import aligned, amount, chance_text, counted, one_line, with_unit
 HEADINGS = Merits("H", "ΔP", "ΔQ", "F1", "F2", "F3", "F4", "F5", "SMF", "PMF")
 _COLUMNS = "p", "cost", *HEADINGS
 
+_ENDLESS_WIDTH = 10**6
+"""A width at which a table is measured without being squeezed."""
+
 KEY = (
     "H is the Birnbaum importance. F5 = pΔP/C, and F1 to F4 rank the switches as it does.\n"
     "SMF = q/C orders a series, and PMF = p/C a parallel group."
@@ -27,6 +30,8 @@ KEY = (
 
 
 def network_json(network: Network) -> dict[str, object]:
+    """P, Q, and each switch's figures and factors. Switches that never matter come last."""
+    # The network keeps those idle switches aside, as rows of p, q and cost. Their H is 0.
     idle = np.array(list(network.idle.values())).reshape(-1, 3).T
     figures = Figures(*np.concatenate((network.figures, idle), axis=1))
     odds = network.odds._replace(birnbaum=np.pad(network.odds.birnbaum, (0, len(network.idle))))
@@ -46,24 +51,26 @@ def network_json(network: Network) -> dict[str, object]:
 
 def decided_json(verdict: Verdict, symbolic: bool = False) -> dict[str, object]:
     """What stands in for a network's figures once its verdict is known."""
-    closed, write = int(verdict.label in ALIKE[0]), str if symbolic else float
-    return {"p_closed": write(closed), "p_open": write(1 - closed), "switches": []}
+    words_for_closed = ALIKE[0]
+    p_closed = 1 if verdict.label in words_for_closed else 0
+    write = str if symbolic else float
+    return {"p_closed": write(p_closed), "p_open": write(1 - p_closed), "switches": []}
 
 
 def network_text(network: Network, most: int | None = None) -> RenderableType:
     """The switches from the best merit down: all of them, or the first `most`."""
     closed, opened, birnbaum = network.odds
     factors = merit_factors(network)
+    # The size of pΔP/C, as ΔP = qH. H is negative for a switch that is better open.
     ranked = best_first(per_cost(network.p * network.q * np.abs(birnbaum), network.costs))
 
     rows = []
     for switch in map(int, ranked[:most]):
-        cells = ("undefined" if isnan(row[switch]) else amount(row[switch], 3) for row in factors)
-        figures = (
-            chance_text(network.p[switch], network.q[switch], 4),
-            amount(network.costs[switch]),
-        )
-        rows.append((one_line(network.names[switch]), *figures, *cells))
+        name = one_line(network.names[switch])
+        chance = chance_text(network.p[switch], network.q[switch], 4)
+        merits = [factor[switch] for factor in factors]
+        cells = ["undefined" if isnan(merit) else amount(merit, 3) for merit in merits]
+        rows.append((name, chance, amount(network.costs[switch]), *cells))
 
     hidden = len(ranked) - len(rows)
     return Group(
@@ -86,7 +93,8 @@ class _FittedTable:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         whole = self._table(_COLUMNS)
-        if console.measure(whole, options=options.update_width(10**6)).maximum <= options.max_width:
+        width = console.measure(whole, options=options.update_width(_ENDLESS_WIDTH)).maximum
+        if width <= options.max_width:
             yield whole
         else:
             yield self._table([heading for heading in _COLUMNS if heading[0] != "F"])
@@ -106,9 +114,10 @@ class _FittedTable:
 
 
 def merit_table_text(table: MeritTable, most: int = 50) -> str:
-    """The library's factors in plain columns, which need no terminal."""
-    columns = [["switch", *map(one_line, table.names[:most])]]
-    columns += [[head, *map(amount, v[:most])] for head, v in zip(HEADINGS, table, strict=True)]
-    rest = len(table.names) - most
-    text = aligned(list(map(list, zip(*columns, strict=True))))
-    return text + f"\nand {rest:,} more; see to_frame()" * (rest > 0)
+    """The factors of the first `most` switches in plain columns, which need no terminal."""
+    rows = [["switch", *HEADINGS]]
+    for switch, name in enumerate(table.names[:most]):
+        rows.append([one_line(name), *(amount(factor[switch]) for factor in table)])
+    text = aligned(rows)
+    hidden = len(table.names) - most
+    return f"{text}\nand {hidden:,} more; see to_frame()" if hidden > 0 else text

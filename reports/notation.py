@@ -11,8 +11,12 @@ from ..networks.symbols import fold, too_large
 from .wording import amount, one_line
 
 MAX_FORMULA_LENGTH = 200_000
+"""The most characters in one formula."""
+
 MAX_DIGITS = 4000
 """Python turns no more than 4,300 digits into text, or back."""
+
+_BITS_A_DIGIT = 3.32
 
 _LATEX_ESCAPES = str.maketrans(
     {mark: "\\" + mark for mark in "#$%&_{}"}
@@ -31,11 +35,15 @@ _LATEX_ESCAPES = str.maketrans(
 
 
 class _Written(NamedTuple):
+    """A part of a formula as text, with what the part around it must know to place it."""
+
     text: str
-    """Without its sign."""
+    """Without its sign, unless it is a sum."""
     is_negative: bool = False
     is_sum: bool = False
+    """If so, it needs brackets within a product."""
     is_divisor: bool = False
+    """If so, the part is 1/text, and goes below the line of a product."""
 
 
 class Notation:
@@ -50,14 +58,14 @@ class Notation:
         written = fold(formula, self._write, self._known)
         if written.is_divisor:
             written = self._product(1, [written])
-        return "-" * written.is_negative + written.text
+        return f"-{written.text}" if written.is_negative else written.text
 
     def symbol(self, name: str) -> str:
         return name if name.isascii() and name.isidentifier() else f"Symbol({name!a})"
 
     def ratio(self, number: Any) -> tuple[str, str]:
         """The numerator and denominator of a positive number."""
-        if max(number.p, number.q).bit_length() > MAX_DIGITS * 3.32:
+        if max(number.p, number.q).bit_length() > MAX_DIGITS * _BITS_A_DIGIT:
             raise too_large(f"hold a number of over {MAX_DIGITS:,} digits", "round the figures")
         return str(number.p), str(number.q)
 
@@ -72,18 +80,21 @@ class Notation:
         return f"{self._factors(above)}/{self.bracketed(divisor) if len(below) > 1 else divisor}"
 
     def _write(self, part: Any, arguments: list[_Written]) -> _Written:
+        """Write one node of sympy's tree, given its `arguments` as they were written."""
         if part.is_Symbol:
             return _Written(self.symbol(part.name))
         if part.is_Rational:
             return self._product(part, [])
         if part.is_Pow:
-            base, exponent = arguments[0], int(part.exp)
+            base = arguments[0]
+            exponent = int(part.exp)
             if abs(exponent) > 1:
                 base = _Written(self.power(self._factors([base]), abs(exponent)))
             return base._replace(is_divisor=exponent < 0)
-        if part.is_Mul:
-            has_number = part.args[0].is_Rational
-            written = self._product(part.args[0] if has_number else 1, arguments[has_number:])
+        if part.is_Mul and part.args[0].is_Rational:  # sympy puts a product's number first
+            written = self._product(part.args[0], arguments[1:])
+        elif part.is_Mul:
+            written = self._product(1, arguments)
         else:
             written = self._sum(part.args, arguments)
         if len(written.text) > MAX_FORMULA_LENGTH:
@@ -98,21 +109,31 @@ class Notation:
             key=lambda pair: (pair[0].is_negative, pair[1].is_Mul, not pair[1].is_Rational),
         )
         text = "".join((" - " if term.is_negative else " + ") + term.text for term, _ in ranked)
-        return _Written("-" * ranked[0][0].is_negative + text[3:], is_sum=True)
+        first_term, _ = ranked[0]
+        sign = "-" if first_term.is_negative else ""
+        return _Written(sign + text[len(" + ") :], is_sum=True)
 
     def _product(self, number: Any, factors: list[_Written]) -> _Written:
-        """Chances come before costs, and short factors before long ones."""
-        top, bottom = ("1", "1") if abs(number) == 1 else self.ratio(abs(number))
-        factors = sorted(factors, key=lambda f: (f.is_sum and len(f.text), f.text[:2] == "C_"))
-        above = [_Written(top)] * (top != "1") + [f for f in factors if not f.is_divisor]
-        below = [_Written(bottom)] * (bottom != "1") + [f for f in factors if f.is_divisor]
+        """A rational `number` times some factors, as one fraction if anything divides."""
+        numerator, denominator = ("1", "1") if abs(number) == 1 else self.ratio(abs(number))
+        above = [] if numerator == "1" else [_Written(numerator)]
+        below = [] if denominator == "1" else [_Written(denominator)]
+        for factor in sorted(factors, key=_factor_rank):
+            side = below if factor.is_divisor else above
+            side.append(factor)
         above = above or [_Written("1")]
-        return _Written(
-            self.quotient(above, below) if below else self._factors(above), number.numerator < 0
-        )
+        text = self.quotient(above, below) if below else self._factors(above)
+        return _Written(text, is_negative=number.numerator < 0)
 
     def _factors(self, factors: list[_Written]) -> str:
-        return self.times.join(self.bracketed(f.text) if f.is_sum else f.text for f in factors)
+        texts = (self.bracketed(each.text) if each.is_sum else each.text for each in factors)
+        return self.times.join(texts)
+
+
+def _factor_rank(factor: _Written) -> tuple[int, bool]:
+    """In a product, chances come before costs; then come the sums, the shortest first."""
+    sum_length = len(factor.text) if factor.is_sum else 0
+    return sum_length, factor.text.startswith("C_")
 
 
 class Text(Notation):
@@ -125,9 +146,12 @@ class Text(Notation):
 
 
 class Rounded(Text):
+    """For people, with fractions as decimals of six digits."""
+
     def ratio(self, number: Any) -> tuple[str, str]:
         fits_float = 1e-300 < float(number) < 1e300 or number.is_zero
-        return amount(float(number), 6).replace(",", "") if fits_float else str(number.n(6)), "1"
+        decimal = amount(float(number), 6).replace(",", "") if fits_float else str(number.n(6))
+        return decimal, "1"
 
 
 class Latex(Notation):
@@ -144,8 +168,16 @@ class Latex(Notation):
         return f"{base}^{{{exponent}}}"
 
     def quotient(self, above: list[_Written], below: list[_Written]) -> str:
-        top, bottom = (s[0].text if len(s) == 1 else self._factors(s) for s in (above, below))
-        return rf"\frac{{{top}}}{{{bottom}}}"
+        def side(factors: list[_Written]) -> str:
+            # A lone sum needs no brackets above or below the line.
+            return factors[0].text if len(factors) == 1 else self._factors(factors)
+
+        return rf"\frac{{{side(above)}}}{{{side(below)}}}"
+
+
+def latex_aligned(equations: list[str]) -> str:
+    """Equations one to a line, lined up at the & in each."""
+    return "\\begin{aligned}\n" + " \\\\\n".join(equations) + "\n\\end{aligned}"
 
 
 def latex_text(text: str) -> str:

@@ -1,5 +1,10 @@
 """Problems and results as Jupyter shows them."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+
 from ..networks import Problem
 from ..scenarios import Scenario
 from ..simulator.results import Comparison
@@ -12,31 +17,58 @@ from .page.subject import matrix_grid, merit_grid, rating_grid
 from .verdict import headline
 
 
+class _Fragment(NamedTuple):
+    """The parts of what is shown, in their order on the page."""
+
+    sentences: Sequence[str] = ()
+    text: str = ""
+    """Set in a fixed width."""
+    drawing: Axes | None = None
+    grid: Grid | None = None
+
+
 def html_of(subject: object) -> str | None:
     """A fragment of HTML, or None for what is best shown by its `repr`."""
-    sentences, drawing, grid, text = [], None, None, ""
+    lead = []
     if isinstance(subject, Scenario):
-        sentences, subject = [subject.title, *subject.notes], subject.problem
-    if isinstance(subject, Problem):
-        if (network := subject.switch_network) is not None:
-            drawing, grid = draw_circuit(network, title=""), merit_grid(network)
-        elif (matrix := subject.fault_matrix) is not None:
-            sentences, grid = [*sentences, repr(matrix).strip("<>")], matrix_grid(matrix)
-        elif not (grid := rating_grid(subject)):
-            return None
-    elif isinstance(subject, Plan):
-        drawing = draw_decision_diagram(subject, title="")
-    elif isinstance(subject, Comparison):
-        sentences, grid = headline(subject), Grid(*comparison_rows(subject))
-        drawing = draw_intervals(subject)
-    elif not (text := _explained(subject)):
+        lead = [subject.title, *subject.notes]
+        subject = subject.problem
+    fragment = _fragment_of(subject)
+    if fragment is None:
         return None
-    image = None if drawing is None else picture(drawing, repr(subject))
-    return rendered("notebook.html", sentences=sentences, image=image, grid=grid, text=text)
+    image = None if fragment.drawing is None else picture(fragment.drawing, repr(subject))
+    return rendered(
+        "notebook.html",
+        sentences=[*lead, *fragment.sentences],
+        image=image,
+        grid=fragment.grid,
+        text=fragment.text,
+    )
+
+
+def _fragment_of(subject: object) -> _Fragment | None:
+    if isinstance(subject, Problem):
+        return _problem_fragment(subject)
+    if isinstance(subject, Plan):
+        return _Fragment(drawing=draw_decision_diagram(subject, title=""))
+    if isinstance(subject, Comparison):
+        grid = Grid(*comparison_rows(subject))
+        return _Fragment(headline(subject), drawing=draw_intervals(subject), grid=grid)
+    text = _explained(subject)
+    return _Fragment(text=text) if text else None
+
+
+def _problem_fragment(problem: Problem) -> _Fragment | None:
+    if (network := problem.switch_network) is not None:
+        return _Fragment(drawing=draw_circuit(network, title=""), grid=merit_grid(network))
+    if (matrix := problem.fault_matrix) is not None:
+        return _Fragment([repr(matrix).strip("<>")], grid=matrix_grid(matrix))
+    grid = rating_grid(problem)
+    return None if grid is None else _Fragment(grid=grid)
 
 
 def _explained(subject: object) -> str:
-    """What `explain` prints of it, if anything. Only these results need sympy."""
+    """What `explain` prints of a result, or nothing. Only these results need sympy."""
     from rich.console import Console
 
     from ..strategies.insight.break_even import BreakEven

@@ -17,39 +17,55 @@ _SHORT_CARD = "--output card.html prints a short, complete card, and --max-steps
 
 
 def plan_json(plan: Plan) -> dict[str, object]:
+    """The figures of a plan. docs/commands.md explains the keys."""
     result: dict[str, object] = {
         "strategy": plan.strategy,
         "expected_cost": plan.expected_cost,
         "exact": plan.exact,
-        **({} if plan.ci95 is None else {"ci95": list(plan.ci95)}),
+    }
+    if plan.ci95 is not None:
+        result["ci95"] = list(plan.ci95)
+    result |= {
         "lower_bound": plan.lower_bound,
         "gap": plan.gap,
         "proven_optimal": plan.proven_optimal,
         "stopped_by": plan.stopped_by,
         "first_test": plan.first_test,
-        "steps": None if plan.diagram is None else len(plan.diagram),
+        "steps": _step_count(plan),
         "seconds": plan.seconds,
         "cost_unit": plan.problem.figure_units.cost,
         **service_json(plan),
     }
-    if whole := plan.unlimited:
-        steps = None if whole.diagram is None else len(whole.diagram)
-        result |= {"unlimited_cost": whole.expected_cost, "unlimited_steps": steps}
+    if plan.unlimited is not None:
+        result["unlimited_cost"] = plan.unlimited.expected_cost
+        result["unlimited_steps"] = _step_count(plan.unlimited)
     return result | plan.problem.summary()
 
 
 def plan_text(plan: Plan, most: int | None = None, remarks: Sequence[str] = ()) -> str:
-    """The cost, how good it is, and the procedure: every step, or the `most` likeliest."""
+    """The cost, how good it is, any `remarks`, and the steps: all, or the `most` likeliest."""
     lines = [f"Expected cost of {one_line(plan.strategy)}: {stated_cost(plan, 6)}."]
     if not plan.proven_optimal and plan.objective == "mean":
-        floor = cost_text(plan.lower_bound, plan.problem.figure_units, 6)
-        lines.append(
-            f"No plan can cost less than {floor}, so at most {percent(plan.gap)} is left to save."
-            if plan.lower_bound
-            else "It is not proven optimal, and no lower bound is known."
-        )
+        lines.append(_bound_sentence(plan))
     lines += service_lines(plan)
-    lines += [_STOPS[plan.stopped_by]] if plan.stopped_by and not plan.proven_optimal else []
-    lines += filter(None, [length_remark(plan)])
-    is_cut = plan.diagram is None or len(plan.diagram) > (most or len(plan.diagram))
-    return "\n".join([*lines, *remarks, "", *card_lines(plan, most), *[_SHORT_CARD] * is_cut])
+    if plan.stopped_by and not plan.proven_optimal:
+        lines.append(_STOPS[plan.stopped_by])
+    if remark := length_remark(plan):
+        lines.append(remark)
+    lines += [*remarks, "", *card_lines(plan, most)]
+
+    steps = _step_count(plan)
+    if steps is None or (most and steps > most):
+        lines.append(_SHORT_CARD)
+    return "\n".join(lines)
+
+
+def _step_count(plan: Plan) -> int | None:
+    return None if plan.diagram is None else len(plan.diagram)
+
+
+def _bound_sentence(plan: Plan) -> str:
+    if not plan.lower_bound:
+        return "It is not proven optimal, and no lower bound is known."
+    bound = cost_text(plan.lower_bound, plan.problem.figure_units, 6)
+    return f"No plan can cost less than {bound}, so at most {percent(plan.gap)} is left to save."

@@ -1,12 +1,17 @@
-"""What `inspect` says of a job's actions: the chance of being the cure, the price and the merit."""
+"""What `inspect` says of the actions of a job that puts things right.
+
+An action's rating is its chance c of being the cure, its price, and its merit c/price. A section
+test cures nothing but splits the suspects, so its merit is c(1 - c)/price.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf
 from typing import Any
 
 from ..networks.problem import Rating
 from ..networks.units import Units
+from .card import action_phrase
 from .wording import aligned, amount, one_line, percent, with_unit
 
 HEADING = "The circuit is down. What to do first:"
@@ -21,7 +26,9 @@ SYMBOLS = (
 )
 
 
-def ratings_json(ratings: Sequence[Rating], write: Any = float) -> list[dict[str, object]]:
+def ratings_json(
+    ratings: Sequence[Rating], write: Callable[[Any], object] = float
+) -> list[dict[str, object]]:
     """`write` turns a figure or a formula into plain data. A free action has no merit."""
     return [
         {
@@ -36,14 +43,21 @@ def ratings_json(ratings: Sequence[Rating], write: Any = float) -> list[dict[str
 
 
 def best_rated(ratings: Sequence[Rating]) -> list[Rating]:
-    """What is free comes first, if it can be of any use."""
-    return sorted(ratings, key=lambda r: -(r.cure and inf if r.merit is None else r.merit))
+    """From the best merit down. A free action comes first if it can be of use, and else last."""
+
+    def merit(rating: Rating) -> float:
+        if rating.merit is not None:
+            return rating.merit
+        return inf if rating.cure else 0
+
+    return sorted(ratings, key=merit, reverse=True)
 
 
 def ratings_text(ratings: Sequence[Rating], units: Units, most: int | None = None) -> str:
+    """A table of the actions from the best merit down: all of them, or the first `most`."""
     rows = [
-        [_label(each), percent(each.cure), amount(each.price), _merit(each)]
-        for each in best_rated(ratings)[:most]
+        [_label(rating), percent(rating.cure), amount(rating.price), _merit_cell(rating)]
+        for rating in best_rated(ratings)[:most]
     ]
     table = aligned([["action", "cure", with_unit("price", units.cost), "merit"], *rows])
     hidden = len(ratings) - len(rows)
@@ -52,39 +66,67 @@ def ratings_text(ratings: Sequence[Rating], units: Units, most: int | None = Non
 
 
 def rating_formulas_text(ratings: Sequence[Rating], latex: bool = False) -> str:
-    """Three lines for each action. A long chance stands as c in its merit."""
-    from sympy import Mul, Symbol
+    """Each action's chance of being the cure, price and merit as formulas, in text or LaTeX."""
+    from .notation import Latex, Rounded, latex_aligned, latex_text
 
-    from ..strategies.restore.merits import rating
-    from .formulas import WRITTEN_OUT
-    from .notation import Latex, Rounded, latex_text
-
-    write, brief = Latex() if latex else Rounded(), dict[Any, Any]()
-    divisors = Counter(f.args[0] for each in ratings for f in Mul.make_args(each.cure) if f.is_Pow)
-    for divisor, _ in divisors.most_common(1):
-        brief = {divisor: Symbol("A")} if len(write(divisor)) > WRITTEN_OUT else {}
-    blocks: list[tuple[str, dict[str, Any]]] = [("All outages", {"A": each}) for each in brief]
-    for each in ratings:
-        cure = each.cure.xreplace(brief)
-        short = cure if len(write(cure)) <= WRITTEN_OUT else Symbol("c")
-        merit = rating(each.action, short, each.price).merit
-        blocks.append((_label(each), {"c": cure, "price": each.price, "merit": merit}))
+    write = Latex() if latex else Rounded()
+    blocks = _formula_blocks(ratings, write)
     lines = list[str]()
-    for label, rows in blocks:
-        lines += [] if latex else ["", label]
-        for name, formula in rows.items():
-            side = (latex_text if latex else str)("free") if formula is None else write(formula)
-            left = f"{latex_text(f'{label}: {name}')} &" if latex else f"  {name:5} "
-            lines.append(f"{left}= {side}")
     if latex:
-        return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+        for label, formulas in blocks:
+            for name, formula in formulas.items():
+                value = latex_text("free") if formula is None else write(formula)
+                lines.append(f"{latex_text(f'{label}: {name}')} &= {value}")
+        return latex_aligned(lines)
+    for label, formulas in blocks:
+        lines += ["", label]
+        for name, formula in formulas.items():
+            value = "free" if formula is None else write(formula)
+            lines.append(f"  {name:5} = {value}")
     return "\n".join([HEADING, *lines, "", KEY, SYMBOLS])
 
 
-def _label(rated: Rating) -> str:
-    action = rated.action
-    return one_line(f"{'try' if action.verb == 'repair' else action.verb} {action.name}")
+def _formula_blocks(
+    ratings: Sequence[Rating], write: Callable[[Any], str]
+) -> list[tuple[str, dict[str, Any]]]:
+    """The label of each block of formulas, and its formulas by name.
+
+    Long formulas, as `write` gives them, are not repeated. A divisor that the chances share is
+    given once as A, and a chance stands as c in its own merit.
+    """
+    from sympy import Symbol
+
+    from ..strategies.restore.merits import rating
+    from .formulas import LONGEST_INLINE
+
+    blocks: list[tuple[str, dict[str, Any]]] = []
+    letters = {}
+    divisor = _commonest_divisor(ratings)
+    if divisor is not None and len(write(divisor)) > LONGEST_INLINE:
+        letters[divisor] = Symbol("A")
+        blocks.append(("All outages", {"A": divisor}))
+    for rated in ratings:
+        cure = rated.cure.xreplace(letters)
+        inline_cure = cure if len(write(cure)) <= LONGEST_INLINE else Symbol("c")
+        merit = rating(rated.action, inline_cure, rated.price).merit
+        blocks.append((_label(rated), {"c": cure, "price": rated.price, "merit": merit}))
+    return blocks
 
 
-def _merit(rated: Rating) -> str:
-    return "free" if rated.merit is None else amount(rated.merit, 3)
+def _commonest_divisor(ratings: Sequence[Rating]) -> Any:
+    """The formula that divides most of the chances, which is the rate of all outages, or None."""
+    from sympy import Mul
+
+    divisors = Counter[Any]()
+    for rating in ratings:
+        # sympy holds x/y as the product of x and the power y**-1.
+        divisors.update(factor.args[0] for factor in Mul.make_args(rating.cure) if factor.is_Pow)
+    return max(divisors, key=divisors.__getitem__, default=None)
+
+
+def _label(rating: Rating) -> str:
+    return one_line(action_phrase(rating.action))
+
+
+def _merit_cell(rating: Rating) -> str:
+    return "free" if rating.merit is None else amount(rating.merit, 3)

@@ -1,8 +1,13 @@
-"""What `plan` says of today's procedure."""
+"""What `plan` says of today's procedure, the written one that crews follow now.
 
+It gives the saving of the best plan, the actions on which the procedure loses most, and a few
+edits that win most of that loss back.
+"""
+
+from ..networks.outcomes import reading
 from ..networks.problem import Problem, Verdict
 from ..strategies.editing.review import Edit, Review
-from .card import instruction, reading, stated_cost
+from .card import instruction, stated_cost
 from .wording import cost_text, one_line, percent
 
 
@@ -23,41 +28,61 @@ def review_json(review: Review) -> dict[str, object]:
 
 
 def review_lines(review: Review) -> list[str]:
-    today, best, units = review.today, review.best, review.today.problem.figure_units
-    share = percent(abs(review.saving) / (today.expected_cost or 1))
-    difference = f"{cost_text(abs(review.saving), units)} ({share})"
-    lines = [
-        f"Today's procedure, {today.strategy}, costs {stated_cost(today)}: {best.strategy} "
-        + (f"saves {difference}." if review.saving >= 0 else f"costs {difference} more.")
-    ]
-    lines += ["Where it loses most, as what an incident spends on each action:"] * bool(
-        review.losses
-    )
-    lines += [
-        f"  {action}: {cost_text(spent, units, 3)}, against {cost_text(least, units, 3)}"
-        for action, spent, least in review.losses
-    ]
-    if review.edits:
-        won = round((today.expected_cost - review.edited.expected_cost) / review.saving, 3)
-        lines.append(
-            f"These edits, in turn, win back {percent(won) if won < 1 else 'all'} of the loss:"
-        )
-    for edit in review.edits:
-        lines += [f"  {sentence}" for sentence in edit_sentences(today.problem, edit)]
-        lines.append(f"    It then costs {cost_text(edit.cost, units)}.")
+    lines = [_saving_sentence(review), *_loss_lines(review), *_edit_lines(review)]
     return [one_line(line) for line in lines]
 
 
+def _saving_sentence(review: Review) -> str:
+    today = review.today
+    share = percent(abs(review.saving) / (today.expected_cost or 1))
+    difference = f"{cost_text(abs(review.saving), today.problem.figure_units)} ({share})"
+    result = f"saves {difference}" if review.saving >= 0 else f"costs {difference} more"
+    lead = f"Today's procedure, {today.strategy}, costs {stated_cost(today)}"
+    return f"{lead}: {review.best.strategy} {result}."
+
+
+def _loss_lines(review: Review) -> list[str]:
+    if not review.losses:
+        return []
+    units = review.today.problem.figure_units
+    lines = ["Where it loses most, as what an incident spends on each action:"]
+    for action, today, best in review.losses:
+        lines.append(
+            f"  {action}: {cost_text(today, units, 3)}, against {cost_text(best, units, 3)}"
+        )
+    return lines
+
+
+def _edit_lines(review: Review) -> list[str]:
+    if not review.edits:
+        return []
+    problem = review.today.problem
+    won_back = review.today.expected_cost - review.edited.expected_cost
+    share = round(won_back / review.saving, 3)
+    lines = [
+        f"These edits, in turn, win back {percent(share) if share < 1 else 'all'} of the loss:"
+    ]
+    for edit in review.edits:
+        lines += [f"  {sentence}" for sentence in edit_sentences(problem, edit)]
+        lines.append(f"    It then costs {cost_text(edit.cost, problem.figure_units)}.")
+    return lines
+
+
 def edit_sentences(problem: Problem, edit: Edit) -> list[str]:
+    """A sentence for each branch that an edit redirects, and for each step that it adds."""
+
     def onward(to: str | Verdict) -> str:
         return problem.conclusion(to) if isinstance(to, Verdict) else f"go to {to}"
 
-    sentences = [
-        "{}: {}.".format("After step {}, if {}".format(*after) if after else "First", onward(to))
-        for after, to in edit.redirects
-    ]
+    sentences = []
+    for after, to in edit.redirects:
+        if after is None:
+            sentences.append(f"First: {onward(to)}.")
+        else:
+            step, outcome = after
+            sentences.append(f"After step {step}, if {outcome}: {onward(to)}.")
     for label, test, following in edit.new_steps:
         action = problem.action(test)
-        ways = (f"{reading(action, word)}, {onward(to)}" for word, to in following.items())
-        sentences.append(f"New step {label}. {instruction(action)}: {'; '.join(ways)}.")
+        branches = (f"{reading(action, word)}, {onward(to)}" for word, to in following.items())
+        sentences.append(f"New step {label}. {instruction(action)}: {'; '.join(branches)}.")
     return sentences

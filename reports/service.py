@@ -1,5 +1,7 @@
-"""What is said of a plan's worst case, its time and its deadline."""
+"""What is said of a plan besides its mean cost: wrong verdicts, time, deadline and worst case."""
 
+from collections.abc import Callable
+from functools import partial
 from math import inf
 
 from ..networks.errors import some_of
@@ -9,9 +11,13 @@ from ..strategies import Plan
 from ..strategies.objectives.service import Reckoning
 from .wording import cost_text, percent, time_text
 
+_ROUNDING_ERROR = 1e-8
+"""A figure meets its bound if it is no more than this share above it."""
+
 
 def service_json(plan: Plan) -> dict[str, object]:
-    service, problem = plan.service, plan.problem
+    service = plan.service
+    problem = plan.problem
     data: dict[str, object] = {
         "objective": plan.objective,
         "worst_cost": None if plan.worst_cost == inf else plan.worst_cost,
@@ -22,52 +28,65 @@ def service_json(plan: Plan) -> dict[str, object]:
     }
     for key in "within_deadline", "mean_time", "wrong_verdict":
         value, ci95 = getattr(service, key) or (None, None)
-        data |= {key: value} | ({f"{key}_ci95": list(ci95)} if ci95 else {})
+        data[key] = value
+        if ci95:
+            data[f"{key}_ci95"] = list(ci95)
     if plan.objective != "mean":
         data["objective_bound"] = plan.policy.objective_bound
     return data
 
 
 def service_lines(plan: Plan) -> list[str]:
-    parts = _wrong_verdict, _time, _deadline, _worst_case, _claim
-    return [line for part in parts if (line := part(plan))]
+    """A line for each of those figures that the plan's problem defines."""
+    lines = (
+        _wrong_verdict(plan),
+        _mean_time(plan),
+        _deadline(plan),
+        _worst_case(plan),
+        _objective_claim(plan),
+    )
+    return [line for line in lines if line]
 
 
-def chance_in_time(plan: Plan) -> str:
-    """Such as "93.1%", with its interval if it is sampled."""
-    within, miss = plan.service.within_deadline or Reckoning(1), plan.service.miss or Reckoning(0)
-    return percent(within.value, miss.value) + _interval([*map(percent, within.ci95 or ())])
-
-
-def _interval(ends: list[str]) -> str:
-    return " (sampled; 95% interval {} to {})".format(*ends) if len(set(ends)) == 2 else ""
+def _interval(figure: Reckoning, write: Callable[[float], str]) -> str:
+    """The remark after a sampled figure. Empty if it is exact, or its ends are written alike."""
+    if not figure.ci95:
+        return ""
+    low, high = map(write, figure.ci95)
+    return "" if low == high else f" (sampled; 95% interval {low} to {high})"
 
 
 def _wrong_verdict(plan: Plan) -> str:
-    if (wrong := plan.service.wrong_verdict) is None:
+    wrong = plan.service.wrong_verdict
+    if wrong is None:
         return ""
-    chance = percent(wrong.value) + _interval([*map(percent, wrong.ci95 or ())])
+    chance = percent(wrong.value) + _interval(wrong, percent)
     return f"Chance of a wrong verdict: {chance}. Its price is part of the expected cost."
 
 
-def _time(plan: Plan) -> str:
-    if (time := plan.service.mean_time) is None:
+def _mean_time(plan: Plan) -> str:
+    time = plan.service.mean_time
+    if time is None:
         return ""
-    units, untimed = plan.problem.figure_units, plan.service.untimed
-    figure = time_text(time.value, units) + _interval(
-        [time_text(x, units) for x in time.ci95 or ()]
-    )
+    write = partial(time_text, units=plan.problem.figure_units)
+    figure = write(time.value) + _interval(time, write)
+    untimed = plan.service.untimed
     caveat = f", with no time counted for {some_of(untimed)}" if untimed else ""
     return f"Mean time to {plan.problem.goal}: {figure}{caveat}."
 
 
 def _deadline(plan: Plan) -> str:
-    if (deadline := plan.problem.deadline) is None:
+    deadline = plan.problem.deadline
+    if deadline is None:
         return ""
     units = plan.problem.figure_units
-    fine = f" Penalties are {cost_text(plan.expected_penalty, units)} of the expected cost."
-    chance = f"Within the deadline of {time_text(deadline, units)}: {chance_in_time(plan)}."
-    return chance + fine * bool(plan.expected_penalty)
+    within = plan.service.within_deadline or Reckoning(1)
+    miss = plan.service.miss or Reckoning(0)
+    chance = percent(within.value, miss.value) + _interval(within, percent)
+    line = f"Within the deadline of {time_text(deadline, units)}: {chance}."
+    if plan.expected_penalty:
+        line += f" Penalties are {cost_text(plan.expected_penalty, units)} of the expected cost."
+    return line
 
 
 def _worst_case(plan: Plan) -> str:
@@ -86,34 +105,40 @@ def _has_timed_repairs(problem: Problem) -> bool:
     return any(action.mends and action.duration for action in actions)
 
 
-def _claim(plan: Plan) -> str:
-    """How good it is by an objective other than the mean."""
+def _objective_claim(plan: Plan) -> str:
+    """How near the plan is to the best, by an objective other than the mean cost."""
     if plan.objective == "mean":
         return ""
-    bound, miss = plan.policy.objective_bound, plan.service.miss or Reckoning(0)
+    bound = plan.policy.objective_bound
+    # A figure that is not exact proves nothing, so it counts as infinite.
     if plan.objective == "worst":
-        figure, what = plan.worst_cost if plan.service.worst_is_exact else inf, "worst case"
+        what = "worst case"
+        figure = plan.worst_cost if plan.service.worst_is_exact else inf
         limit = f"none has a worst case below {cost_text(bound, plan.problem.figure_units, 6)}"
     else:
-        figure, what = inf if miss.ci95 else miss.value, "chance of a miss"
+        what = "chance of a miss"
+        miss = plan.service.miss or Reckoning(0)
+        figure = inf if miss.ci95 else miss.value
         limit = f"none is in time more than {percent(1 - bound, bound)} of the time"
+
     if plan.proven_optimal:
         return f"Proven optimal: no plan has a lower {what}, nor the same at a lower mean cost."
-    if figure <= bound * (1 + 1e-8):
+    if figure <= bound * (1 + _ROUNDING_ERROR):
         return f"No plan has a lower {what}, though one may have the same at a lower mean cost."
-    return (
-        "It is the best plan that was found, and is not proven" + f"; {limit}" * (bound > 0) + "."
-    )
+    unproven = "It is the best plan that was found, and is not proven"
+    return f"{unproven}; {limit}." if bound > 0 else f"{unproven}."
 
 
 def service_notes(scenario: Scenario) -> list[str]:
-    """What `compare` allows for in times, and a plan does not."""
+    """A note on the delays that a plan's chance of meeting the deadline leaves out, if any."""
     settings = scenario.settings
     restores = settings.job == "restore"
-    varies = restores and any(part.repair_shape or part.repair_sigma for part in scenario.parts)
-    left = ["how replacement times vary about their means"] * varies
-    left += ["any wait for a crew"] * (settings.shares_crews or settings.keeps_hours)
-    if not (left and settings.deadline):
+    left_out = []
+    if restores and any(part.repair_shape or part.repair_sigma for part in scenario.parts):
+        left_out.append("how replacement times vary about their means")
+    if settings.shares_crews or settings.keeps_hours:
+        left_out.append("any wait for a crew")
+    if not (left_out and settings.deadline):
         return []
-    omission = f"The chance of meeting the deadline leaves out {' and '.join(left)}"
+    omission = f"The chance of meeting the deadline leaves out {' and '.join(left_out)}"
     return [f"{omission}; compare has that." if restores else f"{omission}."]

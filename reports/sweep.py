@@ -1,22 +1,32 @@
-"""A sweep in plain words, as a table and as JSON."""
+"""A sweep in plain words, as a table and as JSON.
 
+A sweep is a comparison at each point of a grid. Its keys are the figures that were varied, one for
+each axis of the grid. A key that ends in " ×" holds factors of the input's own figure.
+"""
+
+from collections import Counter
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
+from ..simulator.results import Measure
 from ..simulator.sweeping import Choice, Outcome, Point, Standing, Sweep
 from .comparison import flat_record
-from .tables import measure_json, plus_minus, text_table
-from .wording import amount, cost_text, one_line, percent, time_text, with_unit
+from .tables import Rows, measure_json, percent_cell, plus_minus, text_table, value_of
+from .wording import amount, cost_text, one_line, time_text, with_unit
 
 if TYPE_CHECKING:
     from rich.console import Group
 
-_MOST_CHANGES = 8
+_MOST_SENTENCES = 8
+"""On changes of the winner, and again on the best settings."""
 
 
 def strategy_names(sweep: Sweep) -> list[str]:
-    standings = (standing for outcome in sweep.points.values() for standing in outcome.standings)
-    return list(dict.fromkeys(standing.name for standing in standings))
+    """Each strategy that ran at some point, in the order in which they first appear."""
+    names = dict[str, None]()
+    for outcome in sweep.points.values():
+        names |= dict.fromkeys(standing.name for standing in outcome.standings)
+    return list(names)
 
 
 def score_label(sweep: Sweep) -> str:
@@ -31,48 +41,62 @@ def key_labels(sweep: Sweep) -> list[str]:
 
 def sweep_headline(sweep: Sweep) -> list[str]:
     """Whether one strategy wins everywhere, or else where the winner changes."""
-    outcomes = list(sweep.points.values())
-    names = sorted(strategy_names(sweep), key=lambda n: -sum(o.winner.name == n for o in outcomes))
-    yardsticks = {each.name for each in outcomes[0].standings if each.is_yardstick}
-    for name in names:
-        if all(outcome.winner.name == name for outcome in outcomes):
-            return [f"{one_line(name)} wins at every point."]
-        if name not in yardsticks and all(name in outcome.contenders for outcome in outcomes):
-            is_close = any(name in outcome.too_close_to_call for outcome in outcomes)
-            otherwise = "is too close to call" if is_close else "costs the same"
-            return [f"{one_line(name)} wins, or {otherwise}, at every point."]
+    if sentence := _overall_winner(sweep):
+        return [sentence]
     changes = sweep.changes
     sentences = [
         f"The winner changes from {_winner_at(sweep, before)} to {_winner_at(sweep, after)}."
-        for before, after in changes[:_MOST_CHANGES]
+        for before, after in changes[:_MOST_SENTENCES]
     ]
-    if len(changes) > _MOST_CHANGES:
-        sentences.append(f"It changes in {len(changes) - _MOST_CHANGES:,} more places.")
+    if len(changes) > _MOST_SENTENCES:
+        sentences.append(f"It changes in {len(changes) - _MOST_SENTENCES:,} more places.")
     return sentences or ["No one strategy wins at every point."]
 
 
+def _overall_winner(sweep: Sweep) -> str:
+    """A sentence on a strategy that is nowhere surely beaten. Empty if there is none."""
+    outcomes = list(sweep.points.values())
+    wins = Counter(outcome.winner.name for outcome in outcomes)
+    yardsticks = {standing.name for standing in outcomes[0].standings if standing.is_yardstick}
+    for name in sorted(strategy_names(sweep), key=lambda name: -wins[name]):
+        if wins[name] == len(outcomes):
+            return f"{one_line(name)} wins at every point."
+        if name not in yardsticks and all(name in outcome.contenders for outcome in outcomes):
+            is_close = any(name in outcome.too_close_to_call for outcome in outcomes)
+            otherwise = "is too close to call" if is_close else "costs the same"
+            return f"{one_line(name)} wins, or {otherwise}, at every point."
+    return ""
+
+
 def sweep_text(sweep: Sweep, title: str | None = None) -> "Group":
+    """The answer and its table, for a terminal."""
     from rich.console import Group
 
-    names = strategy_names(sweep)
-    header = [*key_labels(sweep), "winner", *map(one_line, names)]
-    rows = [
-        [*(f"{value:g}" for value in point), _winner(outcome), *(_cell(outcome, n) for n in names)]
-        for point, outcome in sweep.points.items()
-    ]
-    shares = [outcome.winner.within_deadline for _, outcome in sweep]
-    if any(shares):
-        header.append("winner in time")
-        for row, share in zip(rows, shares, strict=True):
-            row.append(percent(share.value) if share else "–")
+    answer = sweep_headline(sweep)
+    answer += [_best_setting(sweep, choice) for choice in sweep.choices[:_MOST_SENTENCES]]
     caption = (
         f"{score_label(sweep)} (= the same as the winner, ~ too close to call), seed {sweep.seed}"
     )
-    answer = (
-        *sweep_headline(sweep),
-        *(_advice(sweep, each) for each in sweep.choices[:_MOST_CHANGES]),
-    )
-    return Group(one_line(title or sweep.title), "", *answer, "", caption, text_table(header, rows))
+    table = text_table(*_sweep_rows(sweep))
+    return Group(one_line(title or sweep.title), "", *answer, "", caption, table)
+
+
+def _sweep_rows(sweep: Sweep) -> Rows:
+    """A row for each point: its values, its winner, and the cost of each strategy."""
+    names = strategy_names(sweep)
+    has_deadline = any(outcome.winner.within_deadline for outcome in sweep.points.values())
+    header = [*key_labels(sweep), "winner", *map(one_line, names)]
+    if has_deadline:
+        header.append("winner in time")
+    rows = []
+    for point, outcome in sweep.points.items():
+        row = [f"{value:g}" for value in point]
+        row.append(one_line(outcome.winner.name))
+        row += [_cost_cell(outcome, name) for name in names]
+        if has_deadline:
+            row.append(percent_cell(outcome.winner.within_deadline))
+        rows.append(row)
+    return header, rows
 
 
 def sweep_json(sweep: Sweep) -> dict[str, Any]:
@@ -115,6 +139,7 @@ def sweep_json(sweep: Sweep) -> dict[str, Any]:
 
 
 def sweep_records(sweep: Sweep) -> list[dict[str, Any]]:
+    """A flat record for each strategy at each point, for a data frame."""
     return [
         point["values"] | flat_record(standing) | {"wins": standing["name"] == point["winner"]}
         for point in sweep_json(sweep)["points"]
@@ -135,15 +160,18 @@ def _standing_json(sweep: Sweep, standing: Standing) -> dict[str, Any]:
     }
 
 
-def _advice(sweep: Sweep, choice: Choice) -> str:
-    axis, winner = sweep.keys.index(choice.key), sweep.points[choice.point].winner
+def _best_setting(sweep: Sweep, choice: Choice) -> str:
+    """Sentences on the cheapest value of a setting that a planner controls, such as the crews."""
+    axis = sweep.keys.index(choice.key)
     held = [
-        f"{k} {_value(sweep, choice.point, at)}" for at, k in enumerate(sweep.keys) if at != axis
+        f"{key} {_value(sweep, choice.point, other_axis)}"
+        for other_axis, key in enumerate(sweep.keys)
+        if other_axis != axis
     ]
-    cost = cost_text(winner.cost and winner.cost.value, sweep.units)
+    winner = sweep.points[choice.point].winner
     words = f"With {', '.join(held)}, the" if held else "The"
     words += f" best {choice.key} is {_value(sweep, choice.point, axis)}"
-    words += f": {cost} a year under {winner.name}."
+    words += f": {cost_text(value_of(winner.cost), sweep.units)} a year under {winner.name}."
     if close := [_value(sweep, point, axis) for point in choice.close]:
         words += f" It is too close to call against {', '.join(close)}."
     if choice.key.startswith(("crews", "working_days")):
@@ -154,8 +182,10 @@ def _advice(sweep: Sweep, choice: Choice) -> str:
 
 
 def _value(sweep: Sweep, point: Point, axis: int) -> str:
+    """A point's value along one axis, with its unit."""
     unit = sweep.key_units[axis] if sweep.key_units else None
-    if unit == sweep.units.time and not sweep.keys[axis].endswith(("cost", "call_out", "penalty")):
+    is_cost = sweep.keys[axis].endswith(("cost", "call_out", "penalty"))
+    if unit == sweep.units.time and not is_cost:  # a cost in minutes stays in minutes
         return time_text(point[axis], sweep.units)
     return f"{point[axis]:g} {unit or ''}".rstrip()
 
@@ -165,13 +195,16 @@ def _winner_at(sweep: Sweep, point: Point) -> str:
     return one_line(f"{sweep.points[point].winner.name} ({place})")
 
 
-def _winner(outcome: Outcome) -> str:
-    return one_line(outcome.winner.name)
+def cost_at(outcome: Outcome, name: str) -> Measure | None:
+    """A strategy's cost at one point. None if it did not run there, or met no job."""
+    return next((standing.cost for standing in outcome.standings if standing.name == name), None)
 
 
-def _cell(outcome: Outcome, name: str) -> str:
-    score = next((standing.cost for standing in outcome.standings if standing.name == name), None)
+def _cost_cell(outcome: Outcome, name: str) -> str:
+    cost = cost_at(outcome, name)
     if name == outcome.winner.name:
-        return plus_minus(score)
-    mark = "=" if name in outcome.same else "~" * (name in outcome.too_close_to_call)
-    return mark + amount(score.value if score else None)
+        return plus_minus(cost)
+    figure = amount(value_of(cost))
+    if name in outcome.same:
+        return f"={figure}"
+    return f"~{figure}" if name in outcome.too_close_to_call else figure

@@ -1,4 +1,8 @@
-"""The two papers' theorems and counts, as worked out here and set beside what they print."""
+"""The papers' theorems and counts, as worked out here and set beside what the papers print.
+
+The identities and the enumeration are from Banks's memo, and Theorem IV is Berlekamp's. The bounds
+on splitting and the hard family P(m, n) are Garey and Graham's.
+"""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -8,6 +12,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from ..networks import Network
 from ..networks.symbolic_odds import symbolic_odds
 from ..scenarios.matrix_generators import MOST_DIGITS, garey_graham
 from ..strategies.insight import enumeration
@@ -25,9 +30,11 @@ MOST_SPELLED_OUT = 8
 """Up to this many switches, the identities come with their formulas."""
 
 MOST_DIGITS_SEARCHED = 4
+"""Up to this n, the optimum of P(m, n) is searched for too. It has 2^n objects."""
 
 
 def plain_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    """A table with no rules, whose cells are never read as markup."""
     table = Table(box=None, pad_edge=False)
     for title in header:
         table.add_column(Text(one_line(title)), overflow="fold")
@@ -37,7 +44,7 @@ def plain_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Tabl
 
 
 def identities_text(found: Identities) -> RenderableType:
-    network, write = found.network, notation.Text()
+    """Whether Lemma I and Theorem I hold, and for a small network each switch's G and H."""
     claims = {
         "linear": "Lemma I: P = G + H*p, where G and H hold no p",
         "deltas": "ΔP = q*H and ΔQ = p*H",
@@ -48,26 +55,41 @@ def identities_text(found: Identities) -> RenderableType:
         failed = [name for name, checks in found.switches.items() if not getattr(checks, key)]
         verdict = f"FAILS for {', '.join(failed)}" if failed else "holds for every switch"
         lines.append(Text(one_line(f"{claim}: {verdict}.")))
+    write = notation.Text()
     f5 = sympy.Symbol("F5")
     ratios = ", ".join(f"{name} = {write(f5 * ratio)}" for name, ratio in found.ratios.items())
     verdict = "all five choose the same test" if found.equivalent else "FAILS"
     lines.append(f"Theorem I: {ratios}: {verdict}.")
-    if len(network.names) <= MOST_SPELLED_OUT:
-        odds, rows = symbolic_odds(network, with_q=True), []
-        for switch in network.listed:
-            at_open = odds.p_closed.subs({odds.figures.p[switch]: 0, odds.figures.q[switch]: 1})
-            rows.append((network.names[switch], write(at_open), write(odds.birnbaum[switch])))
-        lines += ["", f"P = {write(odds.p_closed)}", plain_table(("Switch", "G", "H"), rows)]
+    if len(found.network.names) <= MOST_SPELLED_OUT:
+        lines += ["", *_lemma_formulas(found.network, write)]
     return Group(*lines)
 
 
+def _lemma_formulas(network: Network, write: notation.Notation) -> list[RenderableType]:
+    """P, and a table of G and H in P = G + H*p. G is P with the switch open."""
+    odds = symbolic_odds(network, with_q=True)
+    rows = []
+    for switch in network.listed:
+        when_open = odds.p_closed.subs({odds.figures.p[switch]: 0, odds.figures.q[switch]: 1})
+        rows.append((network.names[switch], write(when_open), write(odds.birnbaum[switch])))
+    return [f"P = {write(odds.p_closed)}", plain_table(("Switch", "G", "H"), rows)]
+
+
 def enumeration_text(counts: Sequence[enumeration.Census], with_trees: bool) -> RenderableType:
+    """How many decision trees each pruning leaves. `with_trees` adds each candidate's formula."""
     sizes = range(1, enumeration.MAX_SWITCHES + 1)
     trees = "; ".join(f"{enumeration.possible_trees(size):,}" for size in sizes)
     header = "Network", "Complete", "Theorem III", "Candidates", "Seen optimal", "Trials"
     rows = [
-        (c.network, c.complete, c.best_sibling, len(c.candidates), c.ever_optimal, c.trials)
-        for c in counts
+        (
+            count.network,
+            count.complete,
+            count.best_sibling,
+            len(count.candidates),
+            count.ever_optimal,
+            count.trials,
+        )
+        for count in counts
     ]
     trials = "; ".join(
         f"{', '.join(map(str, memo))} on {size} switches"
@@ -86,13 +108,15 @@ def enumeration_text(counts: Sequence[enumeration.Census], with_trees: bool) -> 
         f"The memo has {enumeration.MEMO_CANDIDATES} candidates on 4 switches. "
         f"Its trials are {trials}.",
     ]
-    for count in counts if with_trees else ():
-        parts += ["", f"Candidates for {count.network}, by expected cost formula:"]
-        parts += [f"  {cost_formula_text(candidate)}" for candidate in count.candidates]
+    if with_trees:
+        for count in counts:
+            parts += ["", f"Candidates for {count.network}, by expected cost formula:"]
+            parts += [f"  {cost_formula_text(candidate)}" for candidate in count.candidates]
     return Group(*parts)
 
 
 def consecutive_text(pairings: Sequence[Pairing]) -> RenderableType:
+    """What is lost by testing two switches one straight after the other, beside Theorem IV."""
     if not pairings:
         return "No two switches stand under one gate, so the theorem says nothing here."
     rows = [
@@ -113,6 +137,7 @@ def consecutive_text(pairings: Sequence[Pairing]) -> RenderableType:
 
 
 def splitting_text(gap: SplittingGap) -> RenderableType:
+    """The cost of splitting beside the optimum, and the bounds on it where they apply."""
     lines = [
         _optimum_line(gap.optimal),
         f"K* = {_cost(gap.best.expected_cost)}: splitting, with the best tie-breaks",
@@ -135,7 +160,8 @@ def splitting_text(gap: SplittingGap) -> RenderableType:
 
 def hard_family_text(m: int, n: int) -> str:
     """P(m, n) by the paper's formulas and, where its matrix is small enough, by running it."""
-    type_a, type_b = k_a(m, n), k_b(m, n)
+    type_a = k_a(m, n)
+    type_b = k_b(m, n)
     lines = [
         f"P({m}, {n}) has 2^{n} equally likely objects.",
         f"K_A = {_cost(type_a)}: the paper's formula for splitting",
@@ -159,7 +185,8 @@ def _optimum_line(found: Plan) -> str:
 
 
 def _cost(cost: float | Fraction) -> str:
-    """With its fraction, where a plain one agrees to 12 digits."""
-    ratio, decimal = Fraction(cost).limit_denominator(5000), amount(float(cost), 8)
+    """A cost in decimals, and as a fraction too if a simple one agrees with it to 12 digits."""
+    decimal = amount(float(cost), 8)
+    ratio = Fraction(cost).limit_denominator(5000)
     is_plain = ratio.denominator > 1 and cost < 1e6 and abs(ratio - cost) <= 1e-12 * cost
     return f"{decimal} ({ratio})" if is_plain else decimal

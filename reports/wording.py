@@ -5,6 +5,9 @@ from math import floor, isfinite, log10
 from ..networks.text import one_line
 from ..networks.units import HOURS, Units
 
+MOST_INTERVAL_DIGITS = 8
+"""An interval is not shown if it takes more significant digits to tell its ends apart."""
+
 _READABLE = ("y", 1), ("d", 3), ("h", 1), ("min", 1)
 """Each unit of time, and how many of it there must be for it to be used."""
 
@@ -21,7 +24,8 @@ def amount(value: float | None, digits: int = 4) -> str:
     """A figure to `digits` significant digits, with whole numbers in full. Undefined is a dash."""
     if value is None or not isfinite(value):
         return "–"
-    if 10 ** (digits - 1) - 0.05 <= abs(value) < 1e12:
+    fills_the_digits = abs(value) >= 10 ** (digits - 1) - 0.05  # as 999.95 rounds to 1,000
+    if fills_the_digits and abs(value) < 1e12:
         return f"{value:,.0f}"
     return f"{value:.{digits}g}".replace("e-0", "e-")
 
@@ -42,9 +46,16 @@ def time_text(value: float | None, units: Units, digits: int = 3) -> str:
 
 def time_scale(typical: float, units: Units) -> tuple[float, str]:
     """The factor and the unit in which to show times near `typical`, as in a column or an axis."""
-    hours = abs(typical) * units.hours or units.hours
+    hours = abs(typical) * units.hours or units.hours  # a time of 0 is shown as one of 1 would be
     symbol = next((unit for unit, least in _READABLE if hours >= least * HOURS[unit]), "s")
     return units.hours / HOURS[symbol], symbol
+
+
+def span_text(low: str, high: str) -> str:
+    """Two figures as a range, with a unit that they share given once: "3 to 5 h"."""
+    low_figure, _, low_unit = low.partition(" ")
+    _, _, high_unit = high.partition(" ")
+    return f"{low_figure if low_unit == high_unit else low} to {high}"
 
 
 def with_unit(label: str, unit: str | None) -> str:
@@ -59,7 +70,8 @@ def chance_text(chance: float, complement: float | None = None, digits: int = 4)
         return amount(chance, digits)
     if rest < 1e-12:
         return ">0.999999999999"
-    return f"{1 - rest:.{max(digits, 1 - floor(log10(rest)))}f}".rstrip("0")
+    decimals = max(digits, 1 - floor(log10(rest)))  # enough for two digits of the complement
+    return f"{1 - rest:.{decimals}f}".rstrip("0")
 
 
 def percent(chance: float, complement: float | None = None) -> str:
@@ -73,18 +85,24 @@ def percent(chance: float, complement: float | None = None) -> str:
     if 0 < rest < 1e-8:
         return ">99.999999%"
     if 0 < rest < 0.01:
-        return f"{100 * chance:.{-floor(log10(rest)) - 1}f}".rstrip("0").rstrip(".") + "%"
+        decimals = -floor(log10(rest)) - 1  # enough for two digits of the complement
+        return f"{100 * chance:.{decimals}f}".rstrip("0").rstrip(".") + "%"
     return f"{amount(100 * chance, 3)}%"
 
 
 def rough_percent(share: float) -> str:
     """For a column of shares, in which the far digits would only distract."""
-    return "<0.01%" if 0 < share < 1e-4 else f"{amount(100 * share, 3 if share >= 0.1 else 2)}%"
+    if 0 < share < 1e-4:
+        return "<0.01%"
+    digits = 3 if share >= 0.1 else 2
+    return f"{amount(100 * share, digits)}%"
 
 
 def counted(count: int, noun: str) -> str:
     """Such as "1 switch" or "1,200 switches"."""
-    ending = "" if count == 1 else "es" if noun.endswith(("ch", "x")) else "s"
+    if count == 1:
+        return f"{count:,} {noun}"
+    ending = "es" if noun.endswith(("ch", "x")) else "s"
     return f"{count:,} {noun}{ending}"
 
 
@@ -122,7 +140,9 @@ def describe_strategy(name: str) -> str:
 
 def aligned(rows: list[list[str]]) -> str:
     """A table as plain text, with names on the left and figures on the right."""
-    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join(
-        "  ".join([n.ljust(first), *map(str.rjust, rest, others)]) for n, *rest in rows
-    )
+    name_width, *figure_widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    lines = []
+    for name, *figures in rows:
+        cells = [name.ljust(name_width), *map(str.rjust, figures, figure_widths)]
+        lines.append("  ".join(cells))
+    return "\n".join(lines)

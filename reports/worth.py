@@ -1,22 +1,32 @@
-"""What each test is worth, as a table and as JSON."""
+"""What each test is worth, as a table and as JSON.
+
+A test's worth is the rise in a job's expected cost when that test alone may not be made.
+"""
 
 from typing import TYPE_CHECKING, Any
 
 from ..strategies.insight.worth import Appraisal, Worth
-from .tables import Rows, text_table
+from .tables import BLANK, Rows, text_table, transposed, without_blanks
 from .wording import amount, cost_text, counted, one_line, rough_percent, with_unit
 
 if TYPE_CHECKING:
     from rich.console import Group
 
 MOST_REASONS = 8
+"""The most reasons that are given why the job cannot be done without some test."""
 
 
 def worth_records(worth: Worth) -> list[dict[str, Any]]:
-    rate = worth.jobs_a_year
-    return [
-        row._asdict() | {"yearly_worth": rate and row.worth and row.worth * rate} for row in worth
-    ]
+    return [row._asdict() | {"yearly_worth": _yearly_worth(worth, row)} for row in worth]
+
+
+def _yearly_worth(worth: Worth, row: Appraisal) -> float | None:
+    """The worth times the jobs in a year. None if either is not known."""
+    if not worth.jobs_a_year:
+        return worth.jobs_a_year
+    if not row.worth:
+        return row.worth
+    return row.worth * worth.jobs_a_year
 
 
 def worth_json(worth: Worth) -> dict[str, Any]:
@@ -29,42 +39,48 @@ def worth_json(worth: Worth) -> dict[str, Any]:
 
 
 def worth_rows(worth: Worth) -> Rows:
-    """Columns with nothing in them are left out."""
-    unit, rate = worth.problem.figure_units.cost, worth.jobs_a_year
-    columns = {
+    """A table with a row for each test, the most valuable first. Blank columns are left out."""
+    unit = worth.problem.figure_units.cost
+    cell_writers = {
+        "test": lambda row: one_line(row.test),
         "uses in 100 jobs": _uses,
-        with_unit("cost without", unit): _unless_needed,
+        with_unit("cost without", unit): _cost_without,
         with_unit("worth", unit): lambda row: amount(row.worth, 3),
         with_unit("proven range", unit): _range,
-        with_unit("worth a year", unit): lambda row: amount(
-            rate and row.worth and row.worth * rate, 3
-        ),
+        with_unit("worth a year", unit): lambda row: amount(_yearly_worth(worth, row), 3),
     }
-    filled = [["test", *(one_line(row.test) for row in worth)]]
-    filled += [[heading, *map(cell, worth)] for heading, cell in columns.items()]
-    header, *rows = map(list, zip(*(c for c in filled if set(c[1:]) != {"–"}), strict=True))
-    return header, rows
+    columns = [[heading, *map(write, worth)] for heading, write in cell_writers.items()]
+    return transposed(without_blanks(columns))
 
 
 def worth_remarks(worth: Worth) -> list[str]:
-    cost, rate = cost_text(worth.cost, worth.problem.figure_units), worth.jobs_a_year
-    basis = f"With every test, a job costs {cost}"
-    basis += f", and there are {amount(rate, 3)} a year" if rate else ""
+    """The sentences above the table: what worth means, and why any figure is missing or loose."""
+    basis = f"With every test, a job costs {cost_text(worth.cost, worth.problem.figure_units)}"
+    if worth.jobs_a_year:
+        basis += f", and there are {amount(worth.jobs_a_year, 3)} a year"
     remarks = [f"A test's worth is what a job would cost more without it alone. {basis}."]
     if all(row.worth == 0 for row in worth):
         remarks.append("No test is worth anything by itself.")
-    reasons: dict[str, list[str]] = {}
-    for row in (row for row in worth if row.needed):
-        reasons.setdefault(row.needed, []).append(row.test)
-    for reason, tests in list(reasons.items())[:MOST_REASONS]:
-        which = tests[0] if len(tests) == 1 else f"any one of {counted(len(tests), 'test')}"
-        remarks.append(one_line(f"The job cannot be done without {which}: {reason}."))
+    remarks += _needed_remarks(worth)
     if any(row.range for row in worth):
         remarks.append("Some plans are not proven best; their worth to a best one is in the range.")
-    if late := sum(row.worth is None and not row.needed for row in worth):
-        remarks.append(
-            f"The budget ran out for {counted(late, 'test')}; explain worth --effort gives more."
-        )
+    unappraised = sum(row.worth is None and not row.needed for row in worth)
+    if unappraised:
+        tests = counted(unappraised, "test")
+        remarks.append(f"The budget ran out for {tests}; explain worth --effort gives more.")
+    return remarks
+
+
+def _needed_remarks(worth: Worth) -> list[str]:
+    """A sentence for each reason why the job cannot be done without some tests."""
+    tests_by_reason: dict[str, list[str]] = {}
+    for row in worth:
+        if row.needed:
+            tests_by_reason.setdefault(row.needed, []).append(row.test)
+    remarks = []
+    for reason, tests in list(tests_by_reason.items())[:MOST_REASONS]:
+        which = tests[0] if len(tests) == 1 else f"any one of {counted(len(tests), 'test')}"
+        remarks.append(one_line(f"The job cannot be done without {which}: {reason}."))
     return remarks
 
 
@@ -78,9 +94,9 @@ def _uses(row: Appraisal) -> str:
     return rough_percent(row.uses).removesuffix("%") if row.uses else "never"
 
 
-def _unless_needed(row: Appraisal) -> str:
+def _cost_without(row: Appraisal) -> str:
     return "cannot be done" if row.needed else amount(row.cost_without)
 
 
 def _range(row: Appraisal) -> str:
-    return " to ".join(amount(end, 3) for end in row.range) if row.range else "–"
+    return " to ".join(amount(end, 3) for end in row.range) if row.range else BLANK

@@ -21,15 +21,26 @@ from .style import INK, MUTED, missing_glyphs, new_axes
 
 Point: TypeAlias = tuple[float, float]
 
-NAME_SIZE, SMALL_SIZE, TITLE_SIZE = 9.0, 7.0, 11.0
+# The sizes of text, in points.
+TITLE_SIZE = 11.0
+NAME_SIZE = 9.0
+NOTE_SIZE = 8
+SMALL_SIZE = 7.0
+
 LINE_HEIGHT = 1.25
+"""As a multiple of the size of the text."""
+
 MARGIN = 10.0
 
-_NAME_COLUMNS, _NAME_LINES = 19, 3
+_POINTS_AN_INCH = 72
+_TITLE_HEIGHT = 14
+_NOTE_HEIGHT = 11
+_NAME_COLUMNS = 19
+_NAME_LINES = 3
 
 
 class Box(NamedTuple):
-    """y runs down the page."""
+    """A rectangle, in points. y runs down the page."""
 
     left: float
     top: float
@@ -59,16 +70,29 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 def name_lines(name: str, columns: int = _NAME_COLUMNS) -> list[str]:
     """A name on a few short lines, broken at spaces, or else after underscores."""
     name = one_line(name)
-    columns = min(max(columns, len(name) // 2), columns + 8)
+    columns = min(max(columns, len(name) // 2), columns + 8)  # a long name gets longer lines
+    whole_word = rf"[^ ]{{1,{columns}}}(?: +|$)"
+    up_to_a_mark = rf".{{1,{columns - 1}}}[ _/-]"
+    full_line = rf".{{1,{columns}}}"
     lines = [""]
-    word, part = rf"[^ ]{{1,{columns}}}(?: +|$)", rf".{{1,{columns - 1}}}[ _/-]|.{{1,{columns}}}"
-    for piece in re.findall(f"{word}|{part}", name):
+    for piece in re.findall(f"{whole_word}|{up_to_a_mark}|{full_line}", name):
         if lines[-1] and len(lines[-1] + piece.rstrip()) > columns:
             lines.append("")
         lines[-1] += piece
-    if len(lines) > _NAME_LINES:
+    if len(lines) > _NAME_LINES:  # keep the end, where long names often differ
         lines[_NAME_LINES - 1 :] = ["…" + name[1 - columns :]]
     return [line.strip() for line in lines]
+
+
+def _bare_axes(given: Axes | None, area: Box) -> Axes:
+    """Axes with no frame that show just `area`. New ones fill a figure of its true size."""
+    ax = new_axes(given, area.width / _POINTS_AN_INCH, area.height / _POINTS_AN_INCH)
+    if given is None:
+        ax.set_position((0, 0, 1, 1))
+        ax.figure.figure.set_layout_engine("none")
+    ax.set(xlim=(area.left, area.right), ylim=(area.bottom, area.top), aspect="equal")
+    ax.set_axis_off()
+    return ax
 
 
 class Canvas(Artist):
@@ -80,29 +104,31 @@ class Canvas(Artist):
         self, ax: Axes | None, width: float, height: float, title: str, notes: Sequence[str] = ()
     ) -> None:
         super().__init__()
-        title, notes = shortened(one_line(title), 100), [one_line(n) for n in notes if n]
-        captions = [text_width(title, TITLE_SIZE, True), *(text_width(n, 8) for n in notes)]
-        spare = max(max(captions) - width, 0) / 2
-        title_height = 14 if title else 0
-        head = title_height + 11 * len(notes) + 10
-        self.area = area = Box(
-            -spare - MARGIN,
-            -head - MARGIN,
-            width + 2 * (spare + MARGIN),
-            height + head + 2 * MARGIN,
+        title = shortened(one_line(title), 100)
+        notes = [one_line(note) for note in notes if note]
+        caption_widths = [text_width(title, TITLE_SIZE, bold=True)]
+        caption_widths += [text_width(note, NOTE_SIZE) for note in notes]
+        # A caption that is wider than the drawing sticks out by this much on each side.
+        overhang = max(max(caption_widths) - width, 0) / 2
+        title_height = _TITLE_HEIGHT if title else 0
+        caption_height = title_height + _NOTE_HEIGHT * len(notes) + 10
+        self.area = Box(
+            left=-overhang - MARGIN,
+            top=-caption_height - MARGIN,
+            width=width + 2 * (overhang + MARGIN),
+            height=height + caption_height + 2 * MARGIN,
         )
-        self.ax = new_axes(ax, area.width / 72, area.height / 72)
-        if ax is None:
-            self.ax.set_position((0, 0, 1, 1))
-            self.ax.figure.figure.set_layout_engine("none")
-        self.ax.set(xlim=(area.left, area.right), ylim=(area.bottom, area.top), aspect="equal")
-        self.ax.set_axis_off()
+        self.ax = _bare_axes(ax, self.area)
         self.ax.add_artist(self)
+        # Each text with its size, and each shape with its line width, for `draw` to scale.
         self._texts: list[tuple[Text, float]] = []
         self._strokes: list[tuple[Patch, float]] = []
-        self.text((-spare, 5 - head), title, TITLE_SIZE, ha="left", weight="bold")
+
+        first_line = 5 - caption_height
+        self.text((-overhang, first_line), title, TITLE_SIZE, ha="left", weight="bold")
         for row, note in enumerate(notes):
-            self.text((-spare, title_height + 5 - head + 11 * row), note, 8, MUTED, ha="left")
+            y = first_line + title_height + _NOTE_HEIGHT * row
+            self.text((-overhang, y), note, NOTE_SIZE, MUTED, ha="left")
 
     def text(self, at: Point, text: str, size: float, color: Any = INK, **style: Any) -> None:
         """One line, centred on `at` unless `ha` says otherwise. It is never read as mathematics."""
@@ -141,6 +167,7 @@ class Canvas(Artist):
         self._strokes.append((patch, patch.get_linewidth()))
 
     def draw(self, renderer: Any) -> None:
+        """Scale text and lines to the size that the axes got. matplotlib calls this first."""
         scale = self.ax.bbox.width / renderer.points_to_pixels(self.area.width)
         for label, size in self._texts:
             label.set_fontsize(size * scale)

@@ -1,4 +1,9 @@
-"""A plan as a flow chart, with equal states merged."""
+"""A plan as a flowchart, with equal states merged.
+
+A step is a box with a row of exits at its foot, one for each outcome. An exit leads by an arrow to
+a later step, or has an ending hung under it: a verdict, or the number of a step that no arrow
+reaches. `layers.py` places the boxes. Sizes are in points.
+"""
 
 from collections import defaultdict
 from itertools import accumulate
@@ -20,11 +25,24 @@ from .canvas import LINE_HEIGHT, NAME_SIZE, SMALL_SIZE, Box, Canvas, Point, name
 from .layers import layered, spaced
 from .style import BLUE, INK, MUTED, SLATE, VERMILION
 
-MOST_STEPS, SHORT = 24, 48
+MOST_DRAWN_WHOLE = 48
+EXCERPT_STEPS = 24
+"""By default, a plan of more than `MOST_DRAWN_WHOLE` steps shows only this many."""
 
 _MOST_EXITS = 6
+"""Past this, the least likely endings of a step share one exit."""
+
+_EXIT_HEIGHT = 13.0
+_LAYER_GAP = 20.0
+
+_STALK = 3.0
+"""The wire from an exit to its ending."""
+
 _BARB_ROOM = 2.0
-_EXIT_HEIGHT, _STALK, _LAYER_GAP = 13.0, 3.0, 20.0
+"""The width that is kept for each arrowhead on top of a step."""
+
+_HEADING_STEP = 30
+"""Exits whose arrows head for places about this close stay in the order of their outcomes."""
 _COLOURS: dict[int | None, str] = {0: BLUE, 1: VERMILION}
 """For good news and for bad."""
 _VERDICT_FILLS = {"closed": BLUE, "restored": BLUE, "open": "#b34f00"}
@@ -45,91 +63,120 @@ class _Exit(NamedTuple):
 
     @property
     def drop(self) -> float:
+        """How far its ending hangs below the step."""
         return _STALK + 4 + len(self.ending) * SMALL_SIZE * LINE_HEIGHT if self.ending else 0
 
 
 class _Arrow(NamedTuple):
     colour: str
     points: list[Point]
-    """Straight down through each layer; it curves in the gaps between layers."""
-    branch: Branch
-    reach: float
+    """In pairs, each straight down through one layer. It curves in the gaps between layers."""
+    traffic: float
+    """How often an incident takes it."""
 
 
 class _Node:
+    """A step with its text and its size. `head` is the height of the part above the exits."""
+
     def __init__(self, step: Step, drawn: set[int], units: Units, has_verb: bool) -> None:
         self.step = step
         self.name = name_lines(instruction(step.action) if has_verb else step.test)
-        self.name += name_lines(f"at {step.action.site}") if step.action.site else []
+        if step.action.site:
+            self.name += name_lines(f"at {step.action.site}")
         self.exits = _exits(step, drawn)
-        self.corner = f"step {step.number} · cost {cost_text(step.cost, units, 3)}"
-        widths = [text_width(line, NAME_SIZE, True) + 12 for line in self.name]
-        widths.append(text_width(self.corner, SMALL_SIZE) + 12)
+        self.caption = f"step {step.number} · cost {cost_text(step.cost, units, 3)}"
+        widths = [text_width(line, NAME_SIZE, bold=True) + 12 for line in self.name]
+        widths.append(text_width(self.caption, SMALL_SIZE) + 12)
         self.width = max(*widths, sum(way.width for way in self.exits))
         self.head = (len(self.name) * NAME_SIZE + SMALL_SIZE) * LINE_HEIGHT + 6
         self.height = self.head + _EXIT_HEIGHT + max(way.drop for way in self.exits)
+
+
+class _Layout:
+    """Where everything goes. Nodes are numbered by their places in `nodes`, then the waypoints.
+
+    `x` is the centre of each, and `layer` its layer. `tops` and `heights` are for each layer.
+    `routes` has, for a node and the place of one of its exits, the waypoints and the head of that
+    exit's arrow.
+    """
+
+    def __init__(self, nodes: list[_Node]) -> None:
+        node_of_step = {node.step.number: index for index, node in enumerate(nodes)}
+        edges: dict[tuple[int, int], tuple[int, int]] = {}
+        for tail, node in enumerate(nodes):
+            for place, way in enumerate(node.exits):
+                if not way.ending and isinstance(way.branch.to, int):
+                    edges[tail, place] = tail, node_of_step[way.branch.to]
+        self.layer, self.x, routes = layered([node.width for node in nodes], list(edges.values()))
+        self.routes = {key: route[1:] for key, route in zip(edges, routes, strict=True)}
+
+        self.heights = [0.0] * (max(self.layer) + 1)
+        for node, layer in zip(nodes, self.layer, strict=False):
+            self.heights[layer] = max(self.heights[layer], node.height)
+        self.tops = [0.0, *accumulate(height + _LAYER_GAP for height in self.heights)]
+        right_edges = [self.x[index] + node.width / 2 for index, node in enumerate(nodes)]
+        self.width = max(*self.x, *right_edges)
+        self.height = self.tops[-1] - _LAYER_GAP
+
+    def top_of(self, node: int) -> Point:
+        return self.x[node], self.tops[self.layer[node]]
+
+    def heading(self, node: int, place: int) -> int:
+        """How far to the right an exit's arrow sets off, in coarse steps. 0 if it has no arrow."""
+        route = self.routes.get((node, place))
+        return round((self.x[route[0]] - self.x[node]) / _HEADING_STEP) if route else 0
+
+    def arrow_points(self, tail: int, foot: Point, waypoints: list[int]) -> list[Point]:
+        """From the `foot` of an exit to the bottom of its layer, and through each later layer."""
+        layer = self.layer[tail]
+        points = [foot, (foot[0], self.tops[layer] + self.heights[layer])]
+        for waypoint in waypoints:
+            bottom = self.tops[self.layer[waypoint] + 1] - _LAYER_GAP
+            points += [self.top_of(waypoint), (self.x[waypoint], bottom)]
+        return points
 
 
 def draw_decision_diagram(
     plan: Plan, ax: Axes | None = None, *, title: str = "Decision diagram", most: int | None = None
 ) -> Axes:
     """Draw the `most` likeliest steps, numbered as on the card. By default, all of a short plan."""
-    most = most or (SHORT if len(plan.diagram or range(SHORT + 1)) <= SHORT else MOST_STEPS)
+    if not most:
+        is_short = plan.diagram is not None and len(plan.diagram) <= MOST_DRAWN_WHOLE
+        most = MOST_DRAWN_WHOLE if is_short else EXCERPT_STEPS
     steps = plan.steps(most, deepest=1 + 0.4 * most)  # a long chain would not fit a page
     notes = [f"{plan.strategy}: {cost_claim(plan)}", card_note(plan, len(steps))]
     if not steps:
         return Canvas(ax, 0, 0, title, notes).ax
     notes[0] += ". Thicker arrows are taken more often."
-    place = {step.number: index for index, step in enumerate(steps)}
+
+    drawn = {step.number for step in steps}
     has_verbs = any(step.action.verb in ("replace", "repair") for step in steps)
-    nodes = [_Node(step, set(place), plan.problem.figure_units, has_verbs) for step in steps]
-    arrows = [(i, way) for i, node in enumerate(nodes) for way in node.exits if not way.ending]
-    edges = [(i, place[to]) for i, way in arrows if isinstance(to := way.branch.to, int)]
-    layer, x, routes = layered([node.width for node in nodes], edges)
+    nodes = [_Node(step, drawn, plan.problem.figure_units, has_verbs) for step in steps]
+    layout = _Layout(nodes)
+    canvas = Canvas(ax, layout.width, layout.height, title, notes)
 
-    heights = [0.0] * (max(layer) + 1)
-    for node, depth in zip(nodes, layer, strict=False):
-        heights[depth] = max(heights[depth], node.height)
-    tops = [0.0, *accumulate(height + _LAYER_GAP for height in heights)]
-    width = max(*x, *(x[i] + node.width / 2 for i, node in enumerate(nodes)))
-    canvas = Canvas(ax, width, tops[-1] - _LAYER_GAP, title, notes)
-
-    route_of = {(i, id(way)): route for (i, way), route in zip(arrows, routes, strict=True)}
+    # The arrows into a step are drawn together, as they must share its top.
     arrivals: dict[int, list[_Arrow]] = defaultdict(list)
-    for i, node in enumerate(nodes):
-        # Each exit faces the way that its arrow goes, so that the arrows of a step never cross.
-        heading = {id(way): x[route_of.get((i, id(way)), [i, i])[1]] for way in node.exits}
-        node.exits.sort(key=lambda way: round((heading[id(way)] - x[i]) / 30))
-        box = Box(x[i] - node.width / 2, tops[layer[i]], node.width, node.head + _EXIT_HEIGHT)
-        for way, foot in zip(node.exits, _draw_step(canvas, node, box), strict=True):
-            if way.ending:
-                _draw_ending(canvas, way, foot)
-                continue
-            *passed, head = route_of[i, id(way)][1:]
-            points = [foot, (foot[0], box.top + heights[layer[i]])]
-            for stop in passed:
-                points += [(x[stop], tops[layer[stop] + k] - k * _LAYER_GAP) for k in (0, 1)]
-            colour = _COLOURS.get(outcome_side(node.step.action, way.branch.outcome), SLATE)
-            arrivals[head].append(_Arrow(colour, points, way.branch, node.step.reach))
-    for head, arriving in arrivals.items():
-        _draw_arrivals(canvas, arriving, (x[head], tops[layer[head]]), nodes[head].width)
+    for index, node in enumerate(nodes):
+        for head, arrow in _draw_node(canvas, layout, index, node):
+            arrivals[head].append(arrow)
+    for head, arrows in arrivals.items():
+        _draw_arrivals(canvas, arrows, layout.top_of(head), nodes[head].width)
     return canvas.ax
 
 
 def _exits(step: Step, drawn: set[int]) -> list[_Exit]:
+    """The exits of a step, given the numbers of the steps that are `drawn`."""
     exits = []
     for branch in step.branches:
-        if isinstance(branch.to, Verdict):
-            label = branch.to.label
-            ending = name_lines(f"circuit {label}" if label in OUTCOMES else label, 16)
-        else:
-            is_arrow = branch.to in drawn and (branch.to or 0) > step.number  # not so a loop
-            ending = [] if is_arrow else [f"step {branch.to}" if branch.to else "…"]
         word = shortened(one_line(reading(step.action, branch.outcome)), 14)
         label = f"{word}: {percent(branch.chance)}"
-        exits.append(_Exit(branch, label, ending))
+        exits.append(_Exit(branch, label, _ending(step, branch.to, drawn)))
+
     endings = sorted((way for way in exits if way.ending), key=lambda way: -way.branch.chance)
-    hidden = endings[max(_MOST_EXITS - 1 - len(exits) + len(endings), 0) :]
+    arrows = len(exits) - len(endings)
+    room_for_endings = max(_MOST_EXITS - 1 - arrows, 0)  # one exit is kept for all the others
+    hidden = endings[room_for_endings:]
     if len(hidden) < 2:
         return exits
     chance = min(sum(way.branch.chance for way in hidden), 1)
@@ -137,21 +184,60 @@ def _exits(step: Step, drawn: set[int]) -> list[_Exit]:
     return [*(way for way in exits if way not in hidden), rest]
 
 
-def _draw_step(canvas: Canvas, node: _Node, box: Box) -> list[Point]:
-    """Returns the foot of each exit."""
+def _ending(step: Step, to: int | Verdict | None, drawn: set[int]) -> list[str]:
+    """The lines under an exit that leads `to` somewhere. There are none if it gets an arrow."""
+    if to is None:
+        return ["…"]
+    if isinstance(to, Verdict):
+        return name_lines(f"circuit {to.label}" if to.label in OUTCOMES else to.label, 16)
+    is_loop = to <= step.number  # arrows only run down
+    return [] if to in drawn and not is_loop else [f"step {to}"]
+
+
+def _draw_node(
+    canvas: Canvas, layout: _Layout, index: int, node: _Node
+) -> list[tuple[int, _Arrow]]:
+    """Draw a step and its endings. Returns its arrows, still to be drawn, each after its head."""
+    # Each exit faces the way that its arrow goes, so that the arrows of a step never cross.
+    places = sorted(range(len(node.exits)), key=lambda place: layout.heading(index, place))
+    exits = [node.exits[place] for place in places]
+    x, top = layout.top_of(index)
+    box = Box(x - node.width / 2, top, node.width, node.head + _EXIT_HEIGHT)
+    _draw_head(canvas, node, box)
+    feet = _draw_exits(canvas, exits, box._replace(top=top + node.head, height=_EXIT_HEIGHT))
+
+    arrows = []
+    for place, way, foot in zip(places, exits, feet, strict=True):
+        if way.ending:
+            _draw_ending(canvas, way, foot)
+            continue
+        *waypoints, head = layout.routes[index, place]
+        colour = _COLOURS.get(outcome_side(node.step.action, way.branch.outcome), SLATE)
+        points = layout.arrow_points(index, foot, waypoints)
+        arrows.append((head, _Arrow(colour, points, node.step.reach * way.branch.chance)))
+    return arrows
+
+
+def _draw_head(canvas: Canvas, node: _Node, box: Box) -> None:
     canvas.box(box, "#f6f8fa", SLATE)
-    x, rule = box.centre[0], box.top + node.head
-    canvas.text((x, box.top + 8), node.corner, SMALL_SIZE, MUTED)
+    x, _ = box.centre
+    canvas.text((x, box.top + 8), node.caption, SMALL_SIZE, MUTED)
     for row, line in enumerate(node.name):
-        canvas.text(
-            (x, box.top + 18 + row * NAME_SIZE * LINE_HEIGHT), line, NAME_SIZE, weight="bold"
-        )
-    spare = (box.width - sum(way.width for way in node.exits)) / len(node.exits)
-    left, feet = box.left, []
-    for way in node.exits:
-        cell = Box(left, rule, way.width + spare, _EXIT_HEIGHT)
-        corners = [(cell.left, cell.bottom)] * bool(feet) + [cell[:2], (cell.right, rule)]
-        canvas.stroke(Path(corners), "#c3ccd4", 0.6, zorder=3.5)
+        y = box.top + 18 + row * NAME_SIZE * LINE_HEIGHT
+        canvas.text((x, y), line, NAME_SIZE, weight="bold")
+
+
+def _draw_exits(canvas: Canvas, exits: list[_Exit], strip: Box) -> list[Point]:
+    """Draw the exits as cells that fill `strip`. Returns the middle of the foot of each."""
+    spare = (strip.width - sum(way.width for way in exits)) / len(exits)
+    left = strip.left
+    feet: list[Point] = []
+    for way in exits:
+        cell = strip._replace(left=left, width=way.width + spare)
+        rule = [(cell.left, cell.top), (cell.right, cell.top)]
+        if feet:  # it is also ruled off from the cell before
+            rule.insert(0, (cell.left, cell.bottom))
+        canvas.stroke(Path(rule), "#c3ccd4", 0.6, zorder=3.5)
         canvas.text(cell.centre, way.label, SMALL_SIZE)
         feet.append((cell.centre[0], cell.bottom))
         left = cell.right
@@ -161,8 +247,8 @@ def _draw_step(canvas: Canvas, node: _Node, box: Box) -> list[Point]:
 def _draw_ending(canvas: Canvas, way: _Exit, foot: Point) -> None:
     box = Box(foot[0] - way.width / 2 + 2, foot[1] + _STALK, way.width - 4, way.drop - _STALK)
     canvas.wire(foot, (foot[0], box.top))
-    if isinstance(verdict := way.branch.to, Verdict):
-        canvas.box(box, _VERDICT_FILLS.get(verdict.label, INK), "none", 6)
+    if isinstance(way.branch.to, Verdict):
+        canvas.box(box, _VERDICT_FILLS.get(way.branch.to.label, INK), "none", 6)
         canvas.lines(box.centre, way.ending, SMALL_SIZE, "white", weight="bold")
     else:
         canvas.box(box, "white", MUTED, 6, linestyle=(0, (2, 2)), linewidth=0.6)
@@ -170,26 +256,36 @@ def _draw_ending(canvas: Canvas, way: _Exit, foot: Point) -> None:
 
 
 def _draw_arrivals(canvas: Canvas, arrows: list[_Arrow], top: Point, width: float) -> None:
-    """Land side by side on a step, each arrow as straight as it can."""
+    """Land arrows side by side on a step, each as straight as it can be.
+
+    `top` is the middle of the step's top edge, and `width` the length of that edge.
+    """
+    middle, y = top
     arrows = sorted(arrows, key=lambda arrow: arrow.points[-1][0])
-    slack = 0.36 * width
-    wanted = [min(max(arrow.points[-1][0] - top[0], -slack), slack) for arrow in arrows]
-    asides = spaced(wanted, [_BARB_ROOM] * len(arrows))
-    squeeze = slack / max(slack, *map(abs, asides))
-    for arrow, aside in zip(arrows, asides, strict=True):
-        _draw_arrow(canvas, arrow, (top[0] + aside * squeeze, top[1]))
+    farthest = 0.36 * width  # from the middle, which keeps them off the corners
+    wanted = [min(max(arrow.points[-1][0] - middle, -farthest), farthest) for arrow in arrows]
+    offsets = spaced(wanted, [_BARB_ROOM] * len(arrows))
+    squeeze = farthest / max(farthest, *map(abs, offsets))
+    for arrow, offset in zip(arrows, offsets, strict=True):
+        _draw_arrow(canvas, arrow, (middle + offset * squeeze, y))
 
 
 def _draw_arrow(canvas: Canvas, arrow: _Arrow, tip: Point) -> None:
-    colour, points, branch, reach = arrow
-    width = 0.6 + 2.2 * sqrt(min(reach * branch.chance, 1))
-    tip_x, tip_y = tip
+    width = 0.6 + 2.2 * sqrt(min(arrow.traffic, 1))
     barb = 2 + 0.7 * width
-    points = [*points, (tip_x, tip_y - 1.6 * barb)]
-    vertices, codes = [points[0]], [Path.MOVETO]
+    tip_x, tip_y = tip
+    neck_y = tip_y - 1.6 * barb
+    points = [*arrow.points, (tip_x, neck_y)]
+
+    # A straight line to the bottom of each layer, then a cubic Bézier curve that leaves and arrives
+    # upright across the gap below it.
+    vertices = [points[0]]
+    codes = [Path.MOVETO]
     for (x0, y0), (x1, y1) in zip(points[1::2], points[2::2], strict=True):
-        vertices += [(x0, y0), (x0, y0 + 0.6 * (y1 - y0)), (x1, y1 - 0.6 * (y1 - y0)), (x1, y1)]
-        codes += [Path.LINETO, *[Path.CURVE4] * 3]
-    canvas.stroke(Path(vertices, codes), colour, width)
-    head = [(tip_x - barb, points[-1][1]), (tip_x + barb, points[-1][1]), (tip_x, tip_y)]
-    canvas.stroke(Path([*head, head[0]], closed=True), colour, 0.3, fill=True)
+        handle = 0.6 * (y1 - y0)
+        vertices += [(x0, y0), (x0, y0 + handle), (x1, y1 - handle), (x1, y1)]
+        codes += [Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4]
+    canvas.stroke(Path(vertices, codes), arrow.colour, width)
+
+    head = [(tip_x - barb, neck_y), (tip_x + barb, neck_y), (tip_x, tip_y)]
+    canvas.stroke(Path([*head, head[0]], closed=True), arrow.colour, 0.3, fill=True)

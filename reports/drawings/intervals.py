@@ -24,7 +24,7 @@ def draw_intervals(
 
 
 def strategy_axes(results: Sequence[StrategyResult], ax: Axes | None, headroom: float = 0) -> Axes:
-    """Axes with a row for each strategy, from the top down."""
+    """Axes with a row for each strategy, from the top down, and `headroom` inches for a legend."""
     ax = new_axes(ax, 7.2, 0.75 + headroom + 0.34 * len(results))
     ax.set_yticks(range(len(results)), [plain(shortened(result.name, 28)) for result in results])
     ax.set_ylim(len(results) - 0.4, -0.6)
@@ -39,15 +39,11 @@ def _bars(ax: Axes, measures: list[Measure | None], marked_row: int) -> None:
     for row, measure in enumerate(measures):
         if measure is None:
             continue
+        is_marked = row == marked_row
         low, high = measure.ci95 or (measure.value, measure.value)
-        ax.barh(row, measure.value, 0.62, color="#c3ccd4" if row != marked_row else "#8fc1e3")
+        ax.barh(row, measure.value, 0.62, color="#8fc1e3" if is_marked else "#c3ccd4")
         ax.plot(
-            [low, high],
-            [row, row],
-            color=SLATE if row != marked_row else BLUE,
-            marker="|",
-            ms=8,
-            lw=1.4,
+            [low, high], [row, row], color=BLUE if is_marked else SLATE, marker="|", ms=8, lw=1.4
         )
         ax.annotate(
             amount(measure.value),
@@ -57,7 +53,7 @@ def _bars(ax: Axes, measures: list[Measure | None], marked_row: int) -> None:
             va="center",
             size=9,
             color=INK,
-            weight="normal" if row != marked_row else "bold",
+            weight="bold" if is_marked else "normal",
         )
         farthest = max(farthest, high)
-    ax.set_xlim(0, 1.14 * farthest or 1)
+    ax.set_xlim(0, 1.14 * farthest or 1)  # with room for the figure after the longest bar

@@ -16,6 +16,7 @@ _PLACES = (
     ((-2, 6), "left", "bottom"),
     ((-2, -6), "left", "top"),
 )
+"""Where a label is tried, in turn: its offset in points, and its two alignments."""
 
 
 class PointLabels(Artist):
@@ -27,7 +28,8 @@ class PointLabels(Artist):
         self, ax: Axes, labels: Sequence[tuple[tuple[float, float], str]], most: int
     ) -> None:
         super().__init__()
-        self.ax, self.most = ax, most
+        self.ax = ax
+        self.most = most
         backing = {"boxstyle": "round,pad=0.12", "fc": "white", "ec": "none", "alpha": 0.85}
         style: dict[str, Any] = {"size": 8, "color": INK, "bbox": backing, "in_layout": False}
         self.labels = [
@@ -40,19 +42,21 @@ class PointLabels(Artist):
         ax.add_artist(self)
 
     def draw(self, renderer: Any) -> None:
-        taken: list[Bbox] = []
+        taken: list[Bbox] = []  # two boxes for each label that is shown: its own and its ring's
         for label, ring in zip(self.labels, self.rings, strict=True):
             x, y = self.ax.transData.transform(label.xy)
             spot = Bbox([[x, y], [x, y]]).padded(renderer.points_to_pixels(2.5))
-            label.set_visible(True)
+            label.set_visible(True)  # or it could not be measured
             room = None
             if len(taken) < 2 * self.most and not spot.count_overlaps(taken):
                 room = self._find_room(label, taken, renderer)
             label.set_visible(room is not None)
             ring.set_visible(room is not None)
-            taken += [] if room is None else [room, spot]
+            if room is not None:
+                taken += [room, spot]
 
     def _find_room(self, label: Any, taken: list[Bbox], renderer: Any) -> Bbox | None:
+        """Move a label to the first free place within the axes, and return its box there."""
         for offset, across, upright in _PLACES:
             label.set(position=offset, horizontalalignment=across, verticalalignment=upright)
             box = label.get_window_extent(renderer).padded(renderer.points_to_pixels(1.5))

@@ -1,18 +1,30 @@
-"""A layered layout of an acyclic graph, after Sugiyama: edges run down and never through a node."""
+"""A layered layout of an acyclic graph, after Sugiyama: edges run down and never through a node.
 
-from itertools import pairwise
+1. Each node goes in the layer of its longest path from node 0, from which all can be reached.
+2. An edge gets a waypoint, a node of no width, in each layer that it passes.
+3. Barycentre sweeps order each layer, so that few edges cross.
+4. Each node is moved, again and again, as near to the mean of its neighbours as that order allows.
+"""
+
+from itertools import combinations, pairwise
+from operator import itemgetter
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-_SWEEPS = 12
-_NODE_GAP, _LANE_GAP = 12.0, 6.0
+_ORDERING_SWEEPS = 12
+_PLACING_SWEEPS = 48
+
+_NODE_GAP = 12.0
+_LANE_GAP = 6.0
+"""Between two waypoints, which may lie closer than nodes."""
 
 
 class Layering(NamedTuple):
     layer: list[int]
+    """Of each node, counted from 0 at the top."""
     x: list[float]
     """Of each node's centre. Waypoints are numbered after the nodes."""
     routes: list[list[int]]
@@ -37,46 +49,77 @@ def layered(widths: list[float], edges: list[tuple[int, int]]) -> Layering:
             above[lower].append(upper)
             below[upper].append(lower)
     rows = _ordered(above, below)
+    return Layering(layer, _placed(rows, widths, above, below), routes)
 
-    x = [0.0] * len(layer)
-    for sweep in range(4 * _SWEEPS):
-        for row in rows[:: -1 if sweep % 2 else 1]:
-            pulls = [above[node] + below[node] * (sweep > 0) for node in row]
+
+def _placed(
+    rows: list[list[int]], widths: list[float], above: list[list[int]], below: list[list[int]]
+) -> list[float]:
+    """The x of each node's centre. `above` and `below` give each node's neighbours."""
+    x = [0.0] * len(widths)
+    for sweep in range(_PLACING_SWEEPS):
+        is_upward = sweep % 2 == 1
+        for row in reversed(rows) if is_upward else rows:
+            # In the first sweep, the nodes below have no places yet.
+            pulls = [above[node] + below[node] if sweep else above[node] for node in row]
             wanted = [fmean(x[other] for other in pull) if pull else 0.0 for pull in pulls]
             places = spaced(wanted, [widths[node] for node in row])
             for node, place in zip(row, places, strict=True):
                 x[node] = place
     left = min(centre - width / 2 for centre, width in zip(x, widths, strict=True))
-    return Layering(layer, [centre - left for centre in x], routes)
+    return [centre - left for centre in x]
 
 
 def _ordered(above: list[list[int]], below: list[list[int]]) -> list[list[int]]:
-    """Each layer's nodes from left to right: the barycentre sweep with the fewest crossings."""
+    """Each layer's nodes from left to right: the barycentre sweep with the fewest crossings.
+
+    A sweep sorts each layer by the mean rank of its nodes' neighbours in the layer just sorted.
+    """
     rows = [[0]]
     while following := [lower for node in rows[-1] for lower in below[node]]:
         rows.append(list(dict.fromkeys(following)))
-    rank = {node: place - len(row) / 2 for row in rows for place, node in enumerate(row)}
+    rank: dict[int, float] = {}
+    for row in rows:
+        rank |= _ranks(row)
+
     tried = []
-    for sweep in range(_SWEEPS):
-        tried.append((sum(_crossings(row, below, rank) for row in rows), sweep, list(rows)))
-        neighbours = below if sweep % 2 else above
-        for depth in range(len(rows))[:: -1 if sweep % 2 else 1]:
-            row = rows[depth] = sorted(
-                rows[depth], key=lambda node: fmean(rank[n] for n in neighbours[node] or [node])
-            )
-            rank.update({node: place - len(row) / 2 for place, node in enumerate(row)})
-    return min(tried)[2]
+    for sweep in range(_ORDERING_SWEEPS):
+        crossings = sum(_crossings(row, below, rank) for row in rows)
+        tried.append((crossings, list(rows)))
+        is_upward = sweep % 2 == 1
+        neighbours = below if is_upward else above
+        depths = range(len(rows))
+        for depth in reversed(depths) if is_upward else depths:
+            barycentres = {
+                node: fmean(rank[other] for other in neighbours[node] or [node])
+                for node in rows[depth]
+            }
+            rows[depth] = sorted(rows[depth], key=barycentres.__getitem__)
+            rank |= _ranks(rows[depth])
+    _, best_rows = min(tried, key=itemgetter(0))
+    return best_rows
+
+
+def _ranks(row: list[int]) -> dict[int, float]:
+    """Each node's place in its layer, counted from the middle."""
+    return {node: place - len(row) / 2 for place, node in enumerate(row)}
 
 
 def _crossings(row: list[int], below: list[list[int]], rank: dict[int, float]) -> int:
+    """The crossings under a layer: the inversions among the edges' heads, taken by their tails."""
     heads = [place for node in row for place in sorted(rank[lower] for lower in below[node])]
-    return sum(earlier > head for i, head in enumerate(heads) for earlier in heads[:i])
+    return sum(earlier > later for earlier, later in combinations(heads, 2))
 
 
 def spaced(wanted: list[float], widths: list[float]) -> list[float]:
-    """The places nearest to `wanted`, in order and with room between."""
+    """The centres nearest to `wanted` by least squares, in the same order and with room between.
+
+    Less its offset in a tightly packed row, each centre must be no lower than the one before. So
+    this is an isotonic regression.
+    """
     offsets = [0.0]
     for one, other in pairwise(widths):
-        offsets.append(offsets[-1] + (one + other) / 2 + (_NODE_GAP if one or other else _LANE_GAP))
+        gap = _NODE_GAP if one or other else _LANE_GAP
+        offsets.append(offsets[-1] + (one + other) / 2 + gap)
     shifts = isotonic_regression(np.subtract(wanted, offsets)).x
     return (shifts + offsets).tolist()

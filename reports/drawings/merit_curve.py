@@ -11,7 +11,8 @@ from .style import MUTED, line_style, new_axes, plain
 def plot_merit_curve(curve: MeritCurve, ax: Axes | None = None) -> Axes:
     """One line for each switch. Where the top line changes, so does the factor's choice."""
     ax = new_axes(ax)
-    factor, figure = LABELS[curve.factor][0], plain(shortened(curve.figure, 40))
+    factor, _ = LABELS[curve.factor]
+    figure = plain(shortened(curve.figure, 40))
     lines = [
         ax.plot(curve.values, merits, **line_style(index))[0]
         for index, merits in enumerate(curve.merits.values())

@@ -1,5 +1,6 @@
 """Banks's plot: how P, the chance that the circuit is closed, moves as a plan spends on tests."""
 
+from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import count
 from math import sqrt
@@ -16,12 +17,15 @@ from ..wording import cost_text, shortened, with_unit
 from .labels import PointLabels
 from .style import BLUE, INK, MUTED, VERMILION, new_axes, plain
 
-_MOST_PATHS, _WORK = 48, 2e6
+_WORK = 2e6
+"""The counted work to spend on following the plan. The last path may take as much again."""
+
+_MOST_PATHS = 48
 _MOST_LABELS = 16
 _DASHES = (0, (3, 1.5))
 
 
-class Leg(NamedTuple):
+class Segment(NamedTuple):
     """One outcome of one test, from a (cost spent, P) to another."""
 
     test: int
@@ -31,33 +35,57 @@ class Leg(NamedTuple):
     before: tuple[float, float]
     after: tuple[float, float]
     is_last: bool
+    """Whether it ends in a verdict."""
 
 
-def likely_moves(plan: Plan, network: Network) -> list[Leg]:
-    """The moves of the decision tree. Of a large tree, the likeliest paths, each to its verdict."""
-    most = _WORK / (2 * step_work(network) + work_of(plan.policy.policy))
-    moves: list[Leg] = []
-    ties = count()
-    waiting: list[tuple[float, int, Any, Leg | None]] = [(-1.0, next(ties), network.start, None)]
+class _Fork(NamedTuple):
+    """A way down the decision tree, as an entry of a heap."""
+
+    priority: float
+    """Its chance, negated so that the likeliest comes first."""
+    arrival: int
+    """Breaks ties."""
+    state: Any
+    segment: Segment | None
+    """The segment that leads to `state`. None at the start."""
+
+
+def likely_segments(plan: Plan, network: Network) -> list[Segment]:
+    """The segments of the decision tree; or of a large tree, those of its likeliest paths.
+
+    A path follows the likelier outcome of each test down to a verdict. The other outcome waits in
+    a heap, and the next path starts from the likeliest that waits.
+    """
+    affordable = _WORK / (2 * step_work(network) + work_of(plan.policy.policy))
+    segments: list[Segment] = []
+    arrivals = count()
+    waiting = [_Fork(-1.0, next(arrivals), network.start, None)]
     for _ in range(_MOST_PATHS):
-        if not waiting or len(moves) > most:
+        if not waiting or len(segments) > affordable:
             break
-        _, _, state, move = heappop(waiting)
-        moves += [move] if move else []
-        while network.verdict(state) is None and len(moves) < 2 * most:
-            test = plan.policy(state)
-            here, reach = (move.after, move.chance) if move else ((0, network.odds.p_closed), 1)
-            forks = []
-            for outcome, chance in enumerate(network.chances(state, test)):
-                after = network.after(state, test, outcome)
-                there = here[0] + network.costs[test], network.odds_at(after).p_closed
-                is_last = network.verdict(after) is not None
-                step = Leg(test, outcome, reach * chance, here, there, is_last)
-                forks.append((-step.chance, next(ties), after, step))
-            heappush(waiting, max(forks))
-            _, _, state, move = min(forks)
-            moves.append(move)
-    return moves
+        fork = heappop(waiting)
+        while True:
+            if fork.segment is not None:
+                segments.append(fork.segment)
+            if network.verdict(fork.state) is not None or len(segments) >= 2 * affordable:
+                break
+            fork, rarer = sorted(_forks(network, plan.policy(fork.state), fork, arrivals))
+            heappush(waiting, rarer)
+    return segments
+
+
+def _forks(network: Network, test: int, start: _Fork, arrivals: Iterator[int]) -> list[_Fork]:
+    """The two ways on from `start`, by the outcomes of `test`."""
+    here = start.segment.after if start.segment else (0, network.odds.p_closed)
+    reach = start.segment.chance if start.segment else 1
+    forks = []
+    for outcome, chance in enumerate(network.chances(start.state, test)):
+        state = network.after(start.state, test, outcome)
+        there = here[0] + network.costs[test], network.odds_at(state).p_closed
+        is_last = network.verdict(state) is not None
+        segment = Segment(test, outcome, reach * chance, here, there, is_last)
+        forks.append(_Fork(-segment.chance, next(arrivals), state, segment))
+    return forks
 
 
 def draw_p_against_cost(
@@ -67,46 +95,19 @@ def draw_p_against_cost(
     network = plan.problem.switch_network
     if network is None or network is not plan.problem:
         raise UnfitError("P against cost needs a switch network; draw the decision diagram instead")
-    moves = likely_moves(plan, network)
+    segments = likely_segments(plan, network)
     ax = new_axes(ax, 7.2, 4.6)
-    key = []
-    for outcome, colour, dashes in (CLOSED, BLUE, "solid"), (OPEN, VERMILION, _DASHES):
-        made = [move for move in moves if move.outcome == outcome]
-        lines = LineCollection(
-            [(move.before, move.after) for move in made],
-            linewidths=[0.4 + 3.2 * sqrt(move.chance) for move in made],
-            colors=[(colour, min(0.3 + 2.5 * sqrt(move.chance), 1)) for move in made],
-            linestyles=[dashes],
-        )
-        ax.add_collection(lines)
-        word = network.outcomes(0)[outcome]
-        key.append(Line2D([], [], color=colour, ls=dashes, lw=2, label=f"switch {word}"))
-    ends = [move for move in moves if move.is_last]
-    areas = [2 + 90 * move.chance for move in ends]
-    xs, ys = ([move.after[axis] for move in ends] for axis in (0, 1))
-    ax.scatter(xs, ys, s=areas, color=INK, lw=0, zorder=3)
-    key.append(Line2D([], [], color=INK, marker="o", ms=5, ls="", label="verdict"))
+    key = _draw_segments(ax, network, segments)
     label = plain(f"expected cost {cost_text(plan.expected_cost, network.figure_units)}")
     key.append(ax.axvline(plan.expected_cost, color=MUTED, lw=1, ls=":", label=label))
+    _label_tests(ax, network, segments)
 
-    forks = {move.before: move.test for move in sorted(moves, key=lambda move: -move.chance)}
-    names = [(at, shortened(network.names[test], 22)) for at, test in forks.items()]
-    if len(names) > _MOST_LABELS:  # a crowd: name each switch once, where it is likeliest
-        names = list({name: (at, name) for at, name in reversed(names)}.values())
-        rank = {at: place for place, at in enumerate(forks)}
-        names.sort(key=lambda label: rank[label[0]])
-    PointLabels(ax, names[: 3 * _MOST_LABELS], _MOST_LABELS)
-
-    farthest = max([plan.expected_cost, *(move.after[0] for move in moves)]) or 1
+    farthest = max([plan.expected_cost, *(segment.after[0] for segment in segments)]) or 1
     ax.set(xlim=(-0.04 * farthest, 1.04 * farthest), ylim=(-0.08, 1.12))
     spent = plain(with_unit("Cost spent", network.figure_units.cost))
     ax.set(xlabel=spent, ylabel="P, the chance that the circuit is closed")
-    covered = sum(move.chance for move in ends) if moves else 1
-    note = "Likelier paths are thicker" + (
-        "; only the likeliest are drawn." if covered < 1 - 1e-9 else "."
-    )
     ax.set_title(plain(title), loc="left", size=11, weight="bold", color=INK, pad=20)
-    caption = plain(f"{shortened(plan.strategy, 30)}. {note}")
+    caption = plain(f"{shortened(plan.strategy, 30)}. {_note(segments)}")
     ax.annotate(caption, (0, 1), (0, 7), "axes fraction", "offset points", size=8, color=MUTED)
     ax.legend(
         handles=key,
@@ -117,3 +118,47 @@ def draw_p_against_cost(
         fontsize=9,
     )
     return ax
+
+
+def _draw_segments(ax: Axes, network: Network, segments: list[Segment]) -> list[Line2D]:
+    """Draw the lines, and a dot at each verdict, bolder for more chance. Returns their legend."""
+    key = []
+    for outcome, colour, dashes in (CLOSED, BLUE, "solid"), (OPEN, VERMILION, _DASHES):
+        alike = [segment for segment in segments if segment.outcome == outcome]
+        lines = LineCollection(
+            [(segment.before, segment.after) for segment in alike],
+            linewidths=[0.4 + 3.2 * sqrt(segment.chance) for segment in alike],
+            colors=[(colour, min(0.3 + 2.5 * sqrt(segment.chance), 1)) for segment in alike],
+            linestyles=[dashes],
+        )
+        ax.add_collection(lines)
+        word = network.outcomes(0)[outcome]
+        key.append(Line2D([], [], color=colour, ls=dashes, lw=2, label=f"switch {word}"))
+
+    ends = [segment for segment in segments if segment.is_last]
+    costs = [end.after[0] for end in ends]
+    chances_closed = [end.after[1] for end in ends]
+    areas = [2 + 90 * end.chance for end in ends]
+    ax.scatter(costs, chances_closed, s=areas, color=INK, lw=0, zorder=3)
+    key.append(Line2D([], [], color=INK, marker="o", ms=5, ls="", label="verdict"))
+    return key
+
+
+def _label_tests(ax: Axes, network: Network, segments: list[Segment]) -> None:
+    """Name the test at each point where the line forks, from the likeliest point down."""
+    likeliest_first = sorted(segments, key=lambda segment: -segment.chance)
+    test_at = {segment.before: segment.test for segment in likeliest_first}
+    labels = [(point, shortened(network.names[test], 22)) for point, test in test_at.items()]
+    if len(labels) > _MOST_LABELS:  # a crowd: name each switch once, where it is likeliest
+        first_point: dict[str, tuple[float, float]] = {}
+        for point, name in labels:
+            first_point.setdefault(name, point)
+        labels = [(point, name) for name, point in first_point.items()]
+    PointLabels(ax, labels[: 3 * _MOST_LABELS], _MOST_LABELS)  # with spares, as some find no room
+
+
+def _note(segments: list[Segment]) -> str:
+    covered = sum(segment.chance for segment in segments if segment.is_last)
+    if segments and covered < 1 - 1e-9:
+        return "Likelier paths are thicker; only the likeliest are drawn."
+    return "Likelier paths are thicker."

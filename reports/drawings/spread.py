@@ -22,20 +22,22 @@ def draw_spread(comparison: Comparison, ax: Axes | None = None) -> Axes:
     """A box plot of single costs for each strategy, the best first."""
     results = comparison.ranked
     ax = strategy_axes(results, ax, 0.3)
-    least, usual, worst = [], [], []
+    lows, highs, worsts = [], [], []  # each strategy's 5th and 95th percentiles, and its worst cost
     for row, result in enumerate(results):
         if result.mean_cost is None:
             continue
         shares = 0.05, 0.25, 0.5, 0.75, 0.95, 1
-        low, lower, median, upper, high, most = (result.costs.quantile(s) or 0 for s in shares)
-        marks = (low, high), (lower, upper), (median,), (result.mean_cost.value,), (most,)
-        for costs, style in zip(marks, (_RANGE, _HALF, _MEDIAN, _MEAN, _WORST), strict=True):
-            ax.plot(costs, [row] * len(costs), **style)
-        least.append(low)
-        usual.append(high)
-        worst.append(most)
+        quantile = {share: result.costs.quantile(share) or 0 for share in shares}
+        ax.plot([quantile[0.05], quantile[0.95]], [row, row], **_RANGE)
+        ax.plot([quantile[0.25], quantile[0.75]], [row, row], **_HALF)
+        ax.plot([quantile[0.5]], [row], **_MEDIAN)
+        ax.plot([result.mean_cost.value], [row], **_MEAN)
+        ax.plot([quantile[1]], [row], **_WORST)
+        lows.append(quantile[0.05])
+        highs.append(quantile[0.95])
+        worsts.append(quantile[1])
     label = plain(with_unit(f"Cost of one {comparison.unit}", comparison.units.cost))
-    if least and min(least) > 0 and max(worst) > _LONG_TAIL * max(usual):
+    if lows and min(lows) > 0 and max(worsts) > _LONG_TAIL * max(highs):
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter(lambda cost, _: amount(cost))
         label += ", on a logarithmic scale"

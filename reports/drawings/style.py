@@ -30,7 +30,11 @@ FIGURE_SUFFIXES = ".png", ".svg", ".pdf"
 
 _DASHES = "-", "--", "-.", ":"
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_DOTS_PER_INCH, _MOST_DOTS = 160, 6000
+"""Metadata without the date, which would make the same picture differ from run to run."""
+
+_DOTS_PER_INCH = 160
+_MOST_DOTS = 6000
+"""Along the longer side of a picture."""
 _FIRST_CJK = "\u2e80"
 _OTHER_SCRIPTS = "Noto Sans CJK JP", "WenQuanYi Micro Hei", "Microsoft YaHei", "Arial Unicode MS"
 
@@ -39,6 +43,7 @@ log = logging.getLogger("switchdiag.drawings")
 
 def line_style(index: int) -> dict[str, Any]:
     """Keywords for the `index`th line of a plot. Dashes tell lines apart in grey print too."""
+    # Each round of the palette shifts the dashes by one, so that a colour returns in a new pattern.
     dashes = _DASHES[(index + index // len(PALETTE)) % len(_DASHES)]
     return {"color": PALETTE[index % len(PALETTE)], "linestyle": dashes, "linewidth": 1.8}
 
@@ -114,7 +119,7 @@ def render(figure: FigureBase | Axes, kind: str, dots_per_inch: float = _DOTS_PE
 
 
 def _add_other_scripts(figure: Figure) -> None:
-    """matplotlib's own font has no Chinese, Japanese or Korean."""
+    """Give Chinese, Japanese and Korean text an installed font, as matplotlib's own has none."""
     installed = [font for font in _OTHER_SCRIPTS if font in fontManager.get_font_names()]
     for text in figure.findobj(Text):
         if installed and max(text.get_text(), default="") >= _FIRST_CJK:
@@ -129,7 +134,10 @@ def missing_glyphs() -> Iterator[list[str]]:
     show = warnings.showwarning
 
     def gather(message: Warning | str, *where: Any, **more: Any) -> None:
-        missing.append(str(message)) if "Glyph" in str(message) else show(message, *where, **more)
+        if "Glyph" in str(message):
+            missing.append(str(message))
+        else:
+            show(message, *where, **more)
 
     with warnings.catch_warnings():
         warnings.filterwarnings("always", "Glyph")

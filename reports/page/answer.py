@@ -1,138 +1,128 @@
-"""What a report opens with: the procedure to adopt, its saving, and the service that it gives."""
+"""The paragraphs that a report opens with: the procedure to adopt, its saving, and its origin.
 
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
+Two comparisons are at hand. `comparison` is the one that the user ran. `evidence` is the one that
+the recommended procedure won, and gives its figures; see `recommendation.py`.
+"""
 
-from ...simulator.results import Comparison, Measure, StrategyResult
+from ...simulator.results import Comparison, Measure
 from ...strategies import Plan
 from ...strategies.lineup import DEFAULT
 from ..card import length_remark
 from ..upkeep import lost_service
-from ..verdict import Saving, baseline_words, saving_of, thriftier_incidents
-from ..wording import amount, cost_text, counted, percent, time_text
+from ..verdict import Saving, baseline_words, cost_period, saving_of, thriftier_incidents
+from ..wording import amount, cost_text, counted, percent, span_text
 from .recommendation import Recommendation, is_shown_whole
 
+_MANY_HOURS = 10
+"""Where costs are times, a saving of this many hours or more is given in hours."""
 
-class KeyFigure(NamedTuple):
-    label: str
-    value: str
-    details: list[str]
+_WIDEST_GAP_QUOTED = 0.1
+"""A lower bound that is further below the cost than this share is not worth quoting."""
 
 
 def answer(
     comparison: Comparison, advice: Recommendation, checks_a_year: float | None
 ) -> list[str]:
-    """The first sentence is the recommendation."""
-    run, plan = advice.evidence, advice.plan
-    choice, saving = run.best, saving_of(run)
-    if (cost := choice.cost) is None or not choice.checks:
-        return [f"There was no {run.unit} to compare the strategies on; simulate for longer."]
-    usual, money = baseline_words(run), partial(cost_text, units=run.units)
-    per, costs = _period(run), f"It costs {money(cost.value)} {_period(run)}"
-    if choice.name == run.baseline:
-        lead = (
-            f"Keep {usual}: no strategy did better." if len(run) > 1 else f"Only {usual} was run."
-        )
-        return [lead, f"{costs}{_interval(cost, money)}.", *thriftier_incidents(run)]
-    order = _order(plan, choice.name)
-    if saving is None or run.baseline is None:
-        sentences = [f"{order}.", f"{costs}{_interval(cost, money)}."]
+    """The paragraphs, of which the first is the recommendation.
+
+    With `checks_a_year`, the saving of a check is quoted as that of a year.
+    """
+    evidence = advice.evidence
+    chosen = evidence.best
+    cost = chosen.cost
+    if cost is None or not chosen.checks:
+        return [f"There was no {evidence.unit} to compare the strategies on; simulate for longer."]
+
+    if chosen.name == evidence.baseline:
+        baseline = baseline_words(evidence)
+        if len(evidence) > 1:
+            lead = f"Keep {baseline}: no strategy did better."
+        else:
+            lead = f"Only {baseline} was run."
+        return [lead, _cost_sentence(evidence, cost), *thriftier_incidents(evidence)]
+
+    adopt = _adopt_clause(advice.plan, chosen.name)
+    saving = saving_of(evidence)
+    if saving is None or evidence.baseline is None:
+        paragraphs = [f"{adopt}.", _cost_sentence(evidence, cost)]
     else:
-        scale, span = (checks_a_year, "a year") if checks_a_year else (1, per)
-        gain = f"{_total(saving.cost.value * scale, run)} {span}, or {percent(saving.share)},"
-        lead = f": it saves {gain}" if saving.is_sure else ", but expect no sure saving"
-        before = money(cost.value + saving.cost.value)
-        sentences = [
-            f"{order}{lead} over {usual}.",
-            f"{costs}, against {before} with {usual}. {_sureness(run, saving, scale)}",
-            *lost_service(choice.availability, run[run.baseline].availability),
-        ]
-    return [*sentences, _origin(comparison, advice)]
+        paragraphs = _saving_paragraphs(evidence, adopt, cost, saving, checks_a_year)
+        paragraphs += lost_service(chosen.availability, evidence[evidence.baseline].availability)
+    return [*paragraphs, _origin(comparison, advice)]
 
 
-def _order(plan: Plan | None, name: str) -> str:
+def _adopt_clause(plan: Plan | None, strategy: str) -> str:
     if plan is None:
-        return f"Follow “{name}” with diagnose"
+        return f"Follow “{strategy}” with diagnose"
     if not is_shown_whole(plan):
         return "Adopt the procedure that begins below"
     length = f"of {counted(len(plan.diagram), 'step')} " if plan.diagram else ""
     return f"Adopt the procedure {length}below"
 
 
-def key_figures(run: Comparison) -> list[KeyFigure]:
-    choice, saving, units = run.best, saving_of(run), run.units
-    before = run[run.baseline] if run.baseline not in (None, choice.name) and run.baseline else None
-    money, time = partial(cost_text, units=units), partial(time_text, units=units)
-
-    def figure(
-        label: str, of: Callable[[StrategyResult], Measure | None], write: Callable[[float], str]
-    ) -> KeyFigure | None:
-        if (measure := of(choice)) is None:
-            return None
-        ends = [*map(write, measure.ci95 or ())]
-        details = [f"95%: {_span(*ends)}"] if len(set(ends)) == 2 else []
-        if of is saved:
-            details.insert(0, f"Over {baseline_words(run)}")
-        elif before and (was := of(before)):
-            details.append(
-                f"{'Today' if run.has_procedure else 'Listed order'}: {write(was.value)}"
-            )
-        return KeyFigure(label, write(measure.value), details)
-
-    def saved(_: StrategyResult) -> Measure | None:
-        return saving and saving.cost
-
-    mark, deadline = "*" * bool(run.untimed), time(run.settings.deadline)
-    figures = [
-        figure(f"Saving {_period(run)}", saved, money),
-        figure(f"Cost {_period(run)}", lambda r: r.cost, money),
-        figure(
-            f"Mean time to restore{mark}", lambda r: r.upkeep and r.upkeep.restoration_time, time
-        ),
-        figure(
-            f"Restored within {deadline}", lambda r: r.upkeep and r.upkeep.within_deadline, percent
-        ),
-        figure("Availability", lambda r: r.availability, percent)
-        if choice.upkeep
-        else figure("Tests a check", lambda r: r.tests, partial(amount, digits=3)),
-        figure("Wrong verdicts", lambda r: r.wrong_verdict, percent),
-    ]
-    return [*filter(None, figures)]
+def _cost_sentence(evidence: Comparison, cost: Measure) -> str:
+    words = f"It costs {cost_text(cost.value, evidence.units)} {cost_period(evidence)}"
+    if cost.ci95 is None:
+        return f"{words}."
+    low, high = (cost_text(end, evidence.units) for end in cost.ci95)
+    return f"{words} (95% interval {span_text(low, high)})."
 
 
-def _period(run: Comparison) -> str:
-    return "a year" if run.best.is_yearly else "an incident" if run.best.upkeep else "a check"
+def _saving_paragraphs(
+    evidence: Comparison, adopt: str, cost: Measure, saving: Saving, checks_a_year: float | None
+) -> list[str]:
+    """The recommendation with its saving; then the two costs, and how sure the saving is."""
+    baseline = baseline_words(evidence)
+    period = cost_period(evidence)
+    scale = checks_a_year or 1
+    if saving.is_sure:
+        saved = _saving_text(saving.cost.value * scale, evidence)
+        saved += " a year" if checks_a_year else f" {period}"
+        lead = f"{adopt}: it saves {saved}, or {percent(saving.share)}, over {baseline}."
+    else:
+        lead = f"{adopt}, but expect no sure saving over {baseline}."
+    own_cost = cost_text(cost.value, evidence.units)
+    baseline_cost = cost_text(cost.value + saving.cost.value, evidence.units)
+    costs = f"It costs {own_cost} {period}, against {baseline_cost} with {baseline}."
+    return [lead, f"{costs} {_sureness(evidence, saving, scale)}"]
 
 
-def _total(cost: float, run: Comparison) -> str:
-    """Costs that are times are given in hours once they come to many."""
-    hours = (run.units.time_of(cost) or 0) * run.units.hours
-    return f"{amount(hours, 3)} h" if abs(hours) >= 10 else cost_text(cost, run.units)
+def _saving_text(cost: float, evidence: Comparison) -> str:
+    units = evidence.units
+    hours = (units.time_of(cost) or 0) * units.hours
+    return f"{amount(hours, 3)} h" if abs(hours) >= _MANY_HOURS else cost_text(cost, units)
 
 
-def _interval(measure: Measure, write: Callable[[float], str]) -> str:
-    return f" (95% interval {_span(*map(write, measure.ci95))})" if measure.ci95 else ""
-
-
-def _span(low: str, high: str) -> str:
-    """With the unit only once."""
-    figure, _, unit = low.partition(" ")
-    return f"{figure if unit == high.partition(' ')[2] else low} to {high}"
-
-
-def _sureness(run: Comparison, saving: Saving, scale: float) -> str:
+def _sureness(evidence: Comparison, saving: Saving, scale: float) -> str:
+    """How sure the saving is. `scale` turns it into the figure that was quoted."""
     if saving.is_exact:
         return "The saving is exact for the figures given."
     if saving.cost.ci95 is None:
         return "This rests on one history, which cannot show how sure it is."
-    low, high = (_total(end * scale, run) for end in saving.cost.ci95)
-    sample = counted(run.best.checks, f"simulated {run.unit}")
-    return f"The saving's 95% interval is {_span(low, high)}, from {sample}."
+    low, high = (_saving_text(end * scale, evidence) for end in saving.cost.ci95)
+    sample = counted(evidence.best.checks, f"simulated {evidence.unit}")
+    return f"The saving's 95% interval is {span_text(low, high)}, from {sample}."
 
 
-def _source(comparison: Comparison, advice: Recommendation) -> str:
-    """Which strategy made the procedure, and how that fared in the comparison."""
+def _origin(comparison: Comparison, advice: Recommendation) -> str:
+    """Where the procedure comes from, what cutting it cost, and how near to optimal it is."""
+    plan = advice.plan
+    if plan is None:
+        return "That strategy plans anew as it learns, so no one card holds it."
+    sentences = [_strategy_sentence(comparison, advice), length_remark(plan)]
+    # For a card that was cut from the optimum, the remark on its length has given the gap.
+    is_cut_from_optimum = plan.unlimited is not None and plan.unlimited.proven_optimal
+    if plan.objective == "mean" and plan.proven_optimal:
+        sentences.append("It is proven that no procedure has a lower expected cost.")
+    elif plan.gap < _WIDEST_GAP_QUOTED and plan.exact and not is_cut_from_optimum:
+        sentences.append(
+            f"No procedure can be over {percent(plan.gap)} cheaper per {comparison.unit}."
+        )
+    return " ".join(filter(None, sentences))
+
+
+def _strategy_sentence(comparison: Comparison, advice: Recommendation) -> str:
+    """Which strategy made the procedure, and how that strategy fared in the user's comparison."""
     best = comparison.best
     name = best.name if advice.evidence is comparison else DEFAULT
     lead = f"It comes from the strategy “{name}”"
@@ -141,18 +131,5 @@ def _source(comparison: Comparison, advice: Recommendation) -> str:
     own = comparison[name]
     if own.excess is None or own.too_close_to_call:
         return f"{lead}, and none of the {len(comparison)} that were compared is surely cheaper."
-    margin = f"{cost_text(own.excess.value, comparison.units)} {_period(comparison)}"
+    margin = f"{cost_text(own.excess.value, comparison.units)} {cost_period(comparison)}"
     return f"{lead}. In the simulation “{best.name}” cost {margin} less than that strategy."
-
-
-def _origin(comparison: Comparison, advice: Recommendation) -> str:
-    if (plan := advice.plan) is None:
-        return "That strategy plans anew as it learns, so no one card holds it."
-    sentences = [_source(comparison, advice), length_remark(plan)]
-    if plan.objective == "mean" and plan.proven_optimal:
-        sentences.append("It is proven that no procedure has a lower expected cost.")
-    elif plan.gap < 0.1 and plan.exact and not (plan.unlimited and plan.unlimited.proven_optimal):
-        sentences.append(
-            f"No procedure can be over {percent(plan.gap)} cheaper per {comparison.unit}."
-        )
-    return " ".join(filter(None, sentences))

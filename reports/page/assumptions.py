@@ -1,8 +1,7 @@
 """What the figures of a report rest on, for the person who must approve it."""
 
-from functools import partial
-
 from ...networks.errors import some_of
+from ...networks.units import Units
 from ...scenarios import Scenario
 from ...simulator.results import Comparison
 from ..comparison import run_text
@@ -10,13 +9,14 @@ from ..wording import amount, cost_text, counted, time_text
 
 
 def assumptions(scenario: Scenario, run: Comparison) -> dict[str, str]:
-    said = {
+    """The text of each assumption that `run` made, by its label, in the order of the page."""
+    of_the_job = _restore_job(scenario, run) if run.best.upkeep else _check_job(run)
+    return {
         "Baseline": _baseline(scenario, run),
-        **(_restoring(scenario, run) if run.best.upkeep else _checking(run)),
+        **of_the_job,
         "Failures": _failures(scenario),
         "Simulated": f"{run_text(run)}. Intervals allow for its luck, not for errors in the input.",
     }
-    return {label: words for label, words in said.items() if words}
 
 
 def _baseline(scenario: Scenario, run: Comparison) -> str:
@@ -30,50 +30,74 @@ def _baseline(scenario: Scenario, run: Comparison) -> str:
     )
 
 
-def _checking(run: Comparison) -> dict[str, str]:
-    if (every := run.settings.check_every) is None:
+def _check_job(run: Comparison) -> dict[str, str]:
+    every = run.settings.check_every
+    if every is None:
         return {}
-    return {"Checks": f"Every {_period(time_text(every, run.units))}, on {_fleet(run)}."}
+    return {"Checks": f"Every {_interval(every, run.units)}, on {_fleet(run)}."}
 
 
-def _restoring(scenario: Scenario, run: Comparison) -> dict[str, str]:
-    settings, units, upkeep = run.settings, run.units, run.best.upkeep
-    money, time = partial(cost_text, units=units), partial(time_text, units=units)
-    prices = [f"Downtime costs {money(settings.downtime_cost / units.hours)} an hour"]
-    prices = prices if settings.downtime_cost else ["Downtime costs nothing"]
-    prices += [f"a call-out {money(settings.call_out)}"] * bool(settings.call_out)
-    said = {"Prices": f"{', and '.join(prices)}. Costs take in tests, parts, set-ups and journeys."}
-    if settings.deadline:
-        fine = (
-            f"A miss costs {money(settings.penalty)}"
-            if settings.penalty
-            else "A miss is not priced"
-        )
-        said["Agreement"] = f"Restore within {time(settings.deadline)} of the alarm. {fine}."
-        said["Agreement"] += " A replacement takes its mttr, unless the input gives it a spread."
+def _restore_job(scenario: Scenario, run: Comparison) -> dict[str, str]:
+    texts = {"Prices": _prices(run)}
+    if run.settings.deadline:
+        texts["Agreement"] = _agreement(run)
+    upkeep = run.best.upkeep
     if upkeep is None or upkeep.yearly_incidents is None:
-        return said | {
-            "Incidents": "No rate of failure is given, so nothing is reckoned by the year."
-        }
-    hours = "from {:g}:00 to {:g}:00".format(*settings.working_hours or (0, 24))
-    shifts = f"{hours}, {counted(settings.working_days, 'day')} a week"
-    crews = f"{counted(settings.crews or 1, 'crew')}, on call "
-    crews += shifts if settings.keeps_hours else "at all hours"
-    said["Fleet"] = (
-        f"{_fleet(run)}, with {amount(upkeep.yearly_incidents.value, 3)} incidents a year."
-    )
-    said["Crews"] = crews + (f", {time(settings.travel)} away." if settings.travel else ".")
+        texts["Incidents"] = "No rate of failure is given, so nothing is reckoned by the year."
+        return texts
+    incidents = amount(upkeep.yearly_incidents.value, 3)
+    texts["Fleet"] = f"{_fleet(run)}, with {incidents} incidents a year."
+    texts["Crews"] = _crews(run)
     if len(scenario.clocked):
-        every = settings.inspect_every
-        finder = (
-            f"an outage, or the inspection every {_period(time(every))}," if every else "an outage"
-        )
-        said["Spares"] = f"A redundant part with no alarm fails unseen, until {finder} reveals it."
-    return said
+        texts["Spares"] = _spares(run)
+    return texts
 
 
-def _period(time: str) -> str:
-    return {"1 y": "year", "7 d": "week", "24 h": "day", "1 h": "hour"}.get(time, time)
+def _prices(run: Comparison) -> str:
+    settings = run.settings
+    if settings.downtime_cost:
+        hourly = cost_text(settings.downtime_cost / run.units.hours, run.units)
+        words = f"Downtime costs {hourly} an hour"
+    else:
+        words = "Downtime costs nothing"
+    if settings.call_out:
+        words += f", and a call-out {cost_text(settings.call_out, run.units)}"
+    return f"{words}. Costs take in tests, parts, set-ups and journeys."
+
+
+def _agreement(run: Comparison) -> str:
+    penalty = run.settings.penalty
+    miss = f"A miss costs {cost_text(penalty, run.units)}" if penalty else "A miss is not priced"
+    return (
+        f"Restore within {time_text(run.settings.deadline, run.units)} of the alarm. {miss}. "
+        "A replacement takes its mttr, unless the input gives it a spread."
+    )
+
+
+def _crews(run: Comparison) -> str:
+    settings = run.settings
+    words = f"{counted(settings.crews or 1, 'crew')}, on call "
+    if settings.keeps_hours:
+        start, end = settings.working_hours or (0, 24)
+        words += f"from {start:g}:00 to {end:g}:00, {counted(settings.working_days, 'day')} a week"
+    else:
+        words += "at all hours"
+    if settings.travel:
+        words += f", {time_text(settings.travel, run.units)} away"
+    return f"{words}."
+
+
+def _spares(run: Comparison) -> str:
+    finder = "an outage"
+    if every := run.settings.inspect_every:
+        finder += f", or the inspection every {_interval(every, run.units)},"
+    return f"A redundant part with no alarm fails unseen, until {finder} reveals it."
+
+
+def _interval(time: float, units: Units) -> str:
+    """A time as it reads after "every": "week", or "10 d"."""
+    text = time_text(time, units)
+    return {"1 y": "year", "7 d": "week", "24 h": "day", "1 h": "hour"}.get(text, text)
 
 
 def _fleet(run: Comparison) -> str:
@@ -83,14 +107,12 @@ def _fleet(run: Comparison) -> str:
 def _failures(scenario: Scenario) -> str:
     if not len(scenario.clocked):
         return "Faults come with the chances that the input gives."
-    named = list(zip(scenario.problem.names, scenario.parts, strict=True))
-    ageing = [name for name, part in named if part.life_shape or part.life_sigma]
     words = "Parts fail at the steady rates that the input gives"
-    words += f", but for {some_of(ageing)}, where age counts" if ageing else ""
+    named_parts = zip(scenario.problem.names, scenario.parts, strict=True)
+    ageing = [name for name, part in named_parts if part.life_shape or part.life_sigma]
+    if ageing:
+        words += f", but for {some_of(ageing)}, where age counts"
     causes = len(scenario.settings.common_causes)
-    together = (
-        f"Some fail together, by {counted(causes, 'cause')}"
-        if causes
-        else "No cause strikes several at once"
-    )
-    return f"{words}. {together}."
+    if causes:
+        return f"{words}. Some fail together, by {counted(causes, 'cause')}."
+    return f"{words}. No cause strikes several at once."

@@ -3,50 +3,65 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ...networks import Problem, Verdict
+from ...networks.outcomes import reading
 from ...strategies import Plan
 from ...strategies.steps import Step
-from ..card import card_note, cost_claim, instruction, length_remark, reading, sequel
+from ..card import card_note, cost_claim, instruction, length_remark, next_move
 from ..wording import with_unit
 from .rendering import write_page
 
 
-class Sequel(NamedTuple):
+class CardBranch(NamedTuple):
+    """An outcome of a step, and what to do after it."""
+
     outcome: str
-    action: str
+    next_move: str
     link: int | None
-    """The next step, if it is on the card."""
+    """The number of the next step, if that step is on the card."""
     is_verdict: bool
 
 
+class CardRow(NamedTuple):
+    step: Step
+    instruction: str
+    branches: list[CardBranch]
+
+
 class Card(NamedTuple):
+    """What the `steps` macro of parts.html shows."""
+
     claim: str
-    rows: list[tuple[Step, str, list[Sequel]]]
-    """Each step, what to do in it, and its outcomes."""
+    """The strategy and its expected cost."""
+    rows: list[CardRow]
     note: str
+    """What is left out, if anything."""
     cost_heading: str
 
 
 def card_of(plan: Plan, most: int | None = None) -> Card:
+    """The card of all of a plan's steps, or of the `most` likeliest."""
     steps = plan.steps(most)
-    shown = {step.number: step.number for step in steps}
-    rows = [
-        (
-            step,
-            instruction(step.action),
-            [
-                Sequel(
-                    reading(step.action, branch.outcome),
-                    sequel(plan.problem, branch),
-                    shown.get(branch.to) if isinstance(branch.to, int) else None,
-                    not isinstance(branch.to, int | None),
-                )
-                for branch in step.branches
-            ],
+    shown = {step.number for step in steps}
+    return Card(
+        claim=f"{plan.strategy}: {cost_claim(plan)}",
+        rows=[_row(plan.problem, step, shown) for step in steps],
+        note=card_note(plan, len(steps)),
+        cost_heading=with_unit("Cost", plan.problem.figure_units.cost),
+    )
+
+
+def _row(problem: Problem, step: Step, shown: set[int]) -> CardRow:
+    branches = [
+        CardBranch(
+            outcome=reading(step.action, branch.outcome),
+            next_move=next_move(problem, branch),
+            link=branch.to if isinstance(branch.to, int) and branch.to in shown else None,
+            is_verdict=isinstance(branch.to, Verdict),
         )
-        for step in steps
+        for branch in step.branches
     ]
-    heading = with_unit("Cost", plan.problem.figure_units.cost)
-    return Card(f"{plan.strategy}: {cost_claim(plan)}", rows, card_note(plan, len(steps)), heading)
+    return CardRow(step, instruction(step.action), branches)
 
 
 def write_card(plan: Plan, path: Path | str, title: str = "Test card") -> None:

@@ -15,7 +15,10 @@ _LEAST_SCALE = 0.35
 
 
 class Picture(NamedTuple):
+    """The attributes of an <img>. Sizes are in CSS pixels."""
+
     source: str
+    """A data URL, so that the page needs no other file."""
     alt: str
     width: int
     height: int

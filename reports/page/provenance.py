@@ -12,12 +12,14 @@ from ...simulator.results import Comparison
 
 _MOST_QUOTED_BYTES = 20_000
 _MOST_WORDS = 120
+"""Of the network's expression."""
 
 
 class Source(NamedTuple):
     name: str
     """Without its folder, which is of no use to a reader and may be private."""
     digest: str
+    """Its SHA-256."""
     lines: list[str]
     """Empty if the file is long, or is not text."""
 
@@ -34,6 +36,7 @@ def _source(path: Path) -> Source:
 
 
 def run_facts(scenario: Scenario, comparison: Comparison) -> dict[str, str]:
+    """The seed, the strategies, the settings and the network, by their labels on the page."""
     settings = {"job": comparison.settings.job, "replications": comparison.settings.replications}
     settings |= msgspec.to_builtins(comparison.settings)
     facts = {

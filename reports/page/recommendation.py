@@ -1,4 +1,8 @@
-"""The procedure that a report recommends: the card that `plan` prints."""
+"""Which procedure a report recommends, and the simulation that backs it.
+
+Crews follow a card, so the report recommends the one that `plan` prints: the plan of the default
+strategy, `auto`, cut to a page or two. The saving that it quotes must then be the card's own.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,38 +11,40 @@ from ...scenarios import Scenario, compare, plan
 from ...simulator.results import Comparison
 from ...strategies import Plan
 from ...strategies.lineup import DEFAULT
-from ..card import priced_card
+from ..paper import for_paper
 
 CARD = "the card"
+"""The card's name as a strategy, where it is simulated beside the baseline."""
 
 MOST_SHOWN = 1800
-"""Steps of a procedure that a report holds whole."""
+"""The most steps of a procedure that a report holds whole."""
 
 
 class Recommendation(NamedTuple):
     plan: Plan | None
-    """None if no one procedure does as the winner does."""
+    """The procedure to adopt. None if the winner plans anew as it learns."""
     evidence: Comparison
-    """In which that very procedure is the best, and is set against the baseline."""
+    """A comparison whose best strategy is that very procedure."""
     searched: Plan | None = None
-    """The whole plan of `auto`."""
+    """The plan of `auto` before it was cut."""
 
 
 def recommended(scenario: Scenario, comparison: Comparison) -> Recommendation:
-    """The card that `plan` prints, unless today's practice is as cheap.
+    """The card that `plan` prints; or the comparison's winner, if the baseline matches the card.
 
-    A card that did not win the comparison as it stands is simulated too, on the same failures.
+    Unless the card is itself the winner, it is simulated beside the baseline on the same failures.
     """
-    best, whole = comparison.best, _default_plan(scenario, comparison)
-    if not best.checks:
-        return Recommendation(best.plan, comparison, whole)
-    card = priced_card(scenario, whole).uninterrupted()
-    if card is best.plan:
-        return Recommendation(card, comparison, whole)
+    winner = comparison.best
+    searched = _default_plan(scenario, comparison)
+    if not winner.checks:
+        return Recommendation(winner.plan, comparison, searched)
+    card = for_paper(searched, scenario).uninterrupted()
+    if card is winner.plan:
+        return Recommendation(card, comparison, searched)
     trial = _beside_baseline(scenario, comparison, card)
     if trial.best.name == CARD:
-        return Recommendation(card, trial, whole)
-    return Recommendation(best.plan, comparison, whole)
+        return Recommendation(card, trial, searched)
+    return Recommendation(winner.plan, comparison, searched)
 
 
 def is_shown_whole(plan: Plan) -> bool:
@@ -46,12 +52,13 @@ def is_shown_whole(plan: Plan) -> bool:
 
 
 def _default_plan(scenario: Scenario, comparison: Comparison) -> Plan:
-    """That of `auto`, which is made now if it was left out of the comparison."""
+    """The plan of `auto`, which is made now if that strategy was left out of the comparison."""
     found = comparison[DEFAULT].plan if DEFAULT in comparison else None
     return found if found and found.strategy == DEFAULT else plan(scenario).uninterrupted()
 
 
 def _beside_baseline(scenario: Scenario, comparison: Comparison, card: Plan) -> Comparison:
+    """Compare the card with the baseline alone, with the settings and the seed of `comparison`."""
     entries: dict[str, Plan | str] = {CARD: card}
     if comparison.baseline and not comparison.has_procedure:  # a procedure joins by itself
         entries[comparison.baseline] = "listed"

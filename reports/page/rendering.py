@@ -12,7 +12,10 @@ from ..wording import amount, counted, one_line, rough_percent
 
 
 def _printable(value: object) -> object:
-    """Markup is a subclass of `str`, and passes as it is."""
+    """Keep control codes out of every string that a template prints.
+
+    Finished HTML is of a subclass of `str`, and passes as it is.
+    """
     return one_line(value) if type(value) is str else value
 
 

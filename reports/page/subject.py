@@ -1,10 +1,12 @@
-"""The problem as a report shows it: its D-matrix, and the merit of each test."""
+"""The tables of a report on the problem itself: its D-matrix, and the merit and worth of tests."""
 
 from statistics import mode
+from typing import TypeVar
 
 import numpy as np
 
 from ...networks import Network, Problem, merit_factors
+from ...networks.arrays import Floats
 from ...networks.matrix import UNKNOWN, DMatrix
 from ...networks.outcomes import TWO_WAY
 from ...strategies.insight.worth import Worth
@@ -16,16 +18,22 @@ from ..wording import amount, percent, rough_percent, shortened, with_unit
 from ..worth import worth_rows
 from .pieces import Grid
 
-MOST_ROWS, _SUMMARY_ROWS = 32, 15
+_Item = TypeVar("_Item")
+
+MOST_ROWS = 32
+_SUMMARY_ROWS = 15
+"""A table of more than `MOST_ROWS` shows only this many."""
+
 _MOST_COLUMNS = 14
+"""A D-matrix with more tests is shown without its cells."""
 
 
 def merit_grid(network: Network) -> Grid:
+    """The switches by the size of Banks's merit factor pΔP/C, which is pqH/C."""
     factors = merit_factors(network)
     gains = network.p * network.q * np.abs(factors.birnbaum)
-    ranked, note = _cut(
-        best_first(per_cost(gains, network.costs)).tolist(), "switches of most merit"
-    )
+    by_merit: list[int] = best_first(per_cost(gains, network.costs)).tolist()
+    ranked, note = _cut(by_merit, "switches of most merit")
     columns = factors.birnbaum, factors.delta_p, factors.delta_q, factors.smf, factors.pmf
     rows = [
         [
@@ -38,19 +46,17 @@ def merit_grid(network: Network) -> Grid:
         for switch in ranked
     ]
     unit = network.figure_units.cost
-    merit, smf, pmf = (with_unit(name, unit and f"per {unit}") for name in ("pΔP/C", "SMF", "PMF"))
+    per_unit = f"per {unit}" if unit else None
+    merit, smf, pmf = (with_unit(name, per_unit) for name in ("pΔP/C", "SMF", "PMF"))
     header = ["switch", merit, "closed", with_unit("cost", unit), "H", "ΔP", "ΔQ", smf, pmf]
     return Grid(header, rows, note)
 
 
 def information_grid(matrix: DMatrix) -> Grid:
-    tests, scores = np.arange(len(matrix.names)), np.empty(len(matrix.names))
-    score_all = most_informative.sized(matrix.cells.size)
-    score_all(
-        matrix.rows, *matrix.suspects(matrix.start), tests, matrix.costs, scores, np.empty(UNKNOWN)
-    )
-    scores = scores.clip(0)  # a useless test scores below 0
-    ranked, note = _cut(best_first(scores).tolist(), "tests of most merit")
+    """The tests of a D-matrix by the information that each gives for its cost, at the start."""
+    scores = _bits_per_cost(matrix)
+    by_score: list[int] = best_first(scores).tolist()
+    ranked, note = _cut(by_score, "tests of most merit")
     rows = []
     for test in ranked:
         chances = matrix.chances(matrix.start, test)
@@ -69,55 +75,69 @@ def information_grid(matrix: DMatrix) -> Grid:
     return Grid(header, rows, note)
 
 
+def _bits_per_cost(matrix: DMatrix) -> Floats:
+    tests = np.arange(len(matrix.names))
+    scores = np.empty(len(tests))
+    scratch = np.empty(UNKNOWN)  # room for every outcome, as all their codes are lower
+    score_all = most_informative.sized(matrix.cells.size)
+    score_all(matrix.rows, *matrix.suspects(matrix.start), tests, matrix.costs, scores, scratch)
+    return scores.clip(0)  # a useless test scores below 0
+
+
 def matrix_grid(matrix: DMatrix) -> Grid:
     """The whole matrix if it fits a page, or else its likeliest faults."""
-    faults, note = list(range(len(matrix.faults))), ""
+    faults = list(range(len(matrix.faults)))
+    note = ""
     if len(faults) > MOST_ROWS:
         faults, note = _cut(best_first(matrix.priors).tolist(), "likeliest faults")
-    chances = {(fault, test): amount(odds) for fault, test, odds in matrix.detection_chances}
     tests = range(len(matrix.names) if len(matrix.names) <= _MOST_COLUMNS else 0)
-    rows = [
-        [
-            matrix.faults[fault],
-            percent(matrix.priors[fault]),
-            *(
-                chances.get((fault, test), "?")
-                if cell == UNKNOWN
-                else shortened(matrix.outcomes(test)[int(cell)], 12)
-                for test, cell in zip(tests, matrix.cells[fault].tolist(), strict=False)
-            ),
-        ]
-        for fault in faults
-    ]
-    usual = [""]
+    chances = {(fault, test): amount(odds) for fault, test, odds in matrix.detection_chances}
+
+    def cell(fault: int, test: int) -> str:
+        outcome = int(matrix.cells[fault, test])
+        if outcome == UNKNOWN:
+            return chances.get((fault, test), "?")
+        return shortened(matrix.outcomes(test)[outcome], 12)
+
+    header = ["fault", "prior", *(shortened(matrix.names[test], 30) for test in tests)]
+    rows = []
+    for fault in faults:
+        cells = [cell(fault, test) for test in tests]
+        rows.append([matrix.faults[fault], percent(matrix.priors[fault]), *cells])
+
+    # A pass is played down; or where a test has other outcomes, the commonest of them.
+    usual = [""]  # for the column of priors
     for test in tests:
         words = matrix.outcomes(test)
-        usual.append(words[0] if words in TWO_WAY else mode(row[2 + test] for row in rows))
-    header = ["fault", "prior", *(shortened(matrix.names[test], 30) for test in tests)]
+        usual.append(words[0] if words in TWO_WAY else mode(cell(fault, test) for fault in faults))
     return Grid(header, rows, note, usual=usual)
 
 
 def rating_grid(problem: Problem) -> Grid | None:
-    """For a job that puts things right."""
-    ratings, unit = best_rated(problem.merits(problem.start)), problem.figure_units.cost
+    """The best first actions of a job that puts things right. None for any other job."""
+    ratings = best_rated(problem.merits(problem.start))
+    if not ratings:
+        return None
+    price = with_unit("price", problem.figure_units.cost)
+    header = ["action", "is the cure, or points to it", price]
     rows = [
-        [instruction(each.action), rough_percent(each.cure), amount(each.price, 3)]
-        for each in ratings
+        [instruction(rating.action), rough_percent(rating.cure), amount(rating.price, 3)]
+        for rating in ratings[:_SUMMARY_ROWS]
     ]
-    header = ["action", "is the cure, or points to it", with_unit("price", unit)]
-    note = f"These are the first {_SUMMARY_ROWS} of {len(rows):,} actions." * (
-        len(rows) > _SUMMARY_ROWS
-    )
-    return Grid(header, rows[:_SUMMARY_ROWS], note) if rows else None
+    note = ""
+    if len(ratings) > _SUMMARY_ROWS:
+        note = f"These are the first {_SUMMARY_ROWS} of {len(ratings):,} actions."
+    return Grid(header, rows, note)
 
 
 def worth_grid(worth: Worth) -> Grid:
     header, rows = worth_rows(worth)
-    kept, note = _cut(list(range(len(rows))), "tests of most worth")
-    return Grid(header, rows[: len(kept)], note)
+    kept, note = _cut(rows, "tests of most worth")
+    return Grid(header, kept, note)
 
 
-def _cut(ranked: list[int], what: str) -> tuple[list[int], str]:
+def _cut(ranked: list[_Item], what: str) -> tuple[list[_Item], str]:
+    """All the items if they fit; or else the first few, and a note that calls them `what`."""
     if len(ranked) <= MOST_ROWS:
         return ranked, ""
     return ranked[:_SUMMARY_ROWS], f"These are the {_SUMMARY_ROWS} {what}, of {len(ranked):,}."

@@ -145,8 +145,8 @@ def test_bad_arguments_give_status_2_and_name_the_culprit(switchdiag, arguments,
 def test_the_saving_over_todays_procedure_is_that_of_the_card_that_is_printed(
     switchdiag, monkeypatch
 ):
-    monkeypatch.setattr("switchdiag.reports.card.STEPS_A_PART", 1)
-    monkeypatch.setattr("switchdiag.reports.card.ONE_PAGE", 1)
+    monkeypatch.setattr("switchdiag.reports.paper.STEPS_A_PART", 1)
+    monkeypatch.setattr("switchdiag.reports.paper.ONE_PAGE", 1)
     text = switchdiag("plan", "village-link", "--output", "card.txt").out.replace(",", "")
     card = float(re.search(r"Expected cost of auto: ([\d.]+)", text)[1])
     uncut = float(re.search(r"unlimited plan.*expected cost ([\d.]+)", text)[1])

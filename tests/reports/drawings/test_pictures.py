@@ -20,7 +20,7 @@ from switchdiag.reports.drawings import (
 )
 from switchdiag.reports.drawings.layers import layered
 from switchdiag.reports.drawings.outline import outline
-from switchdiag.reports.drawings.p_against_cost import likely_moves
+from switchdiag.reports.drawings.p_against_cost import likely_segments
 from switchdiag.reports.drawings.style import render
 from switchdiag.scenarios import load, random_network
 from switchdiag.strategies import plan
@@ -133,7 +133,7 @@ def test_the_summary_of_a_large_network_counts_every_switch(family):
 
 def test_p_is_a_martingale_and_the_paths_cost_what_the_plan_does():
     found = plan(load("banks").problem, "merit")
-    ends = [move for move in likely_moves(found, found.problem) if move.is_last]
+    ends = [segment for segment in likely_segments(found, found.problem) if segment.is_last]
     means = [sum(move.chance * move.after[k] for move in ends) for k in (0, 1)]
     assert means == pytest.approx([found.expected_cost, found.problem.odds.p_closed])
 

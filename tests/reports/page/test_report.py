@@ -15,12 +15,12 @@ from oracles.fuse_box import FuseBox
 from oracles.plants import plant
 from switchdiag import build_scenario
 from switchdiag.networks import parse
-from switchdiag.reports.card import cut_for_paper, priced_card
 from switchdiag.reports.export import export_plan
 from switchdiag.reports.notebook import html_of
 from switchdiag.reports.page.answer import answer as answer_of
 from switchdiag.reports.page.recommendation import Recommendation
 from switchdiag.reports.page.report import write_report
+from switchdiag.reports.paper import for_paper
 from switchdiag.reports.verdict import headline
 from switchdiag.scenarios import Scenario, load, random_network
 from switchdiag.scenarios.experiment import compare
@@ -146,10 +146,10 @@ def card_rows(page):
 
 @pytest.mark.parametrize("strategies", [None, ["listed", "cheapest"]])
 def test_the_report_recommends_the_very_card_that_plan_prints(strategies, tmp_path, monkeypatch):
-    monkeypatch.setattr("switchdiag.reports.card.ONE_PAGE", 0)
-    monkeypatch.setattr("switchdiag.reports.card.STEPS_A_PART", 1)
+    monkeypatch.setattr("switchdiag.reports.paper.ONE_PAGE", 0)
+    monkeypatch.setattr("switchdiag.reports.paper.STEPS_A_PART", 1)
     scenario = load("village-link")
-    export_plan(priced_card(scenario, plan(scenario)), tmp_path / "card.html", whole=True)
+    export_plan(for_paper(plan(scenario), scenario), tmp_path / "card.html", whole=True)
     card = card_rows((tmp_path / "card.html").read_text(encoding="utf-8"))
     page, _ = report(tmp_path, scenario, strategies, checks=600)
     assert card_rows(page) == card
@@ -213,7 +213,7 @@ def test_a_restore_report_can_be_approved_and_agrees_with_the_terminal(tmp_path)
 
 def test_a_long_plan_is_recommended_as_a_card_with_its_own_saving(tmp_path):
     page, run = report(tmp_path, load("exchange"), ["auto", "listed"], checks=300)
-    card = cut_for_paper(run["auto"].plan)
+    card = for_paper(run["auto"].plan)
     assert page.count("<tr id=") == len(card.diagram) < len(run["auto"].plan.diagram)
     saving = run["listed"].expected_cost - card.expected_cost
     assert f"saves {saving * 3 * 365 / 60:.3g} h a year" in words(page)
