@@ -23,45 +23,83 @@ from switchdiag.strategies.plans import Plan
 from switchdiag.strategies.search.budget import Budget
 
 Maker = Callable[[str, int, int], dict[str, Any]]
+"""Gives the keys of a scenario, for a family, a number of switches and a seed."""
+
+TextMaker = Callable[..., str]
+"""The baselines' generator. It takes the same, and optionally `bare`, and gives TOML text."""
+
+PARTS_PER_SITE = 9
+
+
+class _IncidentBuilder:
+    """Draws the stages of one random incident, with their parts and section tests."""
+
+    def __init__(self, family: str, rng: Random) -> None:
+        self.family = family
+        self.rng = rng
+        self.stages: list[str] = []
+        self.switches: dict[str, Any] = {}
+        self.tests: dict[str, Any] = {}
+        self.setups: dict[str, Any] = {}
+        self.supply = self._add_part(is_redundant=True) if family == "votes" else ""
+
+    def add_stage(self, max_width: int) -> None:
+        width = min(1 if self.family == "line" else self.rng.randint(1, 6), max_width)
+        names = [self._add_part(is_redundant=width > 1) for _ in range(width)]
+        first_half = " ".join(names[: width // 2])
+        second_half = " ".join(names[width // 2 :])
+        if width == 1:
+            stage = names[0]
+        elif self.supply and width > 2:
+            stage = f"(ATLEAST {width - 1} {first_half} {second_half})"
+        else:
+            stage = f"(OR (AND {self.supply} {first_half}) (AND {second_half}))"
+        self.stages.append(stage)
+        self._maybe_add_test(self.series())  # a loop-back over the circuit so far
+        if width > 1:
+            self._maybe_add_test(stage)
+
+    def series(self) -> str:
+        return f"(AND {' '.join(self.stages)})"
+
+    def _add_part(self, is_redundant: bool) -> str:
+        """A redundant part is far likelier to be open, since its fault can stay hidden."""
+        rng = self.rng
+        name = f"p{len(self.switches)}"
+        q = rng.uniform(0.01, 0.12) / (1 if is_redundant else 15)
+        row: dict[str, Any] = {"q": q, "part_cost": round(rng.lognormvariate(3.8, 1.1)) + 1}
+        self.switches[name] = row
+        if rng.random() < 0.8:  # most parts have a test of their own
+            row["cost"] = rng.randint(3, 25)
+        else:
+            row["testable"] = False
+        if self.family == "line":
+            row["site"] = f"site{len(self.switches) // PARTS_PER_SITE}"
+        elif self.family == "racks" and is_redundant:
+            cover = f"cover{len(self.stages)}"
+            self.setups.setdefault(cover, {"cost": rng.randint(4, 35)})
+            row["needs"] = [cover]
+        return name
+
+    def _maybe_add_test(self, checks: str) -> None:
+        if self.rng.random() < 0.45:  # nearly half of the possible section tests exist
+            self.tests[f"t{len(self.tests)}"] = {"checks": checks, "cost": self.rng.randint(3, 14)}
 
 
 def incident(family: str, size: int, seed: int) -> dict[str, Any]:
     """A `line` of parts over sites, redundant `racks` behind covers, or `votes` on one supply."""
-    rng, stages = Random(f"{family} {size} {seed}"), list[str]()
-    switches, tests, setups = dict[str, Any](), dict[str, Any](), dict[str, Any]()
-
-    def part(is_spare: bool) -> str:
-        name, q = f"p{len(switches)}", rng.uniform(0.01, 0.12) / (1 if is_spare else 15)
-        row = switches[name] = {"q": q, "part_cost": round(rng.lognormvariate(3.8, 1.1)) + 1}
-        row |= {"cost": rng.randint(3, 25)} if rng.random() < 0.8 else {"testable": False}
-        if family == "line":
-            row["site"] = f"site{len(switches) // 9}"
-        elif family == "racks" and is_spare:
-            setups.setdefault(cover := f"cover{len(stages)}", {"cost": rng.randint(4, 35)})
-            row["needs"] = [cover]
-        return name
-
-    supply = part(True) if family == "votes" else ""
-    while (room := size - len(switches)) > 0:
-        width = min(1 if family == "line" else rng.randint(1, 6), room)
-        names = [part(width > 1) for _ in range(width)]
-        one, other = " ".join(names[: width // 2]), " ".join(names[width // 2 :])
-        if width == 1:
-            stages += names
-        elif supply and width > 2:
-            stages.append(f"(ATLEAST {width - 1} {one} {other})")
-        else:
-            stages.append(f"(OR (AND {supply} {one}) (AND {other}))")
-        for checks in (f"(AND {' '.join(stages)})", *stages[-1:] * (width > 1)):
-            if rng.random() < 0.45:
-                tests[f"t{len(tests)}"] = {"checks": checks, "cost": rng.randint(3, 14)}
-    ends = [(f"site{at}", f"site{at + 1}") for at in range(size // 9)]
-    routes = [{"between": pair, "cost": rng.randint(15, 50)} for pair in ends]
-    keys = {"switches": switches, "tests": tests, "setups": setups}
-    keys |= {"sites": {"base": "site0", "routes": routes}} if family == "line" else {}
-    network = f"(AND {' '.join(stages)})"
-    if supply and f"{supply} " not in network:
-        network = f"(AND (OR {supply} p1) {network})"
+    rng = Random(f"{family} {size} {seed}")
+    builder = _IncidentBuilder(family, rng)
+    while len(builder.switches) < size:
+        builder.add_stage(max_width=size - len(builder.switches))
+    keys = {"switches": builder.switches, "tests": builder.tests, "setups": builder.setups}
+    if family == "line":
+        neighbours = [(f"site{at}", f"site{at + 1}") for at in range(size // PARTS_PER_SITE)]
+        routes = [{"between": pair, "cost": rng.randint(15, 50)} for pair in neighbours]
+        keys["sites"] = {"base": "site0", "routes": routes}
+    network = builder.series()
+    if builder.supply and f"{builder.supply} " not in network:  # every switch must be used
+        network = f"(AND (OR {builder.supply} p1) {network})"
     return keys | {"network": network, "simulation": {"job": "restore"}}
 
 
@@ -74,49 +112,64 @@ def frontier(make: Maker, families: list[str], given: argparse.Namespace) -> Non
     """`auto` is set against the best bound, which is the optimum wherever that is proven."""
     print("| Family | Proven | Within 1% | Median gap | Median s | auto: mean, worst | auto s |")
     print("|---|---|---|---|---|---|---|")
-    for size, family in ((size, family) for size in given.sizes for family in families):
-        gaps, excess, seconds, quick = list[float](), list[float](), list[float](), list[float]()
-        proven = 0
-        for seed in range(given.first_seed, given.first_seed + given.seeds):
-            problem = build_scenario(make(family, size, seed)).posed()
-            auto, spent = best, _ = timed(problem, "auto")
-            quick.append(spent)
-            if not auto.proven_optimal and given.effort:
-                best, spent = timed(problem, "optimal", Budget(given.effort))
-            seconds.append(spent)
-            gaps.append(best.gap)
-            excess.append(auto.expected_cost / best.lower_bound - 1)
-            proven += best.proven_optimal
-        cells = (
-            f"{family} {size}",
-            f"{proven} of {len(gaps)}",
-            sum(gap <= 0.01 for gap in gaps),
-            f"{median(gaps):.2%}",
-            f"{median(seconds):.2g}",
-            f"{fmean(excess):.2%}, {max(excess):.2%}",
-            f"{max(quick):.2g}",
-        )
-        print("|", " | ".join(map(str, cells)), "|", flush=True)
+    for size in given.sizes:
+        for family in families:
+            print("|", " | ".join(_frontier_row(make, family, size, given)), "|", flush=True)
 
 
-def known(folder: Path, text: Callable[..., str]) -> None:
-    """Against the optima in `expected.tsv`."""
+def _frontier_row(make: Maker, family: str, size: int, given: argparse.Namespace) -> list[str]:
+    """The cells for one family and size. `optimal` runs only where `auto` proves nothing."""
+    gaps: list[float] = []
+    seconds: list[float] = []
+    auto_excess: list[float] = []
+    auto_seconds: list[float] = []
+    proven = 0
+    for seed in range(given.first_seed, given.first_seed + given.seeds):
+        problem = build_scenario(make(family, size, seed)).posed()
+        auto, spent = timed(problem, "auto")
+        auto_seconds.append(spent)
+        best = auto
+        if not auto.proven_optimal and given.effort:
+            best, spent = timed(problem, "optimal", Budget(given.effort))
+        seconds.append(spent)
+        gaps.append(best.gap)
+        auto_excess.append(auto.expected_cost / best.lower_bound - 1)
+        proven += best.proven_optimal
+    return [
+        f"{family} {size}",
+        f"{proven} of {len(gaps)}",
+        str(sum(gap <= 0.01 for gap in gaps)),
+        f"{median(gaps):.2%}",
+        f"{median(seconds):.2g}",
+        f"{fmean(auto_excess):.2%}, {max(auto_excess):.2%}",
+        f"{max(auto_seconds):.2g}",
+    ]
+
+
+def known(folder: Path, make_text: TextMaker) -> None:
+    """Compare with the optima in `expected.tsv`, whose cases are files or "family size seed"."""
     with (folder / "expected.tsv").open() as file:
         cases = list(csv.reader(file, delimiter="\t"))[1:]
     right = proven = 0
     for case, optimum in cases:
         family, *words = case.split()
-        keys = tomllib.loads(text(family, *map(int, words[:2]), "bare" in words)) if words else None
-        found = plan((build_scenario(keys) if keys else load(folder / case)).posed(), "optimal")
+        if words:
+            size, seed = map(int, words[:2])
+            scenario = build_scenario(tomllib.loads(make_text(family, size, seed, "bare" in words)))
+        else:
+            scenario = load(folder / case)
+        found = plan(scenario.posed(), "optimal")
         right += isclose(found.expected_cost, float(optimum), rel_tol=1e-7)
         proven += found.proven_optimal
     print(f"Of {len(cases)} known optima, {right} are reproduced and {proven} proven.")
 
 
-def against_table(folder: Path, text: Callable[..., str], given: argparse.Namespace) -> None:
-    table, ratios = runpy.run_path(str(folder / "troubleshoot_table.py")), list[float]()
+def against_table(folder: Path, make_text: TextMaker, given: argparse.Namespace) -> None:
+    """Race the baselines' solver in `troubleshoot_table.py`, on incidents of 16 switches."""
+    table = runpy.run_path(str(folder / "troubleshoot_table.py"))
+    ratios: list[float] = []
     for family in "chain", "exchange", "mesh":
-        written = text(family, 16, given.first_seed, True)
+        written = make_text(family, 16, given.first_seed, True)
         optimum, theirs = table["solve"](table["Incident"](written))
         found, ours = timed(build_scenario(tomllib.loads(written)).posed(), "optimal")
         assert found.proven_optimal and isclose(found.expected_cost, optimum, rel_tol=1e-8)
@@ -137,17 +190,17 @@ def main() -> None:
     given = parser.parse_args()
     if (given.table or given.known) and not given.baselines:
         parser.error("--table and --known need --baselines")
-    plan(build_scenario(incident("racks", 40, 0)).posed())
+    plan(build_scenario(incident("racks", 40, 0)).posed())  # to compile the kernels
     if not given.baselines:
         frontier(incident, ["line", "racks", "votes"], given)
         return
     sys.path.append(str(given.baselines))
-    text = runpy.run_path(str(given.baselines / "make_incident.py"))["make"]
+    make_text = runpy.run_path(str(given.baselines / "make_incident.py"))["make"]
     if given.known:
-        known(given.known, text)
+        known(given.known, make_text)
     if given.table:
-        against_table(given.baselines, text, given)
-    frontier(lambda *case: tomllib.loads(text(*case)), ["chain", "exchange", "mesh"], given)
+        against_table(given.baselines, make_text, given)
+    frontier(lambda *case: tomllib.loads(make_text(*case)), ["chain", "exchange", "mesh"], given)
 
 
 if __name__ == "__main__":

@@ -1,117 +1,174 @@
-"""Which actions a node tries: all that can be of use, or for a mere plan those of promise."""
+"""Pruning of actions: which of them a node tries.
+
+Every search drops the dominated actions, which some optimal plan does without. A weighted or frozen
+search also keeps to a beam: the actions on the most promising stages, and the section tests that
+split the blame well. A stage's *blame* is its chance of being open, scaled so that all sum to 1.
+"""
 
 import numpy as np
 
 from ....networks.network import OPEN
-from .beliefs import clause_chance
-from .cells import can_help, is_idle, moved
-from .tables import GONE, NONE, TIE, Graph, Plant, Shared, lean
-from .witnesses import awaiting_repair
+from .beliefs import conflict_chance
+from .cache import BEST_CASE_CURVE, FORGOTTEN, BeliefCache
+from .graph import IN_CONFLICT, SearchGraph
+from .stage_beliefs import after_move, can_help, is_uninformative
+from .tables import RELATIVE_TIE, StageTables, lean_kernel
+from .witnesses import live_witnesses
 
-LOPSIDED = 0.08
-"""A section test has no promise if it leaves less of the blame than this on one side."""
+_TINY_PRICE = 1e-30
+"""Keeps the merit of a free stage finite."""
 
 
-@lean
-def is_useful(plant: Plant, store: Shared, graph: Graph, node: int, number: int) -> bool:
+@lean_kernel
+def is_useful(
+    tables: StageTables, cache: BeliefCache, graph: SearchGraph, node_id: int, action_id: int
+) -> bool:
     """False only for an action that is not allowed, or that some optimal plan does without.
 
-    docs/restore-search.md has the proof.
+    docs/restore-search.md has the proof, under "What the search leaves out".
     """
-    action = plant.actions[number]
-    is_of_use = False
-    for part in range(action.first, action.last if action.is_allowed else 0):
-        if action.is_test:
-            is_of_use = is_of_use or _may_tell(plant, store, graph, node, plant.parts[part])
-        else:
-            is_of_use = is_of_use or _may_mend(plant, store, graph, node, plant.parts[part])
-    return is_of_use and (action.is_test or _is_proven(plant, store, graph, node, number))
-
-
-@lean
-def _may_tell(plant: Plant, store: Shared, graph: Graph, node: int, number: int) -> bool:
-    """Whether a test tells of its own stage, of which term holds, or of a witness."""
-    move, belief = plant.moves[number], graph.nodes[node]
-    usual, unsure = NONE * 1.0, 0
-    for row in range(belief.first, belief.first + belief.count):
-        cell = graph.terms[row, move.stage] >> 1
-        if cell == GONE:
-            return False
-        if not is_idle(plant, store, cell, move.twin):
-            return True
-        chance = moved(plant, store, cell, move.twin, OPEN)[1]
-        if usual != NONE and abs(chance - usual) > TIE * chance:
-            return True
-        usual = chance
-        unsure |= store.cells[cell].maybe & ~store.cells[cell].surely
-    if not move.mask & unsure & plant.stages[move.stage].witnesses:
+    action = tables.actions[action_id]
+    if not action.is_allowed:
         return False
-    awaiting = awaiting_repair(plant, store, graph, belief.first, belief.count, move.stage)
-    return move.mask & awaiting != 0
+    for part in range(action.first_part, action.end_part):
+        if action.is_test:
+            if _may_tell(tables, cache, graph, node_id, tables.parts[part]):
+                return True
+        elif _may_mend(tables, cache, graph, node_id, tables.parts[part]):
+            return _is_proven(tables, cache, graph, node_id, action_id)
+    return False
 
 
-@lean
-def _may_mend(plant: Plant, store: Shared, graph: Graph, node: int, number: int) -> bool:
-    belief, stage = graph.nodes[node], plant.moves[number].stage
-    for row in range(belief.first, belief.first + belief.count):
-        cell = graph.terms[row, stage] >> 1
-        if cell != GONE and can_help(plant, store, cell, number):
+@lean_kernel
+def _may_tell(
+    tables: StageTables, cache: BeliefCache, graph: SearchGraph, node_id: int, move_id: int
+) -> bool:
+    """Whether a test's move tells of its own stage, of which term holds, or of a live witness."""
+    move = tables.moves[move_id]
+    node = graph.nodes[node_id]
+    previous_chance = 0.0
+    uncertain = 0
+    for row in range(node.first_term, node.first_term + node.term_count):
+        belief_id = graph.terms[row, move.stage] >> 1
+        if belief_id == FORGOTTEN:
+            return False
+        if not is_uninformative(tables, cache, belief_id, move.twin):
+            return True
+        # The reading is evidence of which term holds if its chance differs between the terms.
+        chance = after_move(tables, cache, belief_id, move.twin, OPEN)[1]
+        if row > node.first_term and abs(chance - previous_chance) > RELATIVE_TIE * chance:
+            return True
+        previous_chance = chance
+        uncertain |= cache.beliefs[belief_id].maybe_open & ~cache.beliefs[belief_id].surely_open
+    if not move.switches & uncertain & tables.stages[move.stage].witnesses:
+        return False
+    witnesses = live_witnesses(tables, cache, graph, node.first_term, node.term_count, move.stage)
+    return (move.switches & witnesses) != 0
+
+
+@lean_kernel
+def _may_mend(
+    tables: StageTables, cache: BeliefCache, graph: SearchGraph, node_id: int, move_id: int
+) -> bool:
+    """Whether a mend's move can help its stage in some term."""
+    node = graph.nodes[node_id]
+    stage = tables.moves[move_id].stage
+    for row in range(node.first_term, node.first_term + node.term_count):
+        belief_id = graph.terms[row, stage] >> 1
+        if belief_id != FORGOTTEN and can_help(tables, cache, belief_id, move_id):
             return True
     return False
 
 
-@lean
-def _is_proven(plant: Plant, store: Shared, graph: Graph, node: int, number: int) -> bool:
-    """Whether a mend needs no proof, or its switch is surely open, or its own test has read so.
+@lean_kernel
+def _is_proven(
+    tables: StageTables, cache: BeliefCache, graph: SearchGraph, node_id: int, action_id: int
+) -> bool:
+    """Whether a mend needs no proof, or its switch is surely open, or its own test has read open.
 
-    A hub stands in several stages, and only the first of them records its readings.
+    One move is enough: of the stages that share a switch, only the first records its readings.
     """
-    action, belief = plant.actions[number], graph.nodes[node]
-    for part in range(action.first, action.last):
-        move = plant.moves[plant.parts[part]]
-        is_proven = True
-        for row in range(belief.first, belief.first + belief.count if move.proof else 0):
-            odds = store.cells[graph.terms[row, move.stage] >> 1]
-            is_proven &= move.mask & odds.surely != 0 or move.proof & odds.done != 0
-        if is_proven:
+    action = tables.actions[action_id]
+    node = graph.nodes[node_id]
+    for part in range(action.first_part, action.end_part):
+        move = tables.moves[tables.parts[part]]
+        if not move.proof_flags:
+            return True
+        holds_in_all_terms = True
+        for row in range(node.first_term, node.first_term + node.term_count):
+            belief = cache.beliefs[graph.terms[row, move.stage] >> 1]
+            is_sure = (move.switches & belief.surely_open) != 0
+            has_read_open = (move.proof_flags & belief.raised_flags) != 0
+            holds_in_all_terms &= is_sure or has_read_open
+        if holds_in_all_terms:
             return True
     return False
 
 
-@lean
-def rank_stages(plant: Plant, store: Shared, graph: Graph, node: int, most: int) -> float:
-    """Put each stage's blame and merit on the desk. Returns the least merit among the `most` best,
-    or 0 if there are no others."""
-    desk, belief, total = store.desk[0], graph.nodes[node], 0.0
-    blame, merits = desk.blame, desk.merits
-    for stage in range(len(plant.stages)):
-        blame[stage] = merits[stage] = 0.0
-    for row in range(belief.first, belief.first + belief.count):
-        some = clause_chance(plant, store, graph, row)
-        for stage in range(len(plant.stages)):
-            odds = store.cells[graph.terms[row, stage] >> 1]
-            chance = graph.weights[row] * odds.open / (some if graph.terms[row, stage] & 1 else 1)
-            time = odds.times[0, 0] / odds.shares[0, 0] if odds.shares[0, 0] else 0.0
-            merits[stage] += chance / (time + plant.reaches[belief.site, stage] / 4 + 1e-30)
-            blame[stage], total = blame[stage] + chance, total + chance
-    bar = np.inf
-    for _ in range(most + 1):
-        above, bar = bar, 0.0
-        for stage in range(len(plant.stages)):
-            bar = max(bar, merits[stage]) if merits[stage] < above else bar
-    for stage in range(len(plant.stages)):
+@lean_kernel
+def rank_stages(
+    tables: StageTables, cache: BeliefCache, graph: SearchGraph, node_id: int, beam_width: int
+) -> float:
+    """Fill in `scratch.blame` and `scratch.merits` for a node, and return the beam's threshold.
+
+    A stage's merit is its chance of being open, over the price of getting there and clearing it at
+    the first slope of its curve. The `beam_width` best distinct merits are above the threshold,
+    which is 0 if there are no others.
+    """
+    scratch = cache.scratch[0]
+    node = graph.nodes[node_id]
+    journey_share = graph.header[0].journey_share
+    blame = scratch.blame
+    merits = scratch.merits
+    stage_count = len(tables.stages)
+    for stage in range(stage_count):
+        blame[stage] = 0.0
+        merits[stage] = 0.0
+    total = 0.0
+    for row in range(node.first_term, node.first_term + node.term_count):
+        p_met = conflict_chance(tables, cache, graph, row)
+        for stage in range(stage_count):
+            belief = cache.beliefs[graph.terms[row, stage] >> 1]
+            chance = graph.weights[row] * belief.p_open
+            if graph.terms[row, stage] & IN_CONFLICT:
+                chance /= p_met
+            first_share = belief.shares[BEST_CASE_CURVE, 0]
+            slope = belief.times[BEST_CASE_CURVE, 0] / first_share if first_share else 0.0
+            journey = tables.journeys_to_mend[node.site, stage] * journey_share
+            merits[stage] += chance / (slope + journey + _TINY_PRICE)
+            blame[stage] += chance
+            total += chance
+    for stage in range(stage_count):
         blame[stage] /= total
-    desk.work += (10 * belief.count + 2 * most) * len(plant.stages)
-    return bar
+
+    # Each pass finds the greatest merit below that of the pass before.
+    threshold = np.inf
+    for _ in range(beam_width + 1):
+        previous = threshold
+        threshold = 0.0
+        for stage in range(stage_count):
+            if merits[stage] < previous:
+                threshold = max(threshold, merits[stage])
+    scratch.work += (10 * node.term_count + 2 * beam_width) * stage_count
+    return threshold
 
 
-@lean
-def has_promise(plant: Plant, store: Shared, number: int, bar: float) -> bool:
-    desk, action, blame = store.desk[0], plant.actions[number], 0.0
-    is_section = action.is_test and action.last - action.first > 1
-    for part in range(action.first, action.last):
-        stage = plant.moves[plant.parts[part]].stage
-        if not is_section and desk.merits[stage] > bar:
+@lean_kernel
+def is_in_beam(
+    tables: StageTables, cache: BeliefCache, action_id: int, threshold: float, min_blame: float
+) -> bool:
+    """Whether an action is promising, by the figures that `rank_stages` has left.
+
+    A test of several stages must have more than `min_blame` both inside and outside its section.
+    Any other action must touch a stage whose merit is above `threshold`.
+    """
+    scratch = cache.scratch[0]
+    action = tables.actions[action_id]
+    tests_several = action.is_test and action.end_part - action.first_part > 1
+    blame = 0.0
+    for part in range(action.first_part, action.end_part):
+        stage = tables.moves[tables.parts[part]].stage
+        if not tests_several and scratch.merits[stage] > threshold:
             return True
-        blame += desk.blame[stage]
-    return is_section and LOPSIDED < blame < 1 - LOPSIDED
+        blame += scratch.blame[stage]
+    return tests_several and min_blame < blame < 1 - min_blame

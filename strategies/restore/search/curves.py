@@ -1,132 +1,273 @@
-"""How fast work on a stage can lower the odds that it is open, if in truth it is closed.
+"""Trade-off curves for Whittle's integral: how fast work on a closed stage can clear it.
 
-A curve is convex. In turn, each piece takes `times[row, i]` and removes `shares[row, i]` of the
-odds. In row 0 every outcome is the luckiest. A fast start may make the cure dearer, by its regret,
-so each further option has less regret and a slower curve. In row MEAN outcomes come by chance.
+Suppose that a stage is closed, but the crew does not know so. Work on it lowers its odds of being
+open, p_open / p_closed. A *curve* is a lower bound on the price, here called time, of removing each
+share of those odds. It is convex and piecewise linear: piece i takes `times[row, i]` and removes
+`shares[row, i]`. A belief's curve is the lower convex hull of the curves that begin with each move:
+
+    curve after choosing a move = its price, and then the curve of the belief that it leads to.
+
+A *best-case* curve takes whichever outcome of each move is fastest. The *mean* curve takes the
+expectation over the outcomes.
+
+The *regret* of a move is what beginning with it adds to the cure cost, if the stage is open after
+all. So a stage has up to three *options*, each a regret and a best-case curve. Every move has at
+least the regret of some option, and is no faster than that option's curve. Option 0 is the fastest,
+and each later one has less regret. docs/restore-search.md shows how the bound uses them.
 """
 
 import numpy as np
 
 from ....networks.arrays import Floats
-from .cells import NOTHING, is_of_use, price_of, way_on
-from .tables import GONE, LONGEST_HULL, MEAN, NONE, OPTIONS, PIECES, Plant, Shared, lean
+from .cache import (
+    BEST_CASE_CURVE,
+    CURVE_PIECES,
+    FORGOTTEN,
+    MAX_HULL_PIECES,
+    MAX_OPTIONS,
+    MEAN_CURVE,
+    BeliefCache,
+)
+from .stage_beliefs import IMPOSSIBLE, after_relaxed_move, is_applicable, move_price
+from .tables import NONE, StageTables, lean_kernel
 
-TIME, LEFT, REGRET = range(3)
 SKIPPED = -1.0
-"""In place of the cost of a move."""
+"""In `scratch.move_costs`, for a move that is of no use."""
+
+_TIME, _LEFT, _REGRET = range(3)
+"""The columns of a point: the time spent, the share of the odds that is left, and the regret of
+the move that the point's curve begins with."""
+
+_SHARE = 1
+"""The second column of a piece. The first is its _TIME, or in a hull its _SLOPE."""
+_SLOPE = 0
+"""Time for each unit of share."""
 
 
-@lean
-def find_curves(plant: Plant, store: Shared, cell: int) -> None:
-    """From the costs of its moves, which are on the desk, and the curves where they lead."""
-    desk, odds = store.desk[0], store.cells[cell]
-    stage, limit = plant.stages[odds.stage], np.inf
-    for is_mean in range(2):
-        count = 0
-        for number in range(stage.first, stage.last):
-            move, cost = plant.moves[number], desk.costs[number - stage.first]
-            if cost != SKIPPED and is_of_use(plant, store, cell, number, odds.surely):
-                first, count = count, _add_points(plant, store, cell, number, is_mean, count)
-                for point in range(first, count):
-                    regret = move.price if move.is_whole else max(cost - odds.cure, 0.0)
-                    desk.points[point, REGRET] = regret
-        if is_mean:
-            _hull(store, cell, MEAN, count, np.inf, stage.dear)
-        while limit:
-            limit = _hull(store, cell, odds.options, count, limit, stage.dear)
-            limit = 0.0 if odds.options + 1 == OPTIONS or odds.is_sharing else limit
-            odds.regrets[odds.options] = limit
-            odds.options += 1
-    lucky, mean = length(odds.times, 0), length(odds.times, MEAN)
-    odds.is_chancy = mean > 1.02 * lucky + 0.3 * odds.regrets[0]
-
-
-@lean
-def length(times: Floats, row: int) -> float:
+@lean_kernel
+def total_time(times: Floats, curve: int) -> float:
+    """The time that one of a belief's curves takes to remove all the odds."""
     total = 0.0
-    for piece in range(PIECES):
-        total += times[row, piece]
+    for piece in range(CURVE_PIECES):
+        total += times[curve, piece]
     return total
 
 
-@lean
-def _add_points(
-    plant: Plant, store: Shared, cell: int, number: int, is_mean: int, count: int
-) -> int:
-    """The corners of the curves that begin with a move.
+@lean_kernel
+def compute_curves(tables: StageTables, cache: BeliefCache, belief_id: int) -> None:
+    """Fill in a stage belief's options and its mean curve, and choose which the bound will use.
 
-    Stages that share an unsure repair have the same luck, while mean curves count on independent
-    outcomes. So even they take the luckier outcome of such a repair.
+    `scratch.move_costs` and `scratch.is_followed` must describe this belief's moves.
     """
-    desk, odds, move = store.desk[0], store.cells[cell], plant.moves[number]
-    pieces, held, price = desk.hull, 0, price_of(plant, store, cell, number) - move.premium
-    is_followed = desk.is_followed[number - plant.stages[odds.stage].first]
-    action = plant.actions[move.action]
-    shares_luck = move.success < 1 and action.last - action.first > 1
-    is_summed = is_mean and not shares_luck
-    for way in range(1 + is_followed):
-        after, chance = way_on(plant, store, cell, number, way) if is_followed else (GONE, 1.0)
-        is_possible = after != NOTHING and store.cells[after].closed > 0
-        if is_possible:
-            child, row, weight = store.cells[after], 0, 1.0
-            left = child.open / child.closed * odds.closed / odds.open
-            # The worlds that a mend cures would count as closed, and slow the mean curve.
-            if is_mean and (move.is_test or plant.is_alarm):
-                row = MEAN
-            if is_summed and row == MEAN:
-                weight = chance * child.closed / odds.closed
-            elif is_summed:
-                weight = 1 - move.success if way else move.success
-            for piece in range(PIECES):
-                time, share = weight * child.times[row, piece], child.shares[row, piece]
-                share, place = share * weight * left, held
-                while (
-                    share and place and pieces[place - 1, 0] * share > time * pieces[place - 1, 1]
-                ):
-                    pieces[place, 0], pieces[place, 1] = pieces[place - 1, 0], pieces[place - 1, 1]
-                    place -= 1
-                pieces[place, 0], pieces[place, 1], held = time, share, held + (share > 0)
-        if way == is_followed if is_summed else is_possible:
-            time, left = price, 0.0
-            for piece in range(held + 1):
-                desk.points[count + piece, TIME] = time
-                desk.points[count + held - piece, LEFT] = left
-                if piece < held:
-                    time, left = time + pieces[piece, 0], left + pieces[held - piece - 1, 1]
-            count, held = count + held + 1, 0
+    scratch = cache.scratch[0]
+    belief = cache.beliefs[belief_id]
+    max_slope = tables.stages[belief.stage].price_ceiling
+
+    point_count = _list_points(tables, cache, belief_id, False)
+    regret = np.inf
+    while regret:
+        # Each option covers the moves with less regret than the one before it is charged.
+        option = belief.option_count
+        regret = _store_hull(cache, belief_id, option, point_count, regret, max_slope)
+        # The last option must cover all the moves that are left. A stage that shares a mend may
+        # not have its cure cost counted, so it can have no regret either.
+        if option + 1 == MAX_OPTIONS or belief.shares_mend:
+            regret = 0.0
+        belief.regrets[option] = regret
+        belief.option_count += 1
+
+    point_count = _list_points(tables, cache, belief_id, True)
+    _store_hull(cache, belief_id, MEAN_CURVE, point_count, np.inf, max_slope)
+
+    # Either choice gives a valid bound. This guesses which gives the higher one.
+    best_case_time = total_time(belief.times, BEST_CASE_CURVE)
+    regret_worth = scratch.mean_curve_regret_share * belief.regrets[0]
+    threshold = scratch.mean_curve_factor * best_case_time + regret_worth
+    belief.uses_mean_curve = total_time(belief.times, MEAN_CURVE) > threshold
+
+
+@lean_kernel
+def _list_points(tables: StageTables, cache: BeliefCache, belief_id: int, is_mean: bool) -> int:
+    """Put the corners of every move's curves in `scratch.points`. Returns their number."""
+    scratch = cache.scratch[0]
+    belief = cache.beliefs[belief_id]
+    stage = tables.stages[belief.stage]
+    count = 0
+    for move_id in range(stage.first_move, stage.end_move):
+        cost = scratch.move_costs[move_id - stage.first_move]
+        if cost != SKIPPED and is_applicable(tables, cache, belief_id, move_id, belief.surely_open):
+            move = tables.moves[move_id]
+            # To read a whole stage that is open does nothing for its cure.
+            regret = move.price if move.reads_whole_stage else max(cost - belief.cure_cost, 0.0)
+            first = count
+            count = _add_points(tables, cache, belief_id, move_id, is_mean, count)
+            for point in range(first, count):
+                scratch.points[point, _REGRET] = regret
     return count
 
 
-@lean
-def _hull(store: Shared, cell: int, row: int, count: int, limit: float, dear: float) -> float:
-    """A curve under the points of less regret than `limit`. Returns the regret of its first."""
-    desk, odds = store.desk[0], store.cells[cell]
-    points, hull, size, time, left, regret = desk.points, desk.hull, 0, 0.0, 1.0, 0.0
+@lean_kernel
+def _add_points(
+    tables: StageTables, cache: BeliefCache, belief_id: int, move_id: int, is_mean: bool, count: int
+) -> int:
+    """Append the corners of one move's curves to the `count` points. Returns the new count.
+
+    In the best case, each outcome that a closed stage can give has a curve of its own. For the mean
+    there is one curve, with the pieces of both outcomes, each scaled by its chance. A move that was
+    not followed is taken to remove all the odds at once, which no real move can beat.
+    """
+    scratch = cache.scratch[0]
+    belief = cache.beliefs[belief_id]
+    move = tables.moves[move_id]
+    action = tables.actions[move.action]
+    pieces = scratch.pieces
+    price = move_price(tables, cache, belief_id, move_id) - move.premium
+    is_followed = scratch.is_followed[move_id - tables.stages[belief.stage].first_move]
+    last_branch = 1 if is_followed else 0
+    # The mean counts on stages having independent outcomes. An unsure repair of several stages has
+    # one outcome for all of them, so even the mean curve takes its best case.
+    is_shared_gamble = move.success < 1 and action.end_part - action.first_part > 1
+    is_averaged = is_mean and not is_shared_gamble
+    # After a mend, the worlds that it has cured would count as closed and slow the mean curve.
+    # After an alarm those worlds have been dropped.
+    next_curve = MEAN_CURVE if is_mean and (move.is_test or tables.has_alarm) else BEST_CASE_CURVE
+
+    piece_count = 0
+    for branch in range(last_branch + 1):
+        if is_followed:
+            after, chance = after_relaxed_move(tables, cache, belief_id, move_id, branch)
+        else:
+            after, chance = FORGOTTEN, 1.0
+        is_possible = after != IMPOSSIBLE and cache.beliefs[after].p_closed > 0
+        if is_possible:
+            child = cache.beliefs[after]
+            odds_left = child.p_open / child.p_closed * belief.p_closed / belief.p_open
+            weight = 1.0  # when averaging, the chance of this branch if the stage is closed
+            if is_averaged and next_curve == MEAN_CURVE:
+                weight = chance * child.p_closed / belief.p_closed
+            elif is_averaged:
+                weight = 1 - move.success if branch else move.success
+            for piece in range(CURVE_PIECES):
+                time = weight * child.times[next_curve, piece]
+                share = child.shares[next_curve, piece] * weight * odds_left
+                if share > 0:
+                    _insert_piece(pieces, piece_count, time, share)
+                    piece_count += 1
+        is_curve_complete = branch == last_branch if is_averaged else is_possible
+        if is_curve_complete:
+            count = _add_corners(scratch.points, count, pieces, piece_count, price)
+            piece_count = 0
+    return count
+
+
+@lean_kernel
+def _insert_piece(pieces: Floats, count: int, time: float, share: float) -> None:
+    """Insert a piece among the first `count`, which are in rising order of time / share."""
+    place = count
+    while place and pieces[place - 1, _TIME] * share > time * pieces[place - 1, _SHARE]:
+        pieces[place, _TIME] = pieces[place - 1, _TIME]
+        pieces[place, _SHARE] = pieces[place - 1, _SHARE]
+        place -= 1
+    pieces[place, _TIME] = time
+    pieces[place, _SHARE] = share
+
+
+@lean_kernel
+def _add_corners(points: Floats, count: int, pieces: Floats, piece_count: int, price: float) -> int:
+    """Append the corners of a curve to the `count` points. Returns the new count.
+
+    Corner k has spent `price` and the times of the first k pieces, and has the others' shares left.
+    """
+    time = price
+    points[count, _TIME] = time
+    for piece in range(piece_count):
+        time += pieces[piece, _TIME]
+        points[count + piece + 1, _TIME] = time
+    left = 0.0
+    points[count + piece_count, _LEFT] = left
+    for piece in range(piece_count - 1, -1, -1):
+        left += pieces[piece, _SHARE]
+        points[count + piece, _LEFT] = left
+    return count + piece_count + 1
+
+
+@lean_kernel
+def _store_hull(
+    cache: BeliefCache,
+    belief_id: int,
+    curve: int,
+    point_count: int,
+    regret_limit: float,
+    max_slope: float,
+) -> float:
+    """Store as `curve` the lower convex hull of the points with less regret than `regret_limit`.
+
+    This is gift wrapping: from no time spent and all the odds left, go each time to the point that
+    removes odds at the least slope. No slope exceeds `max_slope`. Returns the regret of the hull's
+    first corner, or 0 if it has none.
+    """
+    scratch = cache.scratch[0]
+    belief = cache.beliefs[belief_id]
+    points = scratch.points
+    hull = scratch.pieces
+    size = 0
+    time = 0.0
+    left = 1.0
+    first_regret = 0.0
     while left:
-        least, best = dear, NONE
-        for point in range(count):
-            fall, rise = left - points[point, LEFT], max(points[point, TIME] - time, 0.0)
-            if fall > 0 and points[point, REGRET] < limit and rise < least * fall:
-                least, best = rise / fall, point
-        rest = 0.0 if best == NONE or size + 1 == LONGEST_HULL else points[best, LEFT]
-        regret = points[best, REGRET] if best != NONE and not size else regret
-        hull[size, 0], hull[size, 1] = least, left - rest
-        time, left, size = points[best, TIME], rest, size + 1
-        desk.work += 60 + 4 * count
-    while size > PIECES:  # a piece goes, and its neighbours grow to meet below it
-        least, best, lower = np.inf, 1, 0.0
-        for piece in range(1, size):
-            share, rise = hull[piece, 1], hull[piece, 0] - hull[piece - 1, 0]
-            if piece + 1 < size and hull[piece + 1, 0] > hull[piece, 0]:
-                share *= 1 - max(rise, 0.0) / (hull[piece + 1, 0] - hull[piece, 0] + max(rise, 0.0))
-            if share * rise < least:
-                least, best, lower = share * rise, piece, share
-        hull[best - 1, 1] += lower
-        hull[best + 1, 1] += hull[best, 1] - lower
-        for piece in range(best, size - 1):
-            hull[piece, 0], hull[piece, 1] = hull[piece + 1, 0], hull[piece + 1, 1]
+        slope = max_slope
+        corner = NONE
+        for point in range(point_count):
+            removed = left - points[point, _LEFT]
+            taken = max(points[point, _TIME] - time, 0.0)
+            if removed > 0 and points[point, _REGRET] < regret_limit and taken < slope * removed:
+                slope = taken / removed
+                corner = point
+        # With no corner or no room for more pieces, this slope goes on to the end.
+        next_left = 0.0
+        if corner != NONE:
+            time = points[corner, _TIME]
+            if size == 0:
+                first_regret = points[corner, _REGRET]
+            if size + 1 < MAX_HULL_PIECES:
+                next_left = points[corner, _LEFT]
+        hull[size, _SLOPE] = slope
+        hull[size, _SHARE] = left - next_left
+        left = next_left
+        size += 1
+        scratch.work += 60 + 4 * point_count
+    while size > CURVE_PIECES:
+        _drop_piece(hull, size)
         size -= 1
     for piece in range(size):
-        odds.times[row, piece] = hull[piece, 0] * hull[piece, 1]
-        odds.shares[row, piece] = hull[piece, 1]
-    return regret
+        belief.times[curve, piece] = hull[piece, _SLOPE] * hull[piece, _SHARE]
+        belief.shares[curve, piece] = hull[piece, _SHARE]
+    return first_regret
+
+
+@lean_kernel
+def _drop_piece(hull: Floats, size: int) -> None:
+    """Remove one of a hull's `size` pieces, so that the curve is lowered as little as possible.
+
+    The piece's two neighbours are extended until they meet, which by convexity is below it. The
+    curve falls most at that point: by the share that the earlier neighbour gains, times the
+    difference of their slopes. The last piece has one neighbour, which gains all its share.
+    """
+    least_fall = np.inf
+    dropped = 1
+    share_to_earlier = 0.0
+    for piece in range(1, size):
+        gained = hull[piece, _SHARE]
+        rise = hull[piece, _SLOPE] - hull[piece - 1, _SLOPE]
+        if piece + 1 < size and hull[piece + 1, _SLOPE] > hull[piece, _SLOPE]:
+            next_rise = hull[piece + 1, _SLOPE] - hull[piece, _SLOPE]
+            gained *= 1 - max(rise, 0.0) / (next_rise + max(rise, 0.0))
+        if gained * rise < least_fall:
+            least_fall = gained * rise
+            dropped = piece
+            share_to_earlier = gained
+    hull[dropped - 1, _SHARE] += share_to_earlier
+    hull[dropped + 1, _SHARE] += hull[dropped, _SHARE] - share_to_earlier
+    for piece in range(dropped, size - 1):
+        hull[piece, _SLOPE] = hull[piece + 1, _SLOPE]
+        hull[piece, _SHARE] = hull[piece + 1, _SHARE]

@@ -1,222 +1,140 @@
-"""AO* over beliefs: follow the best edges to the likeliest node that is not expanded, expand it,
-and revise the values on the way back.
+"""The layout of `SearchGraph`: the AND/OR graph of one AO* search.
 
-With a `wariness` of 0 every value is a lower bound. With more, each node's doubt counts too:
-values are then guesses, which lead to a good plan much sooner.
+A node is a state, in which the crew chooses one edge, which is an action. The edge's *connector*
+leads to the nodes after both of its outcomes. A *tip* is a node that has not been expanded.
 """
 
-from typing import Any
+from typing import NamedTuple
 
-from ....networks.arrays import Ints
-from ....networks.network import OPEN
-from .beliefs import follow, settle
-from .candidates import has_promise, is_useful, rank_stages
-from .cells import MENDED, moved, unpaid
-from .floor import floor_of
-from .tables import KEEP, MOST_TERMS, NONE, TIE, Graph, Plant, Shared, enter, lean, mixed, slot_for
+import numpy as np
 
-MOST_TRIED = 10
-"""Stages whose actions a wary search tries at one node. Half as many once it is frozen."""
-OVERTIME = 600_000_000
-"""Work past the limit, after which cells are appraised roughly."""
-MOST_ERRING = 60
-"""Erring tests on one path. Counting them in each node keeps the graph free of cycles."""
+from ....networks.arrays import Floats, Ints, Records, record_type
+from .hashing import FIRST_INDEX_SIZE, new_index
+from .tables import MAX_STAGES, NONE
+from .tuning import RestoreSearchTuning
 
+MAX_TERMS = 24
+"""A node whose belief has more terms is not expanded."""
 
-@lean
-def grow(
-    plant: Plant, store: Shared, graph: Graph, history: Ints, root: int, work: int, faintest: float
-) -> int:
-    """Search until the desk has counted `work`, or no path likelier than `faintest` is left open.
+IN_CONFLICT = 1
+"""The lowest bit of an element of `terms`. The other bits, `element >> 1`, are a stage belief."""
 
-    With no `root` yet, it is made from the work area and the `history`. Returns the root.
-    """
-    desk, head = store.desk[0], graph.head[0]
-    path, depth, is_descending, desk.deadline = head.path, NONE, False, work + OVERTIME
-    if root == NONE:
-        root = _begin(plant, store, graph, history)
-    while not (head.is_full or desk.is_full):
-        if depth == NONE:
-            if desk.work >= work or is_done(graph, root, faintest):
-                break
-            path[0], depth, is_descending = root, 0, True
-        node = graph.nodes[path[depth]]
-        if node.best == NONE:
-            _expand(plant, store, graph, path[depth], work)
-            is_descending = False
-        onward = _revise(plant, store, graph, path[depth]) if node.best != NONE else NONE
-        is_descending &= onward != NONE and depth + 1 < len(path)
-        depth += 1 if is_descending else -1
-        if is_descending:
-            path[depth] = onward
-    return root
+NODE = record_type(
+    value="f8",  # the expected cost to go: a lower bound, unless the search is weighted or frozen
+    error_scale="f8",  # the scale of what the bound leaves out at the tips under the best edges
+    likeliest_tip="f8",  # under the best edges, the chance of the likeliest path to expand
+    tip_chance="f8",  # under the best edges, the chance of coming to any tip
+    setups_made="i8",  # the bits of the shared set-ups that are made
+    site="i4",  # where the crew stands
+    erring_tests="i4",  # how many tests that can err were made; this keeps the graph acyclic
+    first_term="i4",  # its belief is `term_count` rows of `terms`, from this one on
+    term_count="i4",
+    first_edge="i4",  # once it is expanded, its edges are `edges[first_edge:end_edge]`
+    end_edge="i4",
+    best_edge="i4",  # NONE for a tip
+)
 
+EDGE = record_type(
+    value="f8",  # the action's price plus the mean value after it, when that was last computed
+    error_scale="f8",  # the mean of the error scales after it
+    action="i4",
+    connector="i4",  # NONE until the edge is first the best, since most edges never are
+)
 
-@lean
-def is_done(graph: Graph, root: int, faintest: float) -> bool:
-    """Where paths join again and again, very many faint ones may add up."""
-    node = graph.nodes[root]
-    return not node.heaviest or (node.heaviest <= faintest and node.unknown <= 3000 * faintest)
+CONNECTOR = record_type(
+    price="f8",  # of the action, with its journey and set-ups
+    error_scale="f8",
+    chances=("f8", 2),  # by outcome; 0 if it is impossible, or restores the circuit
+    nodes=("i4", 2),  # by outcome
+)
 
-
-@lean
-def _begin(plant: Plant, store: Shared, graph: Graph, history: Ints) -> int:
-    """`history` begins with the count of terms and the site. Actions and outcomes follow."""
-    for row in range(history[0, 0]):
-        for stage in range(len(plant.stages)):
-            keep = plant.stages[stage].first + KEEP
-            cell, chance = moved(plant, store, graph.terms[row, stage] >> 1, keep, MENDED)
-            graph.terms[row, stage] = 2 * cell + 1
-            graph.weights[row] *= chance
-    rows, site, made, root = history[0, 0], history[0, 1], 0, NONE
-    for at in range(len(history)):
-        if at:
-            action = plant.actions[history[at, 0]]
-            site, made = site if action.site == NONE else action.site, made | action.needs
-            rows = follow(plant, store, graph, root, history[at, 0], history[at, 1])
-        root = _arrive(plant, store, graph, rows, site, made, 0, True)[0]
-        if root == NONE or (graph.nodes[root].count > MOST_TERMS and at + 1 < len(history)):
-            graph.head[0].is_full = True
-            return NONE
-    return root
-
-
-@lean
-def _arrive(
-    plant: Plant, store: Shared, graph: Graph, rows: int, site: int, made: int, erred: int,
-    is_kept: bool,
-) -> tuple[int, float, float, float]:  # fmt: skip
-    """The node for the work area, its chance, value and doubt. It is made if it `is_kept`."""
-    head = graph.head[0]
-    count, chance, key = settle(plant, store, graph, rows)
-    if not count:
-        return NONE, 0.0, 0.0, 0.0
-    key = mixed(mixed(mixed(key, made), site), erred)
-    number = graph.slots[slot_for(graph.slots, head.slots, graph.node_keys, key)] - 1
-    store.desk[0].work += 100
-    if number != NONE:
-        return number, chance, graph.nodes[number].value, graph.nodes[number].doubt
-    floor, doubt = floor_of(plant, store, graph, count, site, made)
-    is_stuck = count > MOST_TERMS or erred >= MOST_ERRING
-    value = (floor + doubt * head.wariness) * (1 + 10 * head.wariness * is_stuck)
-    value *= 1 + head.thrift
-    head.is_full |= head.nodes == len(graph.nodes) or head.rows + count > len(graph.weights)
-    if is_kept and not head.is_full:
-        number, node = head.nodes, graph.nodes[head.nodes]
-        node.value, node.heaviest, node.unknown = value, 1.0 - is_stuck, 1.0
-        node.site, node.made, node.erred, node.first = site, made, erred, head.rows
-        node.count, node.best, node.doubt = count, NONE, doubt
-        for row in range(count):
-            graph.weights[head.rows + row] = graph.weights[row]
-            for stage in range(len(plant.stages)):
-                graph.terms[head.rows + row, stage] = graph.terms[row, stage]
-        head.slots = enter(graph.slots, head.slots, graph.node_keys, key, number)
-        head.nodes, head.rows = number + 1, head.rows + count
-        store.desk[0].work += 200
-    return number, chance, value, doubt
+HEADER = record_type(
+    # The state of the graph
+    nodes_used="i8",
+    edges_used="i8",
+    connectors_used="i8",
+    terms_used="i8",
+    index_size="i8",
+    expansions="i8",
+    is_full="?",
+    # An expansion that the end of a slice has interrupted
+    paused_node="i8",  # NONE if there is none
+    paused_action="i8",  # the next action to try
+    paused_edge="i8",  # the next edge to write
+    # The mode of the search: see `expansion.py`
+    heuristic_weight="f8",
+    is_frozen="?",
+    new_node_penalty="f8",
+    # Before the root is made
+    start_term_count="i8",  # how many terms of the first belief stand in the work area
+    start_site="i8",
+    # Copied from the tuning
+    stages_tried="i8",
+    stages_tried_when_frozen="i8",
+    max_erring_tests="i8",
+    overtime="i8",
+    min_blame_share="f8",
+    journey_share="f8",
+    dead_end_penalty="f8",
+    tip_chance_factor="f8",
+    # Scratch space
+    path=("i4", 8 * MAX_STAGES),  # the nodes from the root to the present one
+)
 
 
-@lean
-def _try(plant: Plant, store: Shared, graph: Graph, node: int, number: int, is_kept: bool) -> float:
-    """The value of an action. The next fork is filled in, and its nodes made if it `is_kept`."""
-    action: Any = plant.actions[number]
-    belief: Any = graph.nodes[node]
-    fork = graph.forks[graph.head[0].forks]
-    site = belief.site if action.site == NONE else action.site
-    move = plant.moves[plant.parts[action.first]]
-    own_needs = move.needs & ~store.cells[graph.terms[belief.first, move.stage] >> 1].done
-    fork.price = action.cost + plant.journeys[belief.site, site]
-    fork.price += unpaid(plant, len(plant.stages), action.needs & ~belief.made)
-    fork.price += unpaid(plant, move.stage, own_needs)
-    made = int(belief.made | action.needs)
-    erred = belief.erred + (action.miss + action.false_alarm > 0)
-    value, fork.doubt = fork.price, 0.0
-    for outcome in range(2):
-        is_over = outcome != OPEN and not action.is_test
-        rows = 0 if is_over else follow(plant, store, graph, node, number, outcome)
-        after, chance, to_go, doubt = _arrive(plant, store, graph, rows, site, made, erred, is_kept)
-        fork.nodes[outcome], fork.chances[outcome] = after, chance
-        value, fork.doubt = value + chance * to_go, fork.doubt + chance * doubt
-    return value
+class SearchGraph(NamedTuple):
+    nodes: Records
+    keys: Ints
+    slots: Ints
+    """These two are the hash index of `nodes`."""
+    edges: Records
+    connectors: Records
+    terms: Ints
+    """`[row, stage]` is twice the number of a stage belief, plus IN_CONFLICT if the stage is in the
+    term's conflict. The first rows are the *work area*, where a new belief is built."""
+    weights: Floats
+    """The weight of each row of `terms`."""
+    term_keys: Ints
+    """The hash of each row of the work area."""
+    header: Records
+    """One HEADER."""
 
 
-@lean
-def _expand(plant: Plant, store: Shared, graph: Graph, number: int, work: int) -> None:
-    """Give a node its edges. If the work runs out first, the next call goes on from there."""
-    head, node, desk = graph.head[0], graph.nodes[number], store.desk[0]
-    head.is_full |= head.edges + len(plant.actions) > len(graph.edges)
-    head.is_full |= head.forks + 1 >= len(graph.forks)
-    if head.paused_node != number:
-        head.paused_action, head.paused_edge = 0, head.edges
-    last, fork, bar = head.paused_edge, graph.forks[head.forks], 0.0
-    head.paused_node = NONE
-    if head.wariness or head.is_frozen:
-        bar = rank_stages(plant, store, graph, number, MOST_TRIED >> head.is_frozen)
-    desk.work += 30 * len(plant.actions)
-    for at in range(head.paused_action, 0 if head.is_full else len(plant.actions)):
-        action = plant.actions[at]
-        if desk.work > work and at > head.paused_action:
-            head.paused_node, head.paused_action, head.paused_edge = number, at, last
-            return
-        if bar and not has_promise(plant, store, at, bar):
-            continue
-        if not is_useful(plant, store, graph, number, at):
-            continue
-        value = _try(plant, store, graph, number, at, False)
-        if action.is_test and not (fork.chances[0] and fork.chances[1]):
-            continue
-        # A free test that never errs can do no harm, so nothing else need be tried.
-        is_free = action.is_test and not fork.price + action.miss + action.false_alarm
-        last = head.edges if is_free else last
-        edge, last = graph.edges[last], last + 1
-        edge.value, edge.doubt, edge.action, edge.fork = value, fork.doubt, at, NONE
-        if is_free:
-            break
-    if last == head.edges:
-        node.heaviest = 0.0
-    elif not desk.is_full:
-        node.edges, node.last_edge, node.best, head.edges = head.edges, last, head.edges, last
-        head.expanded += 1
+def new_graph(memory: int, stage_count: int, tuning: RestoreSearchTuning) -> SearchGraph:
+    """An empty graph of about `memory` bytes."""
+    # An action splits a term by its two truths, and then into at most one term for each stage
+    # and three more.
+    work_rows = 2 * MAX_TERMS * (stage_count + 3)
+    # The nodes get an eighth of the memory, their terms a quarter and their edges a half. Even
+    # with no memory there is room for a root.
+    node_count = memory // 8 // NODE.itemsize + 8
+    bytes_per_term = 4 * stage_count + 8
+    term_count = 2 * work_rows + memory // 4 // bytes_per_term
+    keys, slots = new_index(node_count)
+    return SearchGraph(
+        nodes=np.empty(node_count, NODE),
+        keys=keys,
+        slots=slots,
+        edges=np.empty(memory // 2 // EDGE.itemsize, EDGE),
+        connectors=np.empty(node_count, CONNECTOR),
+        terms=np.empty((term_count, stage_count), np.int32),
+        weights=np.empty(term_count),
+        term_keys=np.empty(work_rows, np.int64),
+        header=_new_header(work_rows, tuning),
+    )
 
 
-@lean
-def _revise(plant: Plant, store: Shared, graph: Graph, number: int) -> int:
-    """Bring a node up to date. Returns the child that leads to the likeliest open path."""
-    head, node, edges = graph.head[0], graph.nodes[number], graph.edges
-    best = node.best
-    is_fixed = head.is_frozen and edges[best].fork != NONE
-    while True:
-        edge = edges[best]
-        if edge.fork != NONE:
-            fork = graph.forks[edge.fork]
-            edge.value, edge.doubt = fork.price, 0.0
-            for way in range(2):
-                if fork.chances[way]:
-                    edge.value += fork.chances[way] * graph.nodes[fork.nodes[way]].value
-                    edge.doubt += fork.chances[way] * graph.nodes[fork.nodes[way]].doubt
-        rival, least = best, edge.value * (1 - TIE)
-        for other in range(node.edges, node.edges if is_fixed else node.last_edge):
-            if edges[other].value < least:
-                rival, least = other, edges[other].value
-        store.desk[0].work += 60 + 2 * (node.last_edge - node.edges)
-        if rival != best:
-            best = rival
-        elif edge.fork != NONE:
-            break
-        else:
-            head.is_full |= head.forks + 1 >= len(graph.forks)
-            _try(plant, store, graph, number, edge.action, True)
-            if head.is_full or store.desk[0].is_full:
-                node.best = node.best if edges[node.best].fork != NONE else NONE
-                return NONE
-            edge.fork, head.forks = head.forks, head.forks + 1
-    fork, onward = graph.forks[edges[best].fork], NONE
-    node.value = edges[best].value if head.wariness else max(node.value, edges[best].value)
-    node.best, node.doubt, node.heaviest, node.unknown = best, edges[best].doubt, 0.0, 0.0
-    for way in range(2):
-        if fork.chances[way]:
-            child = graph.nodes[fork.nodes[way]]
-            node.unknown += fork.chances[way] * child.unknown
-            if fork.chances[way] * child.heaviest > node.heaviest:
-                node.heaviest, onward = fork.chances[way] * child.heaviest, fork.nodes[way]
-    return onward
+def _new_header(work_rows: int, tuning: RestoreSearchTuning) -> Records:
+    header = np.zeros(1, HEADER)
+    header["terms_used"] = work_rows
+    header["index_size"] = FIRST_INDEX_SIZE
+    header["paused_node"] = NONE
+    header["stages_tried"] = tuning.stages_tried
+    header["stages_tried_when_frozen"] = tuning.stages_tried_when_frozen
+    header["max_erring_tests"] = tuning.max_erring_tests
+    header["overtime"] = tuning.overtime
+    header["min_blame_share"] = tuning.min_blame_share
+    header["journey_share"] = tuning.journey_share
+    header["dead_end_penalty"] = tuning.dead_end_penalty
+    header["tip_chance_factor"] = tuning.tip_chance_factor
+    return header

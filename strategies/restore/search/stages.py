@@ -1,7 +1,10 @@
-"""A circuit and its section tests, as series of functions on small, independent stages.
+"""Series decomposition: the circuit and its section tests, as truth tables on small stages.
 
-A few switches, such as a common supply, may be hubs: they stand in several stages, which are then
-independent once the hubs are given.
+The circuit and each section test are series of *factors*, which are nodes of a decision diagram.
+Factors that share a switch belong to one stage, so that the stages are independent.
+
+A few switches, such as a common supply, may be *hubs*, as in cutset conditioning. A hub lies in
+several stages, which are independent once the states of the hubs are given.
 """
 
 from collections import Counter
@@ -13,108 +16,147 @@ import numpy as np
 from ....networks.arrays import Bools
 from ...knowledge import Inference
 from ...knowledge.functions import IF_CLOSED, IF_OPEN, LEVEL, TRUE
-from .tables import WIDEST
-
-MOST_HUBS = 3
-NARROW = 8
-"""A stage of up to so many switches is not worth parting at its hubs."""
+from .tables import MAX_STAGE_WIDTH
+from .tuning import RestoreSearchTuning
 
 
 class Stage(NamedTuple):
     switches: list[int]
     """Bit `i` of a world says that `switches[i]` is open."""
     is_open: Bools
-    """In each world."""
+    """Whether the stage is open, in each world."""
     readings: dict[int, Bools]
-    """The same for the part of each section test that lies here."""
+    """For each section test that reads this stage: whether its part here is open, in each world."""
 
 
-class Staging(NamedTuple):
+class Decomposition(NamedTuple):
     stages: list[Stage]
     """In the order of the circuit."""
     hubs: list[int]
     left_out: list[int]
-    """The switches of stages that are too wide."""
+    """The switches of the stages that are too wide, which are not among `stages`."""
 
 
-def staging_of(inference: Inference, may_share: bool) -> Staging:
+class _Factors(NamedTuple):
+    circuit: set[int]
+    """The factors of the circuit."""
+    tests: dict[int, set[int]]
+    """The factors of each section test."""
+    supports: dict[int, frozenset[int]]
+    """The switches on which each factor depends."""
+
+
+class _Group(NamedTuple):
+    """The switches and the factors of one stage."""
+
+    switches: list[int]
+    factors: set[int]
+
+
+def decompose(
+    inference: Inference, may_use_hubs: bool, tuning: RestoreSearchTuning
+) -> Decomposition:
+    """Split a circuit into stages. Hubs are used only if they leave no stage too wide."""
+    max_width = min(tuning.max_stage_width, MAX_STAGE_WIDTH)
+    factors = _factors_of(inference)
+    groups = _connected_groups(factors.supports, hubs=[])
+    uses = Counter(switch for factor in factors.circuit for switch in factors.supports[factor])
+    hubs = [switch for switch in uses if uses[switch] > 1]
+
+    is_worth_splitting = bool(factors.tests) or _widest(groups) > tuning.max_unsplit_width
+    if may_use_hubs and is_worth_splitting and len(hubs) <= tuning.max_hubs:
+        split = _connected_groups(factors.supports, hubs)
+        if all(len(group.switches) <= max_width for group in split):
+            stages = [_tabulated(inference, group, factors) for group in split]
+            return Decomposition(stages, hubs, left_out=[])
+
+    stages: list[Stage] = []
+    left_out: list[int] = []
+    for group in groups:
+        if len(group.switches) <= max_width:
+            stages.append(_tabulated(inference, group, factors))
+        else:
+            left_out += group.switches
+    return Decomposition(stages, hubs=[], left_out=left_out)
+
+
+def _widest(groups: list[_Group]) -> int:
+    return max(len(group.switches) for group in groups)
+
+
+def _factors_of(inference: Inference) -> _Factors:
     functions = inference.functions
-    switch_at = dict(zip(inference.levels.tolist(), range(inference.size), strict=True))
+    switch_at_level = dict(zip(inference.levels.tolist(), range(inference.size), strict=True))
 
     @cache
-    def factors(member: int) -> list[int]:
-        return [factor for factor, _ in functions.stages(member)] if member > TRUE else []
+    def factors_of(function: int) -> list[int]:
+        is_constant = function <= TRUE
+        return [] if is_constant else [factor for factor, _ in functions.stages(function)]
 
-    @cache
-    def support(factor: int) -> frozenset[int]:
-        return frozenset(switch_at[functions.rows[at][LEVEL]] for at in functions.below(factor))
+    def support_of(factor: int) -> frozenset[int]:
+        levels = (functions.rows[node][LEVEL] for node in functions.below(factor))
+        return frozenset(switch_at_level[level] for level in levels)
 
-    written = inference.members or [inference.circuit]
-    circuit = {factor for member in written for factor in factors(member)}
+    # The series as it was written can split finer than the whole, if its members share switches.
+    members = inference.members or [inference.circuit]
+    circuit = {factor for member in members for factor in factors_of(member)}
     tests = {
-        test: {factor for member in members for factor in factors(member)}
-        for test, members in inference.series.items()
+        test: {factor for member in test_members for factor in factors_of(member)}
+        for test, test_members in inference.series.items()
     }
-    supports = {factor: support(factor) for factor in sorted(circuit.union(*tests.values()))}
+    supports = {factor: support_of(factor) for factor in sorted(circuit.union(*tests.values()))}
     # A switch that no function depends on can still show whether a repair has worked.
     witnesses = {switch for repair in inference.chancy for switch in inference.touched[repair]}
     for switch in sorted(witnesses.difference(*supports.values())):
         supports[inference.switches[switch]] = frozenset([switch])
-    uses = Counter(switch for factor in circuit for switch in supports[factor])
-    hubs, groups = [switch for switch in uses if uses[switch] > 1], _grouped(supports, [])
-    is_worthwhile = bool(tests) or max(len(switches) for switches, _ in groups) > NARROW
-    if may_share and is_worthwhile and len(hubs) <= MOST_HUBS:
-        parted = _grouped(supports, hubs)
-        if all(len(switches) <= WIDEST for switches, _ in parted):
-            return Staging(
-                [_stage(inference, *group, circuit, tests) for group in parted], hubs, []
-            )
-    narrow = (group for group in groups if len(group[0]) <= WIDEST)
-    wide = [switch for switches, _ in groups if len(switches) > WIDEST for switch in switches]
-    return Staging([_stage(inference, *group, circuit, tests) for group in narrow], [], wide)
+    return _Factors(circuit, tests, supports)
 
 
-def _grouped(
-    supports: dict[int, frozenset[int]], hubs: list[int]
-) -> list[tuple[list[int], set[int]]]:
-    """Functions that share a switch, hubs apart, with all their switches."""
-    group_of: dict[int, tuple[set[int], set[int]]] = {}
+def _connected_groups(supports: dict[int, frozenset[int]], hubs: list[int]) -> list[_Group]:
+    """The connected components of the factors, where a shared switch joins two unless it is a hub.
+
+    They are in the order of their first joining switch.
+    """
+    component_of: dict[int, tuple[set[int], set[int]]] = {}
     for factor, support in supports.items():
-        own, factors = set(support.difference(hubs) or support), {factor}
-        for switch in [*own]:
-            if switch in group_of:
-                own |= group_of[switch][0]
-                factors |= group_of[switch][1]
-        group_of |= dict.fromkeys(own, (own, factors))
-    return [
-        (sorted({switch for factor in factors for switch in supports[factor]}), factors)
-        for first, (own, factors) in sorted(group_of.items())
-        if first == min(own)
-    ]
+        joining = set(support.difference(hubs) or support)  # hubs alone make a stage of their own
+        factors = {factor}
+        for switch in list(joining):
+            if switch in component_of:
+                other_joining, other_factors = component_of[switch]
+                joining |= other_joining
+                factors |= other_factors
+        component_of |= dict.fromkeys(joining, (joining, factors))
+
+    groups: list[_Group] = []
+    for switch, (joining, factors) in sorted(component_of.items()):
+        if switch == min(joining):  # so that each component is taken once
+            switches = {member for factor in factors for member in supports[factor]}
+            groups.append(_Group(sorted(switches), factors))
+    return groups
 
 
-def _stage(
-    inference: Inference,
-    switches: list[int],
-    factors: set[int],
-    circuit: set[int],
-    tests: dict[int, set[int]],
-) -> Stage:
-    rows, worlds = inference.functions.array, np.arange(1 << len(switches))
-    bits = np.zeros(inference.depth + 1, np.int64)
-    bits[inference.levels[switches]] = 1 << np.arange(len(switches))
+def _tabulated(inference: Inference, group: _Group, factors: _Factors) -> Stage:
+    """The truth tables of one stage, by walking the decision diagram in all worlds at once."""
+    rows = inference.functions.array
+    worlds = np.arange(1 << len(group.switches))
+    bit_at_level = np.zeros(inference.depth + 1, np.int64)
+    bit_at_level[inference.levels[group.switches]] = 1 << np.arange(len(group.switches))
 
     @cache
-    def opens(series: frozenset[int]) -> Bools:
+    def is_any_open(series: frozenset[int]) -> Bools:
         is_open = np.zeros(len(worlds), np.bool_)
         for factor in series:
             nodes = np.full(len(worlds), factor)
-            while (going := nodes > TRUE).any():
-                columns = np.where(worlds & bits[rows[nodes, LEVEL]], IF_OPEN, IF_CLOSED)
-                nodes = np.where(going, rows[nodes, columns], nodes)
+            while (nodes > TRUE).any():
+                columns = np.where(worlds & bit_at_level[rows[nodes, LEVEL]], IF_OPEN, IF_CLOSED)
+                nodes = np.where(nodes > TRUE, rows[nodes, columns], nodes)
             is_open |= nodes != TRUE
         return is_open
 
-    parts = {test: frozenset(factors & series) for test, series in tests.items()}
-    readings = {test: opens(part) for test, part in parts.items() if part}
-    return Stage(switches, opens(frozenset(factors & circuit)), readings)
+    readings: dict[int, Bools] = {}
+    for test, test_factors in factors.tests.items():
+        part_here = frozenset(group.factors & test_factors)
+        if part_here:
+            readings[test] = is_any_open(part_here)
+    return Stage(group.switches, is_any_open(frozenset(group.factors & factors.circuit)), readings)

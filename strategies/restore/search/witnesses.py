@@ -1,48 +1,62 @@
-"""Switches that matter only as witnesses of a repair's luck.
+"""Finds the switches that matter only as evidence of whether a repair has worked.
 
-An unsure repair works on all its switches or on none. So a switch that was open before it shows
-whether it worked, even if the circuit no longer depends on that switch. A test of it may then pay
-before the repair is made, and its stage may not be forgotten.
+An unsure repair works on all its switches or on none. So a switch that was open before the repair
+shows afterwards whether it worked, even if the circuit no longer depends on that switch. Such a
+switch is a *witness*. A test of it may pay before the repair, and its stage must not be forgotten.
 """
 
-from .cells import can_help
-from .tables import GONE, Graph, Plant, Shared, lean
+from .cache import FORGOTTEN, BeliefCache
+from .graph import SearchGraph
+from .stage_beliefs import can_help
+from .tables import StageTables, lean_kernel
 
 
-@lean
-def awaiting_repair(
-    plant: Plant, store: Shared, graph: Graph, first: int, count: int, stage: int
+@lean_kernel
+def live_witnesses(
+    tables: StageTables,
+    cache: BeliefCache,
+    graph: SearchGraph,
+    first_term: int,
+    term_count: int,
+    stage_id: int,
 ) -> int:
-    """The witnesses of a stage that may be open, under an untried repair that may still help.
+    """The bits of a stage's witnesses that may be open, under an untried repair that may help.
 
-    The belief is `count` terms from the row `first`. The switches are given as bits.
+    The belief is `term_count` rows of the graph's terms, from `first_term` on.
     """
-    doubtful = 0
-    for row in range(first, first + count):
-        doubtful |= store.cells[graph.terms[row, stage] >> 1].maybe
-    doubtful &= plant.stages[stage].witnesses
-    if not doubtful:
+    stage = tables.stages[stage_id]
+    maybe_open = 0
+    for row in range(first_term, first_term + term_count):
+        maybe_open |= cache.beliefs[graph.terms[row, stage_id] >> 1].maybe_open
+    candidates = maybe_open & stage.witnesses
+    if not candidates:
         return 0
-    awaiting = 0
-    for number in range(plant.stages[stage].first, plant.stages[stage].last):
-        move = plant.moves[number]
-        is_unsure = move.is_usable and move.success < 1 and move.mask & doubtful != 0
-        if is_unsure and _may_help(plant, store, graph, first, count, move.action):
-            awaiting |= move.mask & doubtful
-    return awaiting
+    live = 0
+    for move_id in range(stage.first_move, stage.end_move):
+        move = tables.moves[move_id]
+        is_relevant = move.is_allowed and move.success < 1 and (move.switches & candidates) != 0
+        if is_relevant and _may_help(tables, cache, graph, first_term, term_count, move.action):
+            live |= move.switches & candidates
+    return live
 
 
-@lean
+@lean_kernel
 def _may_help(
-    plant: Plant, store: Shared, graph: Graph, first: int, count: int, repair: int
+    tables: StageTables,
+    cache: BeliefCache,
+    graph: SearchGraph,
+    first_term: int,
+    term_count: int,
+    repair_id: int,
 ) -> bool:
-    """Whether a repair is untried, and may change a stage or the reading of a section test."""
-    for part in range(plant.actions[repair].first, plant.actions[repair].last):
-        move = plant.parts[part]
-        stage = plant.moves[move].stage
-        for row in range(first, first + count):
-            cell = graph.terms[row, stage] >> 1
-            is_in_play = store.cells[cell].open > 0 or plant.stages[stage].is_odd
-            if cell != GONE and is_in_play and can_help(plant, store, cell, move):
+    """Whether a repair is untried, and in some term may change a stage or a section's reading."""
+    repair = tables.actions[repair_id]
+    for part in range(repair.first_part, repair.end_part):
+        move_id = tables.parts[part]
+        stage_id = tables.moves[move_id].stage
+        for row in range(first_term, first_term + term_count):
+            belief_id = graph.terms[row, stage_id] >> 1
+            matters = cache.beliefs[belief_id].p_open > 0 or tables.stages[stage_id].is_read_in_part
+            if belief_id != FORGOTTEN and matters and can_help(tables, cache, belief_id, move_id):
                 return True
     return False

@@ -14,8 +14,10 @@ from switchdiag import build_scenario, plan
 from switchdiag.strategies.generic.graph import StateGraph
 from switchdiag.strategies.generic.optimal import Bounds
 from switchdiag.strategies.objectives.clocked import Tabled
-from switchdiag.strategies.restore.search import hunt, stages
-from switchdiag.strategies.restore.search.graph import grow
+from switchdiag.strategies.restore.search.ao_star import AOStar
+from switchdiag.strategies.restore.search.expansion import grow
+from switchdiag.strategies.restore.search.inputs import SearchInputs
+from switchdiag.strategies.restore.search.tuning import RestoreSearchTuning
 from switchdiag.strategies.search.budget import Budget
 
 SEEDS = int(os.environ.get("SEEDS", 2000))
@@ -133,21 +135,21 @@ def test_a_shared_supply_may_be_replaced_once_its_erring_test_reads_open():
         tests={"loop": {"checks": ("OR", "supply", "a"), "cost": 90}},
     )
     problem = build_scenario(as_written(case)).posed()
-    assert len(hunt.Ground(problem, Budget().start(1)).terms) == 2  # the supply is a hub
+    assert len(SearchInputs(problem, Budget().start(1)).terms) == 2  # the supply is a hub
     found = plan(problem, "optimal", Budget(0.1))
     assert found.proven_optimal
     assert found.expected_cost == pytest.approx(Incident(case).optimum(repeats=1))
 
 
-def test_the_bound_holds_where_a_witness_lies_in_a_stage_that_is_left_out(monkeypatch):
+def test_the_bound_holds_where_a_witness_lies_in_a_stage_that_is_left_out():
     case = case_of(
         ("AND", "line", "mux", ("OR", "a", "b")),
         {"line": (0.1, 500, 200), "mux": (0.2, 500, 200), "a": (0.9, 1, 200), "b": (1e-4, 1, 200)},
         repairs={"restart": {"mends": ["a", "mux"], "cost": 1, "success": 0.5}},
     )
-    monkeypatch.setattr(stages, "WIDEST", 1)
+    problem = build_scenario(as_written(case)).posed()
     meter = Budget().start(1)
-    ground = hunt.Ground(build_scenario(as_written(case)).posed(), meter)
-    search = hunt.Hunt(ground, meter)
+    inputs = SearchInputs(problem, meter, tuning=RestoreSearchTuning(max_stage_width=1))
+    search = AOStar(inputs, meter)
     search.run(meter, 0)
-    assert 0 < ground.share * search.value <= any_action.optimum(Incident(case))
+    assert 0 < inputs.coverage * search.value <= any_action.optimum(Incident(case))

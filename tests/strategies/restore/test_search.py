@@ -1,5 +1,6 @@
 """The search finds what a brute force over worlds finds, and its bound never passes that."""
 
+from functools import partial
 from itertools import combinations
 from random import Random
 
@@ -12,9 +13,13 @@ from switchdiag.scenarios import build_scenario
 from switchdiag.strategies import plan
 from switchdiag.strategies.flow import flow_of
 from switchdiag.strategies.restore import Alarm, RestoreProblem
-from switchdiag.strategies.restore.search import hunt, stages
-from switchdiag.strategies.restore.search.graph import grow
+from switchdiag.strategies.restore.search.ao_star import AOStar
+from switchdiag.strategies.restore.search.expansion import grow
+from switchdiag.strategies.restore.search.inputs import SearchInputs
+from switchdiag.strategies.restore.search.optimal import optimal
+from switchdiag.strategies.restore.search.tuning import DEFAULT_TUNING, RestoreSearchTuning
 from switchdiag.strategies.search.budget import Budget
+from switchdiag.strategies.search.driver import drive
 
 SURE = [feature for feature in FEATURES if feature != "errors"]
 MIXES = [mix for size in range(len(SURE) + 1) for mix in combinations(SURE, size)]
@@ -26,21 +31,29 @@ def _compiled():
     plan(posed_case(line(Random(0), 14), 0)[0])
 
 
+def stage_of(rng, own, is_supplied):
+    """A formula for one stage of the switches `own`. The shared supply is s0."""
+    first, *others = own
+    if is_supplied:
+        return ("OR", ("AND", "s0", first), *others) if others else ("OR", "s0", first)
+    if not others:
+        return first
+    shapes = [("OR", *own)]
+    if len(own) > 2:
+        shapes += [("ATLEAST", 2, *own), ("OR", first, ("AND", *others))]
+    return rng.choice(shapes)
+
+
 def line(rng, size, odds=(0.003, 0.02, 0.1), supply=False):
     """Stages in series, with loop-backs, stage tests, shelves and sites. Some share a supply."""
-    names, stages = [f"s{at}" for at in range(size)], []
-    left = names[supply:]
+    names = [f"s{at}" for at in range(size)]
+    stages = []
+    left = names[1:] if supply else names
     while left:
-        own, left = left[: (width := rng.choice([1, 1, 2, 3]))], left[width:]
-        if supply and (not stages or len(own) == 2):
-            stages.append(
-                ("OR", ("AND", "s0", own[0]), *own[1:]) if own[1:] else ("OR", "s0", *own)
-            )
-        else:
-            shapes = ("OR", *own), ("ATLEAST", 2, *own), ("OR", own[0], ("AND", *own[1:]))
-            stages.append(
-                own[0] if len(own) == 1 else rng.choice(shapes[: 3 * (len(own) > 2) or 1])
-            )
+        width = rng.choice([1, 1, 2, 3])
+        own, left = left[:width], left[width:]
+        is_supplied = supply and (not stages or len(own) == 2)
+        stages.append(stage_of(rng, own, is_supplied))
     case = {"network": ("AND", *stages), "switches": {}, "tests": {}, "repairs": {}}
     for at, name in enumerate(names):
         row = {
@@ -58,8 +71,10 @@ def line(rng, size, odds=(0.003, 0.02, 0.1), supply=False):
 
 
 def posed_case(case, has_alarm):
+    """The problem, and its brute-force oracle if the circuit uses all the case's switches."""
     scenario = build_scenario(as_written(case))
-    network, alarm, rates = scenario.problem, None, None
+    network = scenario.problem
+    alarm = rates = None
     if has_alarm:
         rates = {name: 1 / (1 + at % 3) for at, name in enumerate(network.names)}
         alarm = Alarm(network.p, network.q, np.array([*rates.values()]))
@@ -72,12 +87,13 @@ def true_cost(found, incident):
     return incident.cost_of_flowchart(names, found.diagram.children.tolist())
 
 
-def bounds(problem, are_cuts_free=False):
-    """After ever more work, beginning with none."""
+def bounds(problem, are_cuts_free=False, tuning=DEFAULT_TUNING):
+    """The exact search's bounds after ever more work, beginning with none."""
     meter = Budget().start(1)
-    ground = hunt.Ground(problem, meter)
-    ground.plant.stages["cut"] = 0 if are_cuts_free else ground.plant.stages["cut"]
-    search = hunt.Hunt(ground, meter)
+    inputs = SearchInputs(problem, meter, tuning=tuning)
+    if are_cuts_free:
+        inputs.tables.stages["cut_price"] = 0
+    search = AOStar(inputs, meter)
     yield search.value
     while search.advance(meter.share(1, most=2e-5 + meter.spent), 1e-12):
         yield search.value
@@ -116,21 +132,23 @@ def test_the_bound_never_passes_the_optimum_of_the_brute_force(seed, odds):
 
 @pytest.mark.parametrize("odds", [(1e-9, 1e-7), (0.003, 0.02, 0.1), (0.05, 0.3, 0.6)])
 @pytest.mark.parametrize("seed", range(12))
-def test_larger_searches_reach_one_optimum_with_and_without_the_bound(seed, odds, monkeypatch):
-    """With no cuts that cost anything and rough appraisals, little of the bound is left."""
+def test_larger_searches_reach_one_optimum_with_and_without_the_bound(seed, odds):
+    """With no cuts that cost anything and only rough cure costs, little of the bound is left."""
     problem, _ = posed_case(line(Random(seed), 9, odds, seed % 4 == 2), seed % 2)
     found = plan(problem, "optimal")
     assert found.proven_optimal
     assert max(bounds(problem)) == pytest.approx(found.expected_cost, rel=1e-8)
-    monkeypatch.setattr(hunt, "EXACT_WIDTH", 0)
-    assert max(bounds(problem, are_cuts_free=True)) == pytest.approx(found.expected_cost, rel=1e-8)
+    rough = RestoreSearchTuning(max_exact_width=0)
+    weak_bounds = bounds(problem, are_cuts_free=True, tuning=rough)
+    assert max(weak_bounds) == pytest.approx(found.expected_cost, rel=1e-8)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_search_from_given_outcomes_continues_the_best_plan(seed):
     problem, _ = posed_case(line(Random(seed), 7), seed % 2)
     whole = plan(problem, "optimal")
-    first, rest = problem.test_named(whole.first_test), 0
+    first = problem.test_named(whole.first_test)
+    rest = 0
     for word, chance in zip(
         problem.outcomes(first), problem.chances(problem.start, first), strict=True
     ):
@@ -172,14 +190,15 @@ def test_python_and_machine_code_search_alike(monkeypatch):
 
 
 @pytest.mark.parametrize("has_alarm", [0, 1])
-def test_a_stage_that_is_too_wide_still_leaves_a_bound_from_the_others(has_alarm, monkeypatch):
+def test_a_stage_that_is_too_wide_still_leaves_a_bound_from_the_others(has_alarm):
     case = line(Random(5), 9, (0.02,))
     problem, _ = posed_case(case, has_alarm)
     optimum = plan(problem, "optimal").expected_cost
-    monkeypatch.setattr(stages, "WIDEST", 2)
-    assert hunt.Ground(problem, Budget().start(1)).share < 1
-    found = plan(problem, "optimal", Budget(0.02))
-    assert problem.cost_floor() < found.lower_bound <= optimum <= found.expected_cost * (1 + 1e-9)
+    narrow = RestoreSearchTuning(max_stage_width=2)
+    assert SearchInputs(problem, Budget().start(1), tuning=narrow).coverage < 1
+    found = drive(partial(optimal, tuning=narrow), problem, Budget().start(0.02))
+    cost = plan(problem, lambda _: found.policy).expected_cost
+    assert problem.cost_floor() < found.lower_bound <= optimum <= cost * (1 + 1e-9)
 
 
 def test_at_every_solved_node_the_bound_was_no_more_than_what_its_plan_costs():
@@ -192,11 +211,11 @@ def test_at_every_solved_node_the_bound_was_no_more_than_what_its_plan_costs():
             mends, success = rng.sample([*case["switches"]], 3), rng.choice([1, 0.6])
             case["repairs"][f"r{number}"] = {"mends": mends, "cost": 40, "success": success}
         meter = Budget().start(0.1)
-        search = hunt.Hunt(hunt.Ground(posed_case(case, seed % 2)[0], meter), meter)
+        search = AOStar(SearchInputs(posed_case(case, seed % 2)[0], meter), meter)
         search.run(meter, 1e-12)
-        nodes = search.graph.nodes[: search.graph.head["nodes"][0]]
-        solved = nodes[nodes["unknown"] < 1e-11]
-        costs = search.graph.edges["value"][solved["best"]]
+        nodes = search.graph.nodes[: search.graph.header["nodes_used"][0]]
+        solved = nodes[nodes["tip_chance"] < 1e-11]
+        costs = search.graph.edges["value"][solved["best_edge"]]
         assert (solved["value"] <= costs * (1 + 1e-9)).all(), seed
         checked += len(solved)
     assert checked > 1000

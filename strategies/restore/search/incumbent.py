@@ -1,0 +1,149 @@
+"""The incumbent of an anytime search: the best plan so far, and the best lower bound.
+
+A search leaves its unlikely paths to the *fallback*, a fixed procedure that restores the circuit
+from any state. If a plan comes to the fallback with chance r, and `cost` counts each such path at
+the search's own value, then the plan costs about cost + r × the fallback's usual cost. It costs at
+most cost + r × a ceiling on the fallback's cost. That upper bound is what proves a plan optimal.
+"""
+
+from dataclasses import replace
+from functools import cache
+from math import inf
+
+from ...diagram import Diagram, assembled
+from ...evaluate import affordable_flow
+from ...policy import Policy, Solution
+from ...search.budget import Meter
+from ...search.work import Weighed, work_of
+from ...ties import TOLERANCE
+from ..fallback import Fallback, with_fallback
+from ..outage import State
+from ..problem import RestoreProblem
+from ..suspect import suspect
+from .ao_star import AOStar
+from .extraction import PartialPlan
+from .stage_tables import ProblemData, read_problem
+from .tuning import RestoreSearchTuning
+
+_MIN_DETECTION_CHANCE = 1e-9
+"""Keeps the ceiling finite if some test nearly always misses."""
+
+
+class Incumbent:
+    """It begins with the `suspect` rule as its plan, and 0 as its bound."""
+
+    def __init__(self, problem: RestoreProblem, tuning: RestoreSearchTuning) -> None:
+        self._problem = problem
+        self._tuning = tuning
+        self._rule = suspect(problem)
+        self._solution = Solution(self._rule)
+        self.lower_bound = 0.0
+        self.estimated_cost = inf
+        """About what the best plan costs, with its fallback."""
+        self._upper_bound = inf
+        data = read_problem(problem)
+        self._has_erring_tests = any(action.errs for action in data.actions)
+        self._usual_fallback_cost = Fallback(problem).cost
+        self._fallback_ceiling = _fallback_ceiling(data)
+
+    @property
+    def best(self) -> Solution:
+        is_proven = self._upper_bound <= self.lower_bound * (1 + TOLERANCE)
+        return replace(self._solution, lower_bound=self.lower_bound, proven_optimal=is_proven)
+
+    @property
+    def exact_cost(self) -> float | None:
+        """The best plan's cost, if its fallback is too unlikely to matter."""
+        return self._solution.cost
+
+    def is_solved_by(self, search: AOStar) -> bool:
+        """Whether the paths that a search has not expanded are too unlikely to change its cost."""
+        negligible = self._tuning.negligible_chance
+        if search.is_expanded_to(negligible):
+            return True
+        # Slightly likelier paths may stay too, if their worst cost is far inside the tolerance.
+        is_harmless = search.tip_chance * self._fallback_ceiling <= search.value * TOLERANCE / 100
+        return is_harmless and search.likeliest_tip < negligible * 1000
+
+    def offer_draft(self, search: AOStar, meter: Meter) -> float:
+        """Freeze a search, extend its plan far enough for comparing, and keep it if it is the best.
+
+        Returns what the plan should cost once it is finished, or inf if it is too early to say.
+        """
+        tuning = self._tuning
+        search.freeze(tuning.new_node_penalty)
+        search.run(meter, tuning.comparison_chance)
+        plan = search.best_plan()
+        self._keep_if_better(plan)
+        return plan.cost if search.likeliest_tip <= tuning.comparable_chance else inf
+
+    def offer_finished(self, search: AOStar, meter: Meter) -> None:
+        """Extend a search's plan to all but its negligible paths, and keep it if it is the best."""
+        tuning = self._tuning
+        search.freeze(tuning.rare_new_node_penalty)
+        search.run(meter, tuning.negligible_chance)
+        plan = search.best_plan()
+        # With erring tests the paths never end. Otherwise a little more work may end them all.
+        if plan.fallback_chance and not self._has_erring_tests:
+            search.run(meter.share(1, most=tuning.max_polishing_effort), 0)
+            polished = search.best_plan()
+            if not polished.fallback_chance:
+                plan = polished
+        self._keep_if_better(plan)
+
+    def _keep_if_better(self, plan: PartialPlan) -> None:
+        tuning = self._tuning
+        estimate = plan.cost + plan.fallback_chance * self._usual_fallback_cost
+        max_excess = plan.fallback_chance * self._fallback_ceiling
+        is_exact = max_excess <= 10 * TOLERANCE * plan.cost  # near enough to report as its cost
+        to_beat = self.estimated_cost
+        if self.exact_cost is not None and not is_exact:
+            to_beat *= 1 - tuning.exact_cost_preference
+        is_better = estimate <= to_beat * (1 + TOLERANCE)
+        is_complete_enough = estimate <= plan.cost * (1 + tuning.max_fallback_share)
+        if len(plan.tests) and is_better and is_complete_enough:
+            diagram = _completed(self._problem, plan)
+            policy = _policy_of(diagram, self._problem, self._rule)
+            self._solution = Solution(policy, diagram=diagram, cost=plan.cost if is_exact else None)
+            self.estimated_cost = estimate
+            self._upper_bound = plan.cost + max_excess
+
+
+def _fallback_ceiling(data: ProblemData) -> float:
+    """More than the fallback is expected to cost from any state.
+
+    One pass costs less than taking every action twice, with the longest journey for each action and
+    all the set-ups. If tests can miss, each switch may need 1 / (1 − miss) passes.
+    """
+    journeys = float(data.journeys.max()) * len(data.actions)
+    one_pass = 2 * float(data.costs.sum()) + journeys + float(data.setup_prices.sum())
+    miss = max(action.miss for action in data.actions)
+    if not miss:
+        return one_pass
+    return one_pass * (data.switch_count / max(1 - miss, _MIN_DETECTION_CHANCE))
+
+
+def _completed(problem: RestoreProblem, plan: PartialPlan) -> Diagram:
+    """The plan and the fallback's steps, numbered so that good news leads to the next line."""
+    diagram = with_fallback(problem, plan.tests, plan.children)
+    ordered, _ = assembled(diagram.tests.tolist(), diagram.children.tolist(), diagram.verdicts)
+    return replace(ordered, names=problem.names, is_unfolded=diagram.is_unfolded)
+
+
+def _policy_of(diagram: Diagram, problem: RestoreProblem, rule: Policy) -> Policy:
+    """Take the diagram's action in each of its likelier states, and the rule's in all others."""
+
+    @cache
+    def actions_by_state() -> dict[State, int]:
+        flow = affordable_flow(diagram, problem)
+        # In reverse, so that the earliest step wins where two states have one canonical form.
+        steps = zip(flow.states[::-1], flow.diagram.tests[::-1].tolist(), strict=True)
+        return {problem.essence(state): action for state, action in steps}
+
+    def choose(state: State) -> int:
+        if state == problem.start:
+            return int(diagram.tests[0])
+        action = actions_by_state().get(problem.essence(state))
+        return action if action is not None and problem.is_useful(state, action) else rule(state)
+
+    return Weighed(choose, work_of(rule))

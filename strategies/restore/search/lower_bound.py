@@ -1,0 +1,163 @@
+"""The admissible heuristic of AO*: a lower bound on the expected cost from a belief on.
+
+Free information never raises the optimum, so the crew is told which term holds. For each term,
+
+    bound = access + cures + search cost.
+
+Access is the journey and the shared set-ups that the last open stage needs. Cures is the work on
+the stages that are open (`cure_costs.py`). The search cost is the work on closed stages, and the
+tests that cut the line of stages in two (`search_cost.py`). No price is charged to two of these.
+docs/restore-search.md has the proof.
+"""
+
+import numpy as np
+
+from .cache import MEAN_CURVE, BeliefCache
+from .cure_costs import evaluate
+from .curves import total_time
+from .graph import IN_CONFLICT, SearchGraph
+from .search_cost import search_cost_bound
+from .stage_beliefs import setups_price
+from .tables import StageTables, lean_kernel
+
+
+@lean_kernel
+def lower_bound(
+    tables: StageTables,
+    cache: BeliefCache,
+    graph: SearchGraph,
+    term_count: int,
+    site: int,
+    setups_made: int,
+) -> tuple[float, float]:
+    """The bound for the belief in the work area, and the scale of the bound's error.
+
+    The crew stands at `site`, and `setups_made` has the bits of the shared set-ups that are made.
+    The error scale is only a guide for weighted searches. It is the search cost, which is the loose
+    part of the bound, plus a guess at the regrets that the stages with mean curves leave out.
+    """
+    terms = graph.terms
+    stage_count = len(tables.stages)
+    cache.scratch[0].work += 14 * term_count * stage_count
+    mending = 0.0
+    searching = 0.0
+    missing_regrets = 0.0
+    for row in range(term_count):
+        weight = graph.weights[row]
+        # Over the stages so far, taken as independent: `p_met` is the chance that they meet the
+        # conflict, and `cost` sums chance × access to the last open one over the worlds that do.
+        # After an alarm, both are in odds, and `cost` includes the one cure.
+        p_met = 0.0
+        cost = 0.0
+        p_conflict_closed = 1.0
+        has_faults_outside = False
+        for stage in range(stage_count):
+            belief = cache.beliefs[terms[row, stage] >> 1]
+            if not belief.p_open:
+                continue
+            if not belief.is_evaluated:
+                evaluate(tables, cache, terms[row, stage] >> 1)
+            setups = tables.stages[stage].shared_setups & ~setups_made
+            access = tables.journeys_to_mend[site, stage] + setups_price(
+                tables, stage_count, setups
+            )
+            if tables.has_alarm:
+                odds = belief.p_open / belief.p_closed if belief.p_closed else 1.0
+                p_met += odds
+                cost += odds * (access + belief.cure_cost)
+            elif terms[row, stage] & IN_CONFLICT:
+                cost = cost * belief.p_closed + belief.p_open * access
+                p_met += p_conflict_closed * belief.p_open
+                p_conflict_closed *= belief.p_closed
+            else:
+                cost = cost * belief.p_closed + belief.p_open * p_met * access
+                has_faults_outside = True
+        if not tables.has_alarm:
+            cost += _cure_costs(cache, graph, row, p_met)
+        mending += weight * cost / p_met
+
+        # The stages outside the conflict are independent of it, so only its own cost is divided.
+        if has_faults_outside:
+            outside_count = _line_up(tables, cache, graph, row, False)
+            searching += weight * search_cost_bound(tables, cache, outside_count)
+        inside_count = _line_up(tables, cache, graph, row, True)
+        searching += weight * (search_cost_bound(tables, cache, inside_count) / p_met)
+
+        for stage in range(stage_count):
+            belief = cache.beliefs[terms[row, stage] >> 1]
+            if belief.uses_mean_curve and terms[row, stage] & IN_CONFLICT:
+                p_open = belief.p_open / (belief.p_closed if tables.has_alarm else 1.0) / p_met
+                clearing_if_open = p_open * total_time(belief.times, MEAN_CURVE)
+                curing_if_closed = max(1 - p_open, 0.0) * belief.cure_cost
+                missing_regrets += weight * min(clearing_if_open, curing_if_closed)
+    return mending + searching, searching + missing_regrets
+
+
+@lean_kernel
+def _cure_costs(cache: BeliefCache, graph: SearchGraph, row: int, p_met: float) -> float:
+    """The sum of chance × the open stages' cure costs, over the worlds that meet a term's conflict.
+
+    `p_met` is the chance of those worlds. One mend might cure all the open stages that share
+    one, so only the first of those counts. For this, the stages in the conflict come first.
+    """
+    inside = 0.0  # the expected cures in the conflict; an open stage there meets it
+    p_sharing_inside_closed = 1.0
+    p_plain_inside_closed = 1.0
+    p_plain_inside_open = 0.0  # that some stage in the conflict is open and shares no mend
+    plain_outside = 0.0  # the expected cures outside the conflict, of stages that share no mend
+    sharing_outside = 0.0  # the expected cure of the first open stage there that does share one
+    p_sharing_outside_closed = 1.0
+    for stage in range(graph.terms.shape[1]):
+        belief = cache.beliefs[graph.terms[row, stage] >> 1]
+        is_inside = graph.terms[row, stage] & IN_CONFLICT
+        cure = belief.p_open * belief.cure_cost
+        if is_inside and belief.shares_mend:
+            inside += p_sharing_inside_closed * cure
+            p_sharing_inside_closed *= belief.p_closed
+        elif is_inside:
+            inside += cure
+            p_plain_inside_open += p_plain_inside_closed * belief.p_open
+            p_plain_inside_closed *= belief.p_closed
+        elif belief.shares_mend:
+            sharing_outside += p_sharing_outside_closed * cure
+            p_sharing_outside_closed *= belief.p_closed
+        else:
+            plain_outside += cure
+    # A sharing stage outside comes first only if the conflict is met by plain stages alone.
+    first_outside = sharing_outside * p_sharing_inside_closed * p_plain_inside_open
+    return inside + plain_outside * p_met + first_outside
+
+
+@lean_kernel
+def _line_up(
+    tables: StageTables, cache: BeliefCache, graph: SearchGraph, row: int, takes_conflict: bool
+) -> int:
+    """List a term's uncertain stages for `search_cost_bound`. Returns their number.
+
+    It takes either the stages in the conflict or those outside it. Each gets the price of the
+    cheapest cut between it and the stage listed before it. A cut between two stages of the conflict
+    is charged to the conflict, so it is free for the stages outside.
+    """
+    scratch = cache.scratch[0]
+    members_ahead = 0
+    if not takes_conflict:
+        for stage in range(len(tables.stages)):
+            members_ahead += graph.terms[row, stage] & IN_CONFLICT
+    is_amid_conflict = False
+    cut_price = np.inf
+    count = 0
+    for stage in range(len(tables.stages)):
+        price = tables.stages[stage].cut_price
+        cut_price = 0.0 if is_amid_conflict and price < np.inf else min(cut_price, price)
+        belief_id = graph.terms[row, stage] >> 1
+        is_member = (graph.terms[row, stage] & IN_CONFLICT) != 0
+        if is_member == takes_conflict:
+            if cache.beliefs[belief_id].p_open and cache.beliefs[belief_id].p_closed:
+                scratch.line[count] = belief_id
+                scratch.cut_prices[count] = cut_price
+                count += 1
+                cut_price = np.inf
+        elif is_member:
+            members_ahead -= 1
+            is_amid_conflict = members_ahead > 0
+    return count
