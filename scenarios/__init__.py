@@ -1,4 +1,17 @@
-"""Reading a user's files into a problem and an experiment; examples; generators."""
+"""Turn a user's files into a `Scenario`, and run plans and experiments on it.
+
+A file is read from the top of this list down, and imports run the same way:
+
+- `experiment`, `planning`, `rates` and the generators are what a user calls.
+- `loading` and `assembly` build a scenario from the keys of a `scenario_file`.
+- One reader for each kind of model: `topology`, `fault_tree`, `matrix_file` and `tickets`.
+- `entries`, `figure_columns` and `headings` read any table of named things with figures.
+- `table` and `workbooks` give the cells of a file, and `measures` converts their units.
+
+Four words recur. A key is our name for a property, such as `mtbf`. A heading is what a user writes
+above a column. A figure is the value of a key. A mend is the part of an error message that tells
+the user what to do.
+"""
 
 from ..simulator.scenario import Scenario
 from .assembly import build_scenario

@@ -1,4 +1,4 @@
-"""The names that users give to the columns of their own tables."""
+"""The user's own headings for our keys, as given by `--column KEY=HEADING` or under `[columns]`."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -8,14 +8,18 @@ from ..networks.errors import InputError, suggestion
 from ..networks.text import folded
 
 IGNORE = "ignore"
+"""The key for a column that is not to be read."""
 
 Columns: TypeAlias = Mapping[str, str | Sequence[str]]
 """The heading of each key, as in {"mtbf (y)": "Life", "ignore": ["Weight", "Cost centre"]}."""
 
 _KEY_AND_UNIT = re.compile(r"(?P<key>.*?)\s*(?:\((?P<unit>.*)\))?", re.DOTALL)
+"""Splits "mtbf (y)" into the key "mtbf" and the unit "y". The unit may be absent."""
 
 
 class NamedColumn(NamedTuple):
+    """A heading of the user's, and the key that the user says it means."""
+
     heading: str
     key: str
     unit: str
@@ -29,13 +33,14 @@ class ColumnNames:
         self._named: dict[str, NamedColumn] = {}
         if not isinstance(columns, Mapping | None):
             raise InputError('columns: give each key its heading, as in mtbf = "Life"')
-        for said, headings in (columns or {}).items():
-            parts = _KEY_AND_UNIT.fullmatch(str(said).strip())
+        for typed_key, headings in (columns or {}).items():
+            parts = _KEY_AND_UNIT.fullmatch(str(typed_key).strip())
             assert parts is not None
             key = "_".join(parts["key"].casefold().split())
-            for heading in headings if isinstance(headings, list | tuple) else [headings]:
+            listed = headings if isinstance(headings, list | tuple) else [headings]
+            for heading in listed:
                 if not isinstance(heading, str) or not heading.strip():
-                    raise InputError(f"columns: {said} has no heading; give one as text")
+                    raise InputError(f"columns: {typed_key} has no heading; give one as text")
                 named = NamedColumn(heading, key, parts["unit"] or "")
                 earlier = self._named.setdefault(folded(heading), named)
                 if earlier.key != key:
@@ -51,7 +56,8 @@ class ColumnNames:
 
     def ignored(self, header: Iterable[str]) -> list[str]:
         """The headings of `header` that are to be ignored."""
-        return [cell for cell in header if (named := self.get(cell)) and named.key == IGNORE]
+        names = [(cell, self.get(cell)) for cell in header]
+        return [cell for cell, named in names if named and named.key == IGNORE]
 
     def check_keys(self, keys: Collection[str]) -> None:
         """Refuse a key that is not one of `keys`."""
@@ -74,7 +80,8 @@ def merged_columns(beneath: Columns, over: Columns | None) -> dict[str, str | li
     """Both sets of names. `over` has the last word on each heading and each key that it names."""
     newer = ColumnNames(over)
     keys = {named.key for named in newer} - {IGNORE}
-    kept = [x for x in ColumnNames(beneath) if not newer.get(x.heading) and x.key not in keys]
+    older = ColumnNames(beneath)
+    kept = [named for named in older if not newer.get(named.heading) and named.key not in keys]
     merged: dict[str, list[str]] = {}
     for named in (*kept, *newer):
         key = f"{named.key} ({named.unit})" if named.unit else named.key

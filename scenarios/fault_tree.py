@@ -1,4 +1,8 @@
-"""A fault tree as a scenario: a basic event is an open switch, the top event an open circuit."""
+"""Read a fault tree as a scenario: a basic event is an open switch, the top event an open circuit.
+
+`open_psa.py` and `galileo.py` parse the two formats. This module joins the tree's failure laws to
+the user's switch table, which gives the costs of tests and may replace the tree's chances.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -41,13 +45,14 @@ def read_fault_tree(
             for name in tree.listed
             if name in used
         }
-    rows = table.over({name: figures.get(name, {}) for name in tree.listed}).parts
+    of_tree = {name: figures.get(name, {}) for name in tree.listed}
+    rows = table.over(of_tree).parts
     notes = list(tree.notes)
     if lacking := [name for name in figures if rows[name].testable and rows[name].cost is None]:
         if any(row.cost is not None for row in rows.values()):
             place = table.path or "[switches]"
             raise InputError(f"{place}: it has no cost for {some_of(lacking)}; add them")
-        rows = table.over({name: figures.get(name, {}) | {"cost": 1} for name in tree.listed}).parts
+        rows = table.over({name: each | {"cost": 1} for name, each in of_tree.items()}).parts
         notes.append("A fault tree holds no test costs, so every test costs 1; see --switches.")
     if replaced := [name for name in figures if CHANCE_KEYS & {*own.get(name, ())}]:
         notes.append(f"The switch table's chances are used for {some_of(replaced)}.")
@@ -70,38 +75,42 @@ def read_tree(*paths: Path, mission: Mission | None = None, top: str | None = No
             if path.is_file() and path.stat().st_size > MAX_TREE_BYTES:
                 raise LimitError(f"it is over the limit of {MAX_TREE_BYTES // 10**6} MB; split it")
             files[str(path)] = read_bytes(path) if suffix == ".xml" else read_text(path)
+    read = read_open_psa if suffix == ".xml" else read_galileo
     with _in_model(paths):
-        return (read_open_psa if suffix == ".xml" else read_galileo)(
-            files, mission or Mission(), top
-        )
+        return read(files, mission or Mission(), top)
 
 
 def _in_model(paths: Sequence[Path]) -> AbstractContextManager[None]:
-    """With several files, each line names its own."""
+    """Put the model's file in front of errors. With several files, each error names its own."""
     return located(paths[0]) if len(set(paths)) == 1 else nullcontext()
 
 
 def _figures(
     name: str, own: Any, defaults: Mapping[str, Any], tree: FaultTree, mission: Mission
 ) -> dict[str, float]:
-    """What the tree adds to an event's `own` figures: a chance, or else its mean times."""
+    """What the tree adds to a basic event's `own` figures, which are from the switch table.
+
+    That is its chance q at the mission time. It is its mean times instead if the mission has no
+    end, or if q needs a mission time and none was given.
+    """
     if not isinstance(own, Mapping) or own.keys() & {"p", "q"}:
         return {}
-
-    def mean_times() -> dict[str, float]:
-        life = tree.life(name)
-        return {key: x for key, x in life._asdict().items() if x is not None} if life else {}
-
     if "mtbf" in own:
-        return {} if "mttr" in own else {k: x for k, x in mean_times().items() if k == "mttr"}
-    if mission.is_endless and (times := mean_times()):
-        return times
+        times = {} if "mttr" in own else _mean_times(tree, name)
+        return {"mttr": times["mttr"]} if "mttr" in times else {}
+    if mission.is_endless:
+        times = _mean_times(tree, name)
+        if times:
+            return times
     try:
         q = tree.probability(name)
     except TimeNeededError as place:
-        if (times := mean_times()) and "mttr" in {*times, *own, *defaults}:
+        times = _mean_times(tree, name)
+        if times and "mttr" in {*times, *own, *defaults}:
             return times
-        mend = "add --mission-time" + f", or give {name!r} an mttr for the long run" * bool(times)
+        mend = "add --mission-time"
+        if times:
+            mend += f", or give {name!r} an mttr for the long run"
         raise InputError(f"{place}: its probability depends on time; {mend}") from None
     if q is None and not CHANCE_KEYS & defaults.keys():
         raise InputError(
@@ -109,3 +118,11 @@ def _figures(
             "or name the file that holds its data too, or give one by --switches"
         )
     return {} if q is None else {"q": q}
+
+
+def _mean_times(tree: FaultTree, name: str) -> dict[str, float]:
+    """The keys of a switch that the law of a basic event gives. Empty if it has no mean life."""
+    life = tree.life(name)
+    if life is None:
+        return {}
+    return {key: value for key, value in life._asdict().items() if value is not None}

@@ -14,7 +14,7 @@ MAX_FILE_BYTES = 100_000_000
 
 
 def read_bytes(path: Path) -> bytes:
-    """Errors leave the path to the caller's `located(path)`."""
+    """The content of a file. An error does not name the path: the caller's `located(path)` does."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -45,17 +45,23 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> Non
         if target.is_dir() or not target.parent.is_dir():
             cause = "it is a folder" if target.is_dir() else "its folder does not exist"
             raise InputError(f"{output}: cannot write it, as {cause}; choose another path")
-        same = (
-            p == target or (p.exists() and target.exists() and p.samefile(target)) for p in taken
-        )
-        if any(same):
+        if any(_is_same_file(path, target) for path in taken):
             raise InputError(f"{output}: this run also uses that file; choose another output path")
         taken.append(target)
 
 
+def _is_same_file(one: Path, other: Path) -> bool:
+    """Whether two resolved paths are equal, or are hard links to one file."""
+    return one == other or (one.exists() and other.exists() and one.samefile(other))
+
+
 @contextmanager
 def written(path: Path | str) -> Iterator[Path]:
-    """A draft to write, with the same suffix, that replaces `path` only once it is whole."""
+    """Write a file atomically: the block writes to a draft, which then replaces `path`.
+
+    The draft has the suffix of `path`, for writers that choose their format by it. If the block
+    fails, `path` stays as it was.
+    """
     target = Path(path)
     draft = None
     try:

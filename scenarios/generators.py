@@ -1,4 +1,4 @@
-"""Random series-parallel networks, for tests, benchmarks and teaching."""
+"""Make random series-parallel networks, and write a network as a scenario file."""
 
 import json
 from itertools import pairwise
@@ -11,6 +11,9 @@ from ..networks.errors import suggestion
 from ..networks.formula import Gate, Operator
 
 Family: TypeAlias = Literal["mixed", "binary", "reliable", "ladder"]
+
+_SMALL_Q = 1e-3
+"""Below this a chance of being open is written as q, because 1 − p would lose its digits."""
 
 
 def random_network(family: Family, size: int, seed: int) -> SeriesParallel:
@@ -33,22 +36,36 @@ def random_network(family: Family, size: int, seed: int) -> SeriesParallel:
 
 
 def _random_formula(family: Family, size: int, rng: np.random.Generator) -> Formula:
-    # Gates are made from the root down, and numbered from the far end so that inputs come first.
-    spans = [(0, size, bool(rng.integers(2)))] if size > 1 else []
-    made: list[tuple[Operator, list[int]]] = []
-    for first, end, series in spans:
-        branches = min(end - first, 2 if family == "binary" else int(rng.integers(2, 5)))
-        inner = [0] if family == "ladder" else rng.choice(end - first - 1, branches - 1, False)
-        edges = [first, *sorted(first + 1 + int(cut) for cut in inner), end]
+    """A random tree of alternating AND and OR gates over the switches 0 to `size` − 1.
+
+    Each gate covers a range of switches, and cuts it into one range for each branch. As in
+    `Formula`, an input is `i` for switch i and `~g` for gate g.
+    """
+    # The first switch, the end and whether it is an AND, for each gate from the root down.
+    ranges = [(0, size, bool(rng.integers(2)))] if size > 1 else []
+    top_down: list[tuple[Operator, list[int]]] = []
+    for first, end, is_series in ranges:  # grows, as a branch of several switches is a gate too
+        wanted = 2 if family == "binary" else int(rng.integers(2, 5))
+        branches = min(end - first, wanted)
+        cuts = (
+            [0] if family == "ladder" else rng.choice(end - first - 1, branches - 1, replace=False)
+        )
+        bounds = [first, *sorted(first + 1 + int(cut) for cut in cuts), end]
         inputs: list[int] = []
-        for start, stop in pairwise(edges):
-            inputs.append(start if stop - start == 1 else ~len(spans))
-            if stop - start > 1:
-                spans.append((start, stop, not series))
-        made.append((Operator.AND if series else Operator.OR, inputs))
+        for start, stop in pairwise(bounds):
+            if stop - start == 1:
+                inputs.append(start)
+            else:
+                inputs.append(~len(ranges))
+                ranges.append((start, stop, not is_series))
+        top_down.append((Operator.AND if is_series else Operator.OR, inputs))
+
+    def renumbered(node: int) -> int:
+        """A formula lists a gate after its inputs, so gate g becomes the g-th from the end."""
+        return node if node >= 0 else ~(len(top_down) - 1 - ~node)
+
     gates = tuple(
-        Gate(operator, tuple(node if node >= 0 else ~(len(made) + node) for node in inputs))
-        for operator, inputs in reversed(made)
+        Gate(operator, tuple(map(renumbered, inputs))) for operator, inputs in reversed(top_down)
     )
     names = tuple(f"s{switch}" for switch in range(size))
     return Formula(names, gates, ~(len(gates) - 1) if gates else 0)
@@ -63,6 +80,6 @@ def scenario_text(network: Network) -> str:
     p, q, costs = (values.tolist() for values in network.figures)
     lines = ["format = 1", f"network = {string(str(network))}", "", "[switches]"]
     for switch in network.listed:
-        chance = f"q = {q[switch]}" if q[switch] < 1e-3 else f"p = {p[switch]}"
+        chance = f"q = {q[switch]}" if q[switch] < _SMALL_Q else f"p = {p[switch]}"
         lines.append(f"{string(network.names[switch])} = {{ {chance}, cost = {costs[switch]} }}")
     return "\n".join(lines) + "\n"

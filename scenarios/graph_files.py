@@ -1,6 +1,7 @@
-"""Sites and links from GML or GraphML, as planning tools, yEd and the Topology Zoo write them.
+"""Parse GML and GraphML files, as planning tools, yEd and the Topology Zoo write them.
 
-networkx's readers lose the order of links, and refuse parallel ones that no flag announces.
+Both give a `GraphFile`, whose nodes and edges hold their attributes as text. networkx's readers are
+not used, because they lose the order of links and refuse parallel ones that no flag announces.
 """
 
 import html
@@ -12,8 +13,12 @@ from ..networks.errors import InputError
 from .xml_elements import Element, parse_xml
 
 _GML_TOKEN = re.compile(r'"[^"]*"|#.*|[\[\]"]|[^\s\[\]"]+')
+"""A string in quotes, a comment, a bracket, a quote that is never closed, or a bare word."""
+_GML_KEY = re.compile(r"[^\W\d][\w.-]*")
+"""A word that starts with a letter, such as "label" or "geo.lat"."""
 _ONE_WAY = "its links are directed, and a switch conducts both ways; list each once, undirected"
 _STRUCTURE = {"node": ("id",), "edge": ("source", "target", "id", "directed")}
+"""The keys that belong to the formats themselves, and are no attributes of the user's."""
 _TRUE = "true", "1"
 
 
@@ -21,6 +26,7 @@ class Item(NamedTuple):
     """A node or an edge."""
 
     place: str
+    """Where it stands in the file, such as "line 12"."""
     structure: dict[str, str]
     """What the format itself says of it: its `id`, or its `source` and `target`."""
     attributes: list[tuple[str, str]]
@@ -31,7 +37,7 @@ class GraphFile(NamedTuple):
     nodes: list[Item]
     edges: list[Item]
     attributes: list[tuple[str, str]]
-    """Those of the graph as a whole."""
+    """The names and values of the attributes of the graph as a whole."""
     has_arrows: bool = False
     """Whether it is a drawing by yEd with arrowheads.
 
@@ -39,18 +45,21 @@ class GraphFile(NamedTuple):
     """
 
 
-class _List(NamedTuple):
+class _GmlList(NamedTuple):
     """What stands between a [ and its ] in GML."""
 
     key: str
+    """The word before its [."""
     place: str
     values: list[tuple[str, str]]
-    lists: list["_List"]
+    """Its keys that have a plain value, each with that value."""
+    lists: list["_GmlList"]
+    """The lists within it."""
 
     def value(self, key: str) -> str:
         return next((value for name, value in self.values if name.casefold() == key), "")
 
-    def named(self, key: str) -> list["_List"]:
+    def named(self, key: str) -> list["_GmlList"]:
         return [each for each in self.lists if each.key.casefold() == key]
 
 
@@ -63,9 +72,9 @@ def read_gml(text: str) -> GraphFile:
     edges = graph.named("edge")
     is_drawing = root.value("creator").casefold().startswith(("yfiles", "yed"))
     for edge in edges:
-        says = edge if edge.value("directed") else graph
-        if says.value("directed").casefold() in _TRUE and not is_drawing:
-            raise InputError(f"{says.place}: {_ONE_WAY}")
+        deciding = edge if edge.value("directed") else graph
+        if deciding.value("directed").casefold() in _TRUE and not is_drawing:
+            raise InputError(f"{deciding.place}: {_ONE_WAY}")
     drawn = [each for edge in edges for each in edge.named("graphics")]
     heads = {each.value(end) for each in drawn for end in ("sourcearrow", "targetarrow")}
     return GraphFile(
@@ -76,9 +85,12 @@ def read_gml(text: str) -> GraphFile:
     )
 
 
-def _parse_gml(text: str) -> _List:
-    path = [_List("", "", [], [])]
-    key, line, counted = None, 1, 0
+def _parse_gml(text: str) -> _GmlList:
+    """The whole file as one list. GML is a series of keys, each followed by a value or a list."""
+    path = [_GmlList("", "", [], [])]  # the lists that are open, outermost first
+    key = None  # the key that awaits its value
+    line = 1
+    counted = 0  # the position up to which lines have been counted
     for match in _GML_TOKEN.finditer(text):
         token = match[0]
         line += text.count("\n", counted, match.start())
@@ -89,12 +101,12 @@ def _parse_gml(text: str) -> _List:
             raise InputError(f'line {line}: this " is never closed; close it')
         if key is None and token == "]" and len(path) > 1:
             path.pop()
-        elif key is None and re.fullmatch(r"[^\W\d][\w.-]*", token):
+        elif key is None and _GML_KEY.fullmatch(token):
             key = token
         elif key is None or token == "]":
             raise InputError(f"line {line}: {token[:30]} is out of place; GML has keys and values")
         elif token == "[":
-            inner = _List(key, f"line {line}", [], [])
+            inner = _GmlList(key, f"line {line}", [], [])
             path[-1].lists.append(inner)
             path.append(inner)
             key = None
@@ -106,21 +118,25 @@ def _parse_gml(text: str) -> _List:
     return path[0]
 
 
-def _gml_item(said: _List, kind: str) -> Item:
-    """GML's own keys are in lower case, so an `ID` beside an `id` is only an attribute."""
+def _gml_item(item: _GmlList, kind: str) -> Item:
+    """The node or edge of a list. `kind` says which it is.
+
+    GML's own keys are in lower case, so an `ID` beside an `id` is only an attribute.
+    """
     structure: dict[str, str] = {}
-    attributes = list(said.values)
+    attributes = list(item.values)
     for key in _STRUCTURE[kind]:
-        exact = [pair for pair in attributes if pair[0] == key]
+        exact = [(name, value) for name, value in attributes if name == key]
         if len(set(exact)) > 1:
-            raise InputError(f"{said.place}: the {kind} has two values of {key}; keep one")
-        if alike := exact or [pair for pair in attributes if pair[0].casefold() == key]:
-            structure[key] = alike[0][1]
-            attributes.remove(alike[0])
-    for inner in said.lists:
+            raise InputError(f"{item.place}: the {kind} has two values of {key}; keep one")
+        matching = exact or [(name, value) for name, value in attributes if name.casefold() == key]
+        if matching:
+            _, structure[key] = matching[0]
+            attributes.remove(matching[0])
+    for inner in item.lists:
         if not inner.key.casefold().endswith("graphics"):
             attributes += [(f"{inner.key}.{name}", value) for name, value in inner.values]
-    return Item(said.place, structure, attributes)
+    return Item(item.place, structure, attributes)
 
 
 def read_graphml(data: bytes) -> GraphFile:
@@ -135,22 +151,26 @@ def read_graphml(data: bytes) -> GraphFile:
     items: dict[str, list[Item]] = {"node": [], "edge": []}
     for graph in graphs:  # grows, as a node may hold a graph
         for element in graph.children:
-            said = element.attributes
             if element.tag == "hyperedge":
                 mend = "write it as a node, with an edge to each end"
                 raise element.error(f"it is not supported; {mend}")
             if element.tag == "edge" and _is_directed(element, graph) and not is_drawing:
                 raise element.error(_ONE_WAY)
             if element.tag in items:
-                structure = {key: said[key] for key in _STRUCTURE[element.tag] if key in said}
-                attributes = [pair for pair in said.items() if pair[0] not in structure]
-                attributes += _graphml_data(element, keys)
-                items[element.tag].append(Item(element.place, structure, attributes))
+                items[element.tag].append(_graphml_item(element, keys))
                 graphs += _children(element, "graph")
-    arrows = [each for each in _within(root) if each.tag == "Arrows"] if is_drawing else []
+    arrows = [each for each in _descendants(root) if each.tag == "Arrows"] if is_drawing else []
     heads = {head for each in arrows for head in each.attributes.values()}
     of_graph = _graphml_data(graphs[0], keys)
     return GraphFile(items["node"], items["edge"], of_graph, bool(heads - {"none"}))
+
+
+def _graphml_item(element: Element, keys: dict[str, Element]) -> Item:
+    """The node or edge of an element. `keys` are the file's <key> declarations, by their ids."""
+    stated = element.attributes
+    structure = {key: stated[key] for key in _STRUCTURE[element.tag] if key in stated}
+    attributes = [(name, value) for name, value in stated.items() if name not in structure]
+    return Item(element.place, structure, attributes + _graphml_data(element, keys))
 
 
 def _is_directed(edge: Element, graph: Element) -> bool:
@@ -171,7 +191,9 @@ def _graphml_data(element: Element, keys: dict[str, Element]) -> list[tuple[str,
     for datum in _children(element, "data"):
         values[datum.required("key")] = datum.text
         # yEd keeps a label among the graphics.
-        labels += [each.text for each in _within(datum) if each.tag in ("NodeLabel", "EdgeLabel")]
+        labels += [
+            each.text for each in _descendants(datum) if each.tag in ("NodeLabel", "EdgeLabel")
+        ]
     named = [
         (keys[key].attributes.get("attr.name", key) if key in keys else key, text.strip())
         for key, text in values.items()
@@ -186,8 +208,8 @@ def _children(element: Element, tag: str) -> list[Element]:
     return [child for child in element.children if child.tag == tag]
 
 
-def _within(element: Element) -> Iterator[Element]:
+def _descendants(element: Element) -> Iterator[Element]:
     elements = list(element.children)
-    for each in elements:
+    for each in elements:  # grows, which gives a breadth-first walk
         elements += each.children
         yield each

@@ -1,4 +1,7 @@
-"""From whatever the user names as input to a scenario."""
+"""Load a scenario from whatever the user names: an example, an expression or a file of any kind.
+
+Each input is put in the form of a `ScenarioFile`, from which `assembly.py` builds the scenario.
+"""
 
 import os
 from collections.abc import Iterable
@@ -39,14 +42,14 @@ def load(
     if not isinstance(switches, str | os.PathLike | None):
         raise InputError("switches is the path of a table; build_scenario takes figures in code")
     table_path = None if switches is None else Path(switches)
-    named = merged_columns({}, columns)
+    own_headings = merged_columns({}, columns)
     if not isinstance(source, str | os.PathLike):
         sources = list(source) if isinstance(source, Iterable) else [source]
         if not all(isinstance(each, str | os.PathLike) for each in sources):
             raise InputError("give a path, an example's name or an expression; see build_scenario")
         if len(sources) != 1:
             file = ScenarioFile(
-                model=list(map(str, sources)), mission_time=mission_time, columns=named
+                model=list(map(str, sources)), mission_time=mission_time, columns=own_headings
             )
             return assembled(file, Path(), None, table_path)
         [source] = sources
@@ -54,9 +57,9 @@ def load(
     if path is None and isinstance(source, str) and _is_expression(source, table_path):
         if table_path is None and not shape_only:
             with located("the expression"):
-                parse_formula(source)
+                parse_formula(source)  # a fault in the expression is the first thing to mend
             raise InputError("the expression has no figures; add --switches with name,p,cost")
-        file = ScenarioFile(network=source, columns=named)
+        file = ScenarioFile(network=source, columns=own_headings)
         return assembled(file, Path(), None, table_path, shape_only)
 
     path = path or Path(source)
@@ -64,7 +67,7 @@ def load(
         mend = suggestion(str(source), example_paths())
         raise InputError(f"{source}: there is no such file or example; {mend}")
     if path.suffix.casefold() != ".toml":
-        file = ScenarioFile(model=str(path), mission_time=mission_time, columns=named)
+        file = ScenarioFile(model=str(path), mission_time=mission_time, columns=own_headings)
         return assembled(file, Path(), None, table_path)
     with located(source):
         file = read_scenario_file(path)
@@ -75,11 +78,10 @@ def load(
 
 
 def _is_expression(text: str, table_path: Path | None) -> bool:
+    """Whether `text` is meant as an expression. A bare word is one only beside a switch table."""
     if os.path.exists(without_top(Path(text))[0]):
         return False
-    is_file_name = (
-        str(without_sheet(Path(text))[0])
-        .casefold()
-        .endswith((".toml", ".json", *TABLE_SUFFIXES, *FAULT_TREE_SUFFIXES))
-    )
+    file, _ = without_sheet(Path(text))
+    suffixes = ".toml", ".json", *TABLE_SUFFIXES, *FAULT_TREE_SUFFIXES
+    is_file_name = str(file).casefold().endswith(suffixes)
     return not is_file_name and (table_path is not None or "(" in text or ")" in text)

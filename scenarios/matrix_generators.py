@@ -1,4 +1,4 @@
-"""D-matrices made to order: Garey and Graham's hard family, and random ones."""
+"""Make D-matrices to order: Garey and Graham's hard cases for splitting, and random ones."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from ..networks.matrix import UNKNOWN, DMatrix
 from ..networks.matrix.checks import check_size
 
 MOST_DIGITS = 12
+"""The largest n of P(m, n), whose matrix has 2ⁿ rows and about three times as many columns."""
 
 
 def garey_graham(m: int, n: int) -> DMatrix:
@@ -20,13 +21,14 @@ def garey_graham(m: int, n: int) -> DMatrix:
         raise InputError(f"P({m}, {n}) does not exist; give whole numbers with 0 < m < n")
     if n > MOST_DIGITS:
         raise LimitError(f"P({m}, {n}) is past the limit of the matrix; keep n to {MOST_DIGITS}")
-    objects = np.arange(2**n)
-    families = [("A", length, objects >> (n - length)) for length in [*range(0, n, m), n]]
-    families += [("B", length, objects % 2**length) for length in range(n, m, -1)]
+    strings = np.arange(2**n)
+    # Each family of tests is a letter, a number of bits, and those bits of each string.
+    families = [("A", length, strings >> (n - length)) for length in [*range(0, n, m), n]]
+    families += [("B", length, strings % 2**length) for length in range(n, m, -1)]
     names: list[str] = []
     cells = np.zeros((2**n, sum(2**length for _, length, _ in families)), np.uint8)
-    for kind, length, asked in families:
-        cells[objects, len(names) + asked] = 1
+    for kind, length, bits in families:
+        cells[strings, len(names) + bits] = 1  # in a family, test v is positive if the bits are v
         names += [kind + _digits(value, length) for value in range(2**length)]
     return DMatrix([_digits(value, n) for value in range(2**n)], names, cells)
 

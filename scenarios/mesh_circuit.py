@@ -1,7 +1,14 @@
-"""From a topology to a circuit: the names of its sites and links, which fail, and how often."""
+"""Turn a topology into a circuit for two-terminal reliability, with the figures of its switches.
+
+The circuit is closed while some path joins the two terminals. Each link is a switch, and links of
+one name are one switch. A site is a switch too if anything gives it a chance of failing.
+
+A figure of a link comes from the first of these that gives it: the scenario's `[switches]`, the
+file of links, or `[defaults]` plus `[per_km]` times the link's length.
+"""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from ..networks.errors import InputError, located, some_of, suggestion
@@ -16,9 +23,9 @@ from .names import Spellings
 from .records import refuse_unknown, validated
 from .scenario_file import ScenarioFile
 from .switch_table import CHANCE_KEYS, SwitchTable
-from .topology import Topology
+from .topology import Site, Topology
 
-_BY_LENGTH = "mtbf", *RATE_KEYS, "cost", "duration"
+_PER_KM_KEYS = "mtbf", *RATE_KEYS, "cost", "duration"
 
 
 def circuit_of(
@@ -26,58 +33,100 @@ def circuit_of(
 ) -> tuple[Formula, SwitchTable]:
     """The circuit of a scenario's `edges`, and `table` with a row for each of its switches."""
     sites = _site_names(topology)
-    ends = [(sites[span.one], sites[span.other]) for span in topology.spans]
-    names = list(link_names((*pair, s.name) for pair, s in zip(ends, topology.spans, strict=True)))
+    typed_edges = [(sites[span.one], sites[span.other], span.name) for span in topology.spans]
+    names = list(link_names(typed_edges))
     with located("terminals"):
-        first, last = (sites[_site(topology, sites, str(word))] for word in file.terminals or ())
+        words = map(str, file.terminals or ())
+        first, last = (sites[_terminal_key(topology, sites, word)] for word in words)
     with located("[per_km]"):
-        refuse_unknown(file.per_km, _BY_LENGTH)
+        refuse_unknown(file.per_km, _PER_KM_KEYS)
         per_km = measures.figures(file.per_km)
         validated(per_km, Part)
 
     spelling = Spellings([*names, *sites.values()])
-    own = {
-        spelling(name): set(said) if isinstance(said, Mapping) else set()
-        for name, said in table.entries.figures.items()
+    keys_in_table = {
+        spelling(name): set(figures) if isinstance(figures, Mapping) else set()
+        for name, figures in table.entries.figures.items()
     }
+    of_links = _link_figures(topology, names, keys_in_table, table.defaults, per_km)
+    with located("[nodes]"):
+        of_every_site = measures.figures(file.nodes)
+    linked = {end for one, other, _ in typed_edges for end in (one, other)}
+    linked_sites = [(name, topology.sites[key]) for key, name in sites.items() if name in linked]
+    of_sites = _site_figures(linked_sites, of_links, keys_in_table, table.defaults, of_every_site)
+
+    with located("edges"):
+        edges = [
+            (one, other, name) for (one, other, _), name in zip(typed_edges, names, strict=True)
+        ]
+        failing: dict[Any, str] = {name: name for name in of_sites}
+        circuit = circuit_formula(edges, (first, last), failing)
+    figures = of_links | of_sites
+    # With no other source of figures, a switch that the table lacks is reported as missing there.
+    is_table_alone = (
+        isinstance(file.edges, list) and not table.defaults and not any(figures.values())
+    )
+    return circuit, table if is_table_alone else table.over(figures)
+
+
+def _link_figures(
+    topology: Topology,
+    names: list[str],
+    keys_in_table: Mapping[str, set[str]],
+    defaults: Mapping[str, Any],
+    per_km: Mapping[str, float],
+) -> dict[str, dict[str, Any]]:
+    """The figures that the links' file and their lengths give to each switch.
+
+    `names` has the switch of each span, and `keys_in_table` the keys that `[switches]` gives for
+    each switch. Spans of one name add up their lengths, and must agree in what they state.
+    """
     figures: dict[str, dict[str, Any]] = {}
     for name, span in zip(names, topology.spans, strict=True):
         with located(f"link {name}"):
-            stated = {*span.figures, *own.get(name, ())}
-            earlier = figures.setdefault(name, {})
-            if differing := [key for key, x in span.figures.items() if earlier.get(key, x) != x]:
-                raise InputError(f"its rows differ in {differing[0]}; give one value, or two names")
-            usual = {*table.defaults, *per_km}
+            stated = {*span.figures, *keys_in_table.get(name, ())}
+            so_far = figures.setdefault(name, {})
+            for key, value in span.figures.items():
+                if so_far.get(key, value) != value:
+                    raise InputError(f"its rows differ in {key}; give one value, or two names")
+            usual = {*defaults, *per_km}
             if span.km is None and _keys_by_length(per_km, stated):
                 usual.add("length")  # that of the great circle
             refuse_stand_ins(span.passed_over, stated, usual)
-            earlier |= _lengthened({**table.defaults, **earlier}, per_km, stated, topology.km(span))
-            earlier |= span.figures
+            so_far |= _lengthened({**defaults, **so_far}, per_km, stated, topology.km(span))
+            so_far |= span.figures
+    return figures
 
-    with located("[nodes]"):
-        of_all = measures.figures(file.nodes)
-    failing: dict[Any, str] = {}
-    linked = {end for pair in ends for end in pair}
-    for key, name in sites.items():
-        said = topology.sites[key].figures
-        fails = CHANCE_KEYS & {*of_all, *said} or (name in own and name not in figures)
-        if name in linked:
-            with located(f"site {name}"):
-                stated = {*said, *own.get(name, ())}
-                # A site with no chance of its own is taken never to fail, which is a default too.
-                usual = {"p", *of_all, *table.defaults} if fails else {"p"}
-                refuse_stand_ins(topology.sites[key].passed_over, stated, usual)
-        if fails and name in linked:
-            if name in figures:
-                raise InputError(f"{name} names both a link and a site that fails; rename one")
-            aside = CHANCE_KEYS if CHANCE_KEYS & said.keys() else ()
-            failing[name] = name
-            figures[name] = {k: value for k, value in of_all.items() if k not in aside} | dict(said)
-    with located("edges"):
-        edges = [(*pair, name) for pair, name in zip(ends, names, strict=True)]
-        circuit = circuit_formula(edges, (first, last), failing)
-    is_silent = isinstance(file.edges, list) and not table.defaults and not any(figures.values())
-    return circuit, table if is_silent else table.over(figures)
+
+def _site_figures(
+    sites: list[tuple[str, Site]],
+    links: Collection[str],
+    keys_in_table: Mapping[str, set[str]],
+    defaults: Mapping[str, Any],
+    of_every_site: Mapping[str, Any],
+) -> dict[str, dict[str, Any]]:
+    """The figures of each of the named `sites` that can fail: its own, over those of `[nodes]`.
+
+    A site can fail if it has a chance from either source, or an entry in `[switches]` that is not
+    that of one of the `links`.
+    """
+    figures: dict[str, dict[str, Any]] = {}
+    for name, site in sites:
+        has_entry = name in keys_in_table and name not in links and name not in figures
+        fails = CHANCE_KEYS & {*of_every_site, *site.figures} or has_entry
+        with located(f"site {name}"):
+            stated = {*site.figures, *keys_in_table.get(name, ())}
+            # A site with no chance of its own is taken never to fail, which is a default too.
+            usual = {"p", *of_every_site, *defaults} if fails else {"p"}
+            refuse_stand_ins(site.passed_over, stated, usual)
+        if not fails:
+            continue
+        if name in links or name in figures:
+            raise InputError(f"{name} names both a link and a site that fails; rename one")
+        overruled = CHANCE_KEYS if CHANCE_KEYS & site.figures.keys() else ()
+        common = {key: value for key, value in of_every_site.items() if key not in overruled}
+        figures[name] = common | dict(site.figures)
+    return figures
 
 
 def _site_names(topology: Topology) -> dict[str, str]:
@@ -87,14 +136,17 @@ def _site_names(topology: Topology) -> dict[str, str]:
     return {key: text if uses[text] == 1 else f"{text} #{key}" for key, text in labels.items()}
 
 
-def _site(topology: Topology, names: dict[str, str], word: str) -> str:
+def _terminal_key(topology: Topology, names: dict[str, str], word: str) -> str:
     """The key of the site that `word` names."""
     by_key = [word] if word in names else []
     by_name = [key for key, name in names.items() if name == word]
     alike = [
-        k for k, s in topology.sites.items() if folded(word) in map(folded, (s.label, names[k]))
+        key
+        for key, site in topology.sites.items()
+        if folded(word) in (folded(site.label), folded(names[key]))
     ]
-    found = by_name or alike or by_key if topology.labels_first else by_key or by_name or alike
+    by_label = by_name or alike
+    found = (by_label or by_key) if topology.labels_first else (by_key or by_label)
     if not found:
         mend = suggestion(word, names.values()) if names else "add the edges"
         raise InputError(f"no edge touches the terminal {word!r}; {mend}")
@@ -105,13 +157,17 @@ def _site(topology: Topology, names: dict[str, str], word: str) -> str:
 
 
 def _keys_by_length(per_km: Mapping[str, float], stated: set[str]) -> list[str]:
+    """The keys of `per_km` that apply to a link, as it has not `stated` that figure itself."""
     return [key for key in per_km if not stated & (CHANCE_KEYS if key == "mtbf" else {key})]
 
 
 def _lengthened(
     base: Mapping[str, Any], per_km: Mapping[str, float], stated: set[str], km: float | None
 ) -> dict[str, float]:
-    """The figures of `base` with those of `km` more of line, but for any that the link states."""
+    """The figures of `base` after adding `km` of line, except those that the link has `stated`.
+
+    Costs and durations add up. So do failure rates: 1 / mtbf grows by km / (the mtbf of one km).
+    """
     keys = _keys_by_length(per_km, stated)
     if not keys:
         return {}

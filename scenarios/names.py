@@ -1,7 +1,10 @@
-"""Names that match whatever their letter case or spacing."""
+"""Match the names that a user types to known names, whatever their letter case or spacing.
+
+An exact match always counts. A match apart from case and spacing counts only if it is unique.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TypeVar
 
@@ -12,7 +15,7 @@ Entry = TypeVar("Entry")
 
 
 class Spellings:
-    """The right spelling of each of some names."""
+    """Some known names. Called with a name as it was typed, it gives the known spelling."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = dict.fromkeys(names)
@@ -22,32 +25,45 @@ class Spellings:
         return name if name in self.names else self._by_folded.get(folded(name), name)
 
     def known(self, name: str, noun: str) -> str:
-        if (spelled := self(name)) not in self.names:
+        """The known spelling of `name`, which must have one. `noun` is what a message calls it."""
+        spelled = self(name)
+        if spelled not in self.names:
             raise InputError(f"there is no {noun} {name!r}; {suggestion(name, self.names)}")
         return spelled
 
     @cached_property
     def _by_folded(self) -> dict[str, str]:
-        alike = Counter(map(folded, self.names))
-        return {folded(name): name for name in self.names if alike[folded(name)] == 1}
+        return _by_unique_folded_form(self.names)
 
 
 def matched(names: tuple[str, ...], table: Mapping[str, Entry]) -> dict[str, Entry]:
-    """`table` under the network's spelling of each name, where only case or spacing differs."""
+    """The switch table `table`, with each name spelled as in the network's `names`.
+
+    A row is respelled only to a name that has no row of its own, and a row that matches none is
+    refused.
+    """
     known = set(names)
     absent = [name for name in names if name not in table]
-    alike = Counter(map(folded, absent))
-    spelling = {folded(name): name for name in absent if alike[folded(name)] == 1}
+    unclaimed = _by_unique_folded_form(absent)
     parts: dict[str, Entry] = {}
     for name, part in table.items():
-        if name not in known and folded(name) not in spelling:
-            if absent:
-                raise InputError(
-                    f"the switch table has {name!r}, which is not in the network, and lacks "
-                    f"{some_of(absent)}; {suggestion(name, absent)}"
-                )
+        if name in known:
+            parts[name] = part
+        elif folded(name) in unclaimed:
+            parts[unclaimed.pop(folded(name))] = part
+        elif absent:
+            raise InputError(
+                f"the switch table has {name!r}, which is not in the network, and lacks "
+                f"{some_of(absent)}; {suggestion(name, absent)}"
+            )
+        else:
             raise InputError(
                 f"the switch table has {name!r}, which is not in the network; remove it"
             )
-        parts[name if name in known else spelling.pop(folded(name))] = part
     return parts
+
+
+def _by_unique_folded_form(names: Collection[str]) -> dict[str, str]:
+    """Each name by its form without case or spacing, unless another name has that form too."""
+    counts = Counter(map(folded, names))
+    return {folded(name): name for name in names if counts[folded(name)] == 1}

@@ -1,16 +1,25 @@
-"""The definitions of an Open-PSA model, and what each name in it refers to."""
+"""The symbol table of an Open-PSA model: its definitions, and what each name in it refers to.
+
+Definitions stand in nested containers (fault trees and components). The names of the containers
+around a definition are its scope, and with its own name they make its dotted path. A public
+definition is also known everywhere by its bare name. Parameters and events have separate names.
+"""
 
 from ..networks.errors import LimitError, suggestion
 from .xml_elements import Element
 
 EVENTS = "event", "gate", "basic-event", "house-event"
-MOST_NESTED, LONGEST_PATH = 30, 1000
+"""The tags that refer to an event."""
+MOST_NESTED = 30
+"""The most containers that may stand around a definition."""
+LONGEST_PATH = 1000
+"""The most characters in all their names together."""
 
 _DEFINITIONS = "define-gate", "define-basic-event", "define-house-event", "define-parameter"
 _CONTAINERS = "define-fault-tree", "define-component", "model-data"
 _REMARKS = "label", "attributes"
 _EVENT_TREES = "event-tree", "initiating-event", "rule", "consequence", "consequence-group"
-"""These use fault trees, and do not change them."""
+"""The parts of event trees, which use fault trees but do not change them, and so are skipped."""
 _MENDS = {
     "include": "name all the files together in its place, as in: inspect tree.xml data.xml",
     "define-CCF-group": "write each common cause as a basic event, in an <or> with each member",
@@ -18,35 +27,39 @@ _MENDS = {
 
 
 class Definitions:
-    """A name means a definition in its own container first, then a public one or a full path."""
+    """The definitions under the `roots` of a model's files, with every reference resolved."""
 
     def __init__(self, roots: list[Element]) -> None:
         self.names: dict[Element, str] = {}
         """Each definition, in the file's order. A private one is known by its dotted path."""
         self.used: set[Element] = set()
+        """The definitions to which something refers."""
         self._targets: dict[Element, Element] = {}
+        """The definition that each reference names."""
         self._by_path: dict[tuple[bool, str], Element] = {}
+        """Each definition, by whether it is a parameter and by its path."""
         self._public: dict[tuple[bool, str], Element] = {}
+        """Each public definition, by whether it is a parameter and by its bare name."""
         self._scopes: dict[Element, list[str]] = {}
         self.units: set[str | None] = set()
+        """The values of all `unit` attributes within definitions."""
         self.has_event_trees = False
         for root in roots:
             self._collect(root, [], private=False)
+        # The list is a copy, since a reference to an undeclared basic event adds a definition.
         for definition, scope in list(self._scopes.items()):
-            pending = [definition]
-            while pending:
-                element = pending.pop()
-                pending += element.children
-                self.units.add(element.attributes.get("unit"))
-                if element.tag in (*EVENTS, "parameter"):
-                    self._targets[element] = target = self._resolve(element, scope)
-                    self.used.add(target)
+            self._resolve_within(definition, scope)
+
+    def defined_by(self, tag: str) -> dict[str, Element]:
+        """The definitions with a tag such as "define-gate", by name and in the file's order."""
+        return {name: element for element, name in self.names.items() if element.tag == tag}
 
     def inputs(self, element: Element) -> list[Element]:
         """The definition that a reference names, or else the element's children."""
         return [self._targets[element]] if element in self._targets else element.children
 
     def _collect(self, container: Element, scope: list[str], private: bool) -> None:
+        """Record all definitions within `container`. `private` is their default role."""
         if len(scope) > MOST_NESTED or sum(map(len, scope)) > LONGEST_PATH:
             raise LimitError(
                 f"{container.place}: a component's path may have {MOST_NESTED} names and "
@@ -72,29 +85,57 @@ class Definitions:
         element.children = [child for child in element.children if child.tag not in _REMARKS]
         if len(element.children) > 1:
             raise element.error(f"it holds {len(element.children)} expressions; keep one")
-        name, is_parameter = element.required("name"), element.tag == "define-parameter"
+        name = element.required("name")
+        is_parameter = element.tag == "define-parameter"
         path = ".".join([*scope, name])
-        tables = [(self._by_path, path)] + ([] if private else [(self._public, name)])
-        for table, key in tables:
-            if (earlier := table.setdefault((is_parameter, key), element)) is not element:
+        entries = [(self._by_path, path)]
+        if not private:
+            entries.append((self._public, name))
+        for table, key in entries:
+            earlier = table.setdefault((is_parameter, key), element)
+            if earlier is not element:
                 raise element.error(f"it is defined on {earlier.place} too; keep one")
-        self.names[element], self._scopes[element] = path if private else name, scope
+        self.names[element] = path if private else name
+        self._scopes[element] = scope
+
+    def _resolve_within(self, definition: Element, scope: list[str]) -> None:
+        """Resolve each reference inside one definition, and note the units that it names."""
+        pending = [definition]
+        while pending:
+            element = pending.pop()
+            pending += element.children
+            self.units.add(element.attributes.get("unit"))
+            if element.tag in (*EVENTS, "parameter"):
+                target = self._resolve(element, scope)
+                self._targets[element] = target
+                self.used.add(target)
+
+    def _look_up(self, name: str, is_parameter: bool, scope: list[str]) -> Element | None:
+        """The definition of `name` in `scope`, or else a public one, or one in an outer scope."""
+
+        def within(containers: list[str]) -> Element | None:
+            return self._by_path.get((is_parameter, ".".join([*containers, name])))
+
+        if target := within(scope) or self._public.get((is_parameter, name)):
+            return target
+        for depth in reversed(range(len(scope))):
+            if target := within(scope[:depth]):
+                return target
+        return None
 
     def _resolve(self, reference: Element, scope: list[str]) -> Element:
-        name, is_parameter = reference.required("name"), reference.tag == "parameter"
+        """The definition that `reference` names, which must be of the kind that it asks for."""
+        name = reference.required("name")
         kind = reference.attributes.get("type", reference.tag)
         if reference.children:
             raise reference.error("a reference holds nothing; end it with />")
-        paths = (".".join([*scope[:depth], name]) for depth in range(len(scope), -1, -1))
-        nearest = (self._by_path.get((is_parameter, path)) for path in paths)
-        target = next(nearest) or self._public.get((is_parameter, name))
-        target = target or next(filter(None, nearest), None)
+        target = self._look_up(name, reference.tag == "parameter", scope)
         if target is None and kind in ("event", "basic-event"):
             # The format lets a basic event go undeclared: the switch table can give its figures.
             target = Element("define-basic-event", {"name": name}, reference.place)
             self._define(target, [], private=False)
         if target is None:
-            alike = [name for each, name in self.names.items() if each.tag == f"define-{kind}"]
+            alike = self.defined_by(f"define-{kind}")
             mend = suggestion(name, alike) if alike else "define it"
             raise reference.error(f"it is not defined; {mend} (or name the file that has it too)")
         if kind != "event" and target.tag != f"define-{kind}":

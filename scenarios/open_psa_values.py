@@ -1,4 +1,8 @@
-"""The numerical expressions of Open-PSA, which give a basic event its probability."""
+"""Evaluate the numerical expressions of Open-PSA, which give a basic event its probability.
+
+An expression is a tree of XML elements, and `OPERATIONS` has the function for each tag. A deviate,
+which is a random variable that states the uncertainty of a figure, counts as its mean.
+"""
 
 import math
 import operator
@@ -15,9 +19,10 @@ from .tree_laws import Life, check_chance, check_not_negative, check_positive
 from .tree_model import Mission, TimeNeededError, evaluate
 from .xml_elements import Element
 
-_MEANS = "Each random deviate counts as its mean."
-_TIMES = "system-mission-time", "mission-time"
-_HOLDERS = "parameter", "define-parameter", "define-basic-event"
+_NOTE_ON_DEVIATES = "Each random deviate counts as its mean."
+_MISSION_TIME_TAGS = "system-mission-time", "mission-time"
+_WRAPPER_TAGS = "parameter", "define-parameter", "define-basic-event"
+"""The elements whose value is that of their one input."""
 _TIME_UNITS = {"hours": "h", "hours-1": "h", "years": "y", "years-1": "y"}
 _ARGUMENTS = {
     "exponential": "a rate and a time",
@@ -25,20 +30,35 @@ _ARGUMENTS = {
     "Weibull": "a scale, a shape, a time shift and a time",
     "periodic-test": "4, 5 or 11",
 }
+"""What each law takes, for the message about a wrong number of arguments."""
 
 
 def _exponential(*arguments: float) -> float:
+    """The <exponential> law of a rate and a time. With four arguments it is read as <GLM>."""
     if len(arguments) == 2:
         return laws.repairable(0, arguments[0], 0, arguments[1])
     return laws.repairable(*arguments)
 
 
 def _periodic_test(*arguments: float) -> float:
+    """The <periodic-test> law, in its forms with 4, 5 and 11 arguments."""
     if len(arguments) == 4:
         return laws.tested_and_renewed(*arguments)
     if len(arguments) == 5:
         rate, repair_rate, interval, first, time = arguments
-        arguments = rate, 0, repair_rate, interval, first, 0, 0, 1, 1, 0, time
+        return laws.tested_periodically(
+            failure_rate=rate,
+            rate_in_test=0,
+            repair_rate=repair_rate,
+            interval=interval,
+            first=first,
+            broken_by_test=0,
+            duration=0,
+            available_in_test=1,
+            coverage=1,
+            bad_restart=0,
+            time=time,
+        )
     return laws.tested_periodically(*arguments)
 
 
@@ -53,7 +73,11 @@ def _normal_mean(mean: float, deviation: float) -> float:
 
 
 def _lognormal_mean(first: float, second: float, level: float | None = None) -> float:
-    """Given by mean, error factor and level, or else by μ and σ."""
+    """The mean of a lognormal deviate.
+
+    Three arguments are its mean, its error factor and a confidence level. Two are the μ and σ of
+    its logarithm, and the mean is then exp(μ + σ²/2).
+    """
     if level is None:
         return math.exp(_normal_mean(first, second) + second**2 / 2)
     check_not_negative(mean=first)
@@ -74,14 +98,15 @@ def _beta_mean(alpha: float, beta: float) -> float:
 
 
 def _histogram_mean(start: float, *bins: float, most: float = math.inf) -> float:
-    """Each bin is its upper bound and a second number, which is read in two ways.
+    """The mean of a histogram from `start`, each of whose `bins` is an upper bound and a number.
 
-    By the Open-PSA text the number is the value within the bin, so the mean is that of the values,
-    weighted by the bins' widths. For SCRAM it is the bin's weight, so the mean is that of the
-    bins' middles, so weighted. A histogram is refused where the two differ and both could be meant.
-    No mean above `most` could be.
+    That number is read in two ways. By the Open-PSA text it is the value within the bin, so the
+    mean is that of the values, weighted by the bins' widths. For the tool SCRAM it is the bin's
+    weight, so the mean is that of the bins' middles, by those weights. A histogram is refused where
+    the two differ and both could be meant. A mean by weights that is above `most` cannot be.
     """
-    bounds, numbers = (start, *bins[::2]), bins[1::2]
+    bounds = start, *bins[::2]
+    numbers = bins[1::2]
     widths = [upper - lower for lower, upper in pairwise(bounds)]
     check_positive(width_of_a_bin=min(widths))
     as_values = fmean(numbers, widths)
@@ -98,12 +123,13 @@ def _histogram_mean(start: float, *bins: float, most: float = math.inf) -> float
 
 
 def _switch(*cases: float) -> float:
-    """Conditions and values in turn, and last the value if none holds."""
-    pairs = zip((*cases[:-1:2], 1), (*cases[1::2], cases[-1]), strict=True)
+    """The value of the first case that holds. `cases` are conditions and values, then a default."""
+    default = cases[-1]
+    pairs = zip((*cases[:-1:2], True), (*cases[1::2], default), strict=True)
     return next(value for holds, value in pairs if holds)
 
 
-def _folded(join: Callable[[float, float], float]) -> Callable[..., float]:
+def _left_fold(join: Callable[[float, float], float]) -> Callable[..., float]:
     return lambda first, *others: reduce(join, others, first)
 
 
@@ -121,16 +147,16 @@ OPERATIONS: dict[str, Callable[..., float]] = {
     "ite": lambda holds, then, otherwise: then if holds else otherwise,
     "switch": _switch,
     "abs": math.fabs,
-    "log": lambda value: math.log(value),
+    "log": lambda value: math.log(value),  # math.log itself would take a base as well
     "pi": lambda: math.pi,
     "pow": math.pow,
     "mod": math.fmod,
-    "add": _folded(operator.add),
-    "sub": _folded(operator.sub),
-    "mul": _folded(operator.mul),
-    "div": _folded(operator.truediv),
-    "min": _folded(min),
-    "max": _folded(max),
+    "add": _left_fold(operator.add),
+    "sub": _left_fold(operator.sub),
+    "mul": _left_fold(operator.mul),
+    "div": _left_fold(operator.truediv),
+    "min": _left_fold(min),
+    "max": _left_fold(max),
     "mean": lambda *values: fmean(values),
     "exponential": _exponential,
     "GLM": laws.repairable,
@@ -150,19 +176,26 @@ class Expressions:
     """The values of a model's expressions, each worked out once and only when needed."""
 
     def __init__(self, model: Definitions, mission: Mission, notes: list[str]) -> None:
-        self._model, self._notes = model, notes
+        """A note is added to `notes` when the first deviate is evaluated."""
+        self._model = model
+        self._notes = notes
         self._values: dict[Element, float] = {}
         self._chances = set[Element]()
+        """The expressions that are known to be probabilities, and so to be at most 1."""
         declared = (symbol for unit, symbol in _TIME_UNITS.items() if unit in model.units)
         self._unit = next(declared, mission.unit)
+        """The model's unit of time."""
         self._mission_time = mission.time_in(self._unit)
         self._scale = HOURS[self._unit] / HOURS[mission.unit]
+        """The model's unit of time, in the scenario's."""
 
     def probability(self, event: Element) -> float | None:
+        """The probability in the definition of a basic event, or None if it holds none."""
         if not event.children:
             return None
         self._chances.add(self._law(event))
-        if not 0 <= (value := self._value(event)) <= 1:
+        value = self._value(event)
+        if not 0 <= value <= 1:
             raise event.error(f"{value:g} is not a probability; give one from 0 to 1")
         return value
 
@@ -171,25 +204,22 @@ class Expressions:
         law = self._law(event)
         if law.tag not in ("exponential", "GLM", "Weibull"):
             return None
-        *figures, _ = law.children or [law]
         try:
-            arguments = [self._value(each) for each in figures]
+            arguments = [self._value(each) for each in law.children[:-1]]  # the last is the time
         except TimeNeededError:
             return None
         _value_of(law, [*arguments, 0])  # for its checks
-        if law.tag == "Weibull":
-            life = None if arguments[2] else laws.weibull_life(*arguments[:2])
-        elif len(arguments) == 1:
-            life = laws.rate_life(arguments[0])
-        else:
-            life = None if arguments[0] else laws.rate_life(arguments[1], arguments[2])
-        scale = self._scale
-        return life and life._replace(mtbf=life.mtbf * scale, mttr=life.mttr and life.mttr * scale)
+        life = _life_of(law.tag, arguments)
+        if life is None:
+            return None
+        mttr = None if life.mttr is None else life.mttr * self._scale
+        return life._replace(mtbf=life.mtbf * self._scale, mttr=mttr)
 
     def _law(self, event: Element) -> Element:
         """The expression that gives the event its probability, behind any parameters."""
-        law, seen = event, set[Element]()
-        while law.tag in _HOLDERS and law not in seen and self._inputs(law):
+        law = event
+        seen = set[Element]()  # parameters may refer to each other in a cycle
+        while law.tag in _WRAPPER_TAGS and law not in seen and self._inputs(law):
             seen.add(law)
             law = self._inputs(law)[0]
         return law
@@ -198,6 +228,7 @@ class Expressions:
         return evaluate(element, self._inputs, self._combine, self._model.names.get, self._values)
 
     def _inputs(self, element: Element) -> list[Element]:
+        """The arguments of `element`. A <case> or a <bin> gives its two children in its place."""
         inputs: list[Element] = []
         for each in self._model.inputs(element):
             is_pair = (element.tag, each.tag) in (("switch", "case"), ("histogram", "bin"))
@@ -207,14 +238,15 @@ class Expressions:
         return inputs
 
     def _combine(self, element: Element, arguments: list[float]) -> float:
+        """The value of `element`, from the values of its arguments."""
         self._check_unit(element)
-        if element.tag.endswith(("-deviate", "histogram")) and _MEANS not in self._notes:
-            self._notes.append(_MEANS)
-        if element.tag in _TIMES:
+        if element.tag.endswith(("-deviate", "histogram")) and _NOTE_ON_DEVIATES not in self._notes:
+            self._notes.append(_NOTE_ON_DEVIATES)
+        if element.tag in _MISSION_TIME_TAGS:
             if self._mission_time is None:
                 raise TimeNeededError(f"{element.place}: <{element.tag}>")
             return self._mission_time
-        if element.tag in _HOLDERS:
+        if element.tag in _WRAPPER_TAGS:
             if not arguments:
                 raise element.error('it has no value; add one like <float value="0.001"/>')
             return arguments[0]
@@ -223,7 +255,10 @@ class Expressions:
         return _value_of(element, arguments)
 
     def _check_unit(self, element: Element) -> None:
-        """The format converts no units, and only the author knows whether the model does."""
+        """Refuse a unit other than the model's.
+
+        The format converts no units, and only the author knows whether the model does.
+        """
         unit = element.attributes.get("unit", "")
         if unit == "fit":
             mend = 'multiply it by 1e-9, unless the model does, and write unit="hours-1"'
@@ -231,6 +266,20 @@ class Expressions:
         if _TIME_UNITS.get(unit, self._unit) != self._unit:
             mend = "convert the value, unless the model does, and its unit"
             raise element.error(f"it is in {unit}, and others in hours; {mend}")
+
+
+def _life_of(tag: str, arguments: list[float]) -> Life | None:
+    """The mean times of a law, from its arguments less the time.
+
+    None for a law with a time shift or a chance of failing on demand, which a switch cannot have.
+    """
+    if tag == "Weibull":
+        scale, shape, shift = arguments
+        return None if shift else laws.weibull_life(scale, shape)
+    if len(arguments) == 1:
+        return laws.rate_life(arguments[0])
+    on_demand, failure_rate, repair_rate = arguments
+    return None if on_demand else laws.rate_life(failure_rate, repair_rate)
 
 
 def _value_of(element: Element, arguments: list[float], **limits: float) -> float:
@@ -257,6 +306,8 @@ def _value_of(element: Element, arguments: list[float], **limits: float) -> floa
 
 
 def truth_of(element: Element) -> bool:
-    if (word := element.required("value").lower()) not in ("true", "false", "1", "0"):
+    """The value of a <constant> or a <bool>."""
+    word = element.required("value").lower()
+    if word not in ("true", "false", "1", "0"):
         raise element.error(f"{word!r} is neither true nor false; write one of them")
     return word in ("true", "1")

@@ -1,4 +1,7 @@
-"""A figure as it is typed, split into its number and its unit with no character left over."""
+"""Split a figure as it is typed, such as "€ 1.200,-" or "2 per year", into a number and a unit.
+
+Every character must belong to one or the other. So "5-10 min" is refused, and never read as 5.
+"""
 
 import re
 from collections.abc import Callable
@@ -13,19 +16,32 @@ from ..networks.units import HOURS
 from .unit_names import Unit, is_quotient, multiplier, read_unit, time_symbol, without_share
 
 _DIGITS = r"(?:\d|[.,．]\d)(?:[\d.,'’．，]|\s(?=\d{3}(?!\d)))*(?:[eE][-+−]?\d+)?"
+"""A number in any locale, such as "1,5", "1 234.5" or "2e-6". Its marks are judged later."""
 _QUANTITY = re.compile(
     rf"'?(?P<before>[^\d.,+−()-]*)(?P<number>[-+−]?{_DIGITS})(?P<after>.*)", re.DOTALL
 )
+"""Splits "€ 12 per h" into what comes `before` the `number`, and what comes `after`."""
 _TERM = re.compile(rf"({_DIGITS})\s*([^\W\d]+)\s*")
-_TWO_NUMBERS = re.compile(r"[^\W\d]\s*[.,]?\d")
+"""One part of a time in several parts: the "1 h" or the "30 min" of "1 h 30 min"."""
+_NUMBER_AFTER_LETTER = re.compile(r"[^\W\d]\s*[.,]?\d")
+"""The "h 3" of "1 h 30", without which a text cannot be a time in several parts."""
 _CLOCK = re.compile(r"'?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
+"""Hours, minutes and seconds, as in "1:30:00"."""
 _SIXTIETHS = re.compile(r"(?P<whole>[^.,]*\d\s*(?P<unit>[^\W\d]+))\s*(?P<part>[0-5]\d)")
+"""A time whose last part has no unit, as in "1h30" or "2 min 15"."""
 _SHORT_MINUTES = re.compile(r"(?i)(\d\s*(?:h|hrs?|hours?)\s*\d+\s*)m\b")
+"""The "m" of "1h 30m". Group 1 is the text before it."""
 _SIXTIETH_OF = {"h": "min", "min": "s"}
 _CENTS = re.compile(r"(?P<whole>\d+) ?(?P<sign>[€$£]) ?(?P<cents>\d\d)")
+"""A price with its sign in place of the decimal mark, as in "12€10"."""
 _NO_CENTS = re.compile(r"(?<=\d)[.,][-–]+(?= ?[^\d\s]*$)")
+"""The ",-" of "12,- €", which says that there are no cents."""
 _POWER = re.compile(r"10(?:\^|\*\*|(?=[-⁻⁰¹²³⁴⁵⁶⁷⁸⁹]))[-+−⁻]?[\d⁰¹²³⁴⁵⁶⁷⁸⁹]+|\^?-1$|⁻¹")
-_DIVIDED = re.compile(r"(?:(?<![\d.,])1 ?)?/.*|\bper\b.*|(?<=failures) in\b.*", re.I | re.DOTALL)
+"""A power within a unit: "10^-6", "10⁶", or the "-1" of "h-1"."""
+_DIVISOR = re.compile(r"(?:(?<![\d.,])1 ?)?/.*|\bper\b.*|(?<=failures) in\b.*", re.I | re.DOTALL)
+"""The end of a unit from its divider on: "/1000 h", "1/h" or "per 10 years"."""
+_DIGIT_OR_LOOSE_DASH = re.compile(r"\d|(?<![^\W\d])[-–—−]")
+"""A digit, or a dash that follows no letter. The hyphen of "man-hours" does not match."""
 
 
 class Quantity(NamedTuple):
@@ -35,7 +51,9 @@ class Quantity(NamedTuple):
 
 
 def read_quantity(text: str, number: Callable[[str], float], label: str = "") -> Quantity:
-    """`number` reads the digits. `label` is the user's own unit of cost, which may lead them.
+    """The number and the unit in `text`.
+
+    `number` reads the digits. `label` is the user's own unit of cost, which may stand before them.
 
     >>> read_quantity("12€10", float), read_quantity("2 per year", float)
     (Quantity(value=12.1, unit='€'), Quantity(value=2.0, unit='per year'))
@@ -43,7 +61,11 @@ def read_quantity(text: str, number: Callable[[str], float], label: str = "") ->
     if price := _CENTS.fullmatch(text):
         return Quantity(float(f"{price['whole']}.{price['cents']}"), price["sign"])
     found = _QUANTITY.fullmatch(_NO_CENTS.sub("", text))
-    if not found or not _may_lead(found["before"].strip(), label) or _has_stray(found["after"]):
+    if (
+        not found
+        or not _may_lead(found["before"].strip(), label)
+        or _has_stray_text(found["after"])
+    ):
         raise InputError(f"{text!r} is not a number; write one like 0.8, 0,8 or 80%")
     unit = f"{found['before'].strip()} {found['after'].strip()}"
     return Quantity(number(found["number"]), unit.strip())
@@ -51,13 +73,13 @@ def read_quantity(text: str, number: Callable[[str], float], label: str = "") ->
 
 @lru_cache(maxsize=1024)
 def _may_lead(text: str, label: str) -> bool:
-    """Only money is written before a number: "min 5" is not five minutes."""
+    """Whether `text` may stand before a number. Only money may: "min 5" is not five minutes."""
     unit = read_unit(text)
     return text.casefold() in ("", label.casefold()) or bool(unit and unit.currency)
 
 
 @lru_cache(maxsize=1024)
-def _has_stray(after: str) -> bool:
+def _has_stray_text(after: str) -> bool:
     """Whether what follows a number has a second number, a sign, a loose word or half a bracket.
 
     A unit has digits only in a power of ten or in what it is divided by, as in %/1000 h.
@@ -66,20 +88,24 @@ def _has_stray(after: str) -> bool:
         return True
     if after.strip().casefold() in ("f", "in", "of", "x", "per", "/"):  # these only join units
         return True
-    above = normalize("NFKC", _DIVIDED.sub("", _POWER.sub("", after)))
-    return re.search(r"\d|(?<![^\W\d])[-–—−]", above) is not None
+    numerator = normalize("NFKC", _DIVISOR.sub("", _POWER.sub("", after)))
+    return _DIGIT_OR_LOOSE_DASH.search(numerator) is not None
 
 
 def read_seconds(text: str, number: Callable[[str], float]) -> float | None:
-    """A time in several parts, largest first: 1 h 30 min, 1h30 or a spreadsheet's 1:30:00."""
+    """The seconds in a time of several parts, largest first: 1 h 30 min, 1h30 or 1:30:00.
+
+    None if `text` is no such time. `number` reads the digits of each part.
+    """
     if clock := _CLOCK.fullmatch(text):
         return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3])
-    if not _TWO_NUMBERS.search(text):
+    if not _NUMBER_AFTER_LETTER.search(text):
         return None
     text = _SHORT_MINUTES.sub(r"\1min", text)  # alone, an m could be months
-    short = _SIXTIETHS.fullmatch(text)
-    if short and (smaller := _SIXTIETH_OF.get(time_symbol(read_unit(short["unit"])))):
-        text = f"{short['whole']} {short['part']} {smaller}"
+    if short := _SIXTIETHS.fullmatch(text):
+        larger_unit = time_symbol(read_unit(short["unit"]))
+        if larger_unit in _SIXTIETH_OF:
+            text = f"{short['whole']} {short['part']} {_SIXTIETH_OF[larger_unit]}"
     terms = _TERM.findall(text)
     if len(terms) < 2 or _TERM.sub("", text):
         return None
@@ -112,14 +138,18 @@ def joined_unit(own: str, heading: str) -> str:
 
 
 def _may_repeat_scale(own: str, unit: Unit, heading: str) -> bool:
-    """Under "Cost (k€)", 12 € may be 12 or 12,000, and 12k may be 12,000 or 12 million."""
-    above = read_unit(heading)
-    if above is None:
+    """Whether it is unclear if the heading's multiplier applies to a cell with the unit `own`.
+
+    Under "Cost (k€)", 12 € may be 12 or 12,000, and 12k may be 12,000 or 12 million. `unit` is
+    `own` as it was parsed.
+    """
+    heading_unit = read_unit(heading)
+    if heading_unit is None:
         return False
     factor = multiplier(heading)
     if unit.time or unit.currency:
-        is_same_unit = above.time == 0 or isclose(above.scale, factor * unit.scale)
+        is_same_unit = heading_unit.time == 0 or isclose(heading_unit.scale, factor * unit.scale)
         return factor != 1 and is_same_unit and multiplier(own) == 1
     if unit.is_share:  # as in 2 ppm under "per million hours"
-        return not above.is_share and isclose(above.scale, unit.scale)
-    return unit.scale != 1 and (factor != 1 or (above.is_share and is_quotient(own)))
+        return not heading_unit.is_share and isclose(heading_unit.scale, unit.scale)
+    return unit.scale != 1 and (factor != 1 or (heading_unit.is_share and is_quotient(own)))

@@ -1,4 +1,9 @@
-"""Each part's MTBF and MTTR, estimated from its tickets."""
+"""Estimate each part's MTBF and MTTR from a log of tickets, by maximum likelihood.
+
+Failures are taken as a Poisson process, so MTBF = hours in service / failures, with Garwood's exact
+interval. Repair times are taken as exponential and right-censored, so MTTR = total time / repairs
+that ended. The `tickets` package reads the log and groups its tickets into failures.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -25,14 +30,23 @@ if TYPE_CHECKING:
 MeanTime: TypeAlias = tuple[float | None, tuple[float, float] | None]
 """A mean in hours and its 95% interval, where the log has enough to give them."""
 
+_LOWER_TAIL = 0.025
+_UPPER_TAIL = 0.975
+"""The two quantiles that bound a 95% interval."""
+_MOST_INSTALLED = 1e15
+_SECOND = 1 / 3600
+"""In hours."""
+
 
 class PartRates(NamedTuple):
-    """Times are in hours. An interval with no upper end has `inf` there."""
+    """The estimates for one kind of part, in hours. An interval with no upper end has `inf`."""
 
     name: str
     installed: float
     failures: int
+    """How many failures began in the period."""
     still_open: int
+    """How many of those have no known end."""
     mtbf: float
     """Hours in service for each failure. With no failure, its lower bound at 50% confidence."""
     mtbf_ci95: tuple[float, float]
@@ -40,16 +54,19 @@ class PartRates(NamedTuple):
     """The mean hands-on time if the log has one, or else `mean_downtime`. None with no repair."""
     mttr_ci95: tuple[float, float] | None
     mean_downtime: float | None
-    """From the opening of a failure to its closing, with any wait for a crew or a spare."""
+    """The mean time from a failure's opening to its closing, with any wait for a crew or a spare.
+    """
 
 
 @dataclass(frozen=True)
 class Rates:
+    """The result of `estimate`. Iterate over it, or index it by the name of a part."""
+
     parts: tuple[PartRates, ...]
     hours: float
     """The length of the period."""
     mttr: float | None
-    """Over the tickets of all parts."""
+    """The MTTR over the tickets of all parts."""
     notes: tuple[str, ...] = ()
     columns: tuple[ColumnUse, ...] = ()
     """How the columns were taken: those of the log, and of any table of installed parts."""
@@ -61,7 +78,8 @@ class Rates:
 
     def __getitem__(self, name: str) -> PartRates:
         by_name = {part_key(part.name): part for part in self.parts}
-        if (part := by_name.get(part_key(str(name)))) is None:
+        part = by_name.get(part_key(str(name)))
+        if part is None:
             raise InputError(f"there is no part {name!r}; {suggestion(str(name), by_name)}")
         return part
 
@@ -113,38 +131,46 @@ def estimate(
     names = ColumnNames(columns)
     resolutions = [not_failures] if isinstance(not_failures, str) else not_failures
     zone = None if timezone is None else str(timezone)
-    read = read_tickets(log, start, end, dates, zone, names, resolutions)
-    timeline = read.timeline
+    ticket_log = read_tickets(log, start, end, dates, zone, names, resolutions)
+    timeline = ticket_log.timeline
 
-    keys = {name: part_key(name) for name in read.parts}
+    keys = {name: part_key(name) for name in ticket_log.parts}
     by_part = defaultdict[str, list[Ticket]](list)
-    for ticket in read.tickets:
+    for ticket in ticket_log.tickets:
         by_part[keys[ticket.part]].append(ticket)
-    counts, count_columns = _counts(installed, read.parts, names)
-    uses = (read.columns, *count_columns)
+    counts, count_columns = _counts(installed, ticket_log.parts, names)
+    uses = (ticket_log.columns, *count_columns)
     names.check_headings([heading for use in uses for heading in use.headings])
     _check_counts(counts, by_part)
-    outside = sum(not timeline.holds(ticket.opened) for ticket in read.tickets)
-    if not counts or 0 < outside == len(read.tickets):
+    outside = sum(not timeline.holds(ticket.opened) for ticket in ticket_log.tickets)
+    if not counts or 0 < outside == len(ticket_log.tickets):
         raise InputError("no ticket was opened in the period; check the log, --from and --to")
 
-    wait_of_all_parts = longest_credible_wait(read.tickets) or inf
-    failures = {}
-    for name, count in counts.items():
-        tickets = by_part[part_key(name)]
-        longest_wait = longest_credible_wait(tickets) or wait_of_all_parts
-        failures[name] = failures_of(tickets, count, longest_wait, timeline.length)
-    parts = [_rates(name, count, failures[name], read) for name, count in counts.items()]
+    failures = _failures_by_part(ticket_log, by_part, counts)
+    parts = [_rates(name, count, failures[name], ticket_log) for name, count in counts.items()]
     counted = [each for own in failures.values() for each in own if timeline.holds(each.opened)]
-    notes = list(read.notes)
+    notes = list(ticket_log.notes)
     if outside:
         notes.append(f"Tickets opened outside the period are not counted: {outside:,}.")
     notes += _notes_on_overlaps(failures.values())
     notes += _notes_on_forgotten(failures.values())
-    notes += _notes_on_repairs(counted, read)
+    notes += _notes_on_repairs(counted, ticket_log)
     notes += _notes_on_parts(parts)
-    mttr, _ = _repair_time(counted, read)
-    return Rates(tuple(parts), timeline.length, mttr, tuple(notes), uses, read.has_work)
+    mttr, _ = _repair_time(counted, ticket_log)
+    return Rates(tuple(parts), timeline.length, mttr, tuple(notes), uses, ticket_log.has_work)
+
+
+def _failures_by_part(
+    ticket_log: TicketLog, tickets: Mapping[str, list[Ticket]], counts: Mapping[str, float]
+) -> dict[str, list[Failure]]:
+    """The failures of each part in `counts`, from its `tickets`, which are by `part_key`."""
+    wait_of_all_parts = longest_credible_wait(ticket_log.tickets) or inf
+    failures: dict[str, list[Failure]] = {}
+    for name, count in counts.items():
+        own = tickets.get(part_key(name), [])
+        longest_wait = longest_credible_wait(own) or wait_of_all_parts
+        failures[name] = failures_of(own, count, longest_wait, ticket_log.timeline.length)
+    return failures
 
 
 def _counts(
@@ -154,15 +180,17 @@ def _counts(
     if isinstance(installed, Real):
         first_spellings = {part_key(name): name for name in reversed(parts)}
         counts = {first_spellings[key]: installed for key in sorted(first_spellings)}
-    elif hasattr(installed, "columns") or (counts := labels_of(installed)) is None:
-        listed, use = read_counts(installed, names)
-        return _as_counts(listed), [use]
-    return _as_counts(counts), []
+        return _as_counts(counts), []
+    by_name = None if hasattr(installed, "columns") else labels_of(installed)
+    if by_name is not None:
+        return _as_counts(by_name), []
+    listed, use = read_counts(installed, names)
+    return _as_counts(listed), [use]
 
 
 def _as_counts(counts: Mapping[Any, Any]) -> dict[str, float]:
     for name, count in counts.items():
-        if not (isinstance(count, Real) and 0 < float(count) < 1e15):
+        if not (isinstance(count, Real) and 0 < float(count) < _MOST_INSTALLED):
             raise InputError(f"{count} of {name} are installed; give a number above 0")
     return {str(name): float(count) for name, count in counts.items()}
 
@@ -173,20 +201,27 @@ def _check_counts(counts: Mapping[str, float], by_part: Mapping[str, Sequence[Ti
         raise InputError(f"{some_of(missing)} has tickets but is not among the installed; add it")
 
 
-def _rates(name: str, installed: float, failures: list[Failure], read: TicketLog) -> PartRates:
-    """Failures are a Poisson count over the hours in service, with Garwood's exact interval."""
-    hours = read.timeline.length
-    within = [failure for failure in failures if read.timeline.holds(failure.opened)]
+def _rates(
+    name: str, installed: float, failures: list[Failure], ticket_log: TicketLog
+) -> PartRates:
+    """The estimates for one kind of part, from its `failures`, some of which may be out of period.
+
+    With n failures in T hours of service, Garwood's interval for the MTBF runs from T / G(n + 1,
+    0.975) to T / G(n, 0.025), where G is `_gamma_quantile`. With no failure the estimate is T / ln
+    2, the MTBF at which no failure has the chance ½.
+    """
+    hours = ticket_log.timeline.length
+    within = [failure for failure in failures if ticket_log.timeline.holds(failure.opened)]
     down = sum(max(min(each.closed, hours) - max(each.opened, 0), 0) for each in failures)
     service = installed * hours - down
     if service <= 0:
         raise InputError(f"{name} is never in service; check its tickets and how many there are")
     count = len(within)
     interval = (
-        service / _gamma(count + 1, 0.975),
-        service / _gamma(count, 0.025) if count else inf,
+        service / _gamma_quantile(count + 1, _UPPER_TAIL),
+        service / _gamma_quantile(count, _LOWER_TAIL) if count else inf,
     )
-    mttr, mttr_ci95 = _repair_time(within, read)
+    mttr, mttr_ci95 = _repair_time(within, ticket_log)
     return PartRates(
         name,
         installed,
@@ -200,26 +235,28 @@ def _rates(name: str, installed: float, failures: list[Failure], read: TicketLog
     )
 
 
-def _repair_time(failures: list[Failure], read: TicketLog) -> MeanTime:
+def _repair_time(failures: list[Failure], ticket_log: TicketLog) -> MeanTime:
     """The mean hands-on time of the repairs that ended, or else the mean time down."""
-    if not read.has_work:
-        return _downtime(failures, read.timeline.length)
+    if not ticket_log.has_work:
+        return _downtime(failures, ticket_log.timeline.length)
     times = [
-        min(each.work, _most_work(each, read)) for each in failures if each.is_timed and each.work
+        min(each.work, _most_work(each, ticket_log))
+        for each in failures
+        if each.is_timed and each.work
     ]
     return _mean_time(times, len(times))
 
 
-def _most_work(failure: Failure, read: TicketLog) -> float:
-    """A repair lasts no longer than the part is down, however many hours are booked to it.
+def _most_work(failure: Failure, ticket_log: TicketLog) -> float:
+    """The most hours of work that count for a failure: no more than the part was down.
 
     A ticket that opens and closes at one moment was written afterwards, and sets no limit.
     """
-    return (failure.closed - failure.opened + read.slack) or inf
+    return (failure.closed - failure.opened + ticket_log.slack) or inf
 
 
 def _downtime(failures: list[Failure], hours: float) -> MeanTime:
-    """All the time down, for each failure that ended. Open ones add time, but no end."""
+    """The mean time down, in a period of `hours`. An open failure adds time, but no end."""
     failures = [failure for failure in failures if not failure.is_forgotten]
     # With one failure cut short at the end of the period, all must be, or quick ones would win.
     cut = hours if any(failure.closed == inf for failure in failures) else inf
@@ -228,20 +265,28 @@ def _downtime(failures: list[Failure], hours: float) -> MeanTime:
 
 
 def _mean_time(times: list[float], ended: int) -> MeanTime:
-    """The total time over the number of ends, which estimates a censored exponential mean."""
+    """The mean of exponential `times`, of which only `ended` ran to their end, and its interval.
+
+    The estimate is the total time / `ended`. Its ratio to the true mean is about Gamma(k) / k, with
+    k = `ended`. Real repair times often spread wider than exponential ones, so k is divided by
+    their squared coefficient of variation where that is above 1.
+    """
     if not ended:
         return None, None
-    if not (mean := float(np.sum(times)) / ended):
+    mean = float(np.sum(times)) / ended
+    if not mean:
         return 0.0, None
-    # Real repair times spread wider than exponential ones, and then count for fewer.
     spread = float(np.var(times, ddof=1) / np.mean(times) ** 2) if len(times) > 1 else 1
     shape = ended / max(spread, 1)
-    return mean, (mean * shape / _gamma(shape, 0.975), mean * shape / _gamma(shape, 0.025))
+    low = mean * shape / _gamma_quantile(shape, _UPPER_TAIL)
+    high = mean * shape / _gamma_quantile(shape, _LOWER_TAIL)
+    return mean, (low, high)
 
 
 def _notes_on_overlaps(by_part: Collection[list[Failure]]) -> list[str]:
     notes = []
-    joined = sorted(t.row for own in by_part for failure in own for t in failure.tickets[1:])
+    failures = [failure for own in by_part for failure in own]
+    joined = sorted(ticket.row for failure in failures for ticket in failure.tickets[1:])
     if joined:
         notes.append(
             "Tickets that overlap an earlier one for the same part count with it as one failure: "
@@ -266,17 +311,17 @@ def _notes_on_forgotten(by_part: Collection[list[Failure]]) -> list[str]:
     ]
 
 
-def _notes_on_repairs(failures: list[Failure], read: TicketLog) -> list[str]:
+def _notes_on_repairs(failures: list[Failure], ticket_log: TicketLog) -> list[str]:
     ended = [failure for failure in failures if failure.is_timed]
     notes = []
-    if read.has_work:
+    if ticket_log.has_work:
         if unbooked := sum(failure.work is None for failure in ended):
             notes.append(f"Repairs with no work time are left out of the MTTR: {unbooked:,}.")
         # The margin of a second keeps rounding from counting as an excess.
         rows = sorted(
             each.tickets[0].row
             for each in ended
-            if (each.work or 0) > _most_work(each, read) + 1 / 3600
+            if (each.work or 0) > _most_work(each, ticket_log) + _SECOND
         )
         if rows:
             notes.append(
@@ -302,7 +347,8 @@ def _notes_on_parts(parts: list[PartRates]) -> list[str]:
     return notes
 
 
-def _gamma(shape: float, chance: float) -> float:
+def _gamma_quantile(shape: float, chance: float) -> float:
+    """The quantile at `chance` of the gamma distribution with this `shape` and a scale of 1."""
     from scipy.special import gammaincinv
 
     return float(gammaincinv(shape, chance))

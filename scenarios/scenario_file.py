@@ -1,4 +1,4 @@
-"""The keys of a scenario file."""
+"""The keys of a scenario file, which is TOML, and the checks on how they go together."""
 
 import re
 from math import isclose
@@ -17,13 +17,21 @@ from .measures import Measures
 from .records import refuse_unknown, validated
 
 FORMAT_VERSION = 1
+_YEAR_TOLERANCE = 0.005
+"""How far a stated year may be from ours, so that 365 and 365.25 days both count as one."""
+_LONGEST_QUOTE = 80
+"""The most characters of a faulty line that a message shows."""
 
 
 class ScenarioFile(msgspec.Struct, forbid_unknown_fields=True):
+    """A scenario file as it was typed. It gives exactly one of `network`, `edges` and `model`."""
+
     format: int = FORMAT_VERSION
     title: str | None = None
     network: str | None = None
+    """The circuit as a Polish expression."""
     terminals: tuple[str | int, str | int] | None = None
+    """The two sites of `edges` that must stay joined."""
     edges: list[list[str | int]] | str | None = None
     """The links, or the path of a table, a GML file or a GraphML file of them."""
     nodes: dict[str, Any] = {}
@@ -33,19 +41,24 @@ class ScenarioFile(msgspec.Struct, forbid_unknown_fields=True):
     model: str | list[str] | None = None
     """The path of a D-matrix, or those of the files of a fault tree."""
     mission_time: float | str | None = None
+    """The time at which the laws of a fault tree are turned into probabilities."""
     cost_unit: str | None = None
     time_unit: str | None = None
     procedure: str | None = None
+    """The path of the written procedure that is in use today."""
     columns: dict[str, str | list[str]] = {}
     """The user's own headings for some keys, in any of the tables; and those to ignore."""
     defaults: dict[str, Any] = {}
+    """The figures of every switch that does not state its own."""
     switches: Any = {}
     """Like `tests`, `repairs` and `setups`: figures by name, a table's path or a data frame."""
     tests: Any = {}
     repairs: Any = {}
     setups: Any = {}
     sites: dict[str, Any] = {}
+    """The crew's base, and the routes between sites."""
     simulation: dict[str, Any] = {}
+    """The keys of `Settings`."""
 
     def __post_init__(self) -> None:
         if self.format != FORMAT_VERSION:
@@ -60,21 +73,25 @@ class ScenarioFile(msgspec.Struct, forbid_unknown_fields=True):
             )
 
     def measures(self) -> Measures:
-        """A `year` of 365 says that times are in days, as well as `time_unit` does."""
+        """The scenario's units. Without a `time_unit`, a `year` of 365 says that times are days."""
         year = self.simulation.get("year")
         hours = HOURS["y"] / year if isinstance(year, int | float) and year else 1
-        implied = (unit for unit in HOURS if isclose(HOURS[unit], hours, rel_tol=0.005))
+        implied = (unit for unit in HOURS if isclose(HOURS[unit], hours, rel_tol=_YEAR_TOLERANCE))
         return Measures(self.cost_unit, self.time_unit or next(implied, "h"))
 
     def settings(self, measures: Measures) -> Settings:
+        """The `[simulation]` table, checked and in the units of `measures`."""
         with located("[simulation]"):
-            refuse_unknown(self.simulation, [k for k in Settings.__struct_fields__ if k != "hour"])
+            # The length of an hour follows from the unit of time, and is not the user's to set.
+            known = [key for key in Settings.__struct_fields__ if key != "hour"]
+            refuse_unknown(self.simulation, known)
             hour = 1 / measures.units.hours
-            said = {"hour": hour, "year": HOURS["y"] * hour} | measures.figures(self.simulation)
-            if isinstance(causes := said.get("common_causes"), list):
+            stated = {"hour": hour, "year": HOURS["y"] * hour} | measures.figures(self.simulation)
+            causes = stated.get("common_causes")
+            if isinstance(causes, list):
                 with located("common_causes"):
-                    said["common_causes"] = list(map(measures.figures, causes))
-            return validated(said, Settings)
+                    stated["common_causes"] = list(map(measures.figures, causes))
+            return validated(stated, Settings)
 
 
 def read_scenario_file(path: Path) -> ScenarioFile:
@@ -82,8 +99,10 @@ def read_scenario_file(path: Path) -> ScenarioFile:
     try:
         data = rtoml.loads(text)
     except rtoml.TomlParsingError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = f", in {text.split(chr(10))[int(place[1]) - 1].strip()[:80]!r}" if place else ""
+        line = ""
+        if place := re.search(r"at line (\d+)", str(error)):
+            faulty = text.split("\n")[int(place[1]) - 1]
+            line = f", in {faulty.strip()[:_LONGEST_QUOTE]!r}"
         mend = 'write numbers like 0.9, and units or names with spaces or accents in "quotes"'
         raise InputError(f"it is not valid TOML: {error}{line}; {mend}") from None
     return validated(data, ScenarioFile)

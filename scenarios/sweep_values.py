@@ -1,4 +1,9 @@
-"""The values at which a sweep tries a figure, as a user types them."""
+"""Parse the values at which a sweep tries a figure: "1,2,4", "1 h:9 h:5" or "x0.5,x1,x2".
+
+An item between commas is one value, or a range FROM:TO:COUNT. A value that starts with x is a
+factor on the scenario's own figure. Ranges of numbers are evenly spaced, and ranges of factors
+geometrically.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -17,8 +22,15 @@ MOST_POINTS = 2000
 RATES = "rates"
 """A factor on the true failure rates, of which strategies know nothing."""
 
+_TIMES_SIGN = re.compile("^[X×]|(?<=:)[X×]")
+"""Another spelling of the x of a factor, at either end of a range such as "×1:×4:3"."""
+_NUMBER_WITH_UNIT = re.compile(r"([\d.]+)\s*([^\d.\s]+)")
+_BARE_NUMBER = re.compile(r"\d+(\.\d+)?")
+
 
 class Variation(NamedTuple):
+    """One axis of a sweep: a figure and the values that it takes."""
+
     key: str
     """A setting, a figure of every switch, or `NAME.figure`."""
     values: tuple[float, ...]
@@ -34,7 +46,7 @@ class Variation(NamedTuple):
         return self.key.rpartition(".")[2]
 
     def unit(self, units: Units) -> str | None:
-        """That of its values."""
+        """The unit of the values. None for factors, and for figures that have no unit."""
         by_dimension = {
             "time": units.time,
             "cost": units.cost,
@@ -53,56 +65,62 @@ def scale_of(figure: str, units: Units | None) -> float:
 def read_variation(
     key: str, values: str | float | Iterable[float | str], units: Units | None = None
 ) -> Variation:
-    """Values are numbers, with units or not, or factors such as "x2". `1:9:5` is five values."""
+    """The variation of `key` over `values`, sorted and in the scenario's `units`."""
     several = values if isinstance(values, Iterable) else [values]
     words = values.split(",") if isinstance(values, str) else map(str, several)
-    spans = [re.sub("^[X×]|(?<=:)[X×]", "x", word.strip()) for word in words if word.strip()]
+    items = [_TIMES_SIGN.sub("x", word.strip()) for word in words if word.strip()]
     key = key.strip()
     figure = key.rpartition(".")[2]
-    kinds = {figure == RATES or span.startswith("x") for span in spans}
-    if len(kinds) != 1:
+    are_factors = {figure == RATES or item.startswith("x") for item in items}
+    if len(are_factors) != 1:
         raise InputError(f"{key}: give numbers, like 1,2,3, or else factors, like x0.5,x1,x2")
-    relative = kinds.pop()
+    relative = are_factors.pop()
 
     def read(text: str) -> float:
         if relative or figure not in DIMENSIONS or not re.search(r"\d", text):
             return float(text.strip().removeprefix("x"))
-        return float(f"{read_figure(figure, text, units) / scale_of(figure, units):.15g}")
+        value = read_figure(figure, text, units) / scale_of(figure, units)
+        return float(f"{value:.15g}")  # without the rounding error of the division
 
     with located(key):
-        _check_one_unit([end.strip() for span in spans for end in span.split(":")[:2]])
-        numbers = [number for span in spans for number in _numbers(span, relative, read)]
+        _check_one_unit([end.strip() for item in items for end in item.split(":")[:2]])
+        numbers = [number for item in items for number in _numbers(item, relative, read)]
     return Variation(key, tuple(sorted(set(numbers))), relative)
 
 
 def _check_one_unit(words: list[str]) -> None:
-    """In "1,2,4 weeks" the first two would be hours, which is hardly what was meant."""
-    last = re.fullmatch(r"([\d.]+)\s*([^\d.\s]+)", words[-1])
-    if last and len(words) > 1 and all(re.fullmatch(r"\d+(\.\d+)?", word) for word in words[:-1]):
-        with suppress(ValueError):
-            if not max(map(float, words[:-1])) < float(last[1]):
-                return
-        raise InputError(
-            f"only the last value has a unit; give each its own, as {words[0]}{last[2]}"
-        )
+    """Refuse "1,2,4 weeks", whose first two would be hours, which is hardly what was meant.
+
+    "12,24,1 week" passes, since its bare numbers do not lead up to the last.
+    """
+    *earlier, final = words
+    last = _NUMBER_WITH_UNIT.fullmatch(final)
+    if not (last and earlier and all(map(_BARE_NUMBER.fullmatch, earlier))):
+        return
+    with suppress(ValueError):
+        if max(map(float, earlier)) >= float(last[1]):
+            return
+    raise InputError(f"only the last value has a unit; give each its own, as {words[0]}{last[2]}")
 
 
-def _numbers(span: str, geometric: bool, read: Callable[[str], float]) -> list[float]:
-    parts = span.split(":")
+def _numbers(item: str, geometric: bool, read: Callable[[str], float]) -> list[float]:
+    """The values of one item, which is a single value or FROM:TO:COUNT. `read` reads a value."""
+    unreadable = InputError(f"cannot read {item!r}; write a number, or FROM:TO:COUNT")
+    parts = item.split(":")
     try:
-        *ends, last = *map(read, parts[:2]), *map(float, parts[2:])
-        if not all(map(isfinite, (*ends, last))):
-            raise ValueError(span)
-        if not ends:
-            return [last]
-        first, final = ends
-        if last < 2 or last % 1 or (geometric and min(ends) <= 0):
-            raise ValueError(span)
+        numbers = [*map(read, parts[:2]), *map(float, parts[2:])]
     except InputError:
         raise
     except ValueError:
-        raise InputError(f"cannot read {span!r}; write a number, or FROM:TO:COUNT") from None
-    if last > MOST_POINTS:
+        raise unreadable from None
+    if len(numbers) not in (1, 3) or not all(map(isfinite, numbers)):
+        raise unreadable
+    if len(numbers) == 1:
+        return numbers
+    first, last, count = numbers
+    if count < 2 or count % 1 or (geometric and min(first, last) <= 0):
+        raise unreadable
+    if count > MOST_POINTS:
         raise LimitError(f"a sweep takes at most {MOST_POINTS:,} points; ask for fewer")
-    spaced = (np.geomspace if geometric else np.linspace)(first, final, int(last))
-    return [float(f"{value:.12g}") for value in spaced]
+    space = np.geomspace if geometric else np.linspace
+    return [float(f"{value:.12g}") for value in space(first, last, int(count))]

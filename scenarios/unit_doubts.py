@@ -1,4 +1,9 @@
-"""Columns of bare numbers whose unit is put in doubt by something else in their table."""
+"""Refuse a column of bare numbers whose unit is put in doubt by something else in its table.
+
+A bare number is taken in its heading's unit, or else in the scenario's. If a title says "all times
+in years" and the heading "MTBF" has no unit, reading hours would be wrong by a factor of 8,760.
+Such remarks are never trusted to set a unit. The user is asked to put it in the heading.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -16,7 +21,8 @@ from .unit_names import read_unit
 from .unit_phrases import units_within
 
 BARE_NUMBER = re.compile(r"[-+'\s.,]*\d[-+'’\s\d.,eE]*")
-_CALLED = {
+"""A number with no unit, in any locale: "12", "1 234,5" or "1e-6"."""
+_MENTIONS = {
     "mtbf": "mttf|life|between|times",
     "mttr": "repair|restor|times",
     "duration": "time",
@@ -32,8 +38,10 @@ class _Remark(NamedTuple):
     """Text of the table that is not read as a figure."""
 
     place: str
+    """Where it stands, for a message."""
     text: str
     units: list[str]
+    """The units that it names."""
 
 
 def refuse_doubtful_units(
@@ -60,11 +68,15 @@ def refuse_doubtful_units(
             unitless[key] = at
     if not unitless:
         return
-    remarks = [*_in_rows(table, skipped), *_in_columns(table, rows, unread, figures)]
+    remarks = [
+        *_remarks_in_rows(table, skipped),
+        *_remarks_in_columns(table, rows, unread, figures),
+    ]
     for remark in remarks:
-        keys = _spoken_of(remark.text, table, figures)
+        keys = _keys_mentioned(remark.text, table, figures)
         # A remark with more units than subjects speaks of some column in words of its own.
-        for key in keys if len(keys) >= len(remark.units) else unitless:
+        suspects = keys if len(keys) >= len(remark.units) else unitless
+        for key in suspects:
             changing = [unit for unit in remark.units if _would_change(key, unit, measures)]
             if key in unitless and changing:
                 heading = table.header.cells[unitless[key]]
@@ -75,16 +87,18 @@ def refuse_doubtful_units(
                 )
 
 
-def _in_rows(table: Table, skipped: Sequence[Row]) -> Iterator[_Remark]:
-    rows = [row for row in (*table.above, *skipped) if row is not table.units_above]
-    for row in (row for row in rows if row.cells != table.header.cells):
+def _remarks_in_rows(table: Table, skipped: Sequence[Row]) -> Iterator[_Remark]:
+    """The rows that name a unit, among those above the header and those `skipped` below it."""
+    for row in (*table.above, *skipped):
+        if row is table.units_above or row.cells == table.header.cells:
+            continue
         cells = [cell for cell in dict.fromkeys(row.cells) if cell]
-        text = ", ".join(cells).replace("_", " ")
-        if units := [unit for cell in cells for unit in _units_in_cell(cell)]:
-            yield _Remark(table.place_of_row(row), text, units)
+        units = [unit for cell in cells for unit in _units_in_cell(cell)]
+        if units:
+            yield _Remark(table.place_of_row(row), ", ".join(cells).replace("_", " "), units)
 
 
-def _in_columns(
+def _remarks_in_columns(
     table: Table, rows: Sequence[Row], unread: Collection[int], figures: Mapping[str, Column]
 ) -> Iterator[_Remark]:
     """The cells that are a unit and no more, or that name both a unit and a column."""
@@ -93,19 +107,21 @@ def _in_columns(
         for cell, row in first_rows(rows, at).items():
             units = _units_in_cell(cell)
             text = f"{split_camel_case(heading)} {cell}".replace("_", " ")
-            if units and (units == [cell] or _spoken_of(text, table, figures)):
+            if units and (units == [cell] or _keys_mentioned(text, table, figures)):
                 yield _Remark(f"{table.place(row, at)} ({heading})", text, units)
 
 
 def _units_in_cell(cell: str) -> list[str]:
+    """The units that a cell names. A few words are units alone, but not within a phrase."""
     return [cell] if cell in ("min", "year", "month", "kh") else units_within(cell)
 
 
-def _spoken_of(text: str, table: Table, figures: Mapping[str, Column]) -> list[str]:
+def _keys_mentioned(text: str, table: Table, figures: Mapping[str, Column]) -> list[str]:
+    """The keys of `figures` that `text` mentions, by key, heading or a word of `_MENTIONS`."""
     keys: list[str] = []
     for key, (at, _) in figures.items():
         own = [re.escape(name) for name in (key.replace("_", " "), table.header.cells[at])]
-        others = rf"|\b({_CALLED[key]})" if key in _CALLED else ""
+        others = rf"|\b({_MENTIONS[key]})" if key in _MENTIONS else ""
         if re.search(rf"(?i)\b({'|'.join(own)})s?(?!\w){others}", text):
             keys.append(key)
     return keys
@@ -113,29 +129,34 @@ def _spoken_of(text: str, table: Table, figures: Mapping[str, Column]) -> list[s
 
 def _would_change(key: str, text: str, measures: Measures) -> bool:
     """Whether bare numbers of `key` would have another value if they were in the unit `text`."""
-    dimension, unit = DIMENSIONS[key], read_unit(text)
-    if dimension == "length" or unit is None:
-        return dimension == "length" and km_in(text) not in (None, 1)
+    dimension = DIMENSIONS[key]
+    if dimension == "length":
+        return km_in(text) not in (None, 1)
+    unit = read_unit(text)
+    if unit is None:
+        return False
     if unit.time:
-        if key == "failure_rate" and unit.time == 1:
+        if key == "failure_rate" and unit.time == 1:  # "in years" would make it a rate per year
             return not isclose(measures.factor("mtbf", text), 1)
-        fits = dimension == "time" if unit.time == 1 else key == "failure_rate"
-        return fits and not unit.currency and not isclose(measures.factor(key, text), 1)
+        applies = dimension == "time" if unit.time == 1 else key == "failure_rate"
+        return applies and not unit.currency and not isclose(measures.factor(key, text), 1)
     if unit.is_share:
         return dimension == "chance" or key in ("afr", "failure_rate")
-    scaled = ("cost",) if unit.currency else ("cost", "time", "rate")
-    return dimension in scaled and unit.scale != 1
+    # What is left is money, such as k€, or a plain multiplier, such as "thousands".
+    scalable = ("cost",) if unit.currency else ("cost", "time", "rate")
+    return dimension in scalable and unit.scale != 1
 
 
 def _refuse_minimum(table: Table, column: int, key: str, unit: str, names: ColumnNames) -> None:
-    """Beside "MTTR max", the min of "MTTR min" is no unit."""
+    """Refuse "MTTR min" beside "MTTR max", where min is more likely a minimum than minutes."""
     heading = table.header.cells[column]
     named = names.get(heading)
     if unit.casefold().strip(".") != "min" or (named and named.unit):
         return
     stem = [word for word in _words(heading) if word != "min"]
+    siblings = [[*stem, word] for word in ("max", "maximum", "typ", "avg", "mean")]
     for other in table.header.cells:
-        if _words(other) in ([*stem, word] for word in ("max", "maximum", "typ", "avg", "mean")):
+        if _words(other) in siblings:
             raise table.fault(
                 table.header,
                 column,

@@ -1,4 +1,7 @@
-"""XML elements that know their line. No entity is expanded and no other file is opened."""
+"""Parse XML into elements that know their line, so that errors can name it.
+
+No entity is expanded and no other file is opened, so a file cannot grow beyond its own size.
+"""
 
 from dataclasses import dataclass, field
 from itertools import count
@@ -11,6 +14,8 @@ MOST_ELEMENTS = 1_000_000
 
 @dataclass(eq=False, slots=True)
 class Element:
+    """An XML element. Its tag has no namespace prefix, and it is equal only to itself."""
+
     tag: str
     attributes: dict[str, str]
     place: str
@@ -19,19 +24,23 @@ class Element:
     text: str = ""
 
     def error(self, message: str) -> InputError:
+        """The error to raise about this element. It names the element and its line."""
         name = f' name="{self.attributes["name"]}"' if "name" in self.attributes else ""
         return InputError(f"{self.place}: <{self.tag}{name}>: {message}")
 
     def required(self, key: str) -> str:
-        if not (value := self.attributes.get(key)):
+        """The value of the attribute `key`, which must be there and not be empty."""
+        value = self.attributes.get(key)
+        if not value:
             raise self.error(f'it has no {key}; add {key}="..."')
         return value
 
 
 def parse_xml(data: bytes, of_file: str = "") -> Element:
-    """`of_file`, such as " of data.xml", follows the line in each element's place."""
+    """The root element. `of_file`, such as " of data.xml", follows the line in each place."""
     parser = expat.ParserCreate()
-    path, counted = [Element("", {}, "")], count(1)
+    path = [Element("", {}, "")]  # the elements that are open, under a holder for the root
+    counted = count(1)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         if next(counted) > MOST_ELEMENTS:
@@ -60,7 +69,8 @@ def parse_xml(data: bytes, of_file: str = "") -> Element:
         if not text.isspace():
             path[-1].text += text
 
-    parser.buffer_text, parser.CharacterDataHandler = True, add_text
+    parser.buffer_text = True
+    parser.CharacterDataHandler = add_text
     parser.AttlistDeclHandler = refuse_default
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: path.pop()

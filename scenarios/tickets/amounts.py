@@ -1,4 +1,4 @@
-"""Columns of numbers, and amounts of time such as 3.5 under "opened (days)"."""
+"""Read columns of numbers, and of amounts of time such as 3.5 under "opened (days)"."""
 
 import re
 from collections.abc import Callable
@@ -7,16 +7,19 @@ from contextlib import suppress
 from ...networks.errors import InputError
 from ..measures import Measures
 from .cells import Cells
-from .clock_times import plain
+from .clock_times import plain_cell
 from .dates import ALL_ZEROS
 
 _AMOUNT = re.compile(r"[-+]?(\d*|\d{1,3}([ ’',.]\d{3})+)([.,]\d+)?(?<=\d)(e[-+]?\d+)?( ?[^\W\d]+)?")
+"""A number in any locale, with one word after it or none: "3.5", "1 234,5", "2e3" or "90 min"."""
 _PACKED_DATE = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}(\d\d)?)?|99991231\d*")
+"""A date with no separators, such as "20240131" or "202401311430", or the placeholder "99991231".
+"""
 
 
 def is_amount(cell: str) -> bool:
     """Whether `cell` is a number, with or without a unit, and is no date such as 20240131."""
-    text = plain(cell)
+    text = plain_cell(cell)
     return bool(_AMOUNT.fullmatch(text)) and not _PACKED_DATE.fullmatch(text)
 
 
@@ -34,7 +37,7 @@ def has_bare_numbers(cells: Cells) -> bool:
 
 
 def time_unit(text: str) -> str:
-    """`text` if it is a unit of time. A heading may as well end in (UTC) or (dd/mm/yy)."""
+    """The symbol of the unit of time that `text` spells, or "" for other text, such as "UTC"."""
     with suppress(InputError):
         return Measures(time_unit=text).time
     return ""
@@ -43,7 +46,7 @@ def time_unit(text: str) -> str:
 def read_numbers(cells: Cells) -> dict[str, float]:
     """The number in each text of a column that holds nothing else."""
     for cell in cells.distinct():
-        if not _AMOUNT.fullmatch(plain(cell)):
+        if not _AMOUNT.fullmatch(plain_cell(cell)):
             cause = f"{cell!r} is no number, as others here are; write the whole column one way"
             raise cells.fault_at(cell, cause)
     return _read_each(cells, cells.number)
@@ -57,6 +60,7 @@ def read_hours(cells: Cells, unit: str) -> list[float | None]:
 
 
 def _read_each(cells: Cells, read: Callable[[str], float]) -> dict[str, float]:
+    """The result of `read` for each distinct text. An error names the first cell with that text."""
     numbers = {}
     for cell in cells.distinct():
         try:

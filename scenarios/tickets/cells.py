@@ -7,6 +7,8 @@ from ...networks.errors import InputError
 
 
 class Cells(NamedTuple):
+    """The text of one column in each ticket, with the means to read numbers and to name a cell."""
+
     texts: list[str]
     """An empty text is a cell with nothing to read."""
     fault: Callable[[int, object], InputError]

@@ -1,4 +1,4 @@
-"""Times of day, within a date's cell or in a column of their own."""
+"""Read times of day, within a date's cell or in a column of their own."""
 
 import re
 from collections.abc import Mapping
@@ -10,35 +10,46 @@ from .cells import Cells
 from .zones import ZONE, read_zone
 
 DAY = 86_400
-"""In seconds."""
+"""The seconds in a day."""
 
 _MORNING = r"a\.? ?m\.?|午前|上午|오전"
 _AFTERNOON = r"p\.? ?m\.?|午後|下午|오후"
-_HALF = rf"(?:{_MORNING}|{_AFTERNOON})"
+_AM_OR_PM = rf"(?:{_MORNING}|{_AFTERNOON})"
 _DIGITS = (
+    # 14:30, 14:30:15.5 or 14.30
     r"\d\d?(?::\d\d(?::\d\d(?:[.,:]\d+)?)?|\.\d\d(?:\.\d\d(?:[.,]\d+)?)?)"
+    # 14h, 14h30 or 14時30分
     r"|\d\d? ?[h時时시](?: ?\d\d? ?(?:min|m|分|분)?(?: ?\d\d? ?[s秒초])?)?"
-    rf"|\d{{4}}(?:\d\d(?:\.\d+)?)?|\d\d?(?= ?{_HALF})"
+    # 1430, 143015, or the 2 of 2 pm
+    rf"|\d{{4}}(?:\d\d(?:\.\d+)?)?|\d\d?(?= ?{_AM_OR_PM})"
 )
-CLOCK = rf"(?:{_HALF} ?)?(?:{_DIGITS})(?: ?(?:{_HALF}|uhr|uur|hrs?|h))?"
+CLOCK = rf"(?:{_AM_OR_PM} ?)?(?:{_DIGITS})(?: ?(?:{_AM_OR_PM}|uhr|uur|hrs?|h))?"
 """The pattern of a time of day in lower case: 14:30, 14.30.15, 14h30, 1430 or 2:30 pm."""
 
 _FIELDS = re.compile(r"(\D*)(\d\d?)(?:(\D*)(\d\d?)(?:\D*(\d\d?)(?:[.,:](\d+))?)?)?(\D*)")
-# A spreadsheet keeps a time of day as a moment of its day 0.
-_ALONE = re.compile(rf"(?:1899-12-3[01] )?({CLOCK})(?: ?({ZONE}))?")
+"""Splits a time into leading text, hours, a mark, minutes, seconds, a fraction and more text."""
+_TIME_ALONE = re.compile(rf"(?:1899-12-3[01] )?({CLOCK})(?: ?({ZONE}))?")
+"""A time of day and perhaps a zone. A spreadsheet may put its day 0 in front: "1899-12-30 14:30".
+"""
+_TIME_OR_DECIMAL = re.compile(r"[1-9]?\d\.(00|25|50)|0\.[0-5]\d")
+"""A cell such as "9.50", which may be ten to ten or half past nine, or "0.45"."""
+_PART_OF_A_DAY = re.compile(r"0|1|0[.,]\d+|\d[.,]\d+e-\d+")
+"""A number from 0 to 1, as a spreadsheet stores a time of day: "0.75" is 18:00."""
 _NEXT_MIDNIGHT = "86400 s", "1900-01-01", "1900-01-01 00:00:00"
 """24:00, as a workbook gives it."""
 
 
-class Clock(NamedTuple):
+class TimeOfDay(NamedTuple):
+    """A time of day, how it was written, and the zone that followed it, if any."""
+
     seconds: float
-    """Since midnight."""
+    """The seconds since midnight."""
     form: str
     """Its format, such as "hh:mm" or "hh:mm AM". Seconds may come and go within one format."""
     zone: str = ""
 
 
-def plain(text: str) -> str:
+def plain_cell(text: str) -> str:
     """A cell in lower case, with plain digits and single spaces.
 
     The apostrophe by which a spreadsheet marks text goes, and so do marks of writing direction.
@@ -48,7 +59,7 @@ def plain(text: str) -> str:
     return " ".join(text.lstrip("'").casefold().split())
 
 
-def read_clock(text: str) -> Clock:
+def read_clock(text: str) -> TimeOfDay:
     """The time of day in `text`, which matches `CLOCK`. The end of the day is 24:00."""
     fields = _FIELDS.fullmatch(text)
     assert fields is not None
@@ -58,34 +69,35 @@ def read_clock(text: str) -> Clock:
     second = float(f"{seconds or 0}.{fraction}")
     form = "hh.mm" if mark == "." else "hh:mm"
     is_possible = minute < 60 and second < 60
-    if (before or after) and (halves := re.findall(_HALF, text)):
+    halves = re.findall(_AM_OR_PM, text) if before or after else []
+    if halves:
         is_afternoon = re.fullmatch(_AFTERNOON, halves[0]) is not None
         is_possible = is_possible and len(halves) == 1 and hour <= (23 if is_afternoon else 12)
-        hour = hour % 12 + 12 * is_afternoon
+        hour = hour % 12 + (12 if is_afternoon else 0)
         form = "hh:mm AM"
     elapsed = 3600 * hour + 60 * minute + second
     if not is_possible or elapsed > DAY:
         raise InputError(f"there is no time of day {text}; correct it")
-    return Clock(elapsed, form)
+    return TimeOfDay(elapsed, form)
 
 
 def looks_like_clock(cell: str) -> bool:
     """Whether `cell` is a time of day beyond doubt, and so is neither a date nor an amount."""
-    text = plain(cell)
-    return bool(_ALONE.fullmatch(text) and re.search(rf":|\dh\d|{_HALF}", text))
+    text = plain_cell(cell)
+    return bool(_TIME_ALONE.fullmatch(text) and re.search(rf":|\dh\d|{_AM_OR_PM}", text))
 
 
-def read_clocks(cells: Cells) -> Mapping[str, Clock]:
+def read_clocks(cells: Cells) -> Mapping[str, TimeOfDay]:
     """The time of day of each text in a column that holds nothing else, all in one format."""
-    texts = {cell: plain(cell) for cell in cells.distinct()}
-    if all(re.fullmatch(r"[1-9]?\d\.(00|25|50)|0\.[0-5]\d", text) for text in texts.values()):
+    texts = {cell: plain_cell(cell) for cell in cells.distinct()}
+    if all(map(_TIME_OR_DECIMAL.fullmatch, texts.values())):
         for cell, text in texts.items():
             if not text.endswith("00"):
                 cause = f"{cell} may be a decimal, or hours and minutes; write times like 09:30"
                 raise cells.fault_at(cell, cause)
-    if all(re.fullmatch(r"0|1|0[.,]\d+|\d[.,]\d+e-\d+", text) for text in texts.values()):
+    if all(map(_PART_OF_A_DAY.fullmatch, texts.values())):
         return {
-            cell: Clock(round(float(text.replace(",", ".")) * DAY), "parts of a day")
+            cell: TimeOfDay(round(float(text.replace(",", ".")) * DAY), "parts of a day")
             for cell, text in texts.items()
         }
     if all(text.isdecimal() for text in texts.values()):
@@ -93,7 +105,7 @@ def read_clocks(cells: Cells) -> Mapping[str, Clock]:
         width = max(map(len, texts.values()))
         if width > 2:
             texts = {cell: text.zfill(width + width % 2) for cell, text in texts.items()}
-    clocks: dict[str, Clock] = {}
+    clocks: dict[str, TimeOfDay] = {}
     for cell, text in texts.items():
         try:
             clocks[cell] = _read_alone("24:00" if text in _NEXT_MIDNIGHT else text)
@@ -106,8 +118,8 @@ def read_clocks(cells: Cells) -> Mapping[str, Clock]:
     return clocks
 
 
-def _read_alone(text: str) -> Clock:
-    found = _ALONE.fullmatch(text)
+def _read_alone(text: str) -> TimeOfDay:
+    found = _TIME_ALONE.fullmatch(text)
     if not found or (found[2] and read_zone(found[2]) is None):
         raise InputError(f"{text!r} is not a time of day; write one like 14:30")
     return read_clock(found[1])._replace(zone=found[2] or "")

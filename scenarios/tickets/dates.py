@@ -1,7 +1,11 @@
-"""A column of dates, read with one strict format.
+"""Read a column of dates in one strict format, which is inferred from the whole column.
 
-Every character of a cell belongs to its weekday, its date, its time of day or its zone, or else
-the cell is refused. So is a column that mixes formats, or that can be read in two ways.
+Every character of a cell belongs to its weekday, its date, its time of day or its zone, or else the
+cell is refused. So is a column that mixes formats, or that can be read in two ways.
+
+It takes two passes. First each cell is split into three fields, whose shape is the date's form,
+such as "n/n/yyyy". Then the order of the fields, such as "dmy", is the one that makes a real date
+of every cell of that form.
 """
 
 import re
@@ -14,7 +18,7 @@ from typing import NamedTuple
 from ...networks.errors import InputError
 from .calendar_names import MONTHS, WEEKDAYS
 from .cells import Cells
-from .clock_times import CLOCK, DAY, Clock, plain, read_clock
+from .clock_times import CLOCK, DAY, TimeOfDay, plain_cell, read_clock
 from .zones import ZONE, read_zone
 
 ORDERS = "dmy", "mdy", "ymd"
@@ -23,34 +27,50 @@ _WORD = r"[^\W\d_]+"
 _MONTH = r"[^\W\d_]{3,}"
 _ORDINAL = r"(?:st|nd|rd|th|er|o)?"
 _DATE = (
+    # 2024-01-31, 31/1/24 or 31. 1. 2024
     r"\d{1,4}(?:-\d\d?-|/\d\d?/|\. ?\d\d?\. ?| \d\d? )\d{1,4}(?!\d)\.?"
+    # 2024年1月31日
     r"|\d{4} ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일]"
+    # 20240131
     r"|\d{8}"
+    # 31-jan-24, 31st of january 2024 or 31 de enero de 2024
     rf"|\d{{1,4}}{_ORDINAL}[-/. ]*(?:of |de )?{_MONTH}[-/., ]*(?:de )?\d{{1,4}}(?!\d)"
+    # january 31st, 2024
     rf"|{_MONTH}[-/. ]*\d\d?{_ORDINAL}[-/, ]+\d{{2,4}}(?!\d)"
 )
 _WEEKDAY_BEFORE = rf"(?:(?P<before>{_WORD}(?:-feira)?)[., ]+(?:den |the )?)?"
+"""The "wed, " or "mittwoch, den " that may precede a date."""
 _WEEKDAY_AFTER = rf"(?:[, ]*\(?(?P<after>{_WORD})\.?\)?)??"
+"""The " (wed)" that may follow a date."""
 _TIME = rf"(?P<clock>{CLOCK})(?: ?(?P<zone>{ZONE}))?"
-# A bare dash or colon joins only where it cannot start an offset or stand inside a time.
 _JOINT = r"(?:[, ]+(?:(?:at|à|às|um|om|alle|a las|klo?\.?|[-@]) )?|[t_]|-(?=\d\d\.)|(?<=\d{4}):?)"
+"""What stands between a date and its time, such as a space, ", at " or the "t" of ISO 8601.
+
+A bare dash or colon joins only where it cannot start an offset or stand inside a time.
+"""
 _LAYOUTS = (
     rf"{_WEEKDAY_BEFORE}(?P<date>{_DATE}){_WEEKDAY_AFTER}(?:{_JOINT}{_TIME})?",
     rf"{_TIME}[, ]+(?:on |- )?{_WEEKDAY_BEFORE}(?P<date>{_DATE}){_WEEKDAY_AFTER}",
 )
+"""A whole cell with the date first, as "wed 31/1/24 14:30 cet", and with the time first."""
 _YEAR_AFTER_TIME = re.compile(rf"({_WORD} {_WORD} \d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{{4}})")
 """As Unix and Java print a date: Tue Feb 13 09:15:00 CET 2024."""
 _FIELD = re.compile(rf"(\d+)(?:{_ORDINAL}(?![^\W\d]))?|\b(?:of|de)\b|[年月日년월일]|({_WORD})")
+"""A piece of a date: the digits of "31st" in group 1, a month in group 2, or a filler in neither.
+"""
 ALL_ZEROS = re.compile(r"[-0./: ]+")
+"""A cell such as "0" or "00.00.0000", which stands for "no date"."""
 REAL_YEARS = range(1905, 2900)
 """Outside these lie the dates that programs store for "no date", such as 1900 and 9999."""
 
 
 class Moment(NamedTuple):
+    """A point in time as it was written."""
+
     clock: datetime
     """What the clocks of its zone show."""
     zone: str
-    """Empty if none is stated."""
+    """The name of its zone, or "" if none is stated."""
 
 
 class WrittenDate(NamedTuple):
@@ -62,6 +82,7 @@ class WrittenDate(NamedTuple):
     form: str
     """Its format, with n for a short number: "n/n/yyyy" or "n-mon-n"."""
     weekday: str
+    """The name of the weekday that stands beside it, or ""."""
 
     def read(self, order: str) -> date | None:
         """The date with its fields in `order`, if there is one and it falls on the weekday."""
@@ -72,7 +93,9 @@ class WrittenDate(NamedTuple):
             found = date(_full_year(year), int(month), int(day))
         except ValueError:
             return None
-        return None if self.weekday and found.isoweekday() not in WEEKDAYS[self.weekday] else found
+        if self.weekday and found.isoweekday() not in WEEKDAYS[self.weekday]:
+            return None
+        return found
 
 
 class DateColumn:
@@ -82,7 +105,8 @@ class DateColumn:
         self.cells = cells
         self.dates: dict[WrittenDate, str] = {}
         """Each distinct date, with the first cell that holds it."""
-        self._parts: dict[str, tuple[WrittenDate, Clock | None, str]] = {}
+        self._parts: dict[str, tuple[WrittenDate, TimeOfDay | None, str]] = {}
+        """The date, the time of day and the zone of each distinct cell that is no placeholder."""
         # A large log repeats its dates and its times of day, though seldom both at once.
         self._read_date = cache(_real_date)
         self._read_clock = cache(read_clock)
@@ -93,6 +117,7 @@ class DateColumn:
             except InputError as error:
                 raise cells.fault_at(cell, error) from None
         self.form = self._one_form({cell: day.form for day, cell in self.dates.items()})
+        """The form of the dates, as in `WrittenDate`. Empty if the column has none."""
         # Access and .NET leave out a time of midnight. A column that writes one is not of theirs.
         clocks = [clock for _, clock, _ in self._parts.values() if clock]
         drops_midnight = cells.are_typed or all(clock.seconds % DAY for clock in clocks)
@@ -102,7 +127,7 @@ class DateColumn:
             if clock or not drops_midnight
         }
         self.clock_form = self._one_form(clock_forms)
-        """Empty if the column has no times of day."""
+        """The form of the times of day. Empty if the column has none."""
         bare = {cell for cell, (_, clock, _) in self._parts.items() if not clock}
         is_mixed = bool(clocks) and not cells.are_typed
         self.midnights = sum(cell in bare for cell in cells.texts) if is_mixed else 0
@@ -133,7 +158,10 @@ class DateColumn:
         return f"{re.sub('yyyy|mon|n', spelled, self.form)} {self.clock_form}".strip()
 
     def orders(self, given: str | None, years: Container[int]) -> Sequence[str]:
-        """The orders that the format allows. `years` are those in which dates are expected."""
+        """The orders that the column's form allows, the likeliest first.
+
+        `given` is the user's order, if any, and `years` are those in which dates are expected.
+        """
         if self.form.startswith("mon"):
             return ["mdy"]
         if self.form.startswith("yyyy") or not self.form:
@@ -146,15 +174,15 @@ class DateColumn:
         orders = ["dmy"] if "mon" in self.form or "." in self.form else ["dmy", "mdy"]
         if not self.form.endswith("yyyy"):
             # Most dates like 13/02/24 could be in 2013 too, so the expected years must speak.
-            first, last = (
-                sum(_full_year(day.fields[at]) in years for day in self.dates) for at in (0, 2)
-            )
-            if first >= max(last, 1):
+            fit_year_first = sum(_full_year(day.fields[0]) in years for day in self.dates)
+            fit_year_last = sum(_full_year(day.fields[2]) in years for day in self.dates)
+            if fit_year_first >= max(fit_year_last, 1):
                 orders.append("ymd")
         return orders
 
     def _add(self, cell: str) -> None:
-        text = plain(cell)
+        """Split one cell into its parts and record them, unless it is a placeholder for no date."""
+        text = plain_cell(cell)
         if ALL_ZEROS.fullmatch(text):
             return
         found = _match(text)
@@ -174,7 +202,7 @@ class DateColumn:
         self._parts[cell] = written, clock, zone
 
     def _one_form(self, forms: dict[str, str]) -> str:
-        """The form that all cells share. Where they differ, the first of the fewer is refused."""
+        """The form that all cells share. If they differ, the first in a rarer form is refused."""
         if not forms:
             return ""
         usual = Counter(forms.values()).most_common(1)[0][0]
@@ -199,6 +227,10 @@ def date_orders(
 
 
 def _fitting_order(columns: Sequence[DateColumn], orders: Iterable[str]) -> str:
+    """The first of `orders` that makes every cell a real date.
+
+    If another does so too, and gives some cell a different date, that cell is refused.
+    """
     dates = [(column, written) for column in columns for written in column.dates]
     readings = {order: [written.read(order) for _, written in dates] for order in orders}
     fitting = [order for order, days in readings.items() if None not in days]
@@ -206,9 +238,8 @@ def _fitting_order(columns: Sequence[DateColumn], orders: Iterable[str]) -> str:
         return min(readings, key=lambda order: readings[order].count(None))
     first, *others = fitting
     for other in others:
-        for (column, written), one, two in zip(
-            dates, readings[first], readings[other], strict=True
-        ):
+        both_ways = zip(dates, readings[first], readings[other], strict=True)
+        for (column, written), one, two in both_ways:
             if one != two:
                 raise column.cells.fault_at(
                     column.dates[written],
@@ -220,41 +251,47 @@ def _fitting_order(columns: Sequence[DateColumn], orders: Iterable[str]) -> str:
 
 def looks_like_date(cell: str) -> bool:
     """Whether `cell` is laid out as a date, though it may be no real one."""
-    return _match(plain(cell)) is not None
+    return _match(plain_cell(cell)) is not None
 
 
 @cache
 def _layouts() -> list[re.Pattern[str]]:
-    """They are compiled on first use, so that other commands start no slower."""
+    """`_LAYOUTS`, compiled on first use so that other commands start no slower."""
     return [re.compile(layout) for layout in _LAYOUTS]
 
 
 def _match(text: str) -> re.Match[str] | None:
     date_first, time_first = _layouts()
-    if text[:1].isalpha() and (printed := _YEAR_AFTER_TIME.fullmatch(text)):
-        text = printed.expand(r"\1 \3 \2")
+    printed = _YEAR_AFTER_TIME.fullmatch(text) if text[:1].isalpha() else None
+    if printed:
+        text = printed.expand(r"\1 \3 \2")  # with the year before the time
     return date_first.fullmatch(text) or time_first.fullmatch(text)
 
 
 def _real_date(text: str, weekday: str) -> WrittenDate | None:
-    """None for a placeholder, whose format need not be that of its column."""
+    """The date in `text`, or None for a placeholder, whose form need not be its column's."""
     written = _written_date(text, weekday)
     years = (int(field) for field in written.fields if len(field) == 4)
     return written if all(year in REAL_YEARS for year in years) else None
 
 
 def _written_date(text: str, weekday: str) -> WrittenDate:
+    """The fields and the form of `text`, which matches `_DATE`."""
     if weekday and weekday not in WEEKDAYS:
         raise InputError(f"{weekday!r} beside the date {text} is no weekday; remove it")
     if text.isdecimal():
         return WrittenDate(text, (text[:4], text[4:6], text[6:]), "yyyynn", weekday)
-    fields, kinds = [], []
+    fields: list[str] = []
+    kinds: list[str] = []
     for digits, word in _FIELD.findall(text):
         if word and word not in MONTHS:
             raise InputError(f"{text!r} is not a date, as {word!r} is no month; use its number")
-        if digits or word:
-            fields.append(digits or str(MONTHS[word]))
-            kinds.append("mon" if word else "yyyy" if len(digits) == 4 else "n")
+        if word:
+            fields.append(str(MONTHS[word]))
+            kinds.append("mon")
+        elif digits:
+            fields.append(digits)
+            kinds.append("yyyy" if len(digits) == 4 else "n")
     if len(fields) != 3:
         raise InputError(f"{text!r} is not a date; write one like 2024-01-31 14:30")
     # Beside the name of a month, a dot is that of an abbreviation, which May does without.
@@ -263,6 +300,7 @@ def _written_date(text: str, weekday: str) -> WrittenDate:
 
 
 def _why_not(written: WrittenDate, order: str) -> str:
+    """The message for a date that cannot be read in `order`."""
     if day := written._replace(weekday="").read(order):
         return f"{day} is a {day:%A}, but the cell says {written.weekday!r}; correct one"
     return f"{written.text!r} is not a date in the order {order}; correct it, or check --dates"

@@ -1,4 +1,9 @@
-"""From tickets to failures: one failure often has several tickets."""
+"""Group tickets into failures by merging intervals, since one failure often has several tickets.
+
+Tickets are swept in order of opening, and each joins a failure that is still under way on the same
+installed part. A ticket is forgotten if nobody closed it after the repair, which is assumed once it
+has been open far longer than any repair took.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +15,8 @@ from .log import Ticket
 
 _FORGOTTEN_AFTER = 10
 """A ticket that is open for this many times the longest repair has been forgotten."""
+_LEAST_WAIT = 24
+"""The hours for which a ticket may be open in any case."""
 
 
 @dataclass
@@ -20,6 +27,7 @@ class Failure:
     """In order of opening."""
     opened: float
     closed: float
+    """Infinite while it is open."""
     longest_wait: float
     """How long it can stay open before its ticket counts as forgotten."""
     is_forgotten: bool = False
@@ -52,7 +60,10 @@ class Failure:
         self.closed = other.closed if self.closed == inf else max(self.closed, other.closed)
 
     def settle(self, end: float) -> None:
-        """End it if it has been open for too long at the `end` of the period."""
+        """End it, if it has been open for too long at the `end` of the period.
+
+        It ends with the last of its tickets that did close. If none did, it is forgotten.
+        """
         if self.closed == inf and not self.covers(end):
             closings = [ticket.closed for ticket in self.tickets if ticket.closed < inf]
             self.is_forgotten = not closings
@@ -65,7 +76,7 @@ def longest_credible_wait(tickets: Iterable[Ticket]) -> float | None:
     It is at least a day, as tickets that close on the day of opening may show no time at all.
     """
     repairs = [ticket.closed - ticket.opened for ticket in tickets if ticket.closed < inf]
-    return max(_FORGOTTEN_AFTER * max(repairs), 24) if repairs else None
+    return max(_FORGOTTEN_AFTER * max(repairs), _LEAST_WAIT) if repairs else None
 
 
 def failures_of(
@@ -106,16 +117,16 @@ def _within_installed(failures: list[Failure], installed: float) -> list[Failure
             kept.append(failure)
             down.append(failure)
         else:
-            _host(failure, down, installed).absorb(failure)
+            _failure_to_join(failure, down, installed).absorb(failure)
     return kept
 
 
-def _host(failure: Failure, down: list[Failure], installed: float) -> Failure:
+def _failure_to_join(failure: Failure, down: list[Failure], installed: float) -> Failure:
     """The latest of the failures under way that may be of the same asset as `failure`."""
     ticket = failure.tickets[0]
-    for host in reversed(down):
-        if not (ticket.asset and host.tickets[0].asset):
-            return host
+    for candidate in reversed(down):
+        if not (ticket.asset and candidate.tickets[0].asset):
+            return candidate
     other = down[-1].tickets[0]
     raise InputError(
         f"rows {other.row} and {ticket.row} have {ticket.part} down at once at {other.asset!r} and "
@@ -129,6 +140,7 @@ def count_overlaps(failures: list[Failure]) -> int:
     count = 0
     busy_until = -inf
     for failure in failures:
-        count += failure.opened < busy_until and not failure.tickets[0].asset
+        if failure.opened < busy_until and not failure.tickets[0].asset:
+            count += 1
         busy_until = max(busy_until, failure.closed)
     return count

@@ -1,4 +1,8 @@
-"""Which column of a log holds what."""
+"""Work out which column of a log holds what, by its heading and by a sample of its cells.
+
+Columns are claimed greedily, key by key, and the surest heading wins. A column that has been
+claimed is "taken", and one that is neither taken nor named by the user is "free".
+"""
 
 import re
 from enum import IntEnum
@@ -21,9 +25,19 @@ _CLOCK_WORDS = r"uhrzeit|zeit|time|heure|hora|\bhour\b"
 _FILLERS = re.compile(
     rf"[(\[].*|{_CLOCK_WORDS}|date|datum|fecha|\b(at|on|of|am|um|de|d|le|utc)\b|\W"
 )
+"""What a heading has besides its event: the "date of " and the "(utc)" of "date of repair (utc)".
+"""
 _LABOUR = re.compile(r"(?i)labou?r|labhrs|(man|person).?hours|effort|istarbeit")
+"""A heading of work time that is summed over a crew, such as "Labour hours" or "Man-hours"."""
 _REMARKS = re.compile(r"(?i)resol|solution|closure|outcome|finding|reason|note|comment|remark")
+"""A heading of free text that may say how a ticket ended, such as "Closure comments"."""
 _YES_OR_NO = re.compile(r"(?i)y|yes|true|x|1|ja|oui|n|no|false|0|nein|non")
+_TIME_WITH_DOT = re.compile(r"0\d\.[0-5]\d")
+"""A cell such as "09.15". No amount is written so, with a zero in front."""
+_STARTS_LIKE_A_SPAN = re.compile(r"(?i)(pt?)?\W?\d")
+"""The start of "90", "~2 h" or ISO 8601's "PT2H"."""
+_LONGEST_VERDICT = 39
+"""No cell of more characters is checked for being a verdict such as "No fault found"."""
 
 
 class Content(IntEnum):
@@ -35,42 +49,45 @@ class Content(IntEnum):
     OTHER = 3
 
 
-class Source(NamedTuple):
+class MomentSource(NamedTuple):
     """The columns that give one moment of a ticket."""
 
     date: int
+    """The column of its dates."""
     clock: int | None
     """A column that may hold its times of day."""
     is_borrowed: bool = False
     """Whether `date` is the day of opening, as in a log of a date, a start and an end."""
 
 
-class Layout:
-    """The places of a log's columns, found by their headings and by what they hold."""
+class LogLayout:
+    """The index of the column, or of the columns, for each key of a log.
+
+    `docs/tickets.md` says what each key means. A key that the log lacks has None or an empty list.
+    """
 
     def __init__(self, table: Table, vocabulary: Vocabulary) -> None:
         self._table = table
         self._names = vocabulary.names
         self._header = table.header.cells
-        self.headings: dict[int, Heading] = {
-            at: heading
-            for at, cell in enumerate(self._header)
-            if (heading := vocabulary.read(cell))
-        }
+        meanings = enumerate(map(vocabulary.read, self._header))
+        self.headings: dict[int, Heading] = {at: heading for at, heading in meanings if heading}
+        """The meaning of each heading that has one."""
         self._taken: set[int] = set()
+        # The order below matters, as each step leaves the later ones fewer columns.
         self.part = self._take("part")[0]
-        self.opened = self._sources("opened")
+        self.opened = self._take_sources("opened")
         """The first gives the time, and the second does where the first is empty."""
-        self.closed = self._sources("closed")
+        self.closed = self._take_sources("closed")
         self.timezone = self._take_surest("timezone")
         self.duration = self._take_spans("duration")
         self.work = self._take_spans("work")
         self.technicians = self._take_technicians()
         self.ticket = self._take_surest("ticket")
-        self.assets = self._assets()
+        self.assets = self._take_assets()
         self.statuses = self._take("status", most=None)
         self.types = self._take("type", most=None)
-        self.resolutions = self._take("resolution", most=None) + self._holding_verdicts()
+        self.resolutions = self._take("resolution", most=None) + self._take_verdicts()
         self.flags = [at for at in self.free() if self._is_flag(at)]
         """Columns such as "No fault found", whose cells say yes or no."""
 
@@ -106,8 +123,8 @@ class Layout:
 
     def _has_own_date(self, column: int) -> bool:
         """Whether a free column of dates goes with `column`, as "Due date" does with "Due time"."""
-        event = _event(self._header[column])
-        others = (at for at in self.free() if at != column and _event(self._header[at]) == event)
+        event = _event_of(self._header[column])
+        others = (at for at in self.free() if at != column and _event_of(self._header[at]) == event)
         return any(self.content(at) == Content.DATES for at in others)
 
     def _candidates(self, key: str) -> list[int]:
@@ -157,6 +174,7 @@ class Layout:
         return None
 
     def _is_flag(self, column: int) -> bool:
+        """Whether a column says by yes or no that a ticket was no failure, as "Planned?" does."""
         heading = self._header[column]
         if folded(heading.rstrip("?")) == "planned" or is_planned_work(heading.rstrip("?")):
             # "Planned work" may as well head a number of hours, and "Planned" a date.
@@ -165,7 +183,12 @@ class Layout:
             return has_words and all(map(_YES_OR_NO.fullmatch, answers))
         return is_verdict(heading)
 
-    def _sources(self, key: str) -> list[Source]:
+    def _take_sources(self, key: str) -> list[MomentSource]:
+        """Take the columns of the moment `key`, which is "opened" or "closed".
+
+        The first source is the surest. A second, if there is one, is the ticket's own date of
+        opening, resolving or closing, which stands in where the first is empty.
+        """
         candidates = sorted(self._candidates(key), key=self.content)
         if not candidates:
             return []
@@ -175,38 +198,45 @@ class Layout:
         first = next((at for at in twins if ":" in "".join(self._sample(at))), first)
         self._taken.update(twins)
         if self.content(first) == Content.CLOCKS and key == "closed":
-            return [Source(self.opened[0].date, first, is_borrowed=True)]
-        sources = [Source(first, self._clock_of(first, key, is_first=True))]
+            return [MomentSource(self.opened[0].date, first, is_borrowed=True)]
+        sources = [MomentSource(first, self._take_clock_of(first, key, is_first=True))]
         paperwork = paperwork_vocabulary()
         for at in candidates:
             is_date = self.content(at) == Content.DATES and at not in self._taken
             if is_date and paperwork.read(self._header[at]):
                 self._taken.add(at)
-                return [*sources, Source(at, self._clock_of(at, key, is_first=False))]
+                return [*sources, MomentSource(at, self._take_clock_of(at, key, is_first=False))]
         return sources
 
     def _is_twin(self, one: int, other: int) -> bool:
-        is_alike = self.content(one) == self.content(other) == Content.DATES
-        return one == other or (
-            is_alike and _event(self._header[one]) == _event(self._header[other])
-        )
+        """Whether two columns are the same, or are both the dates of one event."""
+        if one == other:
+            return True
+        are_dates = self.content(one) == self.content(other) == Content.DATES
+        return are_dates and _event_of(self._header[one]) == _event_of(self._header[other])
 
-    def _clock_of(self, date: int, key: str, is_first: bool) -> int | None:
-        """Take the column that holds the times of day for the column `date`, if there is one."""
-        event = _event(self._header[date])
+    def _take_clock_of(self, date: int, key: str, is_first: bool) -> int | None:
+        """Take the column that holds the times of day for the column `date`, if there is one.
+
+        The choices are, in order: a column for the key "opened_time" or "closed_time"; times of the
+        same event; a plain "Time" just after the date; and spare times under a heading for `key`.
+        The first and the last serve only the first source of a moment, which `is_first` says.
+        """
+        event = _event_of(self._header[date])
         free = [at for at in self.free() if self.content(at) != Content.DATES]
         clocks = [at for at in free if self.content(at) == Content.CLOCKS]
         timed = [at for at in free if re.search(_CLOCK_WORDS, folded(self._header[at]))]
         timed = [at for at in timed if self._sample(at)] + clocks
         choices = self._candidates(f"{key}_time") if is_first else []
-        choices += [at for at in timed if _event(self._header[at]) == event]
-        choices += [at for at in timed if at == date + 1 and not _event(self._header[at])]
+        choices += [at for at in timed if _event_of(self._header[at]) == event]
+        choices += [at for at in timed if at == date + 1 and not _event_of(self._header[at])]
         if is_first:
             choices += [at for at in self.spare_clocks() if at in self._candidates(key)]
         self._taken.update(choices[:1])
         return choices[0] if choices else None
 
-    def _assets(self) -> list[int]:
+    def _take_assets(self) -> list[int]:
+        """Take the columns that tell which of the installed parts a ticket is about."""
         columns = self._take("asset", most=None)
         if not any(self.headings[at].rank == NAMED_BY_USER for at in columns):
             equipment = equipment_vocabulary(self._names)
@@ -214,7 +244,7 @@ class Layout:
         self._taken.update(columns)
         return [at for at in columns if self._sample(at)]
 
-    def _holding_verdicts(self) -> list[int]:
+    def _take_verdicts(self) -> list[int]:
         """Take the columns of other headings that say "No fault found" or the like of a ticket.
 
         Remarks may say it within a sentence. Other columns, such as a summary, must say it alone.
@@ -232,13 +262,14 @@ class Layout:
         return columns
 
     def _sample(self, column: int) -> list[str]:
+        """The first few cells of a column that are not empty."""
         cells = (row.cells[column] for row in self._table.rows)
         return list(islice(filter(None, cells), _SAMPLE))
 
     def content(self, column: int) -> Content:
+        """What kind of thing a column holds, judged by its sample."""
         sample = self._sample(column)
-        # No amount is written as 09.15, with a zero in front.
-        if any(re.fullmatch(r"0\d\.[0-5]\d", cell) for cell in sample):
+        if any(map(_TIME_WITH_DOT.fullmatch, sample)):
             return Content.CLOCKS
         if sample and any(map(looks_like_clock, sample)) and not any(map(_is_dated, sample)):
             return Content.CLOCKS
@@ -254,22 +285,23 @@ class Layout:
 
 def _is_dated(cell: str) -> bool:
     """Whether `cell` has a real date. A spreadsheet keeps times of day in the days about 1900."""
+    # Eight characters such as "14.30.15" are laid out like a date too.
     is_time = cell.startswith(("1899-12-3", "1900-01-01")) or re.fullmatch(r"[\d.]{8}", cell)
     return looks_like_date(cell) and not is_time
 
 
 def _is_short_phrase(cell: str) -> bool:
-    """A quick sieve, which spares a large log's numbers and descriptions a closer look."""
-    return len(cell) < 40 and cell[:1].isalpha() and not cell[-1].isdigit()
+    """Whether `cell` could be a verdict. This spares numbers and descriptions a closer look."""
+    return len(cell) <= _LONGEST_VERDICT and cell[:1].isalpha() and not cell[-1].isdigit()
 
 
 def _may_be_span(cell: str) -> bool:
     """Whether `cell` starts with a number and is no date, unless it counts from 1970."""
     is_date = _is_dated(cell) and not cell.startswith("1970-01-")
-    return bool(re.match(r"(?i)(pt?)?\W?\d", cell)) and not is_date
+    return bool(_STARTS_LIKE_A_SPAN.match(cell)) and not is_date
 
 
-def _event(heading: str) -> str:
+def _event_of(heading: str) -> str:
     """What a heading is the date or the time of: "open" for "Date opened" and for "Open time"."""
     words = _FILLERS.sub("", folded(heading.replace("_", " ")))
     return re.sub(r"(ed|ing|e|s)$", "", words)

@@ -1,4 +1,8 @@
-"""Columns of dates, with any columns of times and zones beside them, read as moments."""
+"""Read columns of dates as moments, together with any columns of times and zones beside them.
+
+A `TimeColumn` is the text of such columns, and a `DatedColumn` is the result. `WrittenColumns`
+leads from the one to the other, for several columns at once since they share an order of fields.
+"""
 
 from collections.abc import Container, Sequence
 from datetime import datetime, time, timedelta
@@ -7,13 +11,15 @@ from typing import NamedTuple
 from ...networks.errors import InputError
 from .amounts import is_numeric, read_numbers
 from .cells import Cells
-from .clock_times import plain, read_clocks
+from .clock_times import plain_cell, read_clocks
 from .dates import DateColumn, Moment, date_orders
-from .stamps import stamp_moments, usual_stamp
+from .stamps import stamp_moments, usual_timestamp_kind
 from .zones import Zones, read_zone
 
 
 class TimeColumn(NamedTuple):
+    """The cells that give one moment of each ticket, before they are read."""
+
     cells: Cells
     remark: str = ""
     """What its heading adds: a unit such as "days", or a zone such as "UTC"."""
@@ -25,10 +31,11 @@ class TimeColumn(NamedTuple):
     """Whether `cells` are the days of opening, which serve the `clocks` of closing too."""
 
 
-class Reading(NamedTuple):
+class ColumnFormat(NamedTuple):
     """How a column of times was read."""
 
     format: str
+    """The format for the notes to the user, such as "dd/mm/yyyy hh:mm", or a unit of time."""
     has_clock: bool = True
     """Whether it has times of day, in its own cells or beside them."""
     uses_clocks: bool = False
@@ -38,26 +45,30 @@ class Reading(NamedTuple):
 
 
 class DatedColumn(NamedTuple):
+    """A `TimeColumn` after reading, with a moment for each ticket."""
+
     cells: Cells
     moments: list[Moment | None]
     """None for an empty cell, and for a placeholder such as 9999-12-31."""
-    reading: Reading
+    reading: ColumnFormat
 
     @property
     def has_times(self) -> bool:
-        """Databases and data frames give a bare date the time 00:00, which is no time of day."""
+        """Whether any moment is not at midnight. Databases give a bare date the time 00:00."""
         return any(moment and moment.clock.time() != time() for moment in self.moments)
 
     def instants(self, zones: Zones) -> list[datetime | None]:
         """The moments on one clock: UTC's, if the log has zones."""
         if not zones.is_zoned:
-            return [moment and moment.clock for moment in self.moments]
+            return [moment.clock if moment else None for moment in self.moments]
         instants: list[datetime | None] = []
-        for moment in self.moments:
+        for at, moment in enumerate(self.moments):
             try:
-                instants.append(moment and moment.clock - zones.offset(moment.zone, moment.clock))
+                instants.append(
+                    moment.clock - zones.offset(moment.zone, moment.clock) if moment else None
+                )
             except InputError as error:
-                raise self.cells.fault(len(instants), error) from None
+                raise self.cells.fault(at, error) from None
         return instants
 
 
@@ -79,7 +90,10 @@ class WrittenColumns:
         return {int(field) for date in dates for field in date.fields if len(field) == 4}
 
     def read(self, order: str | None, years: Container[int]) -> list[DatedColumn]:
-        """`order` is the user's, if any, and `years` are those in which dates are expected."""
+        """The moments of each column.
+
+        `order` is the user's, if any, and `years` are those in which dates are expected.
+        """
         orders = date_orders(list(self._written.values()), order, years)
         order_at = dict(zip(self._written, orders, strict=True))
         dated = []
@@ -89,12 +103,13 @@ class WrittenColumns:
             else:
                 own = _from_stamps(column.cells)
             own = _with_zones(_with_clocks(own, column.clocks), column)
+            # The first column is that of opening, whose days a borrowing column shares.
             dated.append(_past_midnight(own, dated[0]) if column.is_borrowed else own)
         return dated
 
 
 def _from_text(column: DateColumn, order: str) -> DatedColumn:
-    reading = Reading(
+    reading = ColumnFormat(
         column.format(order), has_clock=bool(column.clock_form), midnights=column.midnights
     )
     return DatedColumn(column.cells, column.moments(order), reading)
@@ -102,9 +117,11 @@ def _from_text(column: DateColumn, order: str) -> DatedColumn:
 
 def _from_stamps(cells: Cells) -> DatedColumn:
     numbers = read_numbers(cells)
-    kind = usual_stamp(numbers)
+    kind = usual_timestamp_kind(numbers)
     has_clock = bool(kind.zone) or any(number % 1 for number in numbers.values())
-    return DatedColumn(cells, stamp_moments(cells, numbers, kind), Reading(kind.name, has_clock))
+    return DatedColumn(
+        cells, stamp_moments(cells, numbers, kind), ColumnFormat(kind.name, has_clock)
+    )
 
 
 def _with_clocks(dates: DatedColumn, cells: Cells | None) -> DatedColumn:
@@ -127,21 +144,22 @@ def _with_clocks(dates: DatedColumn, cells: Cells | None) -> DatedColumn:
             raise cells.fault(
                 at, f"the date {dates.cells.texts[at]} has no time of day; fill it in"
             )
-    return DatedColumn(dates.cells, joined, Reading(dates.reading.format, uses_clocks=True))
+    return DatedColumn(dates.cells, joined, ColumnFormat(dates.reading.format, uses_clocks=True))
 
 
 def _past_midnight(ends: DatedColumn, starts: DatedColumn) -> DatedColumn:
-    """`ends`, where one before noon that follows a start after noon is on the next day.
+    """`ends`, where one before noon that follows a start after noon is moved to the next day.
 
-    Other ends before their starts stay, to be refused: 09:00 to 01:00 may well mean 1 PM.
+    Other ends before their starts stay, to be refused: 09:00 to 01:00 may well mean 1 PM. So do
+    ends in another zone than their starts, whose clocks cannot be compared.
     """
-    moments = []
+    moments: list[Moment | None] = []
     for start, end in zip(starts.moments, ends.moments, strict=True):
-        if start and end and end.clock < start.clock and end.clock.hour < 12 <= start.clock.hour:
-            is_one_clock = start.zone == end.zone
-            moments.append(end._replace(clock=end.clock + timedelta(days=is_one_clock)))
-        else:
-            moments.append(end)
+        if start and end and start.zone == end.zone:
+            spans_midnight = end.clock < start.clock and end.clock.hour < 12 <= start.clock.hour
+            if spans_midnight:
+                end = end._replace(clock=end.clock + timedelta(days=1))
+        moments.append(end)
     return ends._replace(moments=moments)
 
 
@@ -155,11 +173,11 @@ def _with_zones(dates: DatedColumn, column: TimeColumn) -> DatedColumn:
             if read_zone(cell) is None:
                 cause = f"{cell!r} is no known time zone; write one like Europe/Berlin or +01:00"
                 raise column.zones.fault_at(cell, cause)
-        zones = [plain(cell) for cell in column.zones.texts]
+        zones = [plain_cell(cell) for cell in column.zones.texts]
     else:
         return dates
     moments = [
-        moment and Moment(moment.clock, moment.zone or zone)
+        Moment(moment.clock, moment.zone or zone) if moment else None
         for moment, zone in zip(dates.moments, zones, strict=True)
     ]
     return dates._replace(moments=moments)
@@ -167,5 +185,5 @@ def _with_zones(dates: DatedColumn, column: TimeColumn) -> DatedColumn:
 
 def _zone_in(remark: str) -> str:
     """The zone in a heading's remark, such as "UTC" or "dd/mm/yyyy hh:mm, CET"."""
-    words = plain(remark).replace(",", " ").split()
-    return next((word for word in [plain(remark), *words] if read_zone(word)), "")
+    words = plain_cell(remark).replace(",", " ").split()
+    return next((word for word in [plain_cell(remark), *words] if read_zone(word)), "")

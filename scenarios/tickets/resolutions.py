@@ -1,4 +1,8 @@
-"""What a ticket's resolution or status says: whether a part had failed, and if it is done."""
+"""Classify a ticket's resolution, status or type by keywords: had a part failed, and is it done?
+
+The patterns are matched against text in lower case. A verdict is a phrase such as "no fault found"
+or "duplicate", which says that the ticket was no failure.
+"""
 
 import re
 from functools import lru_cache
@@ -24,14 +28,14 @@ _NO_FAILURE = re.compile(
     r"|storniert|abgebrochen|abgelehnt|kein fehler|annulée?|ras|cancelad[oa]|sin (falla|avería)"
     r"|annullato|geannuleerd"
 )
-_AHEAD = r"(planned|scheduled|prevent(at)?ive|routine)"
+_PLANNED = r"(planned|scheduled|prevent(at)?ive|routine)"
 _PLANNED_WORK = re.compile(
-    rf"{_AHEAD} (works?|maintenance|outage|downtime|replacement|change|inspection|service)"
+    rf"{_PLANNED} (works?|maintenance|outage|downtime|replacement|change|inspection|service)"
     r"|(geplante )?wartung|maintenance (préventive|planifiée)|mantenimiento (preventivo|programado)"
 )
 # These say so only as the type of a ticket: a status of "Scheduled" may be that of a repair.
 _PLANNED_TYPE = re.compile(
-    rf"{_AHEAD}|p?pm|inspection|calibration|upgrade|installation|(change|service) request"
+    rf"{_PLANNED}|p?pm|inspection|calibration|upgrade|installation|(change|service) request"
     r"|(standard|normal) change|geplant|préventi(f|ve)|preventivo"
 )
 _DUPLICATE = re.compile(
@@ -39,18 +43,22 @@ _DUPLICATE = re.compile(
     r"( (ticket|incident|issue|call|request|report|entry|record))?( (of|to|von|de)\b.*| \S*\d+)?"
     r"|merged( (into|with) .*)?"
 )
+"""A whole clause such as "duplicate", "dup of INC123" or "merged into 45"."""
 _REPAIRED = (
     r"(replaced|repaired|swapped|exchanged|renewed|fixed|reseated|spliced|getauscht|remplacé)"
 )
 _REPAIR = re.compile(rf"\b{_REPAIRED}")
 _NO_REPAIR = re.compile(rf"\b(no|not|nothing|none)( \w+)? {_REPAIRED}")
+"""A repair that is denied, as in "nothing replaced" or "no parts swapped"."""
 _LEAD = re.compile(r"^\W*(\d+\W+)?((closed|resolved|not solved|solved)\W+(as )?)?")
 """What may come before the verdict, as in "07 - Closed as duplicate"."""
 _DONE = re.compile(
     r"(closed?|resolved|solved|done|comp|completed?|fixed|cleared|geschlossen|gelöst|erledigt"
     r"|fermé|résolu|cerrado|resuelto)\b.*"
 )
+"""A status that begins with a word for "closed", as "Closed complete" does."""
 _CLAUSE_END = re.compile(r"[,;:/().]|(?<!\w)[-–]|[-–](?!\d)")
+"""Punctuation that ends a clause. The hyphen within a number such as "INC-123" does not."""
 
 
 @lru_cache(maxsize=4096)
@@ -60,7 +68,7 @@ def had_failed(cell: str) -> bool | None:
     >>> had_failed("Replaced"), had_failed("Closed - Duplicate"), had_failed("Duplicate address")
     (True, False, None)
     """
-    text = _LEAD.sub("", _words(cell))
+    text = _LEAD.sub("", _plain_remark(cell))
     first_clause = _CLAUSE_END.split(text)[0].strip()
     if _DUPLICATE.fullmatch(first_clause):
         return False
@@ -68,7 +76,7 @@ def had_failed(cell: str) -> bool | None:
         return False
     denies_fault = _NO_FAILURE.fullmatch(first_clause) or _NO_FAULT.search(text.replace("-", " "))
     if _REPAIR.search(_NO_REPAIR.sub("", text)):
-        return None if denies_fault else True
+        return None if denies_fault else True  # "No fault found, card replaced" says both
     return False if denies_fault else None
 
 
@@ -77,13 +85,13 @@ def is_verdict(text: str) -> bool:
 
     Such words mark a column of resolutions, whatever its heading.
     """
-    words = _words(text).strip("?.")
+    words = _plain_remark(text).strip("?.")
     return words in ("duplicate", "duplicate of") or bool(_NO_FAULT.fullmatch(words))
 
 
 def is_planned_work(text: str) -> bool:
     """Whether `text` is "Planned maintenance" or the like, and nothing more."""
-    return bool(_PLANNED_WORK.fullmatch(_words(text)))
+    return bool(_PLANNED_WORK.fullmatch(_plain_remark(text)))
 
 
 def is_planned_type(cell: str) -> bool:
@@ -92,14 +100,14 @@ def is_planned_type(cell: str) -> bool:
     >>> is_planned_type("PM - Quarterly"), is_planned_type("Unplanned maintenance")
     (True, False)
     """
-    clauses = [clause.strip() for clause in _CLAUSE_END.split(_LEAD.sub("", _words(cell)))]
+    clauses = [clause.strip() for clause in _CLAUSE_END.split(_LEAD.sub("", _plain_remark(cell)))]
     return any(is_planned_work(each) or _PLANNED_TYPE.fullmatch(each) for each in clauses)
 
 
 def means_done(cell: str) -> bool:
     """Whether a status says that the ticket is no longer open."""
-    return bool(_DONE.fullmatch(_words(cell)))
+    return bool(_DONE.fullmatch(_plain_remark(cell)))
 
 
-def _words(cell: str) -> str:
+def _plain_remark(cell: str) -> str:
     return folded(cell.replace("_", " ").replace("’", "'"))

@@ -1,4 +1,4 @@
-"""The columns of a log as cells to be read, with a record of what each was taken for."""
+"""Hand out the columns of a log as cells to be read, and record what each was taken for."""
 
 import re
 
@@ -7,7 +7,7 @@ from ...networks.text import folded
 from ..table import Table
 from .amounts import read_hours, time_unit
 from .cells import Cells
-from .layout import Layout
+from .layout import LogLayout
 
 _NOTHING = (
     "-",
@@ -26,17 +26,27 @@ _NOTHING = (
 )
 """What programs and people write in a cell that has no value."""
 _STILL_OPEN = "open", "still open", "ongoing", "pending", "unresolved", "in progress", "offen"
+"""What people write in place of a date of closing."""
 _UNIT_IN_HEADING = re.compile(r"hours|hrs|minutes")
 _SPAN_AS_DATE = re.compile(r"1970-01-(\d\d) (\d\d):(\d\d:\d\d)")
 """ServiceNow keeps a span of time as the moment that lies so long after the start of 1970."""
 _SPAN_FORMAT = re.compile(r"(?i)(?<![a-z])[dhms][a-z]*(?:\]?:[dhms][a-z]*)+")
 """As in the heading "downtime (mm:ss)"."""
 _FIELD_SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+_BARE_NONZERO = re.compile(r"[\d.,]*[1-9][\d.,]*")
+"""A number such as "90" or "0,5". Unlike "0", it means nothing without a unit."""
+_FIELDS_WITH_COLONS = re.compile(r"\d+(:[0-5]?\d)+(\.\d+)?")
+"""A span such as "90:15" or "1:02:03.5"."""
 
 
-class Sheet:
-    def __init__(self, table: Table, layout: Layout, units: list[str], title: str) -> None:
-        """`units` are the cells of a row of units under the header, or are empty."""
+class LogSheet:
+    """The table of a log together with its layout.
+
+    `units` has the cell of each column in a row of units, or "" for each if there is no such row.
+    `title` names the log in messages.
+    """
+
+    def __init__(self, table: Table, layout: LogLayout, units: list[str], title: str) -> None:
         self.table = table
         self.layout = layout
         self.taken: dict[int, tuple[str, str]] = {}
@@ -52,7 +62,10 @@ class Sheet:
         return InputError(f"{self._title}: {self.table.fault(self.table.header, column, cause)}")
 
     def cells(self, column: int, may_be_open: bool = False) -> Cells:
-        """The cells of a column. Words for no value, such as "n/a", become empty."""
+        """The cells of a column. Words for no value, such as "n/a", become empty.
+
+        If the column `may_be_open`, as one of closings may, so do words such as "ongoing".
+        """
         with located(self._title):
             self.table.check_cells(self.table.rows, [column])
         nothing = {*_NOTHING, *(_STILL_OPEN if may_be_open else ())}
@@ -93,9 +106,7 @@ class Sheet:
             cells = _in_seconds(cells, unit)
             unit = ""
         cells = cells._replace(texts=[_as_span(text, unit) for text in cells.texts])
-        if not unit and any(
-            re.fullmatch(r"[\d.,]*[1-9][\d.,]*", text) for text in cells.distinct()
-        ):
+        if not unit and any(map(_BARE_NONZERO.fullmatch, cells.distinct())):
             raise self.heading_fault(
                 column,
                 f'its numbers have no unit; add one, as in --column "{key} (min)={heading}", '
@@ -126,8 +137,8 @@ def _in_seconds(cells: Cells, form: str) -> Cells:
         fields = text.split(":")
         # Spreadsheets add seconds to hours and minutes.
         own = "hms" if letters == "hm" and len(fields) == 3 else letters
-        fits = len(fields) == len(own) and re.fullmatch(r"\d+(:[0-5]?\d)+(\.\d+)?", text)
-        if not fits or own not in "dhms":
+        fits = len(fields) == len(own) and _FIELDS_WITH_COLONS.fullmatch(text)
+        if not fits or own not in "dhms":  # the fields must be consecutive, the largest first
             raise cells.fault_at(text, f"{text!r} is no span of time in {form}; correct one")
         pairs = zip(fields, own, strict=True)
         total = sum(float(field) * _FIELD_SECONDS[letter] for field, letter in pairs)

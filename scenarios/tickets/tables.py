@@ -1,4 +1,4 @@
-"""Opening a log or a list of installed parts, from a file or a data frame."""
+"""Open a log of tickets or a list of installed parts, from a file or a data frame."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,15 +11,16 @@ from ...networks.errors import InputError, located, some_of
 from ...networks.text import folded
 from ...simulator.column_use import ColumnUse
 from ..column_names import ColumnNames
+from ..heading_words import TOTAL_LABELS
 from ..headings import Vocabulary
 from ..table import Row, Table, frame_table, read_table_under
 from .vocabulary import installed_vocabulary
 
-_TOTALS = "total", "totals", "sum", "grand total"
+_TOTALS = *TOTAL_LABELS, "grand total"
 
 
 def part_key(name: str) -> str:
-    """What is left of a part's name without the accidents of typing."""
+    """The form in which names of parts are compared: without case, spacing or a stray full stop."""
     return folded(normalize("NFKC", name).strip(" .,;\0"))
 
 
@@ -28,7 +29,10 @@ def title_of(source: Any) -> str:
 
 
 def open_log(source: Any, vocabulary: Vocabulary) -> tuple[Table, list[str]]:
-    """The tickets of a log, less repeated headers and closing remarks, and any row of units."""
+    """The table of a log, and the cell of each column in its row of units, or "" without one.
+
+    Repeated headers, and totals and remarks at the end, are left out of the table.
+    """
     table = _open(source, vocabulary, [["part"], ["opened"], ["closed", "duration"]])
     columns = {key: at for key, (at, _) in vocabulary.columns(table.header.cells).items()}
     rows = [row for row in table.rows if row.cells != table.header.cells]
@@ -36,8 +40,8 @@ def open_log(source: Any, vocabulary: Vocabulary) -> tuple[Table, list[str]]:
         rows.pop()
     units = [""] * len(table.header.cells)
     times = [columns[key] for key in ("opened", "closed", "duration", "work") if key in columns]
-    is_wordy = rows and not any(re.search(r"\d", rows[0].cells[at]) for at in times)
-    if is_wordy and table.gives_units(rows[0], columns["part"], times):
+    has_no_times = rows and not any(re.search(r"\d", rows[0].cells[at]) for at in times)
+    if has_no_times and table.gives_units(rows[0], columns["part"], times):
         units = [cell.strip("()[]") for cell in rows.pop(0).cells]
     return replace(table, rows=rows), units
 
@@ -70,7 +74,10 @@ def column_use(
 
 
 def _open(source: Any, vocabulary: Vocabulary, needs: Sequence[Sequence[str]]) -> Table:
-    """The table with its rows at full width. It must have a column for one key of each need."""
+    """The table, with its rows padded to full width.
+
+    Each item of `needs` is some keys, and the table must have a column for at least one of them.
+    """
     usual = [keys[0] for keys in needs]
 
     def lacking(cells: list[str]) -> str | None:

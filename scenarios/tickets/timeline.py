@@ -1,4 +1,8 @@
-"""The period that a log covers, and its columns of times as hours from the start of that period."""
+"""Put a log's times on one axis: hours from the start of the period that the log covers.
+
+The log and the two bounds of the period may each be dates or numbers, which makes three cases: both
+are dates, both are numbers, or the log counts in numbers from a start that is a date.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,33 +14,37 @@ from ..numbers import read_number
 from .amounts import has_bare_numbers, is_amount, is_numeric, read_hours, read_numbers, time_unit
 from .cells import Cells
 from .dates import ORDERS, Moment
-from .moments import DatedColumn, Reading, TimeColumn, WrittenColumns
-from .stamps import usual_stamp
+from .moments import ColumnFormat, DatedColumn, TimeColumn, WrittenColumns
+from .stamps import usual_timestamp_kind
 from .zones import Zones, read_zone
 
 _HOUR = timedelta(hours=1)
 
 
 @dataclass
-class Timeline:
+class LogTimeline:
+    """The period, and the times of a log within it."""
+
     length: float
-    """That of the period, in hours."""
+    """The length of the period, in hours."""
     includes_end: bool = True
     """False where the period ends with a whole day, as the midnight after it begins another."""
     origin: datetime | None = None
     """When the period starts, if the log has dates."""
     hours: list[list[float | None]] = field(default_factory=list)
     """For each column, the hours from the start of the period. An empty cell has None."""
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[ColumnFormat] = field(default_factory=list)
+    """How each column was read."""
     notes: list[str] = field(default_factory=list)
 
     def holds(self, hours: float) -> bool:
+        """Whether a moment, in hours from the start, is within the period."""
         return 0 <= hours < self.length or (self.includes_end and hours == self.length)
 
 
 def read_timeline(
     columns: Sequence[TimeColumn], start: object, end: object, order: str | None, zone: str | None
-) -> Timeline:
+) -> LogTimeline:
     """Place `columns` in the period from `start` to `end`.
 
     `order` is that of dates like 1/2/24, and `zone` is that of the times that state none.
@@ -44,17 +52,18 @@ def read_timeline(
     if order not in (None, *ORDERS):
         raise InputError(f"the order of dates is {order!r}; write dmy, mdy or ymd")
     bounds = [_bound("--from", start), _bound("--to", end)]
-    unit = next((unit for column in columns if (unit := time_unit(column.remark))), "")
+    units = (time_unit(column.remark) for column in columns)
+    unit = next(filter(None, units), "")
     are_amounts = [_holds_amounts(bound.cells, unit) for bound in bounds]
     # From 0 to 30000 is no span of dates, though 30000 alone could be a spreadsheet's day.
     if any(are_amounts) and all(is_numeric(bound.cells) for bound in bounds):
-        timeline = _numbered_timeline(columns, bounds, unit)
+        timeline = _timeline_of_numbers(columns, bounds, unit)
     elif any(are_amounts):
         raise InputError(f"give --from {start} and --to {end} both as dates, or both as numbers")
     elif _holds_amounts(columns[0].cells, unit):
-        timeline = _counted_timeline(columns, bounds, unit, order)
+        timeline = _timeline_of_numbers_between_dates(columns, bounds, unit, order)
     else:
-        timeline = _dated_timeline(columns, bounds, order, zone)
+        timeline = _timeline_of_dates(columns, bounds, order, zone)
     if not 0 < timeline.length < inf:
         raise InputError(f"the period runs from {start} to {end}; give the earlier first")
     return timeline
@@ -80,16 +89,17 @@ def _holds_amounts(cells: Cells, unit: str) -> bool:
     if any(cell[-1].isalpha() and is_amount(cell) for cell in cells.distinct()):
         return True
     numbers = read_numbers(cells)
-    stamp = usual_stamp(numbers)
+    stamp = usual_timestamp_kind(numbers)
     if not any(map(stamp.holds, numbers.values())):
         return True
+    # Numbers as large as timestamps are amounts only if a heading gives them a unit.
     is_unix_time = bool(stamp.zone) and unit == "s"
     return bool(unit) and not is_unix_time
 
 
-def _numbered_timeline(
+def _timeline_of_numbers(
     columns: Sequence[TimeColumn], bounds: Sequence[TimeColumn], unit: str
-) -> Timeline:
+) -> LogTimeline:
     """The timeline of a log and a period that both count time in numbers."""
     [start], [end] = (read_hours(bound.cells, unit) for bound in bounds)
     assert start is not None and end is not None
@@ -98,7 +108,7 @@ def _numbered_timeline(
         if not is_amount(first):
             cause = f"{first} is no number; give --from and --to as dates too"
             raise column.cells.fault_at(first, cause)
-    timeline = Timeline(end - start)
+    timeline = LogTimeline(end - start)
     _add_amounts(timeline, columns, unit, start)
     if not unit and any(has_bare_numbers(column.cells) for column in [*columns, *bounds]):
         timeline.notes.append(
@@ -107,9 +117,9 @@ def _numbered_timeline(
     return timeline
 
 
-def _counted_timeline(
+def _timeline_of_numbers_between_dates(
     columns: Sequence[TimeColumn], bounds: Sequence[TimeColumn], unit: str, order: str | None
-) -> Timeline:
+) -> LogTimeline:
     """The timeline of a log that counts time in numbers, in a period between two dates."""
     for column in columns:
         if not unit and has_bare_numbers(column.cells):
@@ -125,22 +135,25 @@ def _counted_timeline(
 
 
 def _add_amounts(
-    timeline: Timeline, columns: Sequence[TimeColumn], unit: str, start: float
+    timeline: LogTimeline, columns: Sequence[TimeColumn], unit: str, start: float
 ) -> None:
+    """Add columns of numbers to `timeline`, less `start` hours. `unit` serves those with none."""
     for column in columns:
         own_unit = time_unit(column.remark) or unit
         hours = read_hours(column.cells, own_unit)
         timeline.hours.append([None if each is None else each - start for each in hours])
-        timeline.readings.append(Reading(own_unit or "h"))
+        timeline.readings.append(ColumnFormat(own_unit or "h"))
 
 
-def _dated_timeline(
+def _timeline_of_dates(
     columns: Sequence[TimeColumn], bounds: Sequence[TimeColumn], order: str | None, zone: str | None
-) -> Timeline:
+) -> LogTimeline:
+    """The timeline of a log of dates, in a period between two dates."""
     local = None if zone is None else read_zone(zone)
     if zone is not None and local is None:
         raise InputError(f"--timezone: {zone!r} is no known zone; write one like Europe/Berlin")
     written = WrittenColumns(columns)
+    # The log's years help to settle the order of the bounds, and the bounds that of the log.
     ends = WrittenColumns(bounds).read(order, written.years)
     first, last = (_only_moment(bound).clock.year for bound in ends)
     dated = written.read(order, range(first, last + 1))
@@ -166,15 +179,19 @@ def _dated_timeline(
     return timeline
 
 
-def _described(column: DatedColumn, local: str | None) -> Reading:
+def _described(column: DatedColumn, local: str | None) -> ColumnFormat:
     """How a column was read, with its zones. Times that are all midnight are no times of day."""
     zones = {zone.upper() or local or "" for zone in _zones_of([column])}
     words = column.reading.format, some_of(sorted(zones), 3)
     return column.reading._replace(format=" ".join(words).strip(), has_clock=column.has_times)
 
 
-def _period(start: DatedColumn, end: DatedColumn, zones: Zones) -> Timeline:
-    """A last day counts whole, but 1 January to 1 January is a year."""
+def _period(start: DatedColumn, end: DatedColumn, zones: Zones) -> LogTimeline:
+    """The period between two bounds, as a timeline with no columns yet.
+
+    An `end` with no time of day counts whole, unless it is the same day of a later month: 1 January
+    to 1 January is a year.
+    """
     first, last = _only_moment(start), _only_moment(end)
     has_clock = end.reading.has_clock
     is_anniversary = first.clock.day == last.clock.day and first.clock.date() != last.clock.date()
@@ -182,7 +199,7 @@ def _period(start: DatedColumn, end: DatedColumn, zones: Zones) -> Timeline:
         end = end._replace(moments=[last._replace(clock=last.clock + timedelta(days=1))])
     [origin], [finish] = start.instants(zones), end.instants(zones)
     assert origin is not None and finish is not None
-    return Timeline((finish - origin) / _HOUR, has_clock, origin)
+    return LogTimeline((finish - origin) / _HOUR, has_clock, origin)
 
 
 def _only_moment(bound: DatedColumn) -> Moment:
@@ -193,6 +210,7 @@ def _only_moment(bound: DatedColumn) -> Moment:
 
 
 def _in_zone(bound: DatedColumn, zone: str) -> DatedColumn:
+    """`bound`, in `zone` unless it states its own."""
     moment = _only_moment(bound)
     return bound._replace(moments=[Moment(moment.clock, moment.zone or zone)])
 

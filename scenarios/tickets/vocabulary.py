@@ -1,4 +1,8 @@
-"""The headings that ticket systems give to what a log holds."""
+"""The headings that ticket systems give to the columns of a log.
+
+The heading of a moment is an event, such as "opened", in one of the `_FORMS`, such as "date {}".
+Words like "ausvn" and "actlabhrs" are the names of fields in SAP and Maximo.
+"""
 
 import re
 from functools import cache
@@ -49,6 +53,8 @@ _PARTS = (
 
 
 class _LogVocabulary(Vocabulary):
+    """A vocabulary whose headings may end in a zone."""
+
     def read(self, heading: str) -> Heading | None:
         """As any heading is read, but "opened_utc" is "opened (utc)".
 
@@ -68,7 +74,8 @@ def _spellings(events: str) -> list[str]:
 
 
 @cache
-def _joined(*groups: str) -> str:
+def _headings_for(*groups: str) -> str:
+    """The headings for the moments of all events in `groups`, in order and joined by ", "."""
     return ", ".join(spelling for events in groups for spelling in _spellings(events))
 
 
@@ -79,12 +86,13 @@ def log_vocabulary(names: ColumnNames) -> Vocabulary:
     """
     synonyms = {
         "part": f"{_PARTS}, {_EQUIPMENT}, name",
-        "opened": f"{_joined(_FAILED)}, failure date, failure time, date of failure, fault date, "
-        f"fault time, {_joined(_OPENED, _STARTED)}, date, date time, timestamp, datum",
+        "opened": f"{_headings_for(_FAILED)}, failure date, failure time, date of failure, "
+        f"fault date, fault time, {_headings_for(_OPENED, _STARTED)}, "
+        "date, date time, timestamp, datum",
         "opened_time": "auztv, start malfn, mzeit",
-        "closed": f"{_joined(_RESTORED, _RESOLVED)}, resolution date, resolutiondate, "
+        "closed": f"{_headings_for(_RESTORED, _RESOLVED)}, resolution date, resolutiondate, "
         f"date de résolution, repair date, resolution time, fix time, "
-        f"{_joined(_ENDED, _CLOSED)}",
+        f"{_headings_for(_ENDED, _CLOSED)}",
         "closed_time": "auztb, malfend",
         "timezone": "time zone, tz, utc offset",
         "duration": "downtime, down time, outage duration, outage time, outage, "
@@ -114,7 +122,7 @@ def log_vocabulary(names: ColumnNames) -> Vocabulary:
 @cache
 def paperwork_vocabulary() -> Vocabulary:
     """The headings of a ticket's own life, which stand in where those of its failure are empty."""
-    synonyms = {"opened": _joined(_OPENED), "closed": _joined(_RESOLVED, _CLOSED)}
+    synonyms = {"opened": _headings_for(_OPENED), "closed": _headings_for(_RESOLVED, _CLOSED)}
     return _LogVocabulary(list(synonyms), synonyms)
 
 

@@ -1,4 +1,4 @@
-"""Time zones: offsets such as GMT+1, abbreviations such as CEST, and names such as Europe/Oslo."""
+"""Read time zones: offsets like GMT+1, abbreviations like CEST, and names like Europe/Oslo."""
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
@@ -8,12 +8,17 @@ from zoneinfo import ZoneInfo, available_timezones
 from ...networks.errors import InputError
 
 ZONE = (
+    # +01:00, gmt+1 or +0100 (cet)
     r"(?:(?:utc|gmt) ?)?[-+]\d\d?(?::?\d\d)?(?: ?\([a-z ]+\)|\[[-+\w/]+\]| [a-z]{3,4})?"
+    # europe/oslo, z or (cest), but not the "on" of "14:30 on 31 jan 2024"
     r"|[(\[]?(?:[a-z]+/[-+\w/]+|(?!on\b)[a-z]{1,4})[)\]]?"
 )
 """The pattern of a zone in lower case. A name may follow an offset, which then decides."""
 
 _OFFSET = re.compile(r"(?:(?:utc|gmt) ?)?([-+])(\d\d?)(?::?(00|30|45))?(?![\d:])")
+"""The sign, the hours and the minutes of an offset such as "+05:30" or "gmt-3"."""
+_LARGEST_OFFSET = 14
+"""No zone is more hours from UTC."""
 _HOURS_EAST = {
     -10: "hst",
     -9: "akst",
@@ -40,7 +45,7 @@ _HOURS_EAST = {
     13: "nzdt",
 }
 _ABBREVIATIONS = {name: hours for hours, names in _HOURS_EAST.items() for name in names.split()}
-_SHARED = {
+_AMBIGUOUS = {
     "ist": "India, Ireland and Israel",
     "cst": "America and China",
     "ast": "Canada and Arabia",
@@ -60,7 +65,9 @@ def read_zone(text: str) -> tzinfo | None:
     if offset := _OFFSET.match(name):
         sign, hours, minutes = offset.groups("0")
         east = timedelta(hours=int(hours), minutes=int(minutes))
-        return timezone(-east if sign == "-" else east) if int(hours) <= 14 else None
+        if int(hours) > _LARGEST_OFFSET:
+            return None
+        return timezone(-east if sign == "-" else east)
     if name in _ABBREVIATIONS:
         return timezone(timedelta(hours=_ABBREVIATIONS[name]))
     if "/" in name and name in _regions():
@@ -78,6 +85,7 @@ class Zones:
         self._zones = {name: read_zone(name) for name in named if name}
         self._zones[""] = local
         self.is_zoned = any(self._zones.values())
+        """Whether any zone is known. If none is, times are compared as they stand."""
 
     def offset(self, name: str, clock: datetime) -> timedelta:
         """How far the zone `name` is ahead of UTC when its clocks show `clock`."""
@@ -87,8 +95,9 @@ class Zones:
                 "it has no time zone, but other times have one; add its zone, "
                 "or give the log's own, as in --timezone Europe/Berlin"
             )
-        if name.strip("()[]") in _SHARED:
-            return self._shared_offset(name.strip("()[]"), clock)
+        if name.strip("()[]") in _AMBIGUOUS:
+            return self._ambiguous_offset(name.strip("()[]"), clock)
+        # The two folds of a time differ only in the hour that summer time repeats or skips.
         earlier = zone.utcoffset(clock)
         if earlier is None or earlier != zone.utcoffset(clock.replace(fold=1)):
             raise InputError(
@@ -97,7 +106,8 @@ class Zones:
             )
         return earlier
 
-    def _shared_offset(self, name: str, clock: datetime) -> timedelta:
+    def _ambiguous_offset(self, name: str, clock: datetime) -> timedelta:
+        """The offset of an abbreviation such as IST, if the log's own zone or others settle it."""
         local = self._zones[""]
         for moment in clock.replace(tzinfo=local), clock.replace(tzinfo=local, fold=1):
             if (moment.tzname() or "").casefold() == name:
@@ -108,7 +118,7 @@ class Zones:
         if name.replace("st", "dt") in others - {"idt"} or not (others or local):
             return timedelta(hours=_ABBREVIATIONS[name])
         raise InputError(
-            f"{name.upper()} names different zones in {_SHARED[name]}; write its offset, "
+            f"{name.upper()} names different zones in {_AMBIGUOUS[name]}; write its offset, "
             "or give the log's zone, as in --timezone Asia/Kolkata"
         )
 

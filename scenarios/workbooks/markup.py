@@ -12,8 +12,11 @@ Address: TypeAlias = tuple[int, int]
 
 @dataclass
 class Markup:
+    """The formats, errors and merged ranges of one sheet."""
+
     formats: dict[Address, str] = field(default_factory=dict)
     """The codes of the number formats that add meaning."""
     texts: dict[Address, str] = field(default_factory=dict)
     """Text that takes the place of the value: an error, or `NO_VALUE`."""
     merged: list[tuple[Address, Address]] = field(default_factory=list)
+    """The top left and the bottom right cell of each merged range."""

@@ -1,4 +1,4 @@
-"""What a spreadsheet's number format says of its cell: a unit, a currency, a per cent or a scale.
+"""Apply a spreadsheet's number format, which may add a unit, a currency, a per cent or a scale.
 
 The codes are those of ECMA-376, part 1, §18.8.31. A code has up to four sections, for positive
 numbers, negative numbers, zero and text. Rounding is left out: the stored digits all count.
@@ -14,7 +14,9 @@ ODD_FORMAT = "#FORMAT!"
 """Stands for a cell whose format shows another number than the one that it stores."""
 
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|e[-+]|.', re.IGNORECASE | re.DOTALL)
+"""One piece of a code: "text" in quotes, a bracket such as [Red], an escape, or one symbol."""
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) ?(-?\d+(?:\.\d*)?)\]")
+"""The condition under which a section applies, such as "[>=1000]"."""
 _COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -23,20 +25,29 @@ _COMPARISONS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-_DIGITS = "0", "#", "?", "general", "@"
-_WITHIN_A_NUMBER = *_DIGITS, ".", ",", "e+", "e-"
+_PLACEHOLDERS = "0", "#", "?", "general", "@"
+_WITHIN_A_NUMBER = *_PLACEHOLDERS, ".", ",", "e+", "e-"
 _FRACTION = re.compile(r"(?<=[?#0])/[?#\d]+")
+"""The denominator in a format for fractions: the "/??" of "# ??/??"."""
 _SCALE_NAMES = {
-    1: re.compile(r"[kK](?![a-z]{2})(?![mr])|[Tt]housand"),
-    2: re.compile(r"M(?![a-z]{2})|[Mm]io|[Mm]illion"),
+    1: re.compile(r"[kK](?![a-z]{2})(?![mr])|[Tt]housand"),  # "k€" or "kh", but not "km" or "kr"
+    2: re.compile(r"M(?![a-z]{2})|[Mm]io|[Mm]illion"),  # "M€", but not "Months"
     3: re.compile(r"[Bb]illion"),
 }
+"""For each power of 1,000, the words that tell a reader that the number is divided by it."""
+_DATE_OR_TIME = re.compile(r"[ymdhs]|\[(h+|m+|s+)\]")
+"""A token that shows part of a date or a time, such as "d" or the elapsed hours "[hh]"."""
 
 
-class Section(NamedTuple):
+class FormatSection(NamedTuple):
+    """One section of a format code, as far as it changes what a number means."""
+
     before: str = ""
+    """The text before the number, such as "€"."""
     after: str = ""
+    """The text after the number, such as " years"."""
     has_number: bool = True
+    """False if the section shows only text, which is then in `before`."""
     percents: int = 0
     """Each per cent sign outside quotes multiplies the number shown by 100."""
     thousands: int = 0
@@ -44,8 +55,10 @@ class Section(NamedTuple):
     is_broken_up: bool = False
     """Whether text stands between its digits, as in 000-0000."""
     condition: tuple[str, float] | None = None
+    """The comparison that a value must meet for this section, such as (">=", 1000)."""
 
     def shown(self, value: float) -> str:
+        """`value` as this section shows it, unrounded. `ODD_FORMAT` if that would mislead."""
         words = f"{self.before} {self.after}"
         if not self.has_number:
             # Accountants show a zero as a dash, which would be read as no figure at all.
@@ -60,6 +73,7 @@ class Section(NamedTuple):
 
 
 def plain_digits(value: float) -> str:
+    """All the digits of `value`, without the ".0" of a whole number."""
     return repr(float(value)).removesuffix(".0")
 
 
@@ -72,7 +86,7 @@ def shown_number(value: float, code: str) -> str:
     sections = [section for section, _ in _sections(code)[:3]]
     if any(section.condition for section in sections):
         for section in sections:
-            sign, bound = section.condition or ("=", value)
+            sign, bound = section.condition or ("=", value)  # with no condition, it applies
             if _COMPARISONS[sign](value, bound):
                 return section.shown(value)
         return plain_digits(value)
@@ -93,13 +107,13 @@ def shown_text(text: str, code: str) -> str:
 def adds_meaning(code: str) -> bool:
     """Whether the format does more than round and group the digits, or show a date or a time."""
     bare = [token.casefold() for token in _TOKEN.findall(code)]
-    if any(re.fullmatch(r"[ymdhs]|\[(h+|m+|s+)\]", token) for token in bare):
+    if any(_DATE_OR_TIME.fullmatch(token) for token in bare):
         return False
-    return any(section != Section() for section, _ in _sections(code))
+    return any(section != FormatSection() for section, _ in _sections(code))
 
 
 @lru_cache(maxsize=1024)
-def _sections(code: str) -> list[tuple[Section, bool]]:
+def _sections(code: str) -> list[tuple[FormatSection, bool]]:
     """Each section, and whether it is the one for text."""
     groups: list[list[str]] = [[]]
     for token in _TOKEN.findall(_FRACTION.sub("", code)):
@@ -110,12 +124,13 @@ def _sections(code: str) -> list[tuple[Section, bool]]:
     return [(_section(tokens), "@" in tokens) for tokens in groups]
 
 
-def _section(tokens: list[str]) -> Section:
+def _section(tokens: list[str]) -> FormatSection:
+    """The section that `tokens` spell: text, then the number at `start:end`, and then more text."""
     conditions = [found for found in map(_CONDITION.fullmatch, tokens) if found]
     condition = (conditions[0][1], float(conditions[0][2])) if conditions else None
-    digits = [at for at, token in enumerate(tokens) if token.casefold() in _DIGITS]
+    digits = [at for at, token in enumerate(tokens) if token.casefold() in _PLACEHOLDERS]
     if not digits:
-        return Section(_literal(tokens), has_number=False, condition=condition)
+        return FormatSection(_literal(tokens), has_number=False, condition=condition)
     start, end = digits[0], digits[-1] + 1
     while start and tokens[start - 1] == ".":
         start -= 1
@@ -125,9 +140,10 @@ def _section(tokens: list[str]) -> Section:
         end += 1
     point = tokens.index(".") if "." in tokens[start:end] else 0
     if point and point < digits[-1] and tokens[point - 1] == ",":  # as in 0,.0
-        thousands += len(re.findall(",(?=,*$)", "".join(tokens[:point])))
+        whole_part = "".join(tokens[:point])
+        thousands += len(whole_part) - len(whole_part.rstrip(","))
     inner = [token for token in tokens[start:end] if token.casefold() not in _WITHIN_A_NUMBER]
-    return Section(
+    return FormatSection(
         before=_literal(tokens[:start]).lstrip(),
         after=_literal(tokens[end:]).rstrip(),
         percents=tokens.count("%"),
@@ -141,10 +157,12 @@ def _literal(tokens: list[str]) -> str:
     """The text that `tokens` show, without colours, locales and padding."""
     text = ""
     for token in tokens:
-        if token.startswith("[$"):
+        if token.startswith("[$"):  # a currency and a locale, as in [$€-407]
             text += token[2:-1].partition("-")[0]
-        elif token[0] in '"\\':
-            text += token[1:].removesuffix('"') if token[0] == '"' else token[1:]
+        elif token[0] == '"':
+            text += token[1:].removesuffix('"')
+        elif token[0] == "\\":
+            text += token[1:]
         elif token[0] not in "[_*":
             text += token
     return text

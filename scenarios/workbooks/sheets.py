@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from datetime import date, timedelta
+from math import isnan
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -21,10 +22,12 @@ from .xlsx import xlsx_markup
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_CELLS = 50_000_000
+_MOST_UNPACKED_BYTES = 10 * MAX_FILE_BYTES
 
 _WITH_SHEET = re.compile(
     rf"(.*(?:{'|'.join(map(re.escape, WORKBOOK_SUFFIXES))})):([^:/\\]+)", re.IGNORECASE
 )
+"""The path of a workbook and the name of a sheet, as in "plant.xlsx:Parts"."""
 
 
 def without_sheet(path: Path) -> tuple[Path, str | None]:
@@ -34,7 +37,11 @@ def without_sheet(path: Path) -> tuple[Path, str | None]:
 
 
 def read_sheets(path: Path) -> Iterator[tuple[None, str, Iterator[list[str]]]]:
-    """For each sheet: no separator, its name and its rows. A merged cell fills its whole range."""
+    """The rows of each sheet, or of the one that `path` names. A merged cell fills its range.
+
+    Each sheet comes as None, its name and its rows. The None stands where a CSV file has its
+    separator, so that `table.py` can treat both alike.
+    """
     from python_calamine import CalamineError, CalamineWorkbook
 
     file, wanted = without_sheet(path)
@@ -43,7 +50,9 @@ def read_sheets(path: Path) -> Iterator[tuple[None, str, Iterator[list[str]]]]:
         archive = _archive(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = workbook.sheet_names
-        for name in [Spellings(names).known(wanted, "sheet")] if wanted else names:
+        if wanted:
+            names = [Spellings(names).known(wanted, "sheet")]
+        for name in names:
             lines, markup = _sheet(workbook, archive, data, name)
             _mark_up(lines, markup)
             yield None, name, ([as_text(cell) for cell in line] for line in lines)
@@ -54,11 +63,11 @@ def read_sheets(path: Path) -> Iterator[tuple[None, str, Iterator[list[str]]]]:
 
 
 def _archive(data: bytes) -> zipfile.ZipFile | None:
-    """None for an .xls file, though one may hold a zipped theme."""
+    """The zip archive of an .xlsx or .ods file. None for .xls, though that may embed a zip."""
     if not data.startswith(b"PK"):
         return None
     archive = zipfile.ZipFile(io.BytesIO(data))
-    if sum(member.file_size for member in archive.infolist()) > 10 * MAX_FILE_BYTES:
+    if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
         raise LimitError("it unpacks to over the limit of 1 GB; save the table as CSV")
     return archive
 
@@ -66,6 +75,7 @@ def _archive(data: bytes) -> zipfile.ZipFile | None:
 def _sheet(
     workbook: Any, archive: zipfile.ZipFile | None, data: bytes, name: str
 ) -> tuple[list[list[Any]], Markup]:
+    """The stored values of one sheet, as a full rectangle, and its markup."""
     is_open_document = archive is not None and "content.xml" in archive.namelist()
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=not is_open_document)
     _check_size(name, sheet.total_height, sheet.total_width)
@@ -91,6 +101,7 @@ def _check_size(sheet: str, height: int, width: int) -> None:
 
 
 def _mark_up(lines: list[list[Any]], markup: Markup) -> None:
+    """Change the stored values in `lines` into what the user sees, in place."""
     for (row, column), code in markup.formats.items():
         if row < len(lines) and column < len(lines[row]):
             value = lines[row][column]
@@ -107,11 +118,14 @@ def _mark_up(lines: list[list[Any]], markup: Markup) -> None:
 
 
 def as_text(cell: Any) -> str:
-    """A cell of a workbook or a data frame. Dates and times are in the order of ISO 8601."""
+    """The text of a cell of a workbook or a data frame. Dates are in the order of ISO 8601.
+
+    Each way to mark a missing value (None, NaN, and pandas's NA and NaT) gives "".
+    """
     if isinstance(cell, str):
         return cell
     if isinstance(cell, float):
-        return plain_digits(cell) if cell == cell else ""
+        return "" if isnan(cell) else plain_digits(cell)
     if isinstance(cell, date):
         return str(cell).removeprefix("NaT")
     if isinstance(cell, timedelta):

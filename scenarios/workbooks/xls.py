@@ -1,4 +1,4 @@
-"""The number formats and the uncalculated formulas of an .xls sheet."""
+"""Read the number formats and the uncalculated formulas of an .xls sheet, by means of xlrd."""
 
 import io
 
@@ -8,6 +8,7 @@ from .number_formats import adds_meaning
 
 
 def xls_markup(data: bytes, sheet: str) -> Markup:
+    """The markup of the sheet with that name, in the file whose content is `data`."""
     import xlrd
 
     try:

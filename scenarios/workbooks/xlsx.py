@@ -1,4 +1,7 @@
-"""The number formats and the uncalculated formulas of an .xlsx sheet (ECMA-376, part 1)."""
+"""Read the number formats and the uncalculated formulas of an .xlsx sheet (ECMA-376, part 1).
+
+The file is a zip archive of XML parts, which refer to each other through lists of relations.
+"""
 
 import io
 import posixpath
@@ -14,9 +17,11 @@ from .number_formats import adds_meaning
 _BUILT_IN = {"9": "0%", "10": "0%", **dict.fromkeys(("5", "6", "7", "8", "42", "44"), '"$"0')}
 """The formats that add meaning, of those that a file may use without spelling them out."""
 _FORMULA_TAG = re.compile(rb"<(\w+:)?f[ >/]")
+"""The start of a formula's element: "<f>", "<f t=...", or "<x:f>" with a prefix."""
 
 
 def xlsx_markup(archive: ZipFile, sheet: str) -> Markup:
+    """The markup of the sheet with that name, apart from its merged ranges."""
     book_path = _related(archive, "")["officeDocument"]
     book = ElementTree.fromstring(archive.read(book_path))
     parts = _related(archive, book_path)
@@ -26,7 +31,7 @@ def xlsx_markup(archive: ZipFile, sheet: str) -> Markup:
     codes = _format_codes(archive.read(parts["styles"])) if "styles" in parts else {}
     markup = Markup()
     if not codes and not _FORMULA_TAG.search(data):
-        return markup
+        return markup  # which spares a large plain sheet a second parse
     settings = book.iterfind("{*}calcPr")
     is_uncalculated = any(each.get("fullCalcOnLoad") in ("1", "true") for each in settings)
     for address, cell in _cells(data):
@@ -62,7 +67,7 @@ def _format_codes(styles: bytes) -> dict[str, str]:
 
 
 def _cells(sheet: bytes) -> Iterator[tuple[Address, Element]]:
-    """A row or a cell that does not give its place follows the one before."""
+    """Each cell with its address. A row or a cell that gives no place follows the one before."""
     row = 0
     for _, element in ElementTree.iterparse(io.BytesIO(sheet)):
         if element.tag.endswith("}row"):
@@ -76,6 +81,7 @@ def _cells(sheet: bytes) -> Iterator[tuple[Address, Element]]:
 
 
 def _column_number(letters: str) -> int:
+    """The number of a column from its letters: A is 1, and AA is 27."""
     number = 0
     for letter in letters.upper():
         number = 26 * number + ord(letter) - ord("A") + 1
@@ -83,7 +89,12 @@ def _column_number(letters: str) -> int:
 
 
 def _lacks_value(cell: Element, is_uncalculated: bool) -> bool:
-    """Programs that write formulas without working them out store nothing, or else a 0."""
+    """Whether `cell` has a formula whose value is not stored.
+
+    Programs that write formulas without working them out store nothing. Or they store 0, and ask
+    for a full calculation on loading, which `is_uncalculated` says. The cell's children are <f> for
+    a formula, <v> for a value and <is> for text.
+    """
     texts = {child.tag.rpartition("}")[2]: child.text or "" for child in cell}
     if "f" not in texts or "is" in texts:
         return False
