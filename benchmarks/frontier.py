@@ -18,10 +18,10 @@ from statistics import fmean, geometric_mean, median
 from switchdiag.networks import Network, SeriesParallel
 from switchdiag.scenarios.generators import Family, random_network
 from switchdiag.scenarios.loading import load
+from switchdiag.strategies.effort.budget import Budget
 from switchdiag.strategies.planning import plan
 from switchdiag.strategies.plans import Plan
 from switchdiag.strategies.search.bound import lower_bound
-from switchdiag.strategies.search.budget import Budget
 
 from .shapes import hard_shapes
 

@@ -18,9 +18,9 @@ from typing import Any
 
 from switchdiag.networks.problem import Problem
 from switchdiag.scenarios import build_scenario, load
+from switchdiag.strategies.effort.budget import Budget
 from switchdiag.strategies.planning import plan
 from switchdiag.strategies.plans import Plan
-from switchdiag.strategies.search.budget import Budget
 
 Maker = Callable[[str, int, int], dict[str, Any]]
 """Gives the keys of a scenario, for a family, a number of switches and a seed."""

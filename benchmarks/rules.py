@@ -13,7 +13,7 @@ from benchmarks.measure import best_time
 from switchdiag.networks import Figures, SeriesParallel, parse
 from switchdiag.scenarios.generators import Family, random_network
 from switchdiag.strategies import Budget, Solution, expected_cost, find_strategy, plan, unfold
-from switchdiag.strategies.sampling import estimate, sample
+from switchdiag.strategies.core.sampling import estimate, sample
 from switchdiag.strategies.series_parallel.incremental import IncrementalPolicy
 
 FAMILIES: tuple[Family, ...] = "mixed", "binary", "reliable"

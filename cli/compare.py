@@ -47,7 +47,7 @@ def compare(
     from ..reports.event_log import event_log
     from ..scenarios import experiment, load
     from ..scenarios.files import check_outputs
-    from ..strategies.lineup import DEFAULT, with_yardstick
+    from ..strategies.search.lineup import DEFAULT, with_yardstick
     from .output import print_json, print_notes, progress_bar, show
 
     scenario = load(source, switches, mission_time, columns=named_columns(column))

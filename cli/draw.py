@@ -51,6 +51,7 @@ def draw(
 ) -> None:
     """Draw the circuit, its problem tree, a plan's decision diagram, or P against cost spent."""
     from ..networks import InputError
+    from ..networks.network import network_of
     from ..reports import drawings
     from ..reports.paper import for_paper
     from ..scenarios import load, plan, problem_of
@@ -63,19 +64,19 @@ def draw(
     print_notes(scenario.notes)
     saved = None if given or strategy else scenario.saved_plan
     if kind is None:
-        is_circuit = scenario.problem.switch_network is not None and not saved and not strategy
+        is_circuit = network_of(scenario.problem) is not None and not saved and not strategy
         kind = DrawingKind.CIRCUIT if is_circuit else DrawingKind.DIAGRAM
     # A plan's diagram is for the scenario's job. The other pictures are of its bare network.
     problem = problem_of(scenario) if kind is DrawingKind.DIAGRAM else scenario.problem
     problem = problem.given(known_outcomes(given))
-    network = problem.switch_network
+    network = network_of(problem)
     if kind is not DrawingKind.DIAGRAM and network is None:
         raise InputError(f"{source[0]}: --kind {kind} needs a switch network; use --kind diagram")
 
     title = scenario.title
     limit = {} if most is None else {"most": most}  # each picture has its own default
     if network is not None and kind is DrawingKind.CIRCUIT:
-        shares = None if given else problem_of(scenario).outage_shares()
+        shares = None if given else problem_of(scenario).wording.outage_shares()
         ax = drawings.draw_circuit(network, None, title=title, shares=shares, **limit)
     elif network is not None and kind is DrawingKind.TREE:
         ax = drawings.draw_problem_tree(network, None, title=title, **limit)

@@ -8,7 +8,7 @@ import msgspec
 
 from ..networks.errors import InputError
 from ..networks.text import one_line, printable, printable_json
-from ..strategies.search.budget import GIGABYTE, Budget, Progress
+from ..strategies.effort.budget import GIGABYTE, Budget, Progress
 
 _PIPE_COLUMNS = 1000
 """The width of tables in a file or a pipe, at which no cell is wrapped."""

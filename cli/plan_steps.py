@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from .. import scenarios
 from ..networks import Problem, stopping
+from ..networks.network import network_of
 from ..reports.paper import for_paper
 from ..reports.plan_summary import plan_json, plan_text
 from ..reports.review import review_json, review_lines
@@ -21,9 +22,9 @@ from ..scenarios import Scenario
 from ..scenarios.files import check_outputs
 from ..scenarios.planning import opened
 from ..strategies import Budget, Plan
+from ..strategies.core.policy import AnyStrategy
 from ..strategies.editing.review import Review, review
 from ..strategies.plans import MOST_PRINTED
-from ..strategies.policy import AnyStrategy
 from .options import known_outcomes
 from .output import print_json, print_notes
 from .symbol_options import kept_figures
@@ -207,7 +208,7 @@ def _print_as_text(
 
 
 def _hint_at_restore_job(scenario: Scenario, options: PlanOptions) -> None:
-    network = scenario.problem.switch_network
+    network = network_of(scenario.problem)
     is_check = scenario.settings.job == "check" and not options.changes_the_job
     if network is not None and is_check and 0 < network.odds.p_open < RARELY_OPEN:
         print(f"\n{_RESTORE_HINT}")

@@ -6,8 +6,9 @@ from .formula import Formula
 from .merit import Merits, merit_factors
 from .network import CLOSED, OPEN, Figures, Network, Odds
 from .polish import format_formula, parse_formula
-from .problem import Problem, Verdict
+from .problem import Problem
 from .series_parallel import SeriesParallel
+from .verdict import Verdict
 
 __all__ = [
     "CLOSED",

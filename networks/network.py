@@ -19,11 +19,15 @@ from numpy.typing import ArrayLike
 from .arrays import Bools, Floats, Ints, Worlds, read_only
 from .errors import InputError
 from .formula import Circuit, Formula, Operator
+from .guidance import Guidance
 from .labelled import in_order, spread
 from .polish import format_formula
-from .problem import Belief, PlainProblem, State, Verdict, Way
+from .problem import PlainProblem, Problem
+from .process import State
 from .record_format import NetworkRecord, circuit_record
 from .text import one_line
+from .verdict import Verdict
+from .wording import Belief, Way, Wording
 
 OPEN, CLOSED = 0, 1
 OUTCOMES = "open", "closed"
@@ -65,20 +69,9 @@ class Odds(NamedTuple):
     birnbaum: Floats
 
 
-class _Reachable(NamedTuple):
-    """A verdict that can still be shown although some switches cannot be tested."""
-
-    verdict: Verdict
-    chance: float
-    """The chance that it will be shown."""
-    network: "Network"
-    """It has the verdict just when the circuit has it whatever the skipped switches are."""
-
-
 class Network(PlainProblem[State]):
     """Is the circuit closed? A test is a switch, and switches are independent."""
 
-    record_key = "network"
     p: Floats
     q: Floats
 
@@ -87,6 +80,9 @@ class Network(PlainProblem[State]):
 
     idle: Mapping[str, tuple[float, float, float]] = {}
     """p, q and cost of the switches that were written but dropped, because they never matter."""
+
+    aim: Verdict | None = None
+    """Set if this is what skipped tests left of another network, and shows only this of it."""
 
     is_evasive: ClassVar[bool] = False
     """Whether some outcomes make any plan test every switch, as Banks's Theorem II shows."""
@@ -144,18 +140,14 @@ class Network(PlainProblem[State]):
         return OUTCOMES
 
     def chances(self, state: State, test: int) -> Sequence[float]:
-        test = self.test_number(test)
+        test, _ = self._numbered(test, OPEN)
         return self.q[test], self.p[test]
 
-    def numbered(self, test: Any, outcome: Any) -> tuple[int, int]:
+    def _numbered(self, test: Any, outcome: Any) -> tuple[int, int]:
         # Searches call this at every step, and always with plain numbers.
         if type(test) is type(outcome) is int and 0 <= outcome < 2 and 0 <= test < len(self.names):
             return test, outcome
-        return super().numbered(test, outcome)
-
-    @property
-    def switch_network(self) -> "Network":
-        return self
+        return self.actions.numbered(test, outcome)
 
     def worst_floor(self, state: State) -> float:
         """In an evasive network the dearest incident tests every switch, if it can happen."""
@@ -167,70 +159,15 @@ class Network(PlainProblem[State]):
     def fixed_chances(self) -> Floats:
         return np.column_stack((self.q, self.p))
 
-    def beliefs(self, state: State) -> list[Belief]:
-        closed, opened, _ = self.odds_at(state)
-        return [Belief("closed", closed), Belief("open", opened)]
+    @property
+    def wording(self) -> Wording:
+        return _NetworkWording(self)
 
     @property
-    def goal(self) -> str:
-        return "learn if the circuit is closed"
+    def guidance(self) -> Guidance:
+        return _NetworkGuidance(self)
 
-    def needed(self, test: int) -> str:
-        return "the circuit may hang on its switch" if self.is_useful(self.start, test) else ""
-
-    def within_reach(self, state: State, skipped: frozenset[int]) -> bool:
-        return bool(self.verdict(state) or self._reachable_verdicts(state, sorted(skipped)))
-
-    def without(self, state: State, tests: frozenset[int]) -> "Network | None":
-        """The network that shows the likelier verdict without `tests`.
-
-        None if no verdict can be shown, or so few switches are left that a search can weigh both.
-        """
-        if len(self.useful_tests(state)) <= FEW_SWITCHES:
-            return None
-        reachable = self._reachable_verdicts(state, sorted(tests))
-        if not reachable:
-            return None
-        likelier = reachable[0]
-        network = copy(likelier.network)
-        network.aim = likelier.verdict if len(reachable) > 1 else None
-        return network
-
-    def _reachable_verdicts(self, state: State, skipped: Sequence[int]) -> list[_Reachable]:
-        """The verdicts that can be shown without testing `skipped`, the likelier first.
-
-        A verdict is shown if it holds however the skipped switches stand. For "closed" that is
-        the AND of the worst cases, and "open" is shown when their OR is open.
-        """
-        found: list[_Reachable] = []
-        for aim, opposite in (CLOSED, OPEN), (OPEN, CLOSED):
-            cases = self._worst_cases(state, skipped, aim)
-            if any(self.verdict(case) == VERDICTS[opposite] for case in cases):
-                continue
-            parts = [self.remainder(case) for case in cases if self.verdict(case) is None]
-            if not parts:
-                continue
-            operator = Operator.AND if aim == CLOSED else Operator.OR
-            network = parts[0] if len(parts) == 1 else self._joined(operator, parts)
-            if network.verdict(network.start) is None:
-                chance = network.odds.p_closed if aim == CLOSED else network.odds.p_open
-                found.append(_Reachable(VERDICTS[aim], chance, network))
-        return sorted(found, key=lambda reachable: -reachable.chance)
-
-    def _worst_cases(self, state: State, skipped: Sequence[int], aim: int) -> list[Any]:
-        """The states in which each skipped switch is set against the outcome `aim`.
-
-        A switch that stands both plain and negated is set both ways, so there may be several.
-        """
-        cases: list[Any] = [state]
-        for switch in skipped:
-            senses = sorted(self.formula.senses[switch])
-            outcomes = [aim if negated else 1 - aim for negated in senses]
-            after = [self.after(case, switch, outcome) for case in cases for outcome in outcomes]
-            cases = list(dict.fromkeys(after))
-        return cases
-
-    def _joined(self, operator: Operator, parts: "list[Network]") -> "Network":
+    def joined(self, operator: Operator, parts: "list[Network]") -> "Network":
         """One gate over several remainders. Only a network that may hold a NOT needs this."""
         raise NotImplementedError
 
@@ -245,20 +182,6 @@ class Network(PlainProblem[State]):
             ]
             record.root = self.formula.root
         return msgspec.to_builtins(record)
-
-    def example(self, state: Any, way: Way) -> str:
-        return only_open(self.names[test] for _, test, outcome in way if outcome == OPEN)
-
-    def conclusion(self, verdict: Verdict) -> str:
-        return f"the circuit is {verdict}"
-
-    def relevant(self, known: Mapping[str, str]) -> Mapping[str, str]:
-        for name in known.keys() & self.idle.keys():
-            if str(known[name]).strip().casefold() not in OUTCOMES:
-                raise InputError(
-                    f"{known[name]!r} is not an outcome of {name}; write open or closed"
-                )
-        return {name: known[name] for name in known if name not in self.idle}
 
     def draw(self, rng: np.random.Generator, count: int) -> Worlds:
         return (rng.random((count, len(self.names))) >= self.q).view(np.uint8)
@@ -309,6 +232,113 @@ class Network(PlainProblem[State]):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {one_line(self.in_brief(60))}>"
+
+
+class _NetworkWording(Wording):
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    @property
+    def purpose(self) -> str:
+        return "learn if the circuit is closed"
+
+    @property
+    def aim(self) -> Verdict | None:
+        return self._network.aim
+
+    def conclusion(self, verdict: Verdict) -> str:
+        return f"the circuit is {verdict}"
+
+    def example(self, state: Any, way: Way) -> str:
+        return only_open(self._network.names[test] for _, test, outcome in way if outcome == OPEN)
+
+    def beliefs(self, state: Any) -> list[Belief]:
+        closed, opened, _ = self._network.odds_at(state)
+        return [Belief("closed", closed), Belief("open", opened)]
+
+
+class _Reachable(NamedTuple):
+    """A verdict that can still be shown although some switches cannot be tested."""
+
+    verdict: Verdict
+    chance: float
+    """The chance that it will be shown."""
+    network: Network
+    """It has the verdict just when the circuit has it whatever the skipped switches are."""
+
+
+class _NetworkGuidance(Guidance[Network]):
+    def relevant(self, known: Mapping[str, str]) -> Mapping[str, str]:
+        idle = self.problem.idle
+        for name in known.keys() & idle.keys():
+            if str(known[name]).strip().casefold() not in OUTCOMES:
+                raise InputError(
+                    f"{known[name]!r} is not an outcome of {name}; write open or closed"
+                )
+        return {name: known[name] for name in known if name not in idle}
+
+    def needed(self, test: int) -> str:
+        is_useful = self.problem.is_useful(self.problem.start, test)
+        return "the circuit may hang on its switch" if is_useful else ""
+
+    def within_reach(self, state: Any, skipped: frozenset[int]) -> bool:
+        return bool(self.problem.verdict(state) or self._reachable(state, sorted(skipped)))
+
+    def without(self, state: Any, tests: frozenset[int]) -> Network | None:
+        """The network that shows the likelier verdict without `tests`.
+
+        None if no verdict can be shown, or so few switches are left that a search can weigh both.
+        """
+        if len(self.problem.useful_tests(state)) <= FEW_SWITCHES:
+            return None
+        reachable = self._reachable(state, sorted(tests))
+        if not reachable:
+            return None
+        likelier = reachable[0]
+        network = copy(likelier.network)
+        network.aim = likelier.verdict if len(reachable) > 1 else None
+        return network
+
+    def _reachable(self, state: Any, skipped: Sequence[int]) -> list[_Reachable]:
+        """The verdicts that can be shown without testing `skipped`, the likelier first.
+
+        A verdict is shown if it holds however the skipped switches stand. For "closed" that is
+        the AND of the worst cases, and "open" is shown when their OR is open.
+        """
+        whole = self.problem
+        found: list[_Reachable] = []
+        for aim, opposite in (CLOSED, OPEN), (OPEN, CLOSED):
+            cases = self._worst_cases(state, skipped, aim)
+            if any(whole.verdict(case) == VERDICTS[opposite] for case in cases):
+                continue
+            parts = [whole.remainder(case) for case in cases if whole.verdict(case) is None]
+            if not parts:
+                continue
+            operator = Operator.AND if aim == CLOSED else Operator.OR
+            network = parts[0] if len(parts) == 1 else whole.joined(operator, parts)
+            if network.verdict(network.start) is None:
+                chance = network.odds.p_closed if aim == CLOSED else network.odds.p_open
+                found.append(_Reachable(VERDICTS[aim], chance, network))
+        return sorted(found, key=lambda reachable: -reachable.chance)
+
+    def _worst_cases(self, state: Any, skipped: Sequence[int], aim: int) -> list[Any]:
+        """The states in which each skipped switch is set against the outcome `aim`.
+
+        A switch that stands both plain and negated is set both ways, so there may be several.
+        """
+        network = self.problem
+        cases: list[Any] = [state]
+        for switch in skipped:
+            senses = sorted(network.formula.senses[switch])
+            outcomes = [aim if negated else 1 - aim for negated in senses]
+            after = [network.after(case, switch, each) for case in cases for each in outcomes]
+            cases = list(dict.fromkeys(after))
+        return cases
+
+
+def network_of(problem: Problem) -> Network | None:
+    """The network that `problem` is, with or without field work. None if it is not one."""
+    return problem.plain if isinstance(problem.plain, Network) else None
 
 
 def only_open(names: Iterable[str]) -> str:

@@ -14,9 +14,9 @@ from .arrays import Bools, Worlds
 from .errors import InputError
 from .formula import Formula, Gate
 from .network import CLOSED, VERDICTS, Figures, Network, Odds
-from .problem import Verdict
 from .tree import Tree, build_tree, children_of, depths, tree_formula
 from .tree_odds import cheapest_proofs, tree_odds
+from .verdict import Verdict
 
 Live: TypeAlias = int | Verdict
 """A state: a bit for each live switch, or else the verdict."""
@@ -91,7 +91,7 @@ class SeriesParallel(Network[Live]):
         return state if isinstance(state, Verdict) else None
 
     def after(self, state: Live, test: int | str, outcome: int | str) -> Live:
-        test, outcome = self.numbered(test, outcome)
+        test, outcome = self._numbered(test, outcome)
         if isinstance(state, Verdict) or not state >> test & 1:
             return state
         state ^= 1 << test
@@ -146,7 +146,7 @@ class SeriesParallel(Network[Live]):
         return parent, jump
 
     def odds_at(self, state: Live) -> Odds:
-        state = self.state_given(state) if isinstance(state, dict) else state
+        state = self.guidance.state_given(state) if isinstance(state, dict) else state
         count = len(self.names)
         if isinstance(state, Verdict):
             closed = state == VERDICTS[CLOSED]

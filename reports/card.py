@@ -6,7 +6,7 @@ from ..networks import Problem, Verdict
 from ..networks.action import Action
 from ..networks.outcomes import reading
 from ..strategies import Plan
-from ..strategies.flow import DONE
+from ..strategies.core.flow import DONE
 from ..strategies.steps import Branch, Step
 from .wording import MOST_INTERVAL_DIGITS, amount, cost_text, counted, one_line, percent
 
@@ -30,7 +30,7 @@ def card_lines(plan: Plan, most: int | None = None) -> list[str]:
 
 def _step_text(problem: Problem, step: Step) -> str:
     if step.action.verb == "conclude":
-        return f"Stop testing; {problem.conclusion(Verdict(step.action.name))}"
+        return f"Stop testing; {problem.wording.conclusion(Verdict(step.action.name))}"
     branches = (
         f"{reading(step.action, branch.outcome)}, {next_move(problem, branch)}"
         for branch in step.branches
@@ -60,7 +60,7 @@ def next_move(problem: Problem, branch: Branch) -> str:
         return f"go to {branch.to}"
     if branch.to == DONE or branch.outcome == "restored":
         return "done"
-    return problem.conclusion(branch.to)
+    return problem.wording.conclusion(branch.to)
 
 
 def card_note(plan: Plan, shown: int) -> str:
@@ -68,7 +68,7 @@ def card_note(plan: Plan, shown: int) -> str:
     if plan.diagram is None:
         return "The plan is too large to write out. From a “…”, diagnose goes on."
     if not len(plan.diagram):
-        return f"No test is needed; {plan.problem.conclusion(plan.diagram.verdicts[0])}."
+        return f"No test is needed; {plan.problem.wording.conclusion(plan.diagram.verdicts[0])}."
     if shown < len(plan.diagram):
         return f"Shown: {shown:,} of its {len(plan.diagram):,} steps, along the likeliest paths."
     return ""
@@ -105,7 +105,7 @@ def stated_cost(plan: Plan, exact_digits: int = 4) -> str:
 
 
 def _cost_with_interval(plan: Plan, exact_digits: int) -> str:
-    units = plan.problem.figure_units
+    units = plan.problem.actions.units
     bare_cost = cost_text(plan.expected_cost, units, exact_digits)
     if plan.ci95 is None:
         return bare_cost

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..networks.errors import LimitError
 from ..networks.outcomes import reading
-from ..networks.problem import Verdict
+from ..networks.verdict import Verdict
 from ..scenarios.files import written
 from ..strategies import Plan
 from ..strategies.steps import Branch, Step

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from ..simulator.results import Comparison, StrategyResult
+from .headline import headline
 from .tables import (
     BLANK,
     Column,
@@ -21,7 +22,6 @@ from .tables import (
     value_of,
 )
 from .upkeep import breakdown_rows, upkeep_columns, upkeep_json
-from .verdict import headline
 from .wording import amount, counted, one_line, time_scale, time_text, with_unit
 
 if TYPE_CHECKING:

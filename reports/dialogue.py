@@ -60,7 +60,7 @@ def _act_on(session: Session, typed: str, say: Callable[[str], None]) -> str | N
     typed = typed.strip().removeprefix("\ufeff")  # a piped file may start with a byte order mark
     problem = session.problem
     test = problem.test_named(session.next_test or "")
-    is_outcome = problem.outcome_words(test).has(typed)
+    is_outcome = problem.actions.outcome_words(test).has(typed)
     command = typed.casefold().removeprefix("/")
     move = command if command in _COMMANDS and not is_outcome else "answer"
     if move in ("help", "?"):

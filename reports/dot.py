@@ -21,7 +21,7 @@ def plan_dot(plan: Plan) -> str:
         label = _quoted(
             f"{step.number}. {step.test}",
             *step.preparation,
-            f"cost {cost_text(step.cost, plan.problem.figure_units)}",
+            f"cost {cost_text(step.cost, plan.problem.actions.units)}",
         )
         lines.append(f"step{step.number} [label={label}]")
         for outcome, chance, to in step.branches:

@@ -12,9 +12,10 @@ from rich.console import Group, RenderableType
 from ..networks import InputError, Problem, Verdict
 from ..networks.exact import figure_names
 from ..networks.matrix import DMatrix
-from ..networks.problem import Rating
+from ..networks.network import network_of
+from ..networks.wording import Rating
 from ..simulator.scenario import Scenario
-from ..strategies.problems.posing import posed
+from ..strategies.posing import posed
 from .matrix_inspection import matrix_json, matrix_text
 from .network_inspection import decided_json, network_json, network_text
 from .ratings import best_rated, rating_formulas_text, ratings_json, ratings_text
@@ -70,7 +71,7 @@ def inspection_text(
         return figures
     if symbols is not None:
         return f"{figures}\n\n{rating_formulas_text(ratings, symbols.latex)}".lstrip()
-    table = ratings_text(ratings, _bare_problem(subject).figure_units, most)
+    table = ratings_text(ratings, _bare_problem(subject).actions.units, most)
     return Group(table) if structure is None else Group(figures, "", table)
 
 
@@ -93,18 +94,18 @@ def _inspect(
     ratings = list[Rating]()
     if symbols is None:
         try:
-            state = job.state_given(given)
+            state = job.guidance.state_given(given)
         except InputError:
             # Outcomes that rule out an outage leave no job, but still a structure to show.
             if not has_own_structure:
                 raise
         else:
-            ratings = job.merits(state)
+            ratings = job.wording.ratings(state)
             verdict = None if knows_given else job.verdict(state)
             if verdict is not None:
                 return _Inspection(verdict, None, [])
     elif not given:
-        ratings = job.merit_formulas(symbols.keep, with_q)
+        ratings = job.wording.rating_formulas(symbols.keep, with_q)
         if ratings and symbols.keep:
             own_figures = () if job is problem else figure_names(problem)
             symbols = symbols._replace(keep=_less_job_figures(symbols.keep, ratings, own_figures))
@@ -131,8 +132,8 @@ def _structure_after(
     problem: Problem, given: Mapping[str, str], symbols: Symbols | None
 ) -> Problem | Verdict:
     """What is left of a network or a D-matrix after some outcomes, or a network's verdict."""
-    state = problem.state_given(given)
-    if problem.switch_network is not None:
+    state = problem.guidance.state_given(given)
+    if network_of(problem) is not None:
         verdict = problem.verdict(state)
         if verdict is not None:
             return verdict
@@ -140,13 +141,13 @@ def _structure_after(
         raise InputError("only a network has merit factors in symbols; try plan --formula")
     if not given:
         return problem
-    return problem.remainder(state).described((), problem.figure_units)
+    return problem.remainder(state).described((), problem.actions.units)
 
 
 def _figures_json(structure: Problem | Verdict, symbols: Symbols | None) -> dict[str, object]:
     if isinstance(structure, Verdict):
         return decided_json(structure, symbolic=symbols is not None)
-    network = structure.switch_network
+    network = network_of(structure)
     if network is None:
         return matrix_json(_matrix(structure))
     if symbols is None:
@@ -161,7 +162,7 @@ def _figures_text(
 ) -> RenderableType:
     if isinstance(structure, Verdict):
         return f"The circuit is {structure}, whatever any further test would show."
-    network = structure.switch_network
+    network = network_of(structure)
     if network is None:
         return matrix_text(_matrix(structure))
     if symbols is None:
@@ -172,6 +173,6 @@ def _figures_text(
 
 
 def _matrix(problem: Problem) -> DMatrix:
-    if problem.fault_matrix is None:
+    if not isinstance(problem, DMatrix):
         raise InputError(f"{problem.kind} has no figures to inspect; try plan")
-    return problem.fault_matrix
+    return problem

@@ -23,7 +23,7 @@ def matrix_json(matrix: DMatrix) -> dict[str, object]:
         **asdict(coverage(matrix)),
         "ambiguity_groups": matrix.ambiguity_groups,
         "lower_bound": matrix.cost_floor(),
-        "cost_unit": matrix.figure_units.cost,
+        "cost_unit": matrix.actions.units.cost,
     }
 
 
@@ -103,5 +103,5 @@ def _spare_tests(matrix: DMatrix, found: Coverage) -> Iterator[tuple[str, str]]:
 def _bounds(matrix: DMatrix, found: Coverage) -> Iterator[tuple[str, str]]:
     tests = amount(found.entropy_bound)
     yield "Entropy bound", f"{amount(found.entropy)} bits, so at least {tests} tests on average"
-    least = cost_text(matrix.cost_floor(), matrix.figure_units)
+    least = cost_text(matrix.cost_floor(), matrix.actions.units)
     yield "Huffman bound", f"no plan is expected to cost less than {least}"

@@ -13,7 +13,7 @@ from rich.text import Text
 from ..networks import Merits, Network, Verdict, merit_factors
 from ..networks.merit import MeritTable, merits_at
 from ..networks.network import Figures
-from ..networks.problem import ALIKE
+from ..networks.outcomes import ALIKE
 from ..strategies.ties import best_first, per_cost
 from .wording import aligned, amount, chance_text, counted, one_line, with_unit
 
@@ -44,7 +44,7 @@ def network_json(network: Network) -> dict[str, object]:
     return {
         "p_closed": network.odds.p_closed,
         "p_open": network.odds.p_open,
-        "cost_unit": network.figure_units.cost,
+        "cost_unit": network.actions.units.cost,
         "switches": [dict(zip(keys, row, strict=True)) for row in rows],
     }
 
@@ -78,7 +78,7 @@ def network_text(network: Network, most: int | None = None) -> RenderableType:
         f"{counted(len(network.names), 'switch')}, {network.shape}",
         f"P (closed) = {chance_text(closed, opened, 6)}    "
         f"Q (open) = {chance_text(opened, closed, 6)}\n",
-        _FittedTable(rows, network.figure_units.cost),
+        _FittedTable(rows, network.actions.units.cost),
         f"… and {hidden:,} more; --all or --json gives every switch.\n" if hidden else "",
         KEY,
     )

@@ -6,15 +6,17 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 
 from ..networks import Problem
+from ..networks.matrix import DMatrix
+from ..networks.network import network_of
 from ..scenarios import Scenario
 from ..simulator.results import Comparison
 from ..strategies import Plan
 from .comparison import comparison_rows
 from .drawings import draw_circuit, draw_decision_diagram, draw_intervals
+from .headline import headline
 from .page.pieces import Grid, picture
 from .page.rendering import rendered
 from .page.subject import matrix_grid, merit_grid, rating_grid
-from .verdict import headline
 
 
 class _Fragment(NamedTuple):
@@ -59,10 +61,10 @@ def _fragment_of(subject: object) -> _Fragment | None:
 
 
 def _problem_fragment(problem: Problem) -> _Fragment | None:
-    if (network := problem.switch_network) is not None:
+    if (network := network_of(problem)) is not None:
         return _Fragment(drawing=draw_circuit(network, title=""), grid=merit_grid(network))
-    if (matrix := problem.fault_matrix) is not None:
-        return _Fragment([repr(matrix).strip("<>")], grid=matrix_grid(matrix))
+    if isinstance(problem, DMatrix):
+        return _Fragment([repr(problem).strip("<>")], grid=matrix_grid(problem))
     grid = rating_grid(problem)
     return None if grid is None else _Fragment(grid=grid)
 

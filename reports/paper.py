@@ -31,7 +31,7 @@ def for_paper(plan: Plan, scenario: Scenario | None = None) -> Plan:
         return plan
 
     problem = plan.problem
-    parts = {problem.action(test).name for test in range(len(problem.names))}
+    parts = {problem.actions[test].name for test in range(len(problem.names))}
     try:
         card = shortened(plan, max(STEPS_A_PART * len(parts), ONE_PAGE))
     except LimitError:

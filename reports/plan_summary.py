@@ -33,13 +33,13 @@ def plan_json(plan: Plan) -> dict[str, object]:
         "first_test": plan.first_test,
         "steps": _step_count(plan),
         "seconds": plan.seconds,
-        "cost_unit": plan.problem.figure_units.cost,
+        "cost_unit": plan.problem.actions.units.cost,
         **service_json(plan),
     }
     if plan.unlimited is not None:
         result["unlimited_cost"] = plan.unlimited.expected_cost
         result["unlimited_steps"] = _step_count(plan.unlimited)
-    return result | plan.problem.summary()
+    return result | plan.problem.wording.summary()
 
 
 def plan_text(plan: Plan, most: int | None = None, remarks: Sequence[str] = ()) -> str:
@@ -67,5 +67,5 @@ def _step_count(plan: Plan) -> int | None:
 def _bound_sentence(plan: Plan) -> str:
     if not plan.lower_bound:
         return "It is not proven optimal, and no lower bound is known."
-    bound = cost_text(plan.lower_bound, plan.problem.figure_units, 6)
+    bound = cost_text(plan.lower_bound, plan.problem.actions.units, 6)
     return f"No plan can cost less than {bound}, so at most {percent(plan.gap)} is left to save."

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from math import inf
 from typing import Any
 
-from ..networks.problem import Rating
 from ..networks.units import Units
+from ..networks.wording import Rating
 from .card import action_phrase
 from .wording import aligned, amount, one_line, percent, with_unit
 
@@ -96,7 +96,7 @@ def _formula_blocks(
     """
     from sympy import Symbol
 
-    from ..strategies.restore.merits import rating
+    from ..strategies.jobs.outage.ratings import rating
     from .formulas import LONGEST_INLINE
 
     blocks: list[tuple[str, dict[str, Any]]] = []

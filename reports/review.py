@@ -5,7 +5,8 @@ edits that win most of that loss back.
 """
 
 from ..networks.outcomes import reading
-from ..networks.problem import Problem, Verdict
+from ..networks.problem import Problem
+from ..networks.verdict import Verdict
 from ..strategies.editing.review import Edit, Review
 from .card import instruction, stated_cost
 from .wording import cost_text, one_line, percent
@@ -35,7 +36,7 @@ def review_lines(review: Review) -> list[str]:
 def _saving_sentence(review: Review) -> str:
     today = review.today
     share = percent(abs(review.saving) / (today.expected_cost or 1))
-    difference = f"{cost_text(abs(review.saving), today.problem.figure_units)} ({share})"
+    difference = f"{cost_text(abs(review.saving), today.problem.actions.units)} ({share})"
     result = f"saves {difference}" if review.saving >= 0 else f"costs {difference} more"
     lead = f"Today's procedure, {today.strategy}, costs {stated_cost(today)}"
     return f"{lead}: {review.best.strategy} {result}."
@@ -44,7 +45,7 @@ def _saving_sentence(review: Review) -> str:
 def _loss_lines(review: Review) -> list[str]:
     if not review.losses:
         return []
-    units = review.today.problem.figure_units
+    units = review.today.problem.actions.units
     lines = ["Where it loses most, as what an incident spends on each action:"]
     for action, today, best in review.losses:
         lines.append(
@@ -64,7 +65,7 @@ def _edit_lines(review: Review) -> list[str]:
     ]
     for edit in review.edits:
         lines += [f"  {sentence}" for sentence in edit_sentences(problem, edit)]
-        lines.append(f"    It then costs {cost_text(edit.cost, problem.figure_units)}.")
+        lines.append(f"    It then costs {cost_text(edit.cost, problem.actions.units)}.")
     return lines
 
 
@@ -72,7 +73,7 @@ def edit_sentences(problem: Problem, edit: Edit) -> list[str]:
     """A sentence for each branch that an edit redirects, and for each step that it adds."""
 
     def onward(to: str | Verdict) -> str:
-        return problem.conclusion(to) if isinstance(to, Verdict) else f"go to {to}"
+        return problem.wording.conclusion(to) if isinstance(to, Verdict) else f"go to {to}"
 
     sentences = []
     for after, to in edit.redirects:
@@ -82,7 +83,7 @@ def edit_sentences(problem: Problem, edit: Edit) -> list[str]:
             step, outcome = after
             sentences.append(f"After step {step}, if {outcome}: {onward(to)}.")
     for label, test, following in edit.new_steps:
-        action = problem.action(test)
+        action = problem.actions[test]
         branches = (f"{reading(action, word)}, {onward(to)}" for word, to in following.items())
         sentences.append(f"New step {label}. {instruction(action)}: {'; '.join(branches)}.")
     return sentences

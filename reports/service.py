@@ -8,7 +8,7 @@ from ..networks.errors import some_of
 from ..networks.problem import Problem
 from ..simulator.scenario import Scenario
 from ..strategies import Plan
-from ..strategies.objectives.service import Reckoning
+from ..strategies.service import Reckoning
 from .wording import cost_text, percent, time_text
 
 _ROUNDING_ERROR = 1e-8
@@ -22,9 +22,9 @@ def service_json(plan: Plan) -> dict[str, object]:
         "objective": plan.objective,
         "worst_cost": None if plan.worst_cost == inf else plan.worst_cost,
         "worst_cost_exact": service.worst_is_exact,
-        "deadline": problem.deadline,
+        "deadline": problem.agreement.deadline,
         "expected_penalty": plan.expected_penalty,
-        "time_unit": problem.figure_units.time,
+        "time_unit": problem.actions.units.time,
     }
     for key in "within_deadline", "mean_time", "wrong_verdict":
         value, ci95 = getattr(service, key) or (None, None)
@@ -68,18 +68,18 @@ def _mean_time(plan: Plan) -> str:
     time = plan.service.mean_time
     if time is None:
         return ""
-    write = partial(time_text, units=plan.problem.figure_units)
+    write = partial(time_text, units=plan.problem.actions.units)
     figure = write(time.value) + _interval(time, write)
     untimed = plan.service.untimed
     caveat = f", with no time counted for {some_of(untimed)}" if untimed else ""
-    return f"Mean time to {plan.problem.goal}: {figure}{caveat}."
+    return f"Mean time to {plan.problem.wording.purpose}: {figure}{caveat}."
 
 
 def _deadline(plan: Plan) -> str:
-    deadline = plan.problem.deadline
+    deadline = plan.problem.agreement.deadline
     if deadline is None:
         return ""
-    units = plan.problem.figure_units
+    units = plan.problem.actions.units
     within = plan.service.within_deadline or Reckoning(1)
     miss = plan.service.miss or Reckoning(0)
     chance = percent(within.value, miss.value) + _interval(within, percent)
@@ -92,7 +92,7 @@ def _deadline(plan: Plan) -> str:
 def _worst_case(plan: Plan) -> str:
     if plan.worst_cost == inf:
         return "Worst case: no limit, as a test may have to be made again and again."
-    cost = cost_text(plan.worst_cost, plan.problem.figure_units, 6)
+    cost = cost_text(plan.worst_cost, plan.problem.actions.units, 6)
     if _has_timed_repairs(plan.problem):
         cost += " if each repair takes its mean time"
     if plan.service.worst_is_exact:
@@ -101,7 +101,7 @@ def _worst_case(plan: Plan) -> str:
 
 
 def _has_timed_repairs(problem: Problem) -> bool:
-    actions = map(problem.action, range(len(problem.names)))
+    actions = problem.actions
     return any(action.mends and action.duration for action in actions)
 
 
@@ -114,7 +114,7 @@ def _objective_claim(plan: Plan) -> str:
     if plan.objective == "worst":
         what = "worst case"
         figure = plan.worst_cost if plan.service.worst_is_exact else inf
-        limit = f"none has a worst case below {cost_text(bound, plan.problem.figure_units, 6)}"
+        limit = f"none has a worst case below {cost_text(bound, plan.problem.actions.units, 6)}"
     else:
         what = "chance of a miss"
         miss = plan.service.miss or Reckoning(0)

@@ -11,8 +11,9 @@ from textwrap import wrap
 from ..networks.action import Action
 from ..networks.errors import some_of
 from ..networks.outcomes import outcome_side, reading
-from ..networks.problem import Belief, Verdict
 from ..networks.units import Units
+from ..networks.verdict import Verdict
+from ..networks.wording import Belief
 from ..strategies.session import Advice, Fact, Prospect, Session
 from ..strategies.session.session import SEARCHES
 from .card import instruction
@@ -40,7 +41,7 @@ _NARROWEST_TEXT = 20
 
 def opening_lines(session: Session, title: str) -> list[str]:
     lines = [
-        f"{title}: {session.problem.goal}.",
+        f"{title}: {session.problem.wording.purpose}.",
         "Answer each test with its outcome, or undo, skip, help, quit.",
     ]
     if given := [_pair(fact) for fact in session.news if not fact.deduced]:
@@ -51,7 +52,7 @@ def opening_lines(session: Session, title: str) -> list[str]:
 def advice_lines(session: Session, advice: Advice, columns: int | None = None) -> list[str]:
     """The next test, why it is next, the present odds and the cost to go, wrapped to `columns`."""
     order = instruction(_action(session, advice), advice.preparation)
-    cost = cost_text(advice.cost, session.problem.figure_units)
+    cost = cost_text(advice.cost, session.problem.actions.units)
     lines = [f"{session.moves + 1}. {order} (cost {cost})"]
 
     rows = _advice_rows(session, advice)
@@ -80,7 +81,7 @@ def _advice_rows(session: Session, advice: Advice) -> list[tuple[str, str]]:
     for prospect in prospects:
         rows.append((f"If {reading(action, prospect.outcome)}", _prospect(session, prospect)))
     rows.append(("Why", _reason(session, advice)))
-    rows.append(("To go", _cost_to_go(advice, session.problem.figure_units)))
+    rows.append(("To go", _cost_to_go(advice, session.problem.actions.units)))
     return rows
 
 
@@ -92,7 +93,7 @@ def question(session: Session, advice: Advice) -> str:
 
 
 def _action(session: Session, advice: Advice) -> Action:
-    return session.problem.action(session.problem.test_named(advice.test))
+    return session.problem.actions[session.problem.test_named(advice.test)]
 
 
 def _in_order(action: Action, advice: Advice) -> list[Prospect]:
@@ -124,7 +125,7 @@ def narrowing_line(session: Session) -> str:
 
 def closing_lines(session: Session) -> list[str]:
     """What was spent and found. The last line is the verdict, or says why there is none."""
-    spent = f"Spent: {cost_text(session.spent, session.problem.figure_units)}."
+    spent = f"Spent: {cost_text(session.spent, session.problem.actions.units)}."
     verdict = session.verdict
     ending = _unfinished_lines(session) if verdict is None else _verdict_lines(session, verdict)
     return _safe([spent, *ending])
@@ -154,7 +155,7 @@ def _verdict_lines(session: Session, verdict: Verdict) -> list[str]:
     label_names_faults = all(fault in verdict.label for fault in verdict.faults[:_MOST_NAMES])
     if not label_names_faults:
         lines.append(f"Faults that fit the outcomes: {some_of(verdict.faults, _MOST_NAMES)}.")
-    conclusion = session.problem.conclusion(verdict).removeprefix("verdict: ")
+    conclusion = session.problem.wording.conclusion(verdict).removeprefix("verdict: ")
     return [*lines, f"Verdict: {conclusion}."]
 
 
@@ -214,7 +215,7 @@ def _prospect(session: Session, prospect: Prospect) -> str:
     """The chance of an outcome, and what would be known after it."""
     odds = prospect.odds
     if prospect.verdict is not None:
-        then = session.problem.conclusion(prospect.verdict)
+        then = session.problem.wording.conclusion(prospect.verdict)
     elif _are_verdicts(odds):
         then = f"the circuit is {percent(odds[0].chance, odds[1].chance)} likely to be closed"
     elif odds:

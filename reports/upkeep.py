@@ -7,8 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..simulator.restore.accounts import SHARES
-from ..simulator.restore.upkeep import Upkeep
-from ..simulator.results import Comparison, Measure
+from ..simulator.results import Comparison, Measure, Upkeep
 from .tables import (
     BLANK,
     Column,

@@ -32,7 +32,7 @@ def _yearly_worth(worth: Worth, row: Appraisal) -> float | None:
 def worth_json(worth: Worth) -> dict[str, Any]:
     return {
         "expected_cost": worth.cost,
-        "cost_unit": worth.problem.figure_units.cost,
+        "cost_unit": worth.problem.actions.units.cost,
         "jobs_a_year": worth.jobs_a_year,
         "tests": worth_records(worth),
     }
@@ -40,7 +40,7 @@ def worth_json(worth: Worth) -> dict[str, Any]:
 
 def worth_rows(worth: Worth) -> Rows:
     """A table with a row for each test, the most valuable first. Blank columns are left out."""
-    unit = worth.problem.figure_units.cost
+    unit = worth.problem.actions.units.cost
     cell_writers = {
         "test": lambda row: one_line(row.test),
         "uses in 100 jobs": _uses,
@@ -55,7 +55,7 @@ def worth_rows(worth: Worth) -> Rows:
 
 def worth_remarks(worth: Worth) -> list[str]:
     """The sentences above the table: what worth means, and why any figure is missing or loose."""
-    basis = f"With every test, a job costs {cost_text(worth.cost, worth.problem.figure_units)}"
+    basis = f"With every test, a job costs {cost_text(worth.cost, worth.problem.actions.units)}"
     if worth.jobs_a_year:
         basis += f", and there are {amount(worth.jobs_a_year, 3)} a year"
     remarks = [f"A test's worth is what a job would cost more without it alone. {basis}."]

@@ -250,7 +250,7 @@ def _from_saved_plan(context: _Context, path: Path) -> Scenario:
     if context.file.defaults or has_switches or has_field_work:
         raise InputError(f"{path}: it holds its own figures; leave out the switch table")
     saved = load_plan(path)
-    units = saved.problem.figure_units
+    units = saved.problem.actions.units
     return Scenario(path.stem, saved.problem, sources=(path,), saved_plan=saved, units=units)
 
 

@@ -13,6 +13,7 @@ from ..networks.errors import UnfitError, located
 from ..simulator.scenario import Scenario
 from ..simulator.sweeping import Outcome
 from .files import read_bytes, write_text
+from .problem_records import record_of
 from .roster import Entry, file_of
 
 
@@ -56,7 +57,7 @@ def digest(
     `checks` to simulate, and the `seed`.
     """
     try:
-        problem = scenario.problem.to_record()
+        _, problem = record_of(scenario.problem)
     except UnfitError:
         problem = _pickled(scenario.problem)
     entries = {name: _content(entry) for name, entry in (named or {}).items()}

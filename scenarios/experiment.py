@@ -21,7 +21,7 @@ from ..simulator.results import Comparison
 from ..simulator.scenario import Scenario
 from ..simulator.settings import Settings
 from ..simulator.sweeping import Outcome, Sweep, run_points
-from ..strategies.problems.posing import posed
+from ..strategies.posing import posed
 from .loading import load
 from .records import validated
 from .roster import Strategies, named_entries, roster_of
@@ -161,7 +161,7 @@ def _as_scenario(
         scenario = given
     else:
         problem = posed(given)
-        scenario = Scenario("the problem", problem, units=problem.figure_units)
+        scenario = Scenario("the problem", problem, units=problem.actions.units)
     if precision is None:
         return scenario
     settings = msgspec.to_builtins(scenario.settings) | {"precision": precision}

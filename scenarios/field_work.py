@@ -28,7 +28,7 @@ from ..networks.units import Units
 from ..simulator.column_use import ColumnUse
 from ..simulator.parts import Part, check_range
 from ..simulator.scenario import Scenario
-from ..strategies.problems.access import Access, Route, Setup
+from ..strategies.jobs.access import Access, Route, Setup
 from .column_names import ColumnNames
 from .entries import Entries, EntryKind, read_entries
 from .measures import Measures

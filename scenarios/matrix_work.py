@@ -23,7 +23,7 @@ from ..networks.units import HOURS
 from ..simulator.column_use import ColumnUse
 from ..simulator.parts import Part
 from ..simulator.scenario import Scenario
-from ..strategies.problems.access import Access, Setup
+from ..strategies.jobs.access import Access, Setup
 from .entries import Entries
 from .field_work import TESTS, FieldWork, described_action
 from .measures import Measures

@@ -11,8 +11,8 @@ from ..networks.errors import InputError
 from ..networks.problem import Problem
 from ..networks.stopping import deferred_interrupt, time_limit, time_share
 from ..simulator.scenario import Scenario
-from ..strategies.policy import AnyStrategy, Ready
-from ..strategies.problems.posing import posed
+from ..strategies.core.policy import AnyStrategy, Ready
+from ..strategies.posing import posed
 from ..strategies.registry import with_objective
 from .loading import load
 from .procedure_table import read_procedure
@@ -56,7 +56,7 @@ def plan(
         rivals = [*rivals, *(todays_procedure(subject) if isinstance(subject, Scenario) else ())]
         problem = posed(subject)
         with deferred_interrupt():
-            with time_share(STEPS_SHARE if problem.alarm_rate else 1):
+            with time_share(STEPS_SHARE if problem.agreement.alarm_rate else 1):
                 with time_share(1 if max_steps is None else LONG_PLAN_SHARE):
                     found = strategies.plan(problem, strategy, budget, rivals=rivals)
                 if max_steps is not None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from ..networks.errors import InputError, located
-from ..strategies.generic.procedure import Instruction, Procedure
+from ..strategies.procedures.procedure import Instruction, Procedure
 from .heading_words import OUTCOME_HEADING, PROCEDURE_HEADINGS, bare_heading, headings_of
 from .table import Row, Table, read_table_under
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from ..networks.errors import InputError
 from ..simulator.lineup import Roster
 from ..simulator.scenario import Scenario
-from ..strategies.policy import AnyStrategy, Ready
+from ..strategies.core.policy import AnyStrategy, Ready
 from ..strategies.registry import name_of
 from .planning import opened
 from .workbooks.sheets import without_sheet

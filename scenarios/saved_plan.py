@@ -4,7 +4,6 @@ from dataclasses import replace
 from hashlib import sha256
 from math import isclose
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, Literal
 
 import msgspec
@@ -14,25 +13,17 @@ from ..networks.errors import InputError, located
 from ..networks.problem import Problem
 from ..networks.text import printable_json
 from ..networks.units import Units
-from ..strategies.generic.procedure import Instruction, Procedure
+from ..strategies.core.policy import Criterion
 from ..strategies.planning import plan as make_plan
 from ..strategies.plans import Plan
-from ..strategies.policy import Criterion
-from ..strategies.registry import STRATEGIES
+from ..strategies.procedures.procedure import Instruction, Procedure
+from ..strategies.registry import strategies_for
 from ..strategies.scoring import score
 from .files import read_text, write_text
+from .problem_records import RECORD_KEYS, problem_from, record_of
 from .records import validated
 
 FORMAT, FORMAT_VERSION = "switchdiag plan", 1
-
-_READERS = {
-    "network": "networks.record:network_from_record",
-    "matrix": "networks.matrix:DMatrix.from_record",
-    "field": "strategies.field.posing:from_record",
-    "restore": "strategies.restore:RestoreProblem.from_record",
-    "down": "strategies.restore:DownProblem.from_record",
-}
-"""By each problem's `record_key`."""
 
 
 class _Step(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
@@ -76,23 +67,32 @@ def save_plan(plan: Plan, path: Path | str) -> None:
         float(plan.lower_bound),
         bool(plan.proven_optimal),
     )
-    units = None if problem.figure_units == Units() else problem.figure_units
-    said = [problem.details[name] for name in problem.names if name in problem.details]
+    units = None if problem.actions.units == Units() else problem.actions.units
+    said = [
+        problem.actions.described[name]
+        for name in problem.names
+        if name in problem.actions.described
+    ]
     file = _File(
-        FORMAT, FORMAT_VERSION, *claims, units, said, (problem.call_out, problem.call_out_time)
+        FORMAT,
+        FORMAT_VERSION,
+        *claims,
+        units,
+        said,
+        (problem.agreement.call_out, problem.agreement.call_out_time),
     )
-    file.deadline, file.penalty = problem.deadline, problem.penalty
+    file.deadline, file.penalty = problem.agreement.deadline, problem.agreement.penalty
     file.objective, file.objective_bound = plan.objective, float(plan.policy.objective_bound)
     with located(path):
-        record = problem.to_record()
+        key, record = record_of(problem)
         if plan.diagram is not None:
             steps = Procedure.of(plan.name, plan.diagram, problem).steps
             file.steps = [_step(problem, step) for step in steps]
-        elif not _is_built_in(plan.strategy):
+        elif not _is_built_in(plan.strategy, problem):
             raise InputError("this plan is too large to store; keep the strategy's code")
-        elif plan.policy.opening and plan.objective == "mean" and not problem.penalty:
+        elif plan.policy.opening and plan.objective == "mean" and not problem.agreement.penalty:
             file.opening, file.ci95 = plan.policy.opening, plan.ci95
-    data = msgspec.to_builtins(file) | {problem.record_key: record}
+    data = msgspec.to_builtins(file) | {key: record}
     data |= {"checksum": _checksum(data)} if plan.exact or file.ci95 else {}
     text = msgspec.json.format(msgspec.json.encode(data), indent=1).decode()
     write_text(path, printable_json(text) + "\n")
@@ -103,22 +103,31 @@ def load_plan(path: Path | str) -> Plan:
     with located(path):
         data = _read(Path(path))
         is_intact = data.get("checksum") == _checksum(data)
-        records = {key: data.pop(key) for key in _READERS if key in data}
+        records = {key: data.pop(key) for key in RECORD_KEYS if key in data}
         file = validated(data, _File)
         if len(records) != 1:
             raise InputError("it does not hold one problem; make the plan again")
         [(key, record)] = records.items()
-        problem = resolve_name(f"{__name__.partition('.')[0]}.{_READERS[key]}")(record)
+        problem = problem_from(key, record)
         problem = problem.described(file.actions, file.units or Units())
-        problem.call_out, problem.call_out_time = file.call_out
-        problem = problem.with_deadline(file.deadline, file.penalty)
+        call_out, call_out_time = file.call_out
+        problem = problem.with_agreement(
+            call_out=call_out,
+            call_out_time=call_out_time,
+            deadline=file.deadline,
+            penalty=file.penalty,
+        )
         if file.steps is None:
-            if not _is_built_in(file.strategy):  # a file must never make us run code
+            if not _is_built_in(file.strategy, problem):  # a file must never make us run code
                 raise InputError(f"it has no steps, and {file.strategy!r} is not built in")
             return _reopened(problem, file, is_intact) or make_plan(problem, file.strategy)
         steps = tuple(map(_instruction, file.steps, range(1, len(file.steps) + 1)))
         solution = Procedure(file.strategy, steps, is_recorded=True).solve(problem)
-        cost = file.expected_cost - problem.call_out if is_intact and not file.penalty else None
+        cost = (
+            file.expected_cost - problem.agreement.call_out
+            if is_intact and not file.penalty
+            else None
+        )
         bound = file.objective_bound if is_intact else 0
         solution = replace(solution, cost=cost, objective=file.objective, objective_bound=bound)
         plan = score(problem, solution, file.strategy)
@@ -139,8 +148,8 @@ def _reopened(problem: Problem, file: _File, is_intact: bool) -> Plan | None:
     return Plan(problem, file.strategy, solution, None, *claims, 0.0)
 
 
-def _is_built_in(strategy: str) -> bool:
-    return strategy.partition(":")[0] in STRATEGIES and ".py" not in strategy
+def _is_built_in(strategy: str, problem: Problem) -> bool:
+    return strategy.partition(":")[0] in strategies_for(problem) and ".py" not in strategy
 
 
 def _checksum(data: dict[str, Any]) -> str:
@@ -161,7 +170,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _step(problem: Problem, step: Instruction) -> _Step:
-    action = problem.action(problem.test_named(step.action))
+    action = problem.actions[problem.test_named(step.action)]
     onward = {word: to + 1 if isinstance(to, int) else to for word, to in step.following.items()}
     key = "replace" if action.verb == "repair" else action.verb
     return _Step(next=onward, **{key: action.name})

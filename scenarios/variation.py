@@ -17,6 +17,8 @@ import numpy as np
 from ..networks import Figures, InputError, Network
 from ..networks.action import Action
 from ..networks.errors import located, suggestion
+from ..networks.matrix import DMatrix
+from ..networks.network import network_of
 from ..simulator.parts import LARGEST, Part, check_positive, check_range
 from ..simulator.scenario import Scenario
 from ..simulator.settings import Settings
@@ -63,9 +65,11 @@ def _with_value(scenario: Scenario, variation: Variation, value: float) -> Scena
         return replace(scenario, settings=settings)
     name, _, figure = key.rpartition(".")
     if figure == PRIOR and name:
+        if not isinstance(scenario.problem, DMatrix):
+            raise InputError(f"{scenario.problem.kind} has no priors; vary another figure")
         problem = scenario.problem.reweighted(name, lambda old: value * old if relative else value)
         return replace(scenario, problem=problem)
-    network = scenario.problem.switch_network
+    network = network_of(scenario.problem)
     if network and (not name or name in network.names):
         return _with_switch_figure(scenario, network, name, figure, value, relative)
     group = "repairs" if figure in _REPAIR_FIELDS else "tests"

@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 from ..networks.arrays import Worlds
 from ..networks.paths import Paths
 from ..networks.problem import Problem
-from ..strategies.diagram import Diagram
-from ..strategies.lineup import DEFAULT, FILE_ORDER, RATES, Rates, usual_strategies
+from ..strategies.core.diagram import Diagram
+from ..strategies.core.policy import AnyStrategy, Ready, Solution
 from ..strategies.planning import plan
 from ..strategies.plans import Plan
-from ..strategies.policy import AnyStrategy, Ready, Solution
 from ..strategies.registry import find_strategy, is_rule, name_of, solve
-from ..strategies.rivalry import has_rivals
 from ..strategies.scoring import diagram_of, score
+from ..strategies.search.lineup import DEFAULT, FILE_ORDER, RATES, Rates, usual_strategies
+from ..strategies.search.rivalry import has_rivals
 from .scenario_data import ScenarioData
 
 
@@ -105,7 +105,7 @@ class Entrant:
             return self._solution.walker(self.problem)(worlds)
         if self.diagram is None:
             return self.plan.walk(worlds)
-        return self.problem.walk(self.diagram.tests, self.diagram.children, worlds)
+        return self.problem.sampler.walk(self.diagram.tests, self.diagram.children, worlds)
 
     def __getstate__(self) -> dict[str, Any]:
         """A fixed flowchart is all that must travel, so the strategy gives way to its name."""

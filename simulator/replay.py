@@ -58,7 +58,7 @@ class _CheckReplayer:
     def fits(self, event: Event) -> bool:
         if event.event == "test":
             test = self.problem.test_named(event.switch)
-            outcome = self.problem.outcome_recorded(test, event.outcome)
+            outcome = self.problem.actions.outcome_recorded(test, event.outcome)
             # Only the log knows whether a guess was wrong.
             is_guess = test in self.problem.conclusions.values()
             self.cost += (event.cost or 0) if is_guess else self.problem.price(self.state, test)

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..networks.errors import located, some_of
+from ..networks.network import network_of
 from ..networks.problem import Problem
+from ..strategies.core.policy import AnyStrategy
+from ..strategies.effort.budget import Budget
 from ..strategies.plans import Plan
-from ..strategies.policy import AnyStrategy
-from ..strategies.search.budget import Budget
 from .restore.incident import down_problem, restore_problem
 from .restore.long_run import vital_switches
 from .restore.repricing import repriced
@@ -40,7 +41,7 @@ class Scenario(ScenarioData):
 
     def unwatched_notes(self) -> list[str]:
         """A note on redundant parts, if the user has not said how any failure is found out."""
-        network, settings = self.problem.switch_network, self.settings
+        network, settings = network_of(self.problem), self.settings
         is_watched = settings.inspect_every or any(
             part.on_failure != "hidden" for part in self.parts
         )

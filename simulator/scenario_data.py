@@ -16,11 +16,12 @@ from ..display import Displayed
 from ..networks.action import Action
 from ..networks.arrays import Floats, Ints
 from ..networks.errors import InputError, located, some_of
-from ..networks.network import Figures
+from ..networks.matrix import DMatrix
+from ..networks.network import Figures, network_of
 from ..networks.problem import Problem
 from ..networks.units import Units
+from ..strategies.jobs.access import Access
 from ..strategies.plans import Plan
-from ..strategies.problems.access import Access
 from .column_use import ColumnUse
 from .parts import Part
 from .settings import Settings
@@ -78,9 +79,10 @@ class ScenarioData(Displayed):
         settings = self.settings
         if not (settings.deadline or settings.travel):
             return problem
-        timed = problem.with_deadline(settings.deadline or problem.deadline, problem.penalty)
-        timed.call_out_time = settings.travel or problem.call_out_time
-        return timed
+        return problem.with_agreement(
+            deadline=settings.deadline or problem.agreement.deadline,
+            call_out_time=settings.travel or problem.agreement.call_out_time,
+        )
 
     @property
     def has_field_work(self) -> bool:
@@ -124,19 +126,20 @@ class ScenarioData(Displayed):
 
     def in_the_field(self) -> Problem:
         """The check job or isolation with its field work, or the restore job on a D-matrix."""
-        from ..strategies.field.posing import in_the_field
+        from ..strategies.jobs.posing import unit_job, verdict_job  # which plain jobs need not load
 
         if self.settings.job == "restore":
-            return in_the_field(self.problem, self.actions, self.priced_access, restores=True)
+            assert isinstance(self.problem, DMatrix)
+            return unit_job(self.problem, self.actions, self.priced_access)
         with located(self.origin):
             price = self.settings.wrong_verdict_cost
-            return in_the_field(self.problem, self.actions, self.access, price)
+            return verdict_job(self.problem, self.actions, self.access, price)
 
     def jobs_a_year(self, posed: Problem) -> float | None:
         """Checks, or incidents of the problem that it poses, in all circuits. None if unknown."""
         settings = self.settings
         check_rate = 1 / settings.check_every if settings.check_every else None
-        rate = check_rate if settings.job == "check" else posed.alarm_rate
+        rate = check_rate if settings.job == "check" else posed.agreement.alarm_rate
         return None if rate is None else rate * settings.circuits * settings.year
 
     @cached_property
@@ -181,7 +184,7 @@ class ScenarioData(Displayed):
     def durations(self) -> Floats:
         """How long each of `problem.names` takes."""
         stated = {action.label: action.duration for action in self.actions}
-        actions = map(self.problem.action, range(len(self.problem.names)))
+        actions = self.problem.actions
         durations = [stated.get(action.label, self._timed(action).duration) for action in actions]
         return np.array([duration or 0 for duration in durations], float)
 
@@ -216,7 +219,7 @@ class ScenarioData(Displayed):
     @cached_property
     def truth(self) -> Problem:
         """The problem under its true figures."""
-        network = self.problem.switch_network
+        network = network_of(self.problem)
         if network is None or not self.is_misjudged:
             return self.problem
         p, q = np.array([part.in_truth().chances() for part in self.parts]).T
@@ -226,7 +229,7 @@ class ScenarioData(Displayed):
     def struck(self) -> list[list[int]]:
         """The switches that each common cause opens."""
         causes = self.settings.common_causes
-        if causes and self.problem.switch_network is None:
+        if causes and network_of(self.problem) is None:
             raise InputError("common_causes apply to networks only; leave them out")
         with located("common_causes"):
             return [[self.problem.test_named(name) for name in cause.switches] for cause in causes]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..networks.arrays import Floats
-from ..strategies.sampling import student
+from ..strategies.core.sampling import student
 from .results import Curve, Measure
 
 _Z_SQUARED = 1.96**2

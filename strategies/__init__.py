@@ -1,12 +1,12 @@
 """What to test next: rules, exact search, the decision diagram and its cost."""
 
-from .diagram import Diagram, unfold
-from .evaluate import expected_cost
+from .core.diagram import Diagram, unfold
+from .core.evaluate import expected_cost
+from .core.policy import Policy, Solution, Strategy
+from .effort.budget import Budget
 from .planning import plan
 from .plans import Plan
-from .policy import Policy, Solution, Strategy
 from .registry import find_strategy, strategies_for
-from .search.budget import Budget
 
 __all__ = [
     "Budget",

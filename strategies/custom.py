@@ -11,7 +11,7 @@ from typing import Any
 
 from ..networks.errors import InputError, located, suggestion
 from ..networks.problem import Problem
-from .policy import Policy, Solution, Strategy
+from .core.policy import Policy, Solution, Strategy
 
 DOUBTED_CHOICES, REPEATS = 20, 12
 """The first choices are asked for again, to catch a strategy that chooses at random."""

@@ -16,8 +16,8 @@ from ..networks.errors import InputError, LimitError
 from ..networks.exact import ExactFigures
 from ..networks.matrix.dmatrix import DMatrix
 from ..networks.problem import Problem
-from .diagram import RULED_OUT, Diagram
-from .evaluate import costs_to_go
+from .core.diagram import RULED_OUT, Diagram
+from .core.evaluate import costs_to_go
 from .plans import Plan
 
 MAX_FORMULA_STEPS = 10_000

@@ -12,13 +12,13 @@ from ..networks.stopping import (
     seconds_left,
     time_limit,
 )
+from .core.policy import AnyStrategy, Ready
+from .effort.budget import Budget
 from .plans import Plan
-from .policy import AnyStrategy, Ready
-from .problems.posing import Subject, posed
+from .posing import Subject, posed
 from .registry import name_of, solve
-from .rivalry import best_plan, has_rivals
 from .scoring import OVERTIME, score
-from .search.budget import Budget
+from .search.rivalry import best_plan, has_rivals
 
 
 def plan(

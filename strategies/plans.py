@@ -11,16 +11,15 @@ from ..networks.arrays import Worlds
 from ..networks.frames import data_frame
 from ..networks.paths import Paths
 from ..networks.problem import Problem
-from .diagram import Diagram
-from .evaluate import affordable_flow
-from .flow import Flow, flow_of
-from .generic.procedure import Procedure
-from .objectives.service import Service
-from .policy import Criterion, Solution, policy_of
-from .problems.posing import posed
-from .registry import solve
-from .search.budget import BY_THE_CLOCK, Stop, timer
-from .search.work import choice_work
+from .core.diagram import Diagram
+from .core.evaluate import affordable_flow
+from .core.flow import Flow, flow_of
+from .core.policy import Criterion, Solution, policy_of
+from .effort.budget import BY_THE_CLOCK, Stop, timer
+from .effort.work import choice_work
+from .posing import posed
+from .procedures.procedure import Procedure
+from .service import Service
 from .steps import Step, steps_of
 from .ties import TOLERANCE
 
@@ -196,19 +195,22 @@ class Plan(Displayed):
     def posed(self, down: bool = False) -> Problem:
         return posed(self.problem, down)
 
+    def carries_over_to(self, problem: Problem) -> bool:
+        """With no diagram it has no steps to match, so its strategy must be applied anew."""
+        return problem is self.problem or self.diagram is not None
+
     def solve(self, problem: Problem) -> Solution:
         """The same steps for `problem`, matched by name. So a plan serves as a strategy."""
         if problem is self.problem:
-            steps = self.expected_cost - self.expected_penalty - problem.call_out
+            steps = self.expected_cost - self.expected_penalty - problem.agreement.call_out
             return replace(
                 self.policy,
-                lower_bound=self.lower_bound - problem.call_out,
+                lower_bound=self.lower_bound - problem.agreement.call_out,
                 proven_optimal=self.proven_optimal,
                 diagram=self.diagram,
                 cost=steps if self.exact else None,
             )
-        if self.diagram is None:
-            return solve(problem, self.rule or self.strategy)
+        assert self.diagram is not None
         return Procedure.of(self.name, self.diagram, self.problem).solve(problem)
 
     def __getstate__(self) -> bytes:

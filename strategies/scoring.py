@@ -7,14 +7,14 @@ import numpy as np
 from ..networks.errors import located
 from ..networks.kernels import clock
 from ..networks.problem import Problem
-from .diagram import Diagram
-from .evaluate import affordable_flow
+from .core.diagram import Diagram
+from .core.evaluate import affordable_flow
+from .core.policy import Policy, Solution, as_solution
+from .core.sampling import sampled_cost
+from .effort.budget import Meter, timer
+from .effort.work import choice_work, fewest_steps
+from .kinds import kind_of
 from .plans import Plan
-from .policy import Policy, Solution
-from .registry import lay_out
-from .sampling import sampled_cost
-from .search.budget import Meter, timer
-from .search.work import choice_work, fewest_steps
 from .ties import TOLERANCE
 
 DIAGRAM_WORK = 3e6
@@ -35,7 +35,7 @@ def score(
 ) -> Plan:
     """The plan that follows `policy`. `started` is when the search for it began."""
     started, meter = clock() if started is None else started, meter or timer()
-    solution = policy if isinstance(policy, Solution) else Solution(policy)
+    solution = as_solution(policy)
     diagram = solution.diagram
     if diagram is None:
         diagram = diagram_of(problem, solution, meter.share(0.6))
@@ -49,19 +49,19 @@ def score(
             cost = flow.cost if flow.is_exact else None
             diagram = diagram if diagram.is_unfolded else flow.settled(diagram)
     is_for_mean = solution.objective == "mean"
-    if cost is None and solution.proven_optimal and is_for_mean and not problem.penalty:
+    if cost is None and solution.proven_optimal and is_for_mean and not problem.agreement.penalty:
         cost = solution.lower_bound
     if cost is None:
         cost, ci95, size = sampled_cost(problem, replace(solution, diagram=diagram), name, meter)
-    floor, paid = max(problem.cost_floor(), solution.lower_bound or 0.0), problem.call_out
+    floor, paid = max(problem.cost_floor(), solution.lower_bound or 0.0), problem.agreement.call_out
     found = Plan(
         problem, name, solution, diagram, cost, ci95, floor, False, seconds, sample_size=size
     )
     vars(found).update({"flow": flow} if flow else {})
-    miss = found.service.miss if problem.penalty else None
-    fine = problem.penalty * miss.value if miss else 0.0
+    miss = found.service.miss if problem.agreement.penalty else None
+    fine = problem.agreement.penalty * miss.value if miss else 0.0
     if ci95 or (miss and miss.ci95):
-        fines = np.multiply(miss.ci95 or miss.value, problem.penalty) if miss else 0
+        fines = np.multiply(miss.ci95 or miss.value, problem.agreement.penalty) if miss else 0
         low, high = (np.add(ci95 or cost, fines) + paid).tolist()
         ci95 = low, high
     is_least = ci95 is None and cost + fine <= floor * (1 + TOLERANCE / 1000)
@@ -78,4 +78,5 @@ def diagram_of(problem: Problem, solution: Solution, meter: Meter | None = None)
     most_nodes = patience * DIAGRAM_WORK / choice_work(problem, solution.policy)
     if most_nodes < fewest_steps(problem):
         return None
-    return (solution.lay_out or lay_out)(problem, solution.policy, most_nodes, meter)
+    lay_out = solution.lay_out or kind_of(problem).lay_out
+    return lay_out(problem, solution.policy, most_nodes, meter)

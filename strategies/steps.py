@@ -14,9 +14,10 @@ import numpy as np
 
 from ..networks.action import Action
 from ..networks.arrays import Floats, Ints
-from ..networks.problem import Problem, Verdict
-from .diagram import Diagram
-from .flow import UNEXPLORED, Flow
+from ..networks.problem import Problem
+from ..networks.verdict import Verdict
+from .core.diagram import Diagram
+from .core.flow import UNEXPLORED, Flow
 
 _GOOD_OUTCOMES = "closed", "restored"
 """The outcomes that a step lists first."""
@@ -114,14 +115,14 @@ def _preparations(
     nodes = zip(step_of_node.tolist(), flow.states, flow.diagram.tests, strict=False)
     for step, state, test in nodes:
         if step in needs:
-            needs[step] |= dict.fromkeys(problem.preparation(state, int(test)))
+            needs[step] |= dict.fromkeys(problem.wording.preparation(state, int(test)))
     if not flow.is_whole and diagram is not flow.diagram:
         # A step may also serve states that the flow did not reach, so nothing is taken as done.
         for step in needs:
             test = int(diagram.tests[step])
-            site = problem.action(test).site
+            site = problem.actions[test].site
             journey = [f"go to {site}"] if site else []
-            needs[step] = dict.fromkeys(journey + problem.preparation(problem.start, test))
+            needs[step] = dict.fromkeys(journey + problem.wording.preparation(problem.start, test))
     return {
         step: tuple(sorted(items, key=lambda item: not item.startswith("go to")))
         for step, items in needs.items()
@@ -137,7 +138,7 @@ def _described(
 ) -> Step:
     """The `Step` for the node `step` of `diagram`."""
     test = int(diagram.tests[step])
-    words = problem.outcome_words(test)
+    words = problem.actions.outcome_words(test)
     labels = words.labels
     good_first = sorted(
         diagram.branches(step), key=lambda branch: words.names[branch[0]] not in _GOOD_OUTCOMES

@@ -43,6 +43,6 @@ def switchdiag(monkeypatch, capsys, tmp_path):
 def unhurried(monkeypatch):
     """Time to score a plan after its time limit, however busy the machine is."""
     monkeypatch.setattr("switchdiag.networks.stopping.GRACE", 60)
-    monkeypatch.setattr("switchdiag.strategies.search.budget.WINDING_UP", 60)
-    for module in "planning", "rivalry", "editing.short":
+    monkeypatch.setattr("switchdiag.strategies.effort.budget.WINDING_UP", 60)
+    for module in "planning", "search.rivalry", "editing.short":
         monkeypatch.setattr(f"switchdiag.strategies.{module}.OVERTIME", 60)

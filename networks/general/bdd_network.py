@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ..arrays import Bools, Ints, Worlds
 from ..formula import Formula
 from ..network import CLOSED, OPEN, VERDICTS, Figures, Network, Odds
-from ..problem import Verdict
 from ..series_parallel import SeriesParallel
+from ..verdict import Verdict
 from .bdd import ASKS, FIRST_NODE, cheapest_flips, cofactor, node_chances, nothing_known, verdicts
 from .general_network import Builder, GeneralNetwork, bits, relisted
 from .importance import accurate_slopes
@@ -70,7 +70,7 @@ class BddNetwork(GeneralNetwork[Residual]):
         return sorted((~asks[asks < 0]).tolist())
 
     def after(self, state: Residual | Verdict, test: int, outcome: int) -> Residual | Verdict:
-        test, outcome = self.numbered(test, outcome)
+        test, outcome = self._numbered(test, outcome)
         if isinstance(state, Verdict):
             return state
         known = nothing_known(len(self.names))

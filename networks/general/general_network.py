@@ -12,7 +12,8 @@ from ..arrays import Bools
 from ..errors import InputError
 from ..formula import Formula, Operator, joined_formula
 from ..network import CLOSED, VERDICTS, Figures, Network, Odds
-from ..problem import State, Verdict
+from ..process import State
+from ..verdict import Verdict
 from .logic import restricted
 
 Builder: TypeAlias = Callable[[Formula, Figures], Network]
@@ -64,7 +65,7 @@ class GeneralNetwork(Network[State | Verdict]):
         return state if isinstance(state, Verdict) else None
 
     def odds_at(self, state: State | Verdict) -> Odds:
-        state = self.state_given(state) if isinstance(state, dict) else state
+        state = self.guidance.state_given(state) if isinstance(state, dict) else state
         if isinstance(state, Verdict):
             closed = state == VERDICTS[CLOSED]
             return Odds(float(closed), float(not closed), np.zeros(len(self.names)))
@@ -79,7 +80,7 @@ class GeneralNetwork(Network[State | Verdict]):
             state, formula, self.figures.take(kept), relisted(self.listed, kept)
         )
 
-    def _joined(self, operator: Operator, parts: list[Network]) -> Network:
+    def joined(self, operator: Operator, parts: list[Network]) -> Network:
         used = {name for part in parts for name in part.names}
         switches = [switch for switch in self.listed if self.names[switch] in used]
         names = tuple(self.names[switch] for switch in switches)

@@ -14,12 +14,12 @@ from ..arrays import Bools, Floats, Worlds
 from ..formula import Formula
 from ..kernels import kernel
 from ..network import VERDICTS, Figures, Network, Odds
-from ..problem import Verdict
 from ..series_parallel import SeriesParallel
+from ..verdict import Verdict
 from .general_network import Builder, GeneralNetwork, bits
 
 
-class Ballot(NamedTuple):
+class KOutOfNState(NamedTuple):
     """The state of a k-out-of-n network, which is a smaller one."""
 
     live: int
@@ -28,7 +28,7 @@ class Ballot(NamedTuple):
     """How many of them must be closed."""
 
 
-class KOutOfN(GeneralNetwork[Ballot]):
+class KOutOfN(GeneralNetwork[KOutOfNState]):
     """`voters` are the n switches that count, and `quorum` is k. Other switches never matter."""
 
     is_evasive = True
@@ -45,25 +45,27 @@ class KOutOfN(GeneralNetwork[Ballot]):
         super().__init__(formula, figures, listed, build)
         self.voters = np.sort(voters)
         self.quorum = needed
-        self.start = Ballot(sum(1 << switch for switch in voters), needed)
+        self.start = KOutOfNState(sum(1 << switch for switch in voters), needed)
 
     @property
     def node_count(self) -> int:
         return self.quorum * (len(self.voters) - self.quorum + 1)
 
-    def useful_tests(self, state: Ballot | Verdict) -> Sequence[int]:
+    def useful_tests(self, state: KOutOfNState | Verdict) -> Sequence[int]:
         live = 0 if isinstance(state, Verdict) else state.live
         return np.flatnonzero(bits(live, len(self.names))).tolist()
 
-    def after(self, state: Ballot | Verdict, test: int, outcome: int) -> Ballot | Verdict:
-        test, outcome = self.numbered(test, outcome)
+    def after(
+        self, state: KOutOfNState | Verdict, test: int, outcome: int
+    ) -> KOutOfNState | Verdict:
+        test, outcome = self._numbered(test, outcome)
         if isinstance(state, Verdict) or not state.live >> test & 1:
             return state
         live = state.live ^ (1 << test)
         needed = state.needed - outcome
-        return Ballot(live, needed) if 0 < needed <= live.bit_count() else VERDICTS[outcome]
+        return KOutOfNState(live, needed) if 0 < needed <= live.bit_count() else VERDICTS[outcome]
 
-    def witness(self, state: Ballot) -> Bools:
+    def witness(self, state: KOutOfNState) -> Bools:
         live = bits(state.live, len(self.names))
         tested = self.voters[~live[self.voters]]
         closed = np.zeros(len(self.names), np.bool_)
@@ -91,7 +93,7 @@ class KOutOfN(GeneralNetwork[Ballot]):
         cut = costs[: len(costs) - self.quorum + 1].sum()
         return float(self.odds.p_closed * path + self.odds.p_open * cut)
 
-    def _undecided_odds(self, state: Ballot) -> Odds:
+    def _undecided_odds(self, state: KOutOfNState) -> Odds:
         live = np.flatnonzero(bits(state.live, len(self.names)))
         p, q = self.p[live], self.q[live]
         needed_closed = state.needed
@@ -109,7 +111,7 @@ class KOutOfN(GeneralNetwork[Ballot]):
         return Odds(min(float(closed), 1.0), min(float(opened), 1.0), birnbaum)
 
     def _remainder_network(
-        self, state: Ballot, formula: Formula, figures: Figures, listed: list[int]
+        self, state: KOutOfNState, formula: Formula, figures: Figures, listed: list[int]
     ) -> Network:
         if formula.is_read_once:
             return SeriesParallel.from_formula(formula, figures, listed)

@@ -15,8 +15,11 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints, Worlds, read_only
 from ..errors import InputError, some_of, suggestion
+from ..guidance import Guidance
 from ..labelled import in_order
-from ..problem import Belief, PlainProblem, Verdict, Way, ranked_beliefs
+from ..problem import PlainProblem
+from ..verdict import Verdict
+from ..wording import Belief, Way, Wording, ranked_beliefs
 from .checks import checked_cells, checked_figures, checked_names, checked_outcomes
 from .floors import huffman_floor
 from .record import MatrixRecord, checked_record
@@ -39,7 +42,6 @@ class DMatrix(PlainProblem[int]):
     """
 
     kind = "a D-matrix"
-    record_key = "matrix"
 
     def __init__(
         self,
@@ -84,7 +86,7 @@ class DMatrix(PlainProblem[int]):
         return f"<DMatrix of {len(self.faults)} faults by {len(self.names)} tests>"
 
     def outcomes(self, test: int) -> Sequence[str]:
-        return self._outcomes[self.test_number(test)]
+        return self._outcomes[self.actions.number(test)]
 
     def cell_chances(self, fault: int, test: int) -> dict[int, Fraction]:
         """The outcomes that `test` can have under `fault`, each with its chance."""
@@ -134,7 +136,7 @@ class DMatrix(PlainProblem[int]):
 
     def chances(self, state: int, test: int) -> Sequence[float]:
         members, weights = self.suspects(state)
-        test = self.test_number(test)
+        test = self.actions.number(test)
         width = len(self._outcomes[test])
         cells = self.rows.columns[test, members]
         if not weights.any():  # only faults of prior 0 are left
@@ -149,7 +151,7 @@ class DMatrix(PlainProblem[int]):
         return ((masses[:width] + shared) / masses.sum()).tolist()
 
     def after(self, state: int, test: int, outcome: int) -> int | None:
-        return self.states.after(state, *self.numbered(test, outcome))
+        return self.states.after(state, *self.actions.numbered(test, outcome))
 
     def verdict(self, state: int) -> Verdict | None:
         # Some test parts any two answers, unless cells are unknown. Then the tests may run out.
@@ -163,9 +165,9 @@ class DMatrix(PlainProblem[int]):
         return Verdict(label, tuple(self.faults[fault] for fault in faults))
 
     def remainder(self, state: int) -> "DMatrix":
-        return self._restricted(state, list(self.useful_tests(state)))
+        return self.restricted(state, list(self.useful_tests(state)))
 
-    def _restricted(self, state: int, tests: list[int]) -> "DMatrix":
+    def restricted(self, state: int, tests: list[int]) -> "DMatrix":
         """The matrix of these tests and the faults that `state` leaves, with their posteriors."""
         faults = self.states.faults_of(state)
         odds = 1.0
@@ -227,48 +229,13 @@ class DMatrix(PlainProblem[int]):
         run = huffman_floor.sized(10 * len(members))
         return float(run(self.rows, members, weights, tests, self.costs, width, weights.copy()))
 
-    def beliefs(self, state: int) -> list[Belief]:
-        rows, weights = self.suspects(state)
-        faults: list[int] = []
-        shares: list[float] = []
-        for row, weight in zip(rows.tolist(), weights.tolist(), strict=True):
-            # The faults of one row share its weight in proportion to their priors.
-            row_prior = self.rows.weights[row]
-            for fault in self.row_faults[row]:
-                faults.append(fault)
-                shares.append(weight * self.priors[fault] / row_prior if row_prior else 0.0)
-        chances = np.array(shares) if any(shares) else np.ones(len(shares))
-        return ranked_beliefs([self.faults[fault] for fault in faults], chances / chances.sum())
-
-    def without(self, state: int, tests: frozenset[int]) -> "DMatrix":
-        kept = [test for test in self.useful_tests(state) if test not in tests]
-        return self._restricted(state, kept)
-
-    def needed(self, test: int) -> str:
-        if self.verdict(self.start) is not None:
-            return ""
-        others = [other for other in range(len(self.names)) if other != test]
-        if not others:
-            return "it is the only test"
-        unit = dict(zip(self.faults, self.units or self.faults, strict=True))
-        for group in self._restricted(self.start, others).ambiguity_groups:
-            if group not in self.ambiguity_groups and len({unit[fault] for fault in group}) > 1:
-                return f"nothing else tells apart {some_of(group)}"
-        return ""
+    @property
+    def wording(self) -> Wording:
+        return _MatrixWording(self)
 
     @property
-    def fault_matrix(self) -> "DMatrix":
-        return self
-
-    @property
-    def goal(self) -> str:
-        return f"find which of {len(self.faults):,} faults it is"
-
-    def example(self, state: int, way: Way) -> str:
-        return f"the fault {self.beliefs(state)[0].label}"
-
-    def summary(self) -> dict[str, object]:
-        return {"ambiguity_groups": self.ambiguity_groups}
+    def guidance(self) -> Guidance:
+        return _MatrixGuidance(self)
 
     @cached_property
     def ambiguity_groups(self) -> list[list[str]]:
@@ -298,3 +265,53 @@ class DMatrix(PlainProblem[int]):
     def _set_costs(self, costs: ArrayLike | None) -> None:
         self.costs = checked_figures(costs, self.names, "cost")
         self._by_cost = np.argsort(self.costs, kind="stable")
+
+
+class _MatrixWording(Wording):
+    def __init__(self, matrix: DMatrix) -> None:
+        self._matrix = matrix
+
+    @property
+    def purpose(self) -> str:
+        return f"find which of {len(self._matrix.faults):,} faults it is"
+
+    def example(self, state: int, way: Way) -> str:
+        return f"the fault {self.beliefs(state)[0].label}"
+
+    def summary(self) -> dict[str, object]:
+        return {"ambiguity_groups": self._matrix.ambiguity_groups}
+
+    def beliefs(self, state: int) -> list[Belief]:
+        matrix = self._matrix
+        rows, weights = matrix.suspects(state)
+        faults: list[int] = []
+        shares: list[float] = []
+        for row, weight in zip(rows.tolist(), weights.tolist(), strict=True):
+            # The faults of one row share its weight in proportion to their priors.
+            row_prior = matrix.rows.weights[row]
+            for fault in matrix.row_faults[row]:
+                faults.append(fault)
+                shares.append(weight * matrix.priors[fault] / row_prior if row_prior else 0.0)
+        chances = np.array(shares) if any(shares) else np.ones(len(shares))
+        return ranked_beliefs([matrix.faults[fault] for fault in faults], chances / chances.sum())
+
+
+class _MatrixGuidance(Guidance[DMatrix]):
+    def without(self, state: int, tests: frozenset[int]) -> DMatrix:
+        kept = [test for test in self.problem.useful_tests(state) if test not in tests]
+        return self.problem.restricted(state, kept)
+
+    def needed(self, test: int) -> str:
+        """A test is needed if faults of two units fall into one ambiguity group without it."""
+        matrix = self.problem
+        if matrix.verdict(matrix.start) is not None:
+            return ""
+        others = [other for other in range(len(matrix.names)) if other != test]
+        if not others:
+            return "it is the only test"
+        unit_of = dict(zip(matrix.faults, matrix.units or matrix.faults, strict=True))
+        for group in matrix.restricted(matrix.start, others).ambiguity_groups:
+            spans_units = len({unit_of[fault] for fault in group}) > 1
+            if spans_units and group not in matrix.ambiguity_groups:
+                return f"nothing else tells apart {some_of(group)}"
+        return ""

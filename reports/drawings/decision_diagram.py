@@ -151,7 +151,7 @@ def draw_decision_diagram(
 
     drawn = {step.number for step in steps}
     has_verbs = any(step.action.verb in ("replace", "repair") for step in steps)
-    nodes = [_Node(step, drawn, plan.problem.figure_units, has_verbs) for step in steps]
+    nodes = [_Node(step, drawn, plan.problem.actions.units, has_verbs) for step in steps]
     layout = _Layout(nodes)
     canvas = Canvas(ax, layout.width, layout.height, title, notes)
 

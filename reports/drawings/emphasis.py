@@ -29,7 +29,7 @@ class Emphasis(NamedTuple):
 
 def by_merit(network: Network) -> Emphasis:
     """Weigh each switch by the size of its pΔP/C, which is infinite for a useful free test."""
-    units = network.figure_units
+    units = network.actions.units
     closed, opened, birnbaum = network.odds
     free = (network.costs == 0) & (birnbaum != 0)
     merits = np.where(free, np.inf, np.abs(np.nan_to_num(merit_factors(network).f5)))

@@ -14,7 +14,8 @@ from matplotlib.path import Path
 
 from ...networks import Network
 from ...networks.arrays import Floats
-from ...networks.general.circuit import Circuit, Edge
+from ...networks.formula import Circuit
+from ...networks.general.circuit import Edge
 from .blocks import DASHED, KEY_HEIGHT, KEY_WIDTH, Shading, block_notes, block_size
 from .canvas import NAME_SIZE, Box, Canvas, name_lines
 from .emphasis import Emphasis

@@ -11,8 +11,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from ...networks import CLOSED, OPEN, Network, UnfitError
+from ...networks.network import network_of
 from ...strategies import Plan
-from ...strategies.search.work import step_work, work_of
+from ...strategies.effort.work import step_work, work_of
 from ..wording import cost_text, shortened, with_unit
 from .labels import PointLabels
 from .style import BLUE, INK, MUTED, VERMILION, new_axes, plain
@@ -92,19 +93,19 @@ def draw_p_against_cost(
     plan: Plan, ax: Axes | None = None, *, title: str = "P against cost spent"
 ) -> Axes:
     """Each test forks the line: one way if the switch is closed, the other if it is open."""
-    network = plan.problem.switch_network
+    network = network_of(plan.problem)
     if network is None or network is not plan.problem:
         raise UnfitError("P against cost needs a switch network; draw the decision diagram instead")
     segments = likely_segments(plan, network)
     ax = new_axes(ax, 7.2, 4.6)
     key = _draw_segments(ax, network, segments)
-    label = plain(f"expected cost {cost_text(plan.expected_cost, network.figure_units)}")
+    label = plain(f"expected cost {cost_text(plan.expected_cost, network.actions.units)}")
     key.append(ax.axvline(plan.expected_cost, color=MUTED, lw=1, ls=":", label=label))
     _label_tests(ax, network, segments)
 
     farthest = max([plan.expected_cost, *(segment.after[0] for segment in segments)]) or 1
     ax.set(xlim=(-0.04 * farthest, 1.04 * farthest), ylim=(-0.08, 1.12))
-    spent = plain(with_unit("Cost spent", network.figure_units.cost))
+    spent = plain(with_unit("Cost spent", network.actions.units.cost))
     ax.set(xlabel=spent, ylabel="P, the chance that the circuit is closed")
     ax.set_title(plain(title), loc="left", size=11, weight="bold", color=INK, pad=20)
     caption = plain(f"{shortened(plan.strategy, 30)}. {_note(segments)}")

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 
 from ...networks.errors import InputError
 from ...simulator.results import Comparison
-from ...strategies.lineup import INFORMED
+from ...strategies.search.lineup import INFORMED
 from ..wording import with_unit
 from .cost_over_time import draw_curves, legend_beside
 from .style import MUTED, new_axes, plain

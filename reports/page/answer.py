@@ -6,10 +6,10 @@ the recommended procedure won, and gives its figures; see `recommendation.py`.
 
 from ...simulator.results import Comparison, Measure
 from ...strategies import Plan
-from ...strategies.lineup import DEFAULT
+from ...strategies.search.lineup import DEFAULT
 from ..card import length_remark
+from ..headline import Saving, baseline_words, cost_period, saving_of, thriftier_incidents
 from ..upkeep import lost_service
-from ..verdict import Saving, baseline_words, cost_period, saving_of, thriftier_incidents
 from ..wording import amount, cost_text, counted, percent, span_text
 from .recommendation import Recommendation, is_shown_whole
 

@@ -47,7 +47,7 @@ def card_of(plan: Plan, most: int | None = None) -> Card:
         claim=f"{plan.strategy}: {cost_claim(plan)}",
         rows=[_row(plan.problem, step, shown) for step in steps],
         note=card_note(plan, len(steps)),
-        cost_heading=with_unit("Cost", plan.problem.figure_units.cost),
+        cost_heading=with_unit("Cost", plan.problem.actions.units.cost),
     )
 
 

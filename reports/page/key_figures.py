@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from ...simulator.results import Comparison, Measure, StrategyResult
+from ..headline import baseline_words, cost_period, saving_of
 from ..tables import untimed_mark
-from ..verdict import baseline_words, cost_period, saving_of
 from ..wording import amount, cost_text, percent, span_text, time_text
 
 

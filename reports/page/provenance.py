@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from ...networks.network import network_of
 from ...scenarios import Scenario
 from ...scenarios.files import read_bytes, read_text
 from ...simulator.results import Comparison
@@ -46,6 +47,6 @@ def run_facts(scenario: Scenario, comparison: Comparison) -> dict[str, str]:
             f"{key} = {msgspec.json.encode(value).decode()}" for key, value in settings.items()
         ),
     }
-    if (network := scenario.problem.switch_network) is not None:
+    if (network := network_of(scenario.problem)) is not None:
         facts["Network"] = network.in_brief(_MOST_WORDS)
     return facts

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...scenarios import Scenario, compare, plan
 from ...simulator.results import Comparison
 from ...strategies import Plan
-from ...strategies.lineup import DEFAULT
+from ...strategies.search.lineup import DEFAULT
 from ..paper import for_paper
 
 CARD = "the card"

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ...networks import LimitError, Problem
+from ...networks.matrix import DMatrix
+from ...networks.network import network_of
 from ...scenarios import Scenario
 from ...simulator.results import Comparison
 from ...strategies import Budget, Plan
@@ -16,8 +18,8 @@ from ..comparison import comparison_rows, service_rows
 from ..drawings import draw_circuit, draw_decision_diagram, draw_intervals, draw_spread
 from ..drawings.cost_over_time import plot_cost_over_time
 from ..drawings.regret import plot_regret
+from ..headline import headline
 from ..upkeep import breakdown_rows
-from ..verdict import headline
 from ..wording import describe_strategy
 from ..worth import worth_remarks
 from .answer import answer
@@ -74,11 +76,12 @@ def write_report(
 def _subject(scenario: Scenario, posed: Problem, run: Comparison) -> dict[str, Any]:
     """The circuit or the D-matrix, and the tables of where to look first. `posed` is the job."""
     subject: dict[str, Any] = {"ratings": rating_grid(posed)}
-    if (network := scenario.problem.switch_network) is not None:
+    if (network := network_of(scenario.problem)) is not None:
         shares = run.best.upkeep.outage_shares if run.best.upkeep else None
         drawing = draw_circuit(network, title="", shares=shares)
         subject |= {"circuit": picture(drawing, "The circuit"), "merits": merit_grid(network)}
-    elif (matrix := scenario.problem.fault_matrix) is not None:
+    elif isinstance(scenario.problem, DMatrix):
+        matrix = scenario.problem
         subject |= {"matrix": matrix, "cells": matrix_grid(matrix)}
         subject["merits"] = information_grid(matrix)
     return subject
@@ -86,7 +89,7 @@ def _subject(scenario: Scenario, posed: Problem, run: Comparison) -> dict[str, A
 
 def _worth(problem: Problem, best: Plan | None, jobs_a_year: float | None) -> dict[str, Any]:
     """What each test is worth. `best` is the best plan with every test, if it is known."""
-    if all(map(problem.needed, range(len(problem.names)))):
+    if all(map(problem.guidance.needed, range(len(problem.names)))):
         return {"remarks": ["None can be dropped: the verdict may hang on any one."], "grid": None}
     try:
         worth = replace(appraise(problem, _WORTH_BUDGET, best), jobs_a_year=jobs_a_year)

@@ -45,7 +45,7 @@ def merit_grid(network: Network) -> Grid:
         ]
         for switch in ranked
     ]
-    unit = network.figure_units.cost
+    unit = network.actions.units.cost
     per_unit = f"per {unit}" if unit else None
     merit, smf, pmf = (with_unit(name, per_unit) for name in ("pΔP/C", "SMF", "PMF"))
     header = ["switch", merit, "closed", with_unit("cost", unit), "H", "ΔP", "ΔQ", smf, pmf]
@@ -65,7 +65,7 @@ def information_grid(matrix: DMatrix) -> Grid:
         rows.append(
             [matrix.names[test], amount(matrix.costs[test]), outcome, amount(scores[test], 3)]
         )
-    unit = matrix.figure_units.cost
+    unit = matrix.actions.units.cost
     header = [
         "test",
         with_unit("cost", unit),
@@ -115,10 +115,10 @@ def matrix_grid(matrix: DMatrix) -> Grid:
 
 def rating_grid(problem: Problem) -> Grid | None:
     """The best first actions of a job that puts things right. None for any other job."""
-    ratings = best_rated(problem.merits(problem.start))
+    ratings = best_rated(problem.wording.ratings(problem.start))
     if not ratings:
         return None
-    price = with_unit("price", problem.figure_units.cost)
+    price = with_unit("price", problem.actions.units.cost)
     header = ["action", "is the cure, or points to it", price]
     rows = [
         [instruction(rating.action), rough_percent(rating.cure), amount(rating.price, 3)]

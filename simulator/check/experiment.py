@@ -11,9 +11,9 @@ import numpy as np
 
 from ...networks.arrays import Floats, Worlds
 from ...networks.problem import Problem
-from ...strategies.evaluate import expected_cost
+from ...strategies.core.evaluate import expected_cost
+from ...strategies.core.sampling import estimate
 from ...strategies.planning import plan
-from ...strategies.sampling import estimate
 from ..events import Log
 from ..experiment import Axis, Experiment
 from ..lineup import Entrant
@@ -219,7 +219,7 @@ class CheckExperiment(Experiment):
         if self.scenario.struck or (self.scenario.is_misjudged and found.diagram is None):
             count = _VERDICTS_SAMPLED if found.diagram else _VERDICTS_SAMPLED_WITHOUT_DIAGRAM
             worlds = self.fleet.worlds(self.fleet.draw(self.rng(), count))
-            mistakes = self.truth.mistakes(entrant.walk(worlds), worlds)
+            mistakes = self.truth.sampler.mistakes(entrant.walk(worlds), worlds)
             return Measure(*estimate(mistakes.astype(float)))
         if self.scenario.is_misjudged:
             found = plan(self.truth, found)

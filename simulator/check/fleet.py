@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from ...networks.arrays import Bools, Floats, Ints, Worlds
+from ...networks.network import network_of
 from ...networks.problem import Problem
 from ..parts import Part
 from ..scenario_data import ScenarioData
@@ -29,7 +30,7 @@ class Fleet:
         causes = scenario.settings.common_causes
         self.scenario = scenario
         self.problem = problem
-        self.network = scenario.truth.switch_network
+        self.network = network_of(scenario.truth)
         """The network under its true figures, if the problem has one."""
         self.switches = Clocks([scenario.parts[switch].in_truth() for switch in scenario.clocked])
         self.causes = Clocks([Part(mtbf=cause.mtbf, mttr=cause.mttr) for cause in causes])

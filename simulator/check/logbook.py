@@ -23,7 +23,7 @@ def check_logger(log: Log, checker: Checker, first_history: int, circuits: int) 
         log(Event(*source, arrived, "arrival"))
         log(Event(*source, time, "start"))
         paths = entrant.walk(world[None])
-        observe = problem.observer(world)
+        observe = problem.sampler.observer(world)
         state = problem.start
         durations = checker.durations[paths.tests] if paths.durations is None else paths.durations
         prices = problem.costs[paths.tests] if paths.prices is None else paths.prices

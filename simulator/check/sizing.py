@@ -12,7 +12,7 @@ import numpy as np
 
 from ...networks.errors import LimitError
 from ...networks.problem import Problem
-from ...strategies.search.work import choice_work, walk_work, work_of
+from ...strategies.effort.work import choice_work, walk_work, work_of
 from ..experiment import MOST_RUN_WORK, OnProgress
 from ..lineup import Entrant, Roster, lineup
 from ..scenario_data import ScenarioData

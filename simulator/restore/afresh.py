@@ -36,7 +36,7 @@ class AfreshExperiment(Experiment):
 
     @cached_property
     def actions(self) -> list[Action]:
-        return list(map(self.truth.action, range(len(self.truth.names))))
+        return list(self.truth.actions)
 
     def run(self, block: range, log: Log | None = None) -> list[list[Tally]]:
         return [self._replicate(number, log) for number in block]
@@ -54,7 +54,7 @@ class AfreshExperiment(Experiment):
                 self._book(tally, paths, periods.astype(float))
                 if log:
                     self._write(log, (entrant.name, replication + 1, 1), first, worlds, paths)
-        if rate := self.truth.alarm_rate:
+        if rate := self.truth.agreement.alarm_rate:
             for tally in tallies:
                 # Yearly figures take the span in which this many incidents are expected.
                 tally.span = count / rate / self.scenario.settings.circuits
@@ -94,10 +94,10 @@ class AfreshExperiment(Experiment):
         for at, world in enumerate(worlds):
             job = first + at + 1
             state = problem.start
-            observe = problem.observer(world)
+            observe = problem.sampler.observer(world)
             time = settings.travel
             log(Event(*source, job, 0.0, "alarm"))
-            log(Event(*source, job, time, "start", cost=problem.call_out))
+            log(Event(*source, job, time, "start", cost=problem.agreement.call_out))
             for action in paths.tests[paths.starts[at] : paths.starts[at + 1]].tolist():
                 outcome = observe(state, action)
                 price = problem.price(state, action)
@@ -121,7 +121,7 @@ class AfreshExperiment(Experiment):
     def exact_score(self, entrant: Entrant) -> float | None:
         settings = self.scenario.settings
         cost = self.theory(entrant)
-        rate = self.truth.alarm_rate
+        rate = self.truth.agreement.alarm_rate
         if cost is None or not rate:
             return cost
         return cost * (rate * settings.circuits * settings.year)
@@ -135,4 +135,8 @@ class AfreshExperiment(Experiment):
 
     @property
     def longest_outage(self) -> float | None:
-        return sum(each.duration or 0 for each in self.actions) if self.truth.alarm_rate else None
+        return (
+            sum(each.duration or 0 for each in self.actions)
+            if self.truth.agreement.alarm_rate
+            else None
+        )

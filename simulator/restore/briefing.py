@@ -12,9 +12,9 @@ from math import exp, inf
 import numpy as np
 
 from ...networks.arrays import Floats
-from ...strategies.problems.access import Place
+from ...strategies.jobs.access import Place
+from ...strategies.jobs.outage.restoring import RestoreJob, at_alarm, is_restore_job
 from ...strategies.registry import solve
-from ...strategies.restore import RestoreProblem
 from ..lineup import Entrant
 from ..settings import Settings
 from .equipment import Equipment
@@ -39,19 +39,21 @@ _MOST_REMEMBERED_PLAYBOOKS = 64
 class Routine:
     """The work that needs no strategy."""
 
-    def __init__(self, problem: RestoreProblem, hardware: Hardware) -> None:
+    def __init__(self, problem: RestoreJob, hardware: Hardware) -> None:
         self.problem = problem
         self.operations = operations_of(problem, hardware.monitored)
-        vital = vital_switches(problem.network)
-        mendable = [at for at in problem.network.listed if not hardware.recovering >> at & 1]
+        vital = vital_switches(problem.model.plain)
+        mendable = [at for at in problem.model.plain.listed if not hardware.recovering >> at & 1]
         hidden = [at for at in mendable if not (vital[at] or hardware.monitored >> at & 1)]
-        inspected = [at for at in hidden if at not in problem.barred]
+        inspected = [at for at in hidden if at not in problem.model.barred]
         self.inspected = bits(inspected)
         """The switches that can fail unseen, and have a test."""
         self.inspection = SwitchBySwitch(problem, self.operations, inspected)
         self.overhaul = SwitchBySwitch(problem, self.operations, mendable)
         """The last resort when a plan has failed."""
-        self._every_switch = SwitchBySwitch(problem, self.operations, list(range(problem.size)))
+        self._every_switch = SwitchBySwitch(
+            problem, self.operations, list(range(problem.model.size))
+        )
         self.quiet_inspection = self._quiet_inspection(hardware)
         """A whole inspection that finds nothing. None if there is none, or a test may err."""
 
@@ -132,8 +134,8 @@ The empty tuple gives its first plan.
 
 def library(entrant: Entrant, routine: Routine) -> Library:
     problem = entrant.problem
-    assert isinstance(problem, RestoreProblem) and problem.alarm is not None
-    p, q, rates = problem.alarm
+    assert is_restore_job(problem) and problem.model.alarm is not None
+    p, q, rates = problem.model.alarm
 
     @lru_cache(_MOST_REMEMBERED_PLAYBOOKS)
     def playbook(steps: tuple[int, ...]) -> Playbook:
@@ -142,7 +144,7 @@ def library(entrant: Entrant, routine: Routine) -> Library:
             return Troubleshooting(problem, routine.operations, guide)
         factors = 2 ** (np.array(steps) / _STEPS_TO_DOUBLE)
         # The odds of a hidden fault are about in proportion to its rate.
-        other = problem.under(alarm_at(q / p * factors, rates * factors))
+        other = at_alarm(problem, alarm_at(q / p * factors, rates * factors))
         found = solve(other, entrant.strategy)
         return Troubleshooting(other, routine.operations, found.diagram or found.policy)
 

@@ -34,7 +34,7 @@ class Crew:
         self.accounts = circuit.accounts
         self.logbook = circuit.logbook
         self.settings = circuit.accounts.settings
-        self._base = self.routine.problem.access.start
+        self._base = self.routine.problem.tariff.access.start
         self.place = self._base
         self._readings = Counter[tuple[float, int]]()
         """How often each erring test was read on this visit, by time of call and action."""

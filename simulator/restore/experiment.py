@@ -225,7 +225,7 @@ class RestoreExperiment(Experiment):
         """Known for rare faults in series, where every incident is the same problem."""
         scenario, settings, hardware = self.scenario, self.scenario.settings, self.hardware
         is_plain = (
-            vital_switches(self.truth.problem.network).all()
+            vital_switches(self.truth.problem.model.plain).all()
             and hardware.lives.all_memoryless
             and not (scenario.is_misjudged or scenario.struck or hardware.recovering)
             and not (settings.shares_crews or settings.keeps_hours)

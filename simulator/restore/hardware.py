@@ -58,7 +58,7 @@ class Hardware:
 
     def __init__(self, scenario: ScenarioData, long_run: LongRun, horizon: float) -> None:
         parts = [part.in_truth() for part in scenario.parts]
-        network = long_run.problem.network
+        network = long_run.problem.model.plain
         settings = scenario.settings
         self.size = len(parts)
         self.names = network.names

@@ -17,8 +17,9 @@ from ...networks.errors import InputError, some_of
 from ...networks.network import Network
 from ...networks.problem import Problem
 from ...networks.stopping import seconds_left
-from ...strategies.restore import Alarm, DownProblem, RestoreProblem
-from ...strategies.restore.down import down_of
+from ...strategies.jobs.outage.posing import down_job, down_of, restore_job
+from ...strategies.jobs.outage.restoring import RestoreJob
+from ...strategies.knowledge import Alarm
 from ..scenario_data import ScenarioData
 from .long_run import LongRun, alarm_at, long_run
 
@@ -50,7 +51,7 @@ def down_problem(scenario: ScenarioData) -> Problem:
     alarm = None
     if not (is_drawn_afresh(scenario) or network.formula.has_negated_switch):
         alarm = Alarm(network.p, network.q, 1 / np.array([part.mtbf for part in parts], float))
-    problem = DownProblem(network, scenario.actions, scenario.priced_access, alarm)
+    problem = down_job(network, scenario.actions, scenario.priced_access, alarm)
     return problem.described((), scenario.units)
 
 
@@ -81,7 +82,7 @@ def check_restorable(scenario: ScenarioData) -> None:
     problem, parts = scenario.problem, scenario.parts
     _refuse_sure_errors(scenario.actions)
     if not parts:
-        actions = scenario.actions or map(problem.action, range(len(problem.names)))
+        actions = scenario.actions or problem.actions
         if all(action.verb == "test" for action in actions):
             raise InputError('the restore job needs parts to replace; use job = "check"')
     elif len(scenario.clocked):
@@ -107,7 +108,7 @@ def _refuse_sure_errors(actions: Iterable[Action]) -> None:
                 )
 
 
-def posed_without_odds(scenario: ScenarioData) -> RestoreProblem:
+def posed_without_odds(scenario: ScenarioData) -> RestoreJob:
     """The restore problem with stand-in odds at an alarm, which `long_run` replaces.
 
     The test of a part that raises its own alarm becomes a glance, which costs nothing.
@@ -123,7 +124,7 @@ def posed_without_odds(scenario: ScenarioData) -> RestoreProblem:
     }
     actions = [action for action in scenario.actions if action.label not in glances]
     ones = np.ones(len(kinds))
-    problem = RestoreProblem(
+    problem = restore_job(
         network,
         (*glances.values(), *actions),
         scenario.priced_access,
@@ -136,6 +137,9 @@ def posed_without_odds(scenario: ScenarioData) -> RestoreProblem:
 def _called_out(problem: Posed, scenario: ScenarioData) -> Posed:
     """Set the price and time of getting to the site on `problem`, and add the deadline."""
     settings = scenario.settings
-    problem.call_out = settings.call_out + settings.downtime_cost * settings.travel
-    problem.call_out_time = settings.travel
-    return problem.with_deadline(settings.deadline, settings.penalty)
+    return problem.with_agreement(
+        call_out=settings.call_out + settings.downtime_cost * settings.travel,
+        call_out_time=settings.travel,
+        deadline=settings.deadline,
+        penalty=settings.penalty,
+    )

@@ -16,8 +16,9 @@ import numpy as np
 from ...networks.arrays import Bools, Floats, Worlds
 from ...networks.network import CLOSED, Figures, Network
 from ...networks.stopping import time_share, until_cutoff
-from ...strategies.diagram import Diagram
-from ...strategies.restore import Alarm, RestoreProblem
+from ...strategies.core.diagram import Diagram
+from ...strategies.jobs.outage.restoring import RestoreJob, at_alarm
+from ...strategies.knowledge import Alarm
 from ...strategies.restore.fallback import first_plan
 from ...strategies.restore.suspect import Suspect
 from ..parts import Part
@@ -49,7 +50,7 @@ opened or in another. The stages are the sections in series that make up the cir
 class LongRun(NamedTuple):
     """The steady state of one circuit. Rates are for each unit of time in which it is closed."""
 
-    problem: RestoreProblem
+    problem: RestoreJob
     """The problem of one incident, under the odds at an alarm."""
     is_open: Floats
     """Each switch's chance of being open while the circuit is closed."""
@@ -78,14 +79,14 @@ def vital_switches(network: Network) -> Bools:
     return network.with_figures(Figures(ones, 0 * ones, ones)).odds.birnbaum > 0.5
 
 
-def depends_on_crews(problem: RestoreProblem, parts: Sequence[Part]) -> Bools:
+def depends_on_crews(problem: RestoreJob, parts: Sequence[Part]) -> Bools:
     """The switches that fail unseen, and stay open until somebody comes upon them."""
     is_hidden = [bool(part.mtbf) and part.on_failure == "hidden" for part in parts]
-    return ~vital_switches(problem.network) & is_hidden
+    return ~vital_switches(problem.model.plain) & is_hidden
 
 
 def long_run(
-    problem: RestoreProblem,
+    problem: RestoreJob,
     parts: Sequence[Part],
     settings: Settings,
     chart: Diagram | None = None,
@@ -102,19 +103,19 @@ def long_run(
         balance.settle()
         if chart:
             _watch(balance, problem, alarms, chart)
-        elif problem.size <= LARGE_NETWORK:
+        elif problem.model.size <= LARGE_NETWORK:
             with time_share(WATCHING_SHARE):
                 finished = until_cutoff(partial(_watch, balance, problem, alarms))
             if not finished:
                 balance = _Balance(problem, parts, settings)
                 balance.settle()
-                plain = first_plan(problem.under(alarm_at(balance.odds, balance.rates)))
+                plain = first_plan(at_alarm(problem, alarm_at(balance.odds, balance.rates)))
                 _watch(balance, problem, alarms, plain.diagram, deduces=False)
     balance.measure()
     visit = _longest_visit(problem, settings.travel)
-    problem = problem.under(alarm_at(balance.odds, balance.rates))
+    problem = at_alarm(problem, alarm_at(balance.odds, balance.rates))
     outage_rate = float(balance.triggers.sum())
-    problem.alarm_rate = outage_rate * _share_for_crews(problem)
+    problem = problem.with_agreement(alarm_rate=outage_rate * _share_for_crews(problem))
     return LongRun(
         problem,
         is_open=balance.is_open,
@@ -125,29 +126,29 @@ def long_run(
     )
 
 
-def _longest_visit(problem: RestoreProblem, travel: float) -> float:
+def _longest_visit(problem: RestoreJob, travel: float) -> float:
     """The time for the travel, the longest action, and every test, set-up and route once."""
-    longest = max(action.duration or 0 for action in problem.actions)
-    tests = sum(action.duration or 0 for action in problem.actions if action.verb == "test")
-    access = *problem.access.setups.values(), *problem.access.routes
+    longest = max(action.duration or 0 for action in problem.model.actions)
+    tests = sum(action.duration or 0 for action in problem.model.actions if action.verb == "test")
+    access = *problem.tariff.access.setups.values(), *problem.tariff.access.routes
     return travel + longest + tests + sum(each.duration or 0 for each in access)
 
 
-def _share_for_crews(problem: RestoreProblem) -> float:
+def _share_for_crews(problem: RestoreJob) -> float:
     """The chance that an outage is an incident: that mending all a crew can mend would end it."""
-    if not problem.recovers:
+    if not problem.model.recovers:
         return 1.0
-    inference, names = problem.inference, problem.network.names
-    mendable = [at for at, name in enumerate(names) if name not in problem.recovers]
+    inference, names = problem.model.inference, problem.model.plain.names
+    mendable = [at for at, name in enumerate(names) if name not in problem.model.recovers]
     mended = inference.with_closed(inference.circuit, mendable)
     at_alarm = inference.just_opened()
     assert at_alarm is not None
-    return float(problem.prior.odds(at_alarm, mended)[0, CLOSED])
+    return float(problem.model.prior.odds(at_alarm, mended)[0, CLOSED])
 
 
 def _watch(
     balance: "_Balance",
-    problem: RestoreProblem,
+    problem: RestoreJob,
     alarms: int,
     chart: Diagram | None = None,
     deduces: bool = True,
@@ -157,7 +158,7 @@ def _watch(
     written = Troubleshooting(problem, operations, chart, deduces) if chart else None
     for seed in range(_MOST_WATCHING_ROUNDS):
         before = balance.is_open
-        posed = problem.under(alarm_at(balance.odds, balance.rates))
+        posed = at_alarm(problem, alarm_at(balance.odds, balance.rates))
         playbook = written or Troubleshooting(posed, operations, Suspect(posed).at_first_sight)
         balance.watch(playbook, posed.draw(np.random.default_rng(seed), alarms))
         balance.settle()
@@ -171,11 +172,11 @@ class _Balance:
     All flows are for each unit of time in which the circuit is closed.
     """
 
-    def __init__(self, problem: RestoreProblem, parts: Sequence[Part], settings: Settings) -> None:
+    def __init__(self, problem: RestoreJob, parts: Sequence[Part], settings: Settings) -> None:
         size = len(parts)
-        self.network = network = problem.network
+        self.network = network = problem.model.plain
         self.opens = StructureFunction(network.formula, network.names)
-        _, self.stage_of = np.unique(problem.inference.stage_of, return_inverse=True)
+        _, self.stage_of = np.unique(problem.model.inference.stage_of, return_inverse=True)
         self.rates, self.odds = np.array([_rate_and_odds(part, settings) for part in parts]).T
         self.odds[vital_switches(network)] = LEAST_ODDS
         self.is_free = depends_on_crews(problem, parts)
@@ -311,7 +312,7 @@ def _mended_in(playbook: Troubleshooting, world: Worlds) -> list[int]:
 
     They are those that it repairs, and those that it finds open by a sure test or by deduction.
     """
-    observe = playbook.problem.observer(world)
+    observe = playbook.problem.sampler.observer(world)
     switches: list[int] = []
     last = None
     step = playbook.first

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 from ...networks.action import Action
 from ...networks.network import CLOSED
 from ...networks.polish import parse_formula
-from ...strategies.diagram import Diagram
-from ...strategies.policy import Policy
-from ...strategies.problems.access import Chore, Place
-from ...strategies.restore import RestoreProblem
+from ...strategies.core.diagram import Diagram
+from ...strategies.core.policy import Policy
+from ...strategies.jobs.access import Chore, Place
+from ...strategies.jobs.outage.restoring import RestoreJob
 from .structure import StructureFunction, bits
 
 _MOST_REMEMBERED_STEPS = 200_000
@@ -54,14 +54,9 @@ class Operation:
         return not self.section[faults]
 
 
-def replacement_of(problem: RestoreProblem, switch: int) -> int:
-    """The number of the action that replaces a switch. The action `switch` is its own test."""
-    return problem.size + switch
-
-
-def operations_of(problem: RestoreProblem, monitored: int) -> list[Operation]:
+def operations_of(problem: RestoreJob, monitored: int) -> list[Operation]:
     """One for each action. `monitored` is the set of switches that raise their own alarm."""
-    names = problem.network.names
+    names = problem.model.plain.names
     numbers = {name: at for at, name in enumerate(names)}
 
     def operation(number: int, action: Action) -> Operation:
@@ -79,7 +74,7 @@ def operations_of(problem: RestoreProblem, monitored: int) -> list[Operation]:
             is_effort=not shows & monitored,
         )
 
-    return [operation(number, action) for number, action in enumerate(problem.actions)]
+    return [operation(number, action) for number, action in enumerate(problem.model.actions)]
 
 
 @dataclass(slots=True, eq=False)
@@ -130,7 +125,7 @@ class Playbook(ABC):
     """A plan's steps. A subclass says which action stands at a position, and what follows it."""
 
     def __init__(
-        self, problem: RestoreProblem, operations: Sequence[Operation], start: Hashable, size: int
+        self, problem: RestoreJob, operations: Sequence[Operation], start: Hashable, size: int
     ) -> None:
         """`start` is the first position. More than `size` sure tests in a row must be a loop."""
         self.problem = problem
@@ -150,7 +145,7 @@ class Playbook(ABC):
     @cached_property
     def first(self) -> CrewStep | None:
         """The first step, for a crew that comes from its base."""
-        return self.step_at(self.start, self.problem.access.start)
+        return self.step_at(self.start, self.problem.tariff.access.start)
 
     def faults_left(self, step: CrewStep) -> int:
         """The switches that must be open if the repair at `step` closes the circuit."""
@@ -173,7 +168,7 @@ class Playbook(ABC):
     def _new_step(self, position: Hashable, place: Place) -> CrewStep:
         operation = self._operations[self._action_at(position)]
         action = operation.action
-        chores = self.problem.access.chores(place, action)
+        chores = self.problem.tariff.access.chores(place, action)
         time = sum(chore.duration for chore in chores)
         if action.verb == "test":
             time += action.duration or 0
@@ -256,7 +251,7 @@ class Troubleshooting(Playbook):
 
     def __init__(
         self,
-        problem: RestoreProblem,
+        problem: RestoreJob,
         operations: Sequence[Operation],
         guide: Diagram | Policy,
         deduces: bool = True,
@@ -264,7 +259,7 @@ class Troubleshooting(Playbook):
         size = len(guide) if isinstance(guide, Diagram) else len(operations)
         super().__init__(problem, operations, (0, problem.start), size)
         self._guide = guide
-        self._deduces = deduces and problem.size <= LARGE_NETWORK
+        self._deduces = deduces and problem.model.size <= LARGE_NETWORK
 
     def _action_at(self, position: Any) -> int:
         node, state = position
@@ -283,15 +278,16 @@ class Troubleshooting(Playbook):
             return None if node < 0 or is_restored else (node, state)
         after = self.problem.after(state, step.operation.number, int(outcome))
         if is_flowchart and after is None and is_test:
-            after = state  # a written procedure may test what `essence` has forgotten
+            after = state  # a written procedure may test what the canonical state has forgotten
         if node < 0 or after is None or self.problem.verdict(after):
             return None
-        return node, self.problem.essence(after)
+        return node, self.problem.canonical_state(after)
 
     def faults_left(self, step: CrewStep) -> int:
         if step.faults_left is None:
             _, state = step.position
-            step.faults_left = bits(self.problem.faults_left(state, step.operation.number))
+            cure = step.operation.number
+            step.faults_left = bits(self.problem.model.faults_left(state.known, cure))
         return step.faults_left
 
 
@@ -302,7 +298,7 @@ class SwitchBySwitch(Playbook):
     """
 
     def __init__(
-        self, problem: RestoreProblem, operations: Sequence[Operation], switches: list[int]
+        self, problem: RestoreJob, operations: Sequence[Operation], switches: list[int]
     ) -> None:
         self._switches = switches
         start = (0, False) if switches else None
@@ -311,8 +307,8 @@ class SwitchBySwitch(Playbook):
     def _action_at(self, position: Any) -> int:
         index, has_read_open = position
         switch = self._switches[index]
-        if has_read_open or switch in self.problem.barred:
-            return replacement_of(self.problem, switch)
+        if has_read_open or switch in self.problem.model.barred:
+            return self.problem.model.numbering.replacement_of(switch)
         return switch
 
     def _position_after(self, step: CrewStep, outcome: int) -> Hashable | None:

@@ -10,12 +10,12 @@ from math import inf
 
 from ...networks.network import OUTCOMES
 from ...networks.problem import Problem
-from ...strategies.restore import RestoreProblem
+from ...strategies.jobs.outage.restoring import RestoreJob
 from ..events import Event
 from ..scenario_data import ScenarioData
 from ..settings import Settings
 from .incident import is_drawn_afresh, posed_without_odds, restore_problem
-from .playbook import Operation, operations_of, replacement_of
+from .playbook import Operation, operations_of
 from .structure import StructureFunction, bits
 
 _UNCHECKED_EVENTS = "inspection", "inspected", "call", "mending", "go to", "set up"
@@ -27,7 +27,7 @@ class HistoryReplayer:
 
     def __init__(
         self,
-        problem: RestoreProblem,
+        problem: RestoreJob,
         settings: Settings,
         opens: StructureFunction,
         operations: list[Operation],
@@ -39,7 +39,7 @@ class HistoryReplayer:
         self.cost = 0.0
         self.jobs = 0
         self.faults = 0
-        self.place = problem.access.start
+        self.place = problem.tariff.access.start
         self.repaired_at = -inf
         """The time of the latest repair."""
         self.alarms: dict[int | None, float] = {}
@@ -51,16 +51,16 @@ class HistoryReplayer:
         price = 0.0
         fits = True
         if event.event == "failure":
-            self.faults |= 1 << problem.network.test_named(event.switch)
+            self.faults |= 1 << problem.model.plain.test_named(event.switch)
         elif event.event == "recovery":
-            self.faults &= ~(1 << problem.network.test_named(event.switch))
+            self.faults &= ~(1 << problem.model.plain.test_named(event.switch))
         elif event.event == "alarm":
             # A log may list an alarm that rang during an inspection's repair after that repair.
             self.alarms[event.job] = event.time
             fits = event.time < self.repaired_at or self.opens[self.faults]
         elif event.event == "start":
             price = settings.call_out
-            self.place = problem.access.start
+            self.place = problem.tariff.access.start
         elif event.event in ("test", "repair"):
             price, fits = self._act(event)
         elif event.event == "restored" and event.job in self.alarms:
@@ -78,17 +78,19 @@ class HistoryReplayer:
         problem = self.problem
         fits = True
         number = problem.test_named(event.switch)
-        if event.event == "repair" and number < problem.size:  # it names a switch
-            number = replacement_of(problem, number)
+        if event.event == "repair" and problem.model.numbering.is_own_test(number):
+            number = problem.model.numbering.replacement_of(number)
         operation = self.operations[number]
         if event.event == "test":
-            reading = OUTCOMES[problem.outcome_recorded(number, event.outcome)]
+            reading = OUTCOMES[problem.actions.outcome_recorded(number, event.outcome)]
             fits = operation.action.errs or reading == OUTCOMES[operation.reads_closed(self.faults)]
         elif event.outcome != "failed":
-            mended = (at for at in operation.switches if problem.names[at] not in problem.recovers)
+            mended = (
+                at for at in operation.switches if problem.names[at] not in problem.model.recovers
+            )
             self.faults &= ~bits(mended)
             self.repaired_at = event.time
-        chores = problem.access.chores(self.place, operation.action)
+        chores = problem.tariff.access.chores(self.place, operation.action)
         self.place = self.place.after(chores)
         return operation.action.cost + sum(chore.cost for chore in chores), fits
 
@@ -109,11 +111,13 @@ class AfreshReplayer:
         if event.event == "step":
             action = problem.test_named(event.switch)
             self.cost += problem.price(self.state, action)
-            outcome = problem.outcome_recorded(action, event.outcome)
+            outcome = problem.actions.outcome_recorded(action, event.outcome)
             self.state = problem.after(self.state, action, outcome)
             return self.state is not None
         if event.event == "restored":
-            self.cost += problem.call_out + settings.penalty * settings.is_late(event.time)
+            self.cost += problem.agreement.call_out + settings.penalty * settings.is_late(
+                event.time
+            )
             self.jobs += 1
             verdict = problem.verdict(self.state)
             self.state = problem.start
@@ -126,5 +130,5 @@ def restore_replayers(scenario: ScenarioData) -> Callable[[], HistoryReplayer | 
     if is_drawn_afresh(scenario):
         return partial(AfreshReplayer, restore_problem(scenario), scenario.settings)
     problem = posed_without_odds(scenario)
-    opens = StructureFunction(problem.network.formula, problem.network.names)
+    opens = StructureFunction(problem.model.plain.formula, problem.model.plain.names)
     return partial(HistoryReplayer, problem, scenario.settings, opens, operations_of(problem, 0))

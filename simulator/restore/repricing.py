@@ -21,15 +21,15 @@ from ...networks.stopping import (
     time_share,
     until_cutoff,
 )
-from ...strategies.lineup import rival_rules
+from ...strategies.core.policy import AnyStrategy, Solution, solution_of
+from ...strategies.effort.budget import Budget
+from ...strategies.jobs.outage.restoring import is_restore_job
 from ...strategies.planning import plan
 from ...strategies.plans import Plan
-from ...strategies.policy import AnyStrategy, Solution, solution_of
 from ...strategies.registry import solve
-from ...strategies.restore import RestoreProblem
-from ...strategies.rivalry import has_rivals
 from ...strategies.scoring import score
-from ...strategies.search.budget import Budget
+from ...strategies.search.lineup import rival_rules
+from ...strategies.search.rivalry import has_rivals
 from ...strategies.ties import TOLERANCE
 from ..scenario_data import ScenarioData
 from .incident import is_drawn_afresh
@@ -119,7 +119,7 @@ def _was_searched_at_own_odds(best: Plan, searches: list[Plan]) -> bool:
 
 def _only_crews_clear_faults(scenario: ScenarioData, problem: Problem) -> bool:
     """Whether some faults stay hidden, with no inspection, until an incident's crew mends them."""
-    if not isinstance(problem, RestoreProblem) or is_drawn_afresh(scenario):
+    if not is_restore_job(problem) or is_drawn_afresh(scenario):
         return False
     if scenario.settings.inspect_every:
         return False
@@ -129,8 +129,10 @@ def _only_crews_clear_faults(scenario: ScenarioData, problem: Problem) -> bool:
 def _cheapest_cure(problem: Problem) -> float:
     """A lower bound that holds at any odds: the call-out, and the cheapest action that mends."""
     actions = range(len(problem.names))
-    mends = [action for action in actions if problem.action(action).mends]
-    return problem.call_out + min(problem.price(problem.start, action) for action in mends)
+    mends = [action for action in actions if problem.actions[action].mends]
+    return problem.agreement.call_out + min(
+        problem.price(problem.start, action) for action in mends
+    )
 
 
 def _rivals(scenario: ScenarioData, found: Plan) -> Iterator[Plan]:
@@ -150,12 +152,12 @@ def _rivals(scenario: ScenarioData, found: Plan) -> Iterator[Plan]:
 def _at_own_alarms(scenario: ScenarioData, found: Plan) -> Plan:
     """`found` priced at the alarms that it brings; or `found` itself, if that changes little."""
     problem, chart = found.problem, found.diagram
-    if not isinstance(problem, RestoreProblem) or is_drawn_afresh(scenario) or not chart:
+    if not is_restore_job(problem) or is_drawn_afresh(scenario) or not chart:
         return found
-    alarms = _ALARMS_WATCHED_IF_LARGE if problem.size > LARGE_NETWORK else _ALARMS_WATCHED
+    alarms = _ALARMS_WATCHED_IF_LARGE if problem.model.size > LARGE_NETWORK else _ALARMS_WATCHED
     own = long_run(problem, scenario.parts, scenario.settings, chart, alarms).problem
-    assert own.alarm and problem.alarm
-    if (own.alarm.q == problem.alarm.q).all():
+    assert own.model.alarm and problem.model.alarm
+    if (own.model.alarm.q == problem.model.alarm.q).all():
         return found
     priced = _same_steps(found, own)
     if abs(priced.expected_cost - found.expected_cost) <= _NEGLIGIBLE_CHANGE * found.expected_cost:

@@ -50,14 +50,14 @@ class RunLength:
         self._scenario = scenario
         self._settings = settings = scenario.settings
         self._tuning = tuning
-        network = truth.problem.network
+        network = truth.problem.model.plain
         parts = [part.in_truth() for part in scenario.parts]
 
         opens = StructureFunction(network.formula, network.names)
         shock_rates = np.array([1 / cause.mtbf for cause in settings.common_causes])
         shock_outage_rate = sum(shock_rates[[opens[bits(each)] for each in scenario.struck]])
         outage_rate = truth.outage_rate + shock_outage_rate
-        incident_rate = (truth.problem.alarm_rate or 0) + shock_outage_rate
+        incident_rate = (truth.problem.agreement.alarm_rate or 0) + shock_outage_rate
         # These rates hold while the circuit is closed, which is at most this share of the time.
         shortest_outage = settings.travel + min(part.mttr or 0 for part in parts)
         closed = 1 / (1 + outage_rate * shortest_outage)
@@ -221,7 +221,7 @@ def _outages_needed(scenario: ScenarioData, truth: LongRun, per_skew: float) -> 
     times = repairs + settings.travel + scenario.durations.sum() / 2
     part_costs = np.array([[part.part_cost or 0] for part in parts])
     costs = part_costs + settings.downtime_cost * repairs
-    costs += problem.call_out + problem.costs[problem.is_test].sum() / 2
+    costs += problem.agreement.call_out + problem.costs[problem.model.is_test].sum() / 2
     needed, dearest = 0.0, ""
     for sizes in times, costs:
         if not sizes.any():
@@ -233,7 +233,7 @@ def _outages_needed(scenario: ScenarioData, truth: LongRun, per_skew: float) -> 
             count = per_skew * cubes.sum() ** 2 / mean_square**3
             if count > needed:
                 needed = float(count)
-                dearest = problem.network.names[cubes.argmax()]
+                dearest = problem.model.plain.names[cubes.argmax()]
     return needed, dearest
 
 

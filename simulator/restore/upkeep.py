@@ -38,7 +38,7 @@ def upkeep_of(
     # Intervals leave room for outages that the run never met, of about this length and cost.
     outage = experiment.longest_outage or 0
     problem = entrant.problem
-    dearest = problem.call_out + settings.penalty + float(problem.costs.sum())
+    dearest = problem.agreement.call_out + settings.penalty + float(problem.costs.sum())
     times = [tally.restoration_times for tally in tallies]
     worst = np.array([each.worst or 0 for each in times])
     shares = sums["shares"].sum(axis=0) / max(sums["jobs"].sum(), 1)

@@ -7,8 +7,8 @@ from itertools import chain, permutations
 
 import numpy as np
 
-from ..flow import Flow
-from .chart import ENTRY, Change, Chart
+from ..charts.chart import ENTRY, Change, Chart
+from ..core.flow import Flow
 
 BUSY_EDGES, BUSIEST_EDGES, FAVOURITES, SEEDS, IN_A_GROUP, OFFERS = 40, 4, 5, 16, 4, 8
 

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ...networks.arrays import Floats
-from ...networks.problem import Verdict
 from ...networks.stopping import cutoff_cause, until_cutoff
-from ..diagram import Diagram
-from ..flow import DefeatError
+from ...networks.verdict import Verdict
+from ..charts.chart import ENTRY, Chart
+from ..core.diagram import Diagram
+from ..core.flow import DefeatError
+from ..core.policy import solution_of
+from ..kinds import kind_of
 from ..plans import Plan
-from ..policy import solution_of
 from ..procedures.audit import audit
-from ..registry import means
 from ..scoring import score
 from ..ties import TOLERANCE
-from .chart import ENTRY, Chart
 from .mending import differences, mended
 
 MOST_LOSSES, MOST_LINES = 5, 12
@@ -104,7 +104,7 @@ def _spending(plan: Plan) -> Floats:
 def _edits(today: Plan, best: Plan, worth: float) -> Iterator[tuple[Edit, Plan]]:
     """Each edit in turn, with the procedure that it and those before it leave."""
     problem, diagram = today.problem, today.diagram
-    if diagram is None or (trials := means("trials", problem)(problem, today.flow)) is None:
+    if diagram is None or (trials := kind_of(problem).trials(problem, today.flow)) is None:
         return
     chart = Chart(trials, diagram.tests.copy(), diagram.children.copy())
     labels = dict(enumerate(diagram.labels or map(str, range(1, len(diagram) + 1))))
@@ -148,7 +148,7 @@ def _edit(
         return labels[target] if target >= 0 else verdicts[~target]
 
     def outcomes(step: int) -> list[str]:
-        return list(problem.outcome_words(int(chart.tests[step])).labels)
+        return list(problem.actions.outcome_words(int(chart.tests[step])).labels)
 
     redirects = []
     for edge in edges:

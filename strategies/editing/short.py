@@ -1,13 +1,11 @@
 """The best complete procedure of at most so many steps."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from ...networks.errors import InputError, LimitError
-from ...networks.problem import Problem
 from ...networks.stopping import (
     WINDING_UP,
     cutoff_cause,
@@ -19,16 +17,14 @@ from ...networks.stopping import (
     time_share,
     until_cutoff,
 )
-from ..contest import Contest
-from ..diagram import Diagram, unfold
-from ..flow import flow_of
+from ..core.diagram import Diagram
+from ..core.policy import Solution, policy_of
+from ..effort.budget import BY_THE_CLOCK, Budget, Stop
+from ..kinds import kind_of
 from ..objectives.rules import with_heavy_penalty
 from ..plans import Plan
-from ..policy import Policy, Solution, policy_of
-from ..registry import means, solve, strategies_for
 from ..scoring import OVERTIME
-from ..search.budget import BY_THE_CLOCK, Budget, Meter, Stop
-from ..search.work import choice_work
+from ..search.contest import Contest
 
 DEFAULT_EFFORT = 12
 
@@ -71,7 +67,7 @@ def _short_charts(plan: Plan, max_steps: int, budget: Budget) -> tuple[list[Diag
     problem, meter = plan.problem, budget.start(DEFAULT_EFFORT)
     is_hurried = plan.objective == "deadline"
     guide = with_heavy_penalty(problem, plan.expected_cost) if is_hurried else problem
-    found = means("short charts", problem)(guide, plan.policy, max_steps, meter)
+    found = kind_of(problem).short_charts(guide, plan.policy, max_steps, meter)
     charts: list[Diagram] = []
 
     def gather() -> None:
@@ -87,29 +83,8 @@ def _following(chart: Diagram, plan: Plan) -> Solution:
     """It keeps the bounds of the plan that it was cut from."""
     return Solution(
         policy_of(chart, plan.problem),
-        plan.lower_bound - plan.problem.call_out,
+        plan.lower_bound - plan.problem.agreement.call_out,
         diagram=chart,
         objective=plan.objective,
         objective_bound=plan.policy.objective_bound,
     )
-
-
-def grafts(problem: Problem, policy: Policy, most_steps: int, meter: Meter) -> Iterator[Diagram]:
-    """`policy` in its likeliest states, and in all others a rule that has few steps."""
-    served = strategies_for(problem)
-    names = [name for name in ("depth-first", "splitting", "listed", "cheapest") if name in served]
-    for rule in (solve(problem, name) for name in names[:2]):
-        plain = rule.diagram or unfold(problem, rule.policy, most_steps + len(problem.names), meter)
-        yield from filter(None, [plain])
-        fewest, most = 1, most_steps - len(plain) if plain else 0
-        while fewest <= most and most_steps * choice_work(problem, rule.policy) < 1e5 * meter.left:
-            flow = flow_of(problem, policy, kept := (fewest + most) // 2)
-            choices = dict(zip(flow.states, flow.diagram.tests.tolist(), strict=True))
-            chart = unfold(problem, partial(_grafted, choices, rule), most_steps, meter)
-            meter.spend(most_steps * choice_work(problem, rule.policy) / 1e6)
-            yield from filter(None, [chart])
-            fewest, most = (kept + 1, most) if chart else (fewest, kept - 1)
-
-
-def _grafted(choices: dict[object, int], rule: Policy, state: object) -> int:
-    return choices[state] if state in choices else rule(state)

@@ -1,1 +1,1 @@
-"""The check job, isolation and a D-matrix's restore job, as they are done in the field."""
+"""Solvers for the check job, for isolation and for the repair of a D-matrix, with field work."""

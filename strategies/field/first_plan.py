@@ -1,66 +1,69 @@
 """A flowchart that needs none of the odds of field work, and so is ready in a moment.
 
-It is a simple rule of the plain problem, which believes each reading. For repairs it then replaces
-what that rule blames, and tries again if that was no cure.
+It is the decision tree of a simple rule for the plain problem, which believes each reading. For
+repairs it then replaces what that tree blames, and tries again if that was no cure.
 """
 
 from contextlib import suppress
 from dataclasses import replace
 
 from ...networks.errors import InputError
-from ..diagram import RULED_OUT, Diagram, assembled, unfold
-from ..generic.procedure import Procedure
-from ..policy import Solution, solution_of
-from ..registry import solve, strategies_for
-from .flowchart import completed
-from .problem import FieldProblem
-from .repair import RESTORED, UnitRepair
-
-STEPS_A_TEST = 20
-
-ATTEMPTS = 5
-"""At finding the faulty unit with tests that err, before every unit is replaced in turn."""
+from ..core.diagram import RULED_OUT, Diagram, assembled, unfold
+from ..core.policy import Solution, solution_of
+from ..jobs.goal import RESTORED
+from ..jobs.job import Job
+from ..jobs.matrix.units import UnitModel
+from ..plain_kinds import plain_kind
+from ..procedures.procedure import Procedure
+from .tails import SwapTail
+from .tuning import FIELD
 
 
-def first_plan(problem: FieldProblem) -> Solution:
-    plain, tree = problem.plain, None
-    if not (problem.start.facts or problem.has_skips):
-        rule = solve(plain, "splitting" if "splitting" in strategies_for(plain) else "listed")
-        tree = rule.diagram or unfold(plain, rule.policy, STEPS_A_TEST * len(plain.names))
-    if isinstance(problem, UnitRepair) and tree and not problem.needs_proof.any():
-        chart = completed(problem, _with_replacements(problem, tree))
-        chart = replace(chart, names=problem.names, is_unfolded=False)
-        return solution_of(chart, problem)
+def first_plan(job: Job) -> Solution | None:
+    """None if the plain problem's tree is too large, or does not do this job."""
+    if job.start.facts or job.model.barred:
+        return None
+    plain = job.plain
+    rules = plain_kind(plain.kind).strategies
+    rule = rules.get("splitting", rules["listed"]).solution(plain)
+    tree = rule.diagram or unfold(plain, rule.policy, FIELD.steps_per_test * len(plain.names))
+    if not tree:
+        return None
+    if isinstance(job.model, UnitModel) and not job.model.needs_proof.any():
+        chart = SwapTail(job).completed(_with_replacements(job.model, tree))
+        return solution_of(replace(chart, names=job.names, is_unfolded=False), job)
     with suppress(InputError):  # it may ask for a test that cannot be made, or mend nothing
-        if tree:
-            return Procedure.of("first plan", tree, plain).solve(problem)
-    return solve(problem, "listed")
+        return Procedure.of("first plan", tree, plain).solve(job)
+    return None
 
 
-def _with_replacements(problem: UnitRepair, tree: Diagram) -> Diagram:
-    """Copies of `tree`, each of which leads to the next if it does not mend the fault."""
-    faults = {name: at for at, name in enumerate(problem.plain.faults)}
-    cures = [
-        list(dict.fromkeys(problem.replacements[problem.unit_of[faults[name]]] for name in names))
-        for names in (verdict.faults for verdict in tree.verdicts)
-    ]
-    tests, rows = list[int](), list[list[int]]()
+def _with_replacements(model: UnitModel, tree: Diagram) -> Diagram:
+    """Copies of `tree`, in which each verdict leads to the replacement of the units that it blames.
+
+    If those do not mend the fault, work goes on with the next copy.
+    """
+    rows_of_faults = {name: row for row, name in enumerate(model.plain.faults)}
+    cures: list[list[int]] = []
+    for verdict in tree.verdicts:
+        units = model.unit_of[[rows_of_faults[name] for name in verdict.faults]]
+        cures.append(list(dict.fromkeys(model.replacements[units].tolist())))
     length = len(tree) + sum(map(len, cures))
-    attempts = 1 if problem.is_exact else ATTEMPTS
-    for first in range(0, attempts * length, length):
-        again = first + length if first + length < attempts * length else RULED_OUT
+    copies = 1 if model.is_exact else FIELD.attempts
+
+    tests: list[int] = []
+    rows: list[list[int]] = []
+    for copy in range(copies):
+        first = copy * length
+        next_copy = first + length if copy + 1 < copies else RULED_OUT
         tests += tree.tests.tolist()
-        rows += ([RULED_OUT] * tree.children.shape[1] for _ in range(len(tree)))
-        entries: list[int] = []
-        for replacements in cures:
-            entries.append(len(tests))
+        swap_rows: list[list[int]] = []
+        targets = {RULED_OUT: next_copy} | {step: first + step for step in range(len(tree))}
+        for verdict, replacements in enumerate(cures):
+            targets[~verdict] = len(tests)
             for replacement in replacements:
-                tests.append(int(replacement))
-                rows.append([len(tests), ~0])
-            rows[-1][0] = again
-        for step, children in enumerate(tree.children.tolist()):
-            rows[first + step] = [
-                again if child == RULED_OUT else first + child if child >= 0 else entries[~child]
-                for child in children
-            ]
+                tests.append(replacement)
+                swap_rows.append([len(tests), ~0])
+            swap_rows[-1][0] = next_copy
+        rows += [[targets[child] for child in row] for row in tree.children.tolist()]
+        rows += swap_rows
     return assembled(tests, rows, (RESTORED,))[0]

@@ -13,9 +13,9 @@ import numpy as np
 from ...networks.arrays import Floats
 from ...networks.general import BddNetwork
 from ...networks.general.bdd_network import Residual
-from ..policy import Solution
-from ..search.budget import Meter, Stop
-from ..search.slicer import Slicer
+from ..core.policy import Solution
+from ..effort.budget import Meter, Stop
+from ..effort.slicer import Slicer
 from ..ties import per_cost
 from .book import LEFT_TO_RULE, NEGLIGIBLE_COST_SHARE, BookEntry, OpeningBook, book_of, by_book
 from .descent import descend, new_path

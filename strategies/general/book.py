@@ -19,10 +19,10 @@ from ...networks.general.bdd_network import Residual
 from ...networks.network import VERDICTS
 from ...networks.paths import Walk
 from ...networks.problem import Problem
-from ..diagram import Diagram, assembled
-from ..flow import UNEXPLORED, Flow
-from ..policy import Solution
-from ..search.work import Weighed
+from ..core.diagram import Diagram, assembled
+from ..core.flow import UNEXPLORED, Flow
+from ..core.policy import Solution
+from ..effort.work import Weighed
 from ..ties import TOLERANCE
 from .choice import BY_DETOUR, BY_MERIT, NOT_IN_BOOK
 from .fingerprints import VERDICT_KEYS, key_of, node_fingerprints, random_points

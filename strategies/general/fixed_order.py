@@ -8,9 +8,9 @@ import numpy as np
 
 from ...networks.arrays import Ints
 from ...networks.general import BddNetwork, KOutOfN
+from ..core.policy import Solution
+from ..effort.work import Weighed
 from ..generic.fixed_order import stepwise
-from ..policy import Solution
-from ..search.work import Weighed
 from .choice import BY_RANK
 from .rules import by_rule
 from .voting import count_in_order

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...networks.general import BddNetwork, GeneralNetwork
-from ..policy import Solution
+from ..core.policy import Solution
 from ..ties import first_best, per_cost
 from .choice import BY_MERIT
 from .rules import by_rule

@@ -13,10 +13,10 @@ from ...networks.arrays import Worlds
 from ...networks.general import GeneralNetwork
 from ...networks.general.logic import without_negations
 from ...networks.paths import Paths
-from ..evaluate import expected_cost
-from ..policy import Solution
-from ..search.budget import Meter
-from ..search.driver import drive
+from ..core.driver import drive
+from ..core.evaluate import expected_cost
+from ..core.policy import Solution
+from ..effort.budget import Meter
 from ..series_parallel.optimal import optimal
 
 

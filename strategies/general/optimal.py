@@ -15,10 +15,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...networks.general import BddNetwork, GeneralNetwork, KOutOfN
-from ..diagram import unfold
-from ..policy import Solution, policy_of
-from ..search.budget import Meter, Stop
-from ..search.work import step_work
+from ..core.diagram import unfold
+from ..core.policy import Solution, policy_of
+from ..effort.budget import Meter, Stop
+from ..effort.work import step_work
 from .best_first import BestFirst, is_searchable
 from .merit import merit
 from .negated import as_series_parallel

@@ -13,16 +13,18 @@ from typing import Any
 
 import numpy as np
 
+from ...networks.arrays import Worlds
 from ...networks.formula import Operator
 from ...networks.general import BddNetwork, GeneralNetwork, KOutOfN
 from ...networks.general.bdd_network import Residual
 from ...networks.kernels import clock
 from ...networks.network import VERDICTS
-from ...networks.problem import Verdict
-from ..diagram import Diagram
-from ..policy import Solution, policy_of
-from ..search.budget import Meter, Stop
-from ..search.work import diagram_work, step_work, work_of
+from ...networks.verdict import Verdict
+from ..core.diagram import Diagram
+from ..core.policy import Solution, policy_of
+from ..core.sampling import cheapest_on_sample, gauge_of
+from ..effort.budget import Meter, Stop
+from ..effort.work import diagram_work, step_work, work_of
 from ..ties import TOLERANCE, first_best
 from .choice import BY_MERIT, BY_PROOF
 from .rules import by_cheapest_proof, by_rule, proving_rule, shortest_proof_length
@@ -69,7 +71,7 @@ def rolled_out(network: BddNetwork, meter: Meter, tuning: GeneralTuning) -> Solu
     }
 
     def best_on_sample(stop: Stop) -> Solution:
-        best = _cheapest_on_sample(network, list(rules.values()), meter, tuning)
+        best = _best_rule(network, list(rules.values()), meter, tuning)
         return replace(best, stopped_by=stop)
 
     # Even to work out the rules' own costs takes about four steps for each switch.
@@ -222,7 +224,7 @@ def _diagram(start: _PlanNode, replacements: dict[_PlanNode, _PlanNode]) -> Diag
     return Diagram(np.array(tests), np.array(children), VERDICTS)
 
 
-def _cheapest_on_sample(
+def _best_rule(
     network: BddNetwork, rules: list[Solution], meter: Meter, tuning: GeneralTuning
 ) -> Solution:
     """The rule that costs least on one sample of incidents, or the first if none is affordable.
@@ -236,13 +238,14 @@ def _cheapest_on_sample(
     batch_size = incidents // tuning.trial_batches
     if batch_size == 0:
         return rules[0]
-    rng = np.random.default_rng(1)
-    totals = np.zeros(len(rules))
-    deadline = clock() + tuning.trial_seconds
-    for _ in range(tuning.trial_batches):
-        is_overdue = meter.seconds < inf and clock() > deadline
-        if is_overdue or meter.stop == "interrupt":
-            break
-        worlds = network.draw(rng, batch_size)
-        totals += [rule.walker(network)(worlds).total(network.costs).sum() for rule in rules]
-    return rules[totals.argmin()]
+
+    def batches() -> Iterator[Worlds]:
+        rng = np.random.default_rng(1)
+        deadline = clock() + tuning.trial_seconds
+        for _ in range(tuning.trial_batches):
+            is_overdue = meter.seconds < inf and clock() > deadline
+            if is_overdue or meter.stop == "interrupt":
+                return
+            yield network.draw(rng, batch_size)
+
+    return rules[cheapest_on_sample([gauge_of(network, rule) for rule in rules], batches())]

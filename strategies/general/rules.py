@@ -12,8 +12,8 @@ from ...networks.arrays import Ints
 from ...networks.general import BddNetwork
 from ...networks.general.bdd import cheapest_flips
 from ...networks.general.bdd_network import Residual
-from ..policy import Solution
-from ..search.work import Weighed
+from ..core.policy import Solution
+from ..effort.work import Weighed
 from .cached_walk import CachedWalk
 from .cheapest_proof_rule import CheapestProofRule
 from .choice import BY_DETOUR, BY_PROOF, BY_RANK, NOT_IN_BOOK, RuleInputs, choose

@@ -21,7 +21,7 @@ import numpy as np
 from ...networks.arrays import Floats, Ints
 from ...networks.general import GeneralNetwork
 from ...networks.kernels import kernel
-from ..search.budget import Meter, Stop
+from ..effort.budget import Meter, Stop
 from ..ties import first_best
 from .tuning import GeneralTuning
 from .twins import TwinGroups
@@ -138,7 +138,7 @@ def _cost_of_test(layout: TableLayout, to_go: Floats, cell: int, group: int, dig
     )
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _fill_cell(layout: TableLayout, to_go: Floats, verdicts: Ints, cell: int, digits: Ints) -> None:
     """Set the cost and the verdict of `cell`, which has these `digits`, from the cells after it."""
     least = np.inf

@@ -6,7 +6,7 @@ Measure a change with `python -m benchmarks.meshes`, `python -m benchmarks.gener
 
 from typing import NamedTuple
 
-from ..search.slicer import SliceSizes
+from ..effort.slicer import SliceSizes
 
 
 class GeneralTuning(NamedTuple):

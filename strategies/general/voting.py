@@ -18,10 +18,10 @@ import numpy as np
 from ...networks.arrays import Ints, Worlds
 from ...networks.general import KOutOfN
 from ...networks.general.general_network import bits
-from ...networks.general.k_out_of_n import Ballot, deciding_chances
+from ...networks.general.k_out_of_n import KOutOfNState, deciding_chances
 from ...networks.kernels import kernel
 from ...networks.paths import Paths
-from ..policy import Solution
+from ..core.policy import Solution
 from ..ties import per_cost
 
 
@@ -58,7 +58,7 @@ def count_in_order(network: KOutOfN, order: Sequence[int] | Ints, worlds: Worlds
     return Paths(tests, starts)
 
 
-def _first_in_both_sets(orders: Ints, switches: int, state: Ballot) -> int:
+def _first_in_both_sets(orders: Ints, switches: int, state: KOutOfNState) -> int:
     """The rule's test: the lowest switch that is in both sure sets of the vote that is left."""
     is_untested = bits(state.live, switches)
     open_order, closed_order = (order[is_untested[order]] for order in orders)

@@ -1,4 +1,4 @@
-"""Rules that go down one list, skipping the tests that no longer matter."""
+"""A non-adaptive rule: go down one list, and skip the tests that no longer matter."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,27 +8,14 @@ import numpy as np
 
 from ...networks.arrays import Ints
 from ...networks.problem import Problem
-from ..policy import Solution
-from ..registry import means
-from ..ties import best_first, per_cost
-
-
-def listed(problem: Problem) -> Solution:
-    """The order of the user's file."""
-    return in_order(problem, problem.listed)
-
-
-def cheapest(problem: Problem) -> Solution:
-    return in_order(problem, best_first(per_cost(np.ones(len(problem.names)), problem.costs)))
-
-
-def in_order(problem: Problem, order: Sequence[int] | Ints) -> Solution:
-    return means("in order", problem)(problem, order)
+from ..core.policy import Solution
 
 
 def stepwise(problem: Problem, order: Sequence[int] | Ints) -> Solution:
-    return Solution(partial(_earliest, problem, np.argsort(order).tolist()))
+    """In each state, the useful action that comes first in `order`."""
+    ranks = np.argsort(order).tolist()
+    return Solution(partial(_earliest, problem, ranks))
 
 
-def _earliest(problem: Problem, rank: list[int], state: Any) -> int:
-    return min(problem.useful_tests(state), key=rank.__getitem__)
+def _earliest(problem: Problem, ranks: list[int], state: Any) -> int:
+    return min(problem.useful_tests(state), key=ranks.__getitem__)

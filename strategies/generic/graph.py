@@ -5,13 +5,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from ...networks.problem import Problem
-from .. import registry
-from ..diagram import Diagram
-from ..evaluate import affordable_flow
-from ..flow import DefeatError
-from ..policy import Policy, Solution
-from ..search.budget import Meter
-from ..search.work import choice_work, step_work
+from ..core.diagram import Diagram
+from ..core.evaluate import affordable_flow
+from ..core.flow import DefeatError
+from ..core.policy import Policy, Solution
+from ..effort.budget import Meter
+from ..effort.work import choice_work, step_work
 from .objective import MEAN, Objective
 
 STATE_BYTES = 500
@@ -94,8 +93,13 @@ class StateGraph:
         return lambda state: by_state[state] if state in by_state else rule(state)
 
 
-def plain_layout(problem: Problem, policy: Policy) -> Diagram | None:
-    return registry.lay_out(problem, policy, LAYOUT_WORK / choice_work(problem, policy))
+def affordable(lay_out: Callable[[Any, Policy, float], Diagram | None]) -> Layout:
+    """`lay_out`, which takes the most steps, with as many as LAYOUT_WORK allows."""
+
+    def within_work(problem: Problem, policy: Policy) -> Diagram | None:
+        return lay_out(problem, policy, LAYOUT_WORK / choice_work(problem, policy))
+
+    return within_work
 
 
 def costed(problem: Problem, solution: Solution, lay_out: Layout) -> Solution:

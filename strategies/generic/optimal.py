@@ -12,11 +12,10 @@ from functools import partial
 from typing import Any
 
 from ...networks.problem import Problem
-from ..policy import Solution
-from ..registry import fast_rule
-from ..search.budget import Meter
+from ..core.policy import Solution
+from ..effort.budget import Meter
 from ..ties import TOLERANCE
-from .graph import Layout, Option, StateGraph, StoppedError, cheaper, costed, plain_layout
+from .graph import Layout, Option, StateGraph, StoppedError, cheaper, costed
 from .rollout import improvements
 
 HEAD_START, ROLLOUT_SHARE = 0.25, 0.4
@@ -26,12 +25,13 @@ BRANCH_EFFORT = 8e-7
 def optimal(
     problem: Problem,
     meter: Meter,
-    rule: Solution | None = None,
-    lay_out: Layout = plain_layout,
+    rule: Solution,
+    lay_out: Layout,
     use_floors: bool = True,
 ) -> Iterator[Solution]:
     """If it is stopped: a lower bound, and a plan that is no worse than `rule`."""
-    yield (best := rule or fast_rule(problem))
+    best = rule
+    yield best
     if problem.verdict(problem.start) is not None:
         return
     usual, graph = best.policy, StateGraph(problem, meter.share(HEAD_START))
@@ -50,11 +50,6 @@ def optimal(
         best = cheaper(best, costed(problem, Solution(graph.policy(choices, usual)), lay_out))
     is_proven = best.cost is not None and best.cost <= bounds.proven[0] * (1 + TOLERANCE)
     yield replace(best, lower_bound=bounds.proven[0], proven_optimal=is_proven)
-
-
-def exhaustive(problem: Problem, meter: Meter) -> Iterator[Solution]:
-    """The same search without the problem's floors."""
-    return optimal(problem, meter, use_floors=False)
 
 
 class Bounds:

@@ -6,22 +6,19 @@ from heapq import heappop, heappush
 from typing import Any
 
 from ...networks.problem import Problem
-from ..policy import Policy, Solution
-from ..registry import fast_rule
-from ..search.budget import Meter
-from ..search.work import work_of
+from ..core.policy import Policy, Solution
+from ..effort.budget import Meter
+from ..effort.work import work_of
 from ..ties import TOLERANCE
-from .graph import Layout, Option, StateGraph, StoppedError, cheaper, costed, plain_layout
+from .graph import Layout, Option, StateGraph, StoppedError, cheaper, costed
 
 REMOTE = 1e-12
 """The chance below which a state is left to the rule."""
 
 
-def rollout(
-    problem: Problem, meter: Meter, rule: Solution | None = None, lay_out: Layout = plain_layout
-) -> Iterator[Solution]:
+def rollout(problem: Problem, meter: Meter, rule: Solution, lay_out: Layout) -> Iterator[Solution]:
     """Improves the likeliest states first. Those that the budget misses follow the rule."""
-    yield (rule := rule or fast_rule(problem))
+    yield rule
     if problem.verdict(problem.start) is None:
         graph = StateGraph(problem, meter)
         if choices := improvements(graph, rule.policy):

@@ -22,14 +22,13 @@ from ...networks.errors import LimitError
 from ...networks.exact import exact_figures, places_of, present_value, with_figure
 from ...networks.network import MAX_COST
 from ...networks.problem import Problem
-from ..diagram import Diagram
+from ..core.diagram import Diagram
+from ..effort.budget import Budget
 from ..exact_cost import MAX_FORMULA_STEPS, cost_under, diagram_of
-from ..generic.fixed_order import in_order
+from ..kinds import kind_of
 from ..planning import plan
 from ..plans import Plan
-from ..registry import fast_rule, lay_out
 from ..scoring import FEW_TESTS, score
-from ..search.budget import Budget
 from ..ties import TOLERANCE
 
 Value: TypeAlias = Fraction | float
@@ -117,7 +116,7 @@ class BreakEven(Displayed):
             new_test = int(new_plan.tests[new_node])
             if old_test != new_test:
                 return Divergence(after, names[old_test], names[new_test])
-            for outcome, word in enumerate(self.problem.outcome_words(old_test).labels):
+            for outcome, word in enumerate(self.problem.actions.outcome_words(old_test).labels):
                 old_child = int(old_plan.children[old_node, outcome])
                 new_child = int(new_plan.children[new_node, outcome])
                 if old_child >= 0 and (old_child, new_child) not in seen:
@@ -186,7 +185,7 @@ class _EnvelopeSearch:
             # No plan makes the dear test more seldom than one that leaves it till last.
             [(_, dear_test)] = places_of(problem, [self._figure])
             order = sorted(range(len(problem.names)), key=lambda test: test == dear_test)
-            found = score(problem, in_order(problem, order), "last")
+            found = score(problem, kind_of(problem).in_order(problem, order), "last")
             return _Probe(value, self._line_of(found), is_proven=True)
         seconds = self._meter.share(_TIME_SHARE).seconds
         budget = replace(self._meter.budget, effort=self._meter.effort, time_limit=seconds)
@@ -243,7 +242,8 @@ def _check_size(problem: Problem) -> None:
     """Refuse at once where even a first plan is too long for exact arithmetic."""
     if len(problem.names) <= FEW_TESTS:
         return
-    if lay_out(problem, fast_rule(problem), MAX_FORMULA_STEPS) is None:
+    kind = kind_of(problem)
+    if kind.lay_out(problem, kind.fast_rule(problem), MAX_FORMULA_STEPS) is None:
         raise LimitError(
             f"a first plan has more than the {MAX_FORMULA_STEPS:,} steps that a formula allows; "
             "take a smaller problem, or state an effort to search for a shorter plan"

@@ -20,8 +20,8 @@ from ...networks.network import CLOSED, OPEN, Figures
 from ...networks.problem import Problem
 from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import children_of
+from ..effort.budget import Budget
 from ..planning import plan
-from ..search.budget import Budget
 from ..ties import TOLERANCE, per_cost
 
 MAX_SIBLING_PAIRS = 500

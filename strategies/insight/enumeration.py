@@ -27,9 +27,9 @@ import sympy
 from ...networks.build import parse
 from ...networks.errors import InputError
 from ...networks.network import CLOSED, OPEN
-from ...networks.problem import Verdict
 from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import children_of
+from ...networks.verdict import Verdict
 from ..cost_formula import cost_formula
 from ..plans import Plan
 from ..scoring import score

@@ -13,11 +13,11 @@ import numpy as np
 from ...networks.errors import UnfitError
 from ...networks.matrix.dmatrix import DMatrix
 from ...networks.problem import Problem
+from ..effort.budget import Budget
 from ..exact_cost import longest_path
 from ..isolation.theorems import lemma_bound, theorem_2_bound
 from ..planning import plan
 from ..plans import Plan
-from ..search.budget import Budget
 
 
 @dataclass(frozen=True)

@@ -17,13 +17,13 @@ from ...display import presenter
 from ...networks.arrays import Floats
 from ...networks.frames import data_frame
 from ...networks.problem import Problem
-from ..flow import Flow, flow_of
+from ..core.flow import Flow, flow_of
+from ..core.narrowed import without
+from ..effort.budget import Budget, Meter
+from ..kinds import kind_of
 from ..objectives.clocked import Clocked, Tabled, bare
 from ..planning import plan
 from ..plans import Plan
-from ..problems.narrowed import Narrowed
-from ..registry import fast_rule
-from ..search.budget import Budget, Meter
 from ..ties import TOLERANCE
 
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ class _Appraiser:
         self._problem = problem
         self._meter = meter
         tests = [test for test in range(len(problem.names)) if _is_offered_test(problem, test)]
-        self._reasons = {test: problem.needed(test) for test in tests}
+        self._reasons = {test: problem.guidance.needed(test) for test in tests}
         """Why each test is needed. The reason is empty if it is not, and None if in doubt."""
         self._best = _costing(best)
         """The searched plan with every test, whose bounds give the range of a worth."""
@@ -218,17 +218,16 @@ class _Appraiser:
 
 
 def _is_offered_test(problem: Problem, test: int) -> bool:
-    return problem.action(test).verb == "test" and problem.allows(problem.start, test)
+    return problem.actions[test].verb == "test" and problem.procedure_rules.allows(
+        problem.start, test
+    )
 
 
 def _without(problem: Problem, test: int) -> Problem:
     """The same job on the same terms, where `test` cannot be made."""
-    skipped = frozenset([test])
-    reduced = problem.without(problem.start, skipped) or Narrowed(problem, problem.start, skipped)
-    reduced = reduced.described(problem.details.values(), problem.figure_units)
-    reduced.call_out = problem.call_out
-    reduced.call_out_time = problem.call_out_time
-    return reduced.with_deadline(problem.deadline, problem.penalty)
+    reduced = without(problem, problem.start, frozenset([test]))
+    reduced.agreement = problem.agreement
+    return reduced
 
 
 def _searched(problem: Problem, meter: Meter, has_rivals: bool = False) -> Plan:
@@ -264,7 +263,7 @@ def _costing(found: Plan) -> _Costing:
     if flow.states:
         # The likeliest node comes last, so that it wins where two have the same essence.
         for node in np.argsort(flow.visits)[-_REMEMBERED_CHOICES:].tolist():
-            choices[problem.essence(flow.states[node])] = flow.diagram.tests.item(node)
+            choices[problem.canonical_state(flow.states[node])] = flow.diagram.tests.item(node)
     return _Costing(found.expected_cost, most, found.lower_bound, uses, flow, choices)
 
 
@@ -286,7 +285,7 @@ def _by_rule(problem: Problem, meter: Meter, usual: Mapping[Any, int]) -> _Costi
     Only its likeliest states are followed. Returns None if too many states are likely.
     """
     table = Tabled(problem, meter)
-    rule = table.rule(fast_rule(problem).policy)
+    rule = table.rule(kind_of(problem).fast_rule(problem).policy)
     choices: dict[Any, int] = {}
 
     def choose(clocked_state: Any) -> int:
@@ -300,9 +299,15 @@ def _by_rule(problem: Problem, meter: Meter, usual: Mapping[Any, int]) -> _Costi
 
     followed: Problem = table
     scale = 1
-    if problem.penalty:
-        deadline = problem.deadline or inf
-        followed = Clocked(table, table.duration, deadline, problem.penalty, problem.call_out_time)
+    if problem.agreement.penalty:
+        deadline = problem.agreement.deadline or inf
+        followed = Clocked(
+            table,
+            table.duration,
+            deadline,
+            problem.agreement.penalty,
+            problem.agreement.call_out_time,
+        )
         scale = _CLOCKED_STATES
     for size in _FLOW_SIZES:
         flow = flow_of(followed, choose, size * scale, meter)
@@ -320,13 +325,15 @@ def _partial_costing(problem: Problem, flow: Flow, choices: Mapping[Any, int]) -
     uses = _uses_in(flow, len(problem.names))
     if not flow.is_whole:
         uses += _TRACE_OF_USE
-    followed_cost = flow.cost + problem.call_out
+    followed_cost = flow.cost + problem.agreement.call_out
     left_out = flow.chance_of_breaking_off
-    most = followed_cost + left_out * (problem.costs.sum() + problem.penalty + followed_cost)
+    most = followed_cost + left_out * (
+        problem.costs.sum() + problem.agreement.penalty + followed_cost
+    )
     return _Costing(
         cost=followed_cost + left_out * flow.cost,
         most=float(most),
-        least=problem.cost_floor() + problem.call_out,
+        least=problem.cost_floor() + problem.agreement.call_out,
         uses=uses,
         flow=flow,
         choices=choices,

@@ -26,7 +26,7 @@ from .stack import (
 from .transposition_table import ABSENT, UNSOLVED, TranspositionTable, find
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def bound_by_pairs(
     matrix: MatrixArrays, stack: SearchStack, pairs: PairWorkspace, depth: int
 ) -> float:
@@ -70,7 +70,7 @@ def bound_by_pairs(
     return bound
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def bound_options(matrix: MatrixArrays, stack: SearchStack, depth: int) -> float:
     """Give every option its rough bound, and return the chain bound of the state.
 
@@ -109,7 +109,7 @@ def bound_options(matrix: MatrixArrays, stack: SearchStack, depth: int) -> float
     return _chain_bound(counted_weight, heaviest_answer, most_removed, tests, costs)
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _chain_bound(
     weight: float, heaviest_answer: float, most_removed: float, tests: Ints, costs: Floats
 ) -> float:
@@ -131,7 +131,7 @@ def _chain_bound(
     return cost
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _cost_of_other_tests(
     length: float, weight: float, tests: Ints, skipped_place: int, costs: Floats
 ) -> float:
@@ -150,7 +150,7 @@ def _cost_of_other_tests(
     return cost
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(allocates=False, forceinline=True)
 def refine(
     matrix: MatrixArrays,
     stack: SearchStack,

@@ -36,7 +36,7 @@ RUN = record_type(
 """Where one search stands between two slices."""
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def advance(
     matrix: MatrixArrays,
     stack: SearchStack,
@@ -73,7 +73,7 @@ def advance(
                 frame.option = choice
 
 
-@kernel(_nrt=False, inline="always")
+@kernel(allocates=False, inline="always")
 def _enter(
     matrix: MatrixArrays,
     stack: SearchStack,
@@ -132,7 +132,7 @@ def _enter(
             _leave(stack, table, run, bound)
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(allocates=False, forceinline=True)
 def _most_promising(stack: SearchStack, depth: int) -> int:
     """The number of the frame's unfinished option of least bound, or UNSET if all are finished."""
     choice = UNSET
@@ -145,7 +145,7 @@ def _most_promising(stack: SearchStack, depth: int) -> int:
     return choice
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _follow_option(matrix: MatrixArrays, stack: SearchStack, run: Any) -> None:
     """Take the next step in the frame's current option: prune it, accept it, or go down a branch.
 
@@ -184,7 +184,7 @@ def _follow_option(matrix: MatrixArrays, stack: SearchStack, run: Any) -> None:
         run.entering = True
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _leave(
     stack: SearchStack, table: TranspositionTable, run: Any, unfinished_bound: float
 ) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from ...networks.errors import UnfitError
 from ...networks.matrix import DMatrix
 from ...networks.matrix.rows import bits_of
-from ..policy import Solution
+from ..core.policy import Solution
 
 
 def is_complete(problem: DMatrix) -> bool:

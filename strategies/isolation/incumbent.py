@@ -9,10 +9,10 @@ from functools import lru_cache
 from math import inf
 
 from ...networks.matrix import DMatrix
-from ..diagram import Diagram, unfold
-from ..policy import Solution, policy_of
-from ..search.budget import Meter, Stop
-from ..search.work import step_work
+from ..core.diagram import Diagram, unfold
+from ..core.policy import Solution, policy_of
+from ..effort.budget import Meter, Stop
+from ..effort.work import step_work
 from .search import CeilingSearch, ResumableWork, SharedTables
 from .splitting import splitting
 from .tuning import IsolationTuning

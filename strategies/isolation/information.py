@@ -23,7 +23,7 @@ GAIN_ROUNDING = 1e-13
 """A gain below this share of the outcome's entropy is rounding error, and counts as 0."""
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(allocates=False, forceinline=True)
 def weigh_outcomes(rows: Rows, test: int, members: Ints, weights: Floats, masses: Floats) -> float:
     """Fill `masses`, which has a place for each outcome of `test`, with the outcomes' weights.
 
@@ -50,7 +50,7 @@ def weigh_outcomes(rows: Rows, test: int, members: Ints, weights: Floats, masses
     return unknown_weight
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _entropy_given_answer(
     rows: Rows, test: int, members: Ints, weights: Floats, masses: Floats
 ) -> float:
@@ -69,7 +69,7 @@ def _entropy_given_answer(
     return total
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def most_informative(
     rows: Rows,
     members: Ints,

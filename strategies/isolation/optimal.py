@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ...networks.matrix import DMatrix
-from ..policy import Solution
-from ..search.budget import Meter
+from ..core.policy import Solution
+from ..effort.budget import Meter
 from .incumbent import Incumbent
 from .search import ResumableWork
 from .splitting import splitting

@@ -16,7 +16,7 @@ from .stack import ROUGH, SPLIT_HASHES, MatrixArrays, SearchStack
 NO_HASH = 0
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _split_hash(column: Ints, members: Ints) -> int:
     """A hash of which `members` differ from the first in this column, or NO_HASH.
 
@@ -32,7 +32,7 @@ def _split_hash(column: Ints, members: Ints) -> int:
     return NO_HASH if has_unknown else 1 + int(pattern % (SPLIT_HASHES - 1))
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _determines(column: Ints, other: Ints, members: Ints, implied: Floats) -> bool:
     """Whether, among `members`, the cell in `column` always tells the cell in `other`.
 
@@ -46,7 +46,7 @@ def _determines(column: Ints, other: Ints, members: Ints, implied: Floats) -> bo
     return always
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def inherit_tests(
     matrix: MatrixArrays, stack: SearchStack, depth: int, just_made: int, drop_dominated: bool
 ) -> None:
@@ -82,7 +82,7 @@ def inherit_tests(
     frame.test_count = count
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(allocates=False, forceinline=True)
 def _add_option(matrix: MatrixArrays, stack: SearchStack, depth: int, test: int) -> None:
     """Make `test` an option of the frame. Its first bound is its own weighted cost."""
     frame = stack.frames[depth]
@@ -95,7 +95,7 @@ def _add_option(matrix: MatrixArrays, stack: SearchStack, depth: int, test: int)
     frame.option_count += 1
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def list_options(matrix: MatrixArrays, stack: SearchStack, depth: int, every_test: bool) -> None:
     """Make an option of every test of the frame, in order, or only of the choice of `splitting`."""
     frame = stack.frames[depth]

@@ -87,7 +87,7 @@ def new_pair_workspace(suspects: int, tests: int, tuning: IsolationTuning) -> Pa
     )
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _prepare_test(
     pairs: PairWorkspace,
     place: int,
@@ -130,7 +130,7 @@ def _prepare_test(
     pairs.powers[place] = split_off / max(cost - bit_price, 1e-200) if cost > 0 else 0.0
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _sort_pairs(
     pairs: PairWorkspace, rows: Rows, members: Ints, test_count: int, buckets: Ints
 ) -> None:
@@ -162,7 +162,7 @@ def _sort_pairs(
                 buckets[bucket] = first * count + second
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _raise_dual(pairs: PairWorkspace, first: int, second: int, test_count: int) -> float:
     """Raise the dual of one pair of suspects as far as their slacks allow, and return it.
 
@@ -192,7 +192,7 @@ def _raise_dual(pairs: PairWorkspace, first: int, second: int, test_count: int) 
     return dual
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def dual_ascent(
     pairs: PairWorkspace,
     rows: Rows,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...networks.matrix import DMatrix
-from ..policy import Solution
-from ..search.budget import Meter
+from ..core.policy import Solution
+from ..effort.budget import Meter
 from .incumbent import Incumbent
 from .splitting import splitting
 from .tuning import DEFAULT_TUNING, IsolationTuning

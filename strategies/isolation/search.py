@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ...networks.matrix import DMatrix
-from ..search.budget import Meter
-from ..search.slicer import Slicer
+from ..effort.budget import Meter
+from ..effort.slicer import Slicer
 from .branch_and_bound import RUN, advance
 from .pair_bound import new_pair_workspace
 from .stack import UNSET, arrays_of, key_words, new_stack

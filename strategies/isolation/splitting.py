@@ -8,8 +8,8 @@ import numpy as np
 from ...networks.arrays import Floats, Ints
 from ...networks.errors import InputError, LimitError
 from ...networks.matrix import UNKNOWN, DMatrix
-from ..policy import Policy
-from ..search.work import step_work
+from ..core.policy import Policy
+from ..effort.work import step_work
 from ..ties import TOLERANCE
 from .information import most_informative
 from .tuning import DEFAULT_TUNING, IsolationTuning

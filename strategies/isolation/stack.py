@@ -151,7 +151,7 @@ def new_stack(problem: DMatrix, memory: float) -> SearchStack:
     )
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(allocates=False, forceinline=True)
 def load_branch(
     matrix: MatrixArrays, stack: SearchStack, depth: int, test: int, outcome: int
 ) -> int:

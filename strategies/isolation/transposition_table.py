@@ -72,7 +72,7 @@ def key_of(state: int, table: TranspositionTable) -> Ints:
     return np.frombuffer(state.to_bytes(8 * table.keys.shape[1], "little"), np.int64).copy()
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(allocates=False, forceinline=True)
 def _hash(table: TranspositionTable, key: Ints) -> int:
     """The chain that `key` belongs to, by xor-shift and multiplication of each word in turn."""
     mixed = np.int64(0)
@@ -83,7 +83,7 @@ def _hash(table: TranspositionTable, key: Ints) -> int:
     return int((mixed >> 32 ^ mixed >> 17) & (len(table.chains) - 1))
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _link_entries(table: TranspositionTable, first: int) -> None:
     """Put each entry from `first` on at the head of its chain, so that `find` sees it."""
     for entry in range(first, table.filled[0]):
@@ -92,7 +92,7 @@ def _link_entries(table: TranspositionTable, first: int) -> None:
         table.chains[chain] = entry
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(allocates=False, forceinline=True)
 def find(table: TranspositionTable, key: Ints) -> int:
     """The number of the entry for `key`, or ABSENT."""
     entry = table.chains[_hash(table, key)]
@@ -106,7 +106,7 @@ def find(table: TranspositionTable, key: Ints) -> int:
     return entry
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def insert(table: TranspositionTable, key: Ints) -> int:
     """Add an unsolved entry and return its number. There must be room, and `key` must be new."""
     entry = table.filled[0]

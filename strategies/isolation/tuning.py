@@ -6,7 +6,7 @@ second.
 
 from typing import NamedTuple
 
-from ..search.slicer import SliceSizes
+from ..effort.slicer import SliceSizes
 
 
 class IsolationTuning(NamedTuple):

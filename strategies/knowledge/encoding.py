@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from ...networks.network import CLOSED
-from ..search.clauses import ALWAYS, NEVER, Clauses, UndecidedError, negated
+from .clauses import ALWAYS, NEVER, Clauses, UndecidedError, negated
 from .evidence import UNKNOWN
 from .functions import FALSE, TRUE, Functions
 from .inference import Knowledge

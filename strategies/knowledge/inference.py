@@ -15,9 +15,9 @@ from ...networks.action import Action
 from ...networks.arrays import Bools, Ints
 from ...networks.errors import LimitError
 from ...networks.network import CLOSED, OPEN, Network
+from ..memo import Memo
 from .evidence import UNKNOWN, conjoin, enter_forced
 from .functions import FALSE, IF_CLOSED, LEVEL, TRUE
-from .memo import Memo
 from .schematic import MOST_TRUTH_VARIABLES, Schematic
 
 _NODES_A_MEMO = 1_000_000
@@ -71,13 +71,15 @@ class Inference(Schematic):
     def __init__(self, network: Network, actions: Sequence[Action]) -> None:
         super().__init__(network, actions)
         every_world = self.functions.array[: TRUE + 1].tobytes()
-        self.nothing = Knowledge(every_world, bytes([UNKNOWN]) * self.depth)
+        self.no_knowledge = Knowledge(every_world, bytes([UNKNOWN]) * self.depth)
         """The knowledge of a crew that has seen nothing, not even an alarm."""
-        self.room = max(_NODES_A_MEMO // (self.node_count + _OVERHEAD_NODES), _FEWEST_MEMO_STATES)
+        self.memo_size = max(
+            _NODES_A_MEMO // (self.node_count + _OVERHEAD_NODES), _FEWEST_MEMO_STATES
+        )
         """How many states of this network a memo may hold."""
-        self._given_memo = Memo(self.room)
-        self._live_memo = Memo(self.room)
-        self._if_repaired = {repair: {FALSE: FALSE, TRUE: TRUE} for repair in self.chancy}
+        self._given_memo = Memo(self.memo_size)
+        self._live_memo = Memo(self.memo_size)
+        self._if_repaired = {repair: {FALSE: FALSE, TRUE: TRUE} for repair in self.unsure_repairs}
         """For each repair that may fail, what nodes become with its switches closed."""
 
     # Functions after repairs
@@ -88,9 +90,9 @@ class Inference(Schematic):
         One repair turns f into: if its luck is good, f with its switches closed, and else f.
         """
         for repair in tried:
-            fixed = dict.fromkeys(self.levels[self.touched[repair]].tolist(), CLOSED)
+            fixed = dict.fromkeys(self.levels[self.switches_of[repair]].tolist(), CLOSED)
             mended = self.functions.rebuilt(function, self._if_repaired[repair], fixed)
-            works = self.functions.variable(self.luck[repair])
+            works = self.functions.variable(self.luck_levels[repair])
             function = self.functions.choice(works, mended, function)
         return function
 
@@ -112,7 +114,7 @@ class Inference(Schematic):
         # The shared table up to the root is valid evidence. A conjunction with TRUE then drops the
         # rows that the root does not reach, and puts the others in their standard order.
         evidence = self.functions.array[: root + 1].tobytes()
-        return self.given(self.nothing._replace(evidence=evidence), TRUE, CLOSED)
+        return self.given(self.no_knowledge._replace(evidence=evidence), TRUE, CLOSED)
 
     def given(self, known: Knowledge, function: int, outcome: int) -> Knowledge | None:
         """Add the fact that `function` is now surely OPEN or CLOSED. None if it cannot be so."""
@@ -218,16 +220,18 @@ class Inference(Schematic):
         """What is known after a replacement or a repair, before anything is seen of its effect."""
         values = bytearray(known.values)
         tried = known.tried
-        changed = {each for each in self.touched[action] if values[self.levels[each]] != CLOSED}
+        changed = {each for each in self.switches_of[action] if values[self.levels[each]] != CLOSED}
         if action in tried or not changed:
             return known
-        if action in self.luck:
+        if action in self.luck_levels:
             tried = tuple(sorted((*tried, action)))
         else:
             for switch in changed:
                 values[self.levels[switch]] = CLOSED
         readings = (
-            tally if changed.isdisjoint(self.touched[tally.test]) else tally._replace(is_stale=True)
+            tally
+            if changed.isdisjoint(self.switches_of[tally.test])
+            else tally._replace(is_stale=True)
             for tally in known.readings
         )
         return Knowledge(known.evidence, bytes(values), tried, tuple(readings))
@@ -241,11 +245,11 @@ class Inference(Schematic):
         """
         by_level = np.full(self.depth, UNKNOWN, np.uint8)
         by_level[self.levels] = values
-        every_world, _ = self.nothing.arrays()
+        every_world, _ = self.no_knowledge.arrays()
         counterexamples = self._conjoin(every_world, function, 1 - outcome, by_level)
         return not len(counterexamples)
 
-    def live(self, known: Knowledge, *functions: int) -> Bools:
+    def relevant_switches(self, known: Knowledge, *functions: int) -> Bools:
         """For each switch, whether any of `functions` still depends on it.
 
         Only the switches that are known to be closed count as fixed. An open one may be mended.
@@ -254,7 +258,7 @@ class Inference(Schematic):
         return self._live_memo.of(self._live, only_closed, functions)
 
     def _live(self, only_closed: bytes, functions: tuple[int, ...]) -> Bools:
-        every_world, values = self.nothing._replace(values=only_closed).arrays()
+        every_world, values = self.no_knowledge._replace(values=only_closed).arrays()
         restricted = [self._conjoin(every_world, each, CLOSED, values) for each in functions]
         return self.asked_in(np.concatenate(restricted))
 

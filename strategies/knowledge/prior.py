@@ -12,10 +12,10 @@ import numpy as np
 
 from ...networks.arrays import Bools, Floats, Ints, Worlds
 from ...networks.network import CLOSED, OPEN
+from ..memo import Memo
 from .evidence import UNKNOWN
 from .functions import IF_CLOSED, IF_OPEN, IF_TRIGGER, LEVEL, TRUE
 from .inference import Inference, Knowledge, Readings
-from .memo import Memo
 from .weighing import LEAST_CHANCE, branch_chances, function_odds
 
 _HAZARD_RANGE = 1e-12, 30
@@ -96,7 +96,7 @@ class Prior:
         weights[inference.levels, IF_OPEN] = q
         weights[inference.levels, IF_CLOSED] = p
         weights[inference.levels, IF_TRIGGER] = 1 if rates is None else rates * p
-        for repair, level in inference.luck.items():
+        for repair, level in inference.luck_levels.items():
             success = inference.actions[repair].success
             weights[level, IF_OPEN] = 1 - success
             weights[level, IF_CLOSED] = success
@@ -104,11 +104,11 @@ class Prior:
 
         self.rules = Memo(4)
         """Rules that were made on these figures, kept so that each works out a choice only once."""
-        self._weights_memo = Memo(inference.room)
+        self._weights_memo = Memo(inference.memo_size)
         self._evidence_memo = Memo(16)  # its entries are large, and soon out of use
-        self._roots_memo = Memo(inference.room)
-        self._odds_memo = Memo(inference.room)
-        self._marginals_memo = Memo(inference.room)
+        self._roots_memo = Memo(inference.memo_size)
+        self._odds_memo = Memo(inference.memo_size)
+        self._marginals_memo = Memo(inference.memo_size)
         self._capacity = 64
         """The pairs of nodes that `function_odds` has room for. It doubles when it is too small."""
 
@@ -116,7 +116,7 @@ class Prior:
         """A row for each of `functions`, with the chances that it is open and closed now."""
         return self._odds_memo.of(self._odds, known, functions)
 
-    def survey(self, known: Knowledge) -> Marginals:
+    def marginals(self, known: Knowledge) -> Marginals:
         """The odds of every switch, stage and test, from one pass over the evidence."""
         return self._marginals_memo.of(self._marginals, known)
 
@@ -132,9 +132,9 @@ class Prior:
         is_known = values != UNKNOWN
         closed[:, is_known] = values[is_known] == CLOSED
         for repair in known.tried:
-            works = closed[:, [inference.luck[repair]]]
-            closed[:, inference.levels[inference.touched[repair]]] |= works
-        luck_levels = [inference.luck[repair] for repair in inference.chancy]
+            works = closed[:, [inference.luck_levels[repair]]]
+            closed[:, inference.levels[inference.switches_of[repair]]] |= works
+        luck_levels = [inference.luck_levels[repair] for repair in inference.unsure_repairs]
         return np.ascontiguousarray(closed[:, [*inference.levels, *luck_levels]]).view(np.uint8)
 
     def _marginals(self, known: Knowledge) -> Marginals:

@@ -52,7 +52,7 @@ class Schematic:
     """The number of switches."""
     touched: list[list[int]]
     """For each action, the numbers of the switches that it reads or mends."""
-    chancy: list[int]
+    unsure_repairs: list[int]
     """The numbers of the repairs that may fail."""
 
     depth: int
@@ -76,9 +76,9 @@ class Schematic:
     """What each test reads. The entry of a replacement or a repair is its first switch."""
     series: dict[int, set[int]]
     """For each section test, the parts of its top series as the user wrote it."""
-    odd_tests: list[int]
+    non_stage_tests: list[int]
     """The numbers of the section tests whose `series` has a part that is not a stage."""
-    odd_parts: set[int]
+    non_stage_parts: set[int]
     """All of those parts."""
     node_count: int
     """The size of the circuit's diagram, with a node for each level, as a measure of work."""
@@ -86,8 +86,10 @@ class Schematic:
     def __init__(self, network: Network, actions: Sequence[Action]) -> None:
         self.actions = actions
         self.size = len(network.names)
-        self.touched, sections = _parse_actions(network, actions)
-        self.chancy = [number for number, action in enumerate(actions) if action.success < 1]
+        self.switches_of, sections = _parse_actions(network, actions)
+        self.unsure_repairs = [
+            number for number, action in enumerate(actions) if action.success < 1
+        ]
 
         own_diagram = _diagram_to_copy(network)
         self._assign_levels(network.decision_order)
@@ -113,24 +115,26 @@ class Schematic:
         """
         rank = np.argsort(order)
         variables = [(rank[switch], _Kind.SWITCH, switch) for switch in range(self.size)]
-        for repair in self.chancy:
-            variables.append((rank[self.touched[repair]].min(), _Kind.LUCK, repair))
-        unsurely_mended = {switch for repair in self.chancy for switch in self.touched[repair]}
-        for test, switches in enumerate(self.touched):
+        for repair in self.unsure_repairs:
+            variables.append((rank[self.switches_of[repair]].min(), _Kind.LUCK, repair))
+        unsurely_mended = {
+            switch for repair in self.unsure_repairs for switch in self.switches_of[repair]
+        }
+        for test, switches in enumerate(self.switches_of):
             if self.actions[test].errs and (len(switches) > 1 or switches[0] in unsurely_mended):
                 # What it reads can change once for each switch and each repair that may fail.
-                spells = min(len(switches) + len(self.chancy) + 1, MOST_TRUTH_VARIABLES)
+                spells = min(len(switches) + len(self.unsure_repairs) + 1, MOST_TRUTH_VARIABLES)
                 variables += [(rank[switches].max(), _Kind.TRUTH, test)] * spells
 
         self.depth = len(variables)
         self.levels = np.empty(self.size, np.int64)
-        self.luck = {}
+        self.luck_levels = {}
         self.truth_levels = {}
         for level, (_, kind, number) in enumerate(sorted(variables)):
             if kind is _Kind.SWITCH:
                 self.levels[number] = level
             elif kind is _Kind.LUCK:
-                self.luck[number] = level
+                self.luck_levels[number] = level
             else:
                 self.truth_levels.setdefault(number, []).append(level)
 
@@ -167,19 +171,19 @@ class Schematic:
 
     def _build_tests(self, sections: Mapping[int, Formula]) -> None:
         """Build the function of each test. `sections` has the formula of each section test."""
-        self.reads = {test: self.switches[own[0]] for test, own in enumerate(self.touched)}
+        self.reads = {test: self.switches[own[0]] for test, own in enumerate(self.switches_of)}
         self.series = {}
-        self.odd_tests = []
-        self.odd_parts = set()
+        self.non_stage_tests = []
+        self.non_stage_parts = set()
         stages = set(self.stages)
         for test, formula in sections.items():
-            variables = [self.switches[switch] for switch in self.touched[test]]
+            variables = [self.switches[switch] for switch in self.switches_of[test]]
             self.reads[test], parts = self.functions.of_formula(formula, variables)
             self.series[test] = set(parts)
-            odd_parts = self.series[test] - stages
-            if odd_parts:
-                self.odd_tests.append(test)
-                self.odd_parts.update(odd_parts)
+            non_stage_parts = self.series[test] - stages
+            if non_stage_parts:
+                self.non_stage_tests.append(test)
+                self.non_stage_parts.update(non_stage_parts)
 
 
 def _parse_actions(

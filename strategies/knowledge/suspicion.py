@@ -22,7 +22,7 @@ class Suspicion:
     @cached_property
     def is_open(self) -> Floats:
         """The chance that each switch is open now. It is exactly 1 if it cannot be closed."""
-        opened, closed = self.prior.survey(self.known).switches.T
+        opened, closed = self.prior.marginals(self.known).switches.T
         return np.where(closed, opened.clip(max=1), 1)
 
     @cached_property

@@ -5,31 +5,24 @@ from functools import cache
 from math import inf
 from typing import Any, TypeAlias
 
-from ...networks.problem import Problem, Verdict
+from ...networks.problem import Problem
+from ..core.policy import Policy
+from ..core.wrapper import Wrapper
+from ..effort.budget import Meter
+from ..effort.work import step_work, work_of
 from ..generic.objective import MEAN, Mean
-from ..policy import Policy
-from ..search.budget import Meter
-from ..search.work import step_work, work_of
-
-TICKS = 10**12
-"""In the whole limit. They are counted in integers, so that sums in any order are equal."""
-
-LAST_TICK = TICKS + TICKS // 10**9
-"""With the simulator's allowance for rounding."""
+from ..ticks import LAST_TICK, ticks
 
 Reading: TypeAlias = tuple[Any, int | None]
 """A state, and the ticks that are used. None once the limit is passed, and matters no more."""
 
 
-def ticks(amount: float, limit: float) -> int:
-    return round(min(amount / limit, 2) * TICKS) if limit else 2 * TICKS * (amount > 0)
-
-
-class Tabled(Problem[int]):
+class Tabled(Wrapper[int]):
     """A problem with numbered states, each worked out once for all the searches that meet it."""
 
     def __init__(self, whole: Problem, meter: Meter) -> None:
-        self.whole, self.meter, self.names, self.costs = whole, meter, whole.names, whole.costs
+        super().__init__(whole)
+        self.meter = meter
         self.states, self._numbers, self.start = [whole.start], {whole.start: 0}, 0
         self._effort = step_work(whole) / 1e6
         self._recall: Callable[..., Any] = cache(self._ask)
@@ -43,7 +36,7 @@ class Tabled(Problem[int]):
         self.meter.spend(self._effort / 2)
         if (state := self.whole.after(self.states[number], test, outcome)) is None:
             return None
-        if (state := self.whole.essence(state)) not in self._numbers:
+        if (state := self.whole.canonical_state(state)) not in self._numbers:
             self._numbers[state] = len(self.states)
             self.states.append(state)
         return self._numbers[state]
@@ -57,8 +50,8 @@ class Tabled(Problem[int]):
 
         return cache(choose)
 
-    def outcomes(self, test: int) -> Sequence[str]:
-        return self.whole.outcomes(test)
+    def inner(self, state: int) -> Any:
+        return self.states[state]
 
     def after(self, state: int, test: int, outcome: int) -> int | None:
         return self._after(state, test, outcome)
@@ -69,23 +62,8 @@ class Tabled(Problem[int]):
     def chances(self, state: int, test: int) -> Sequence[float]:
         return self._recall(self.whole.chances, state, test)
 
-    def verdict(self, state: int) -> Verdict | None:
-        return self.whole.verdict(self.states[state])
-
-    def price(self, state: int, test: int) -> float:
-        return self.whole.price(self.states[state], test)
-
-    def worst_price(self, state: int, test: int) -> float:
-        return self.whole.worst_price(self.states[state], test)
-
     def duration(self, state: int, test: int) -> float:
         return self._recall(self.whole.duration, state, test)
-
-    def withholds_actions(self, state: int) -> bool:
-        return self.whole.withholds_actions(self.states[state])
-
-    def has_shortcut(self, state: int) -> bool:
-        return self.whole.has_shortcut(self.states[state])
 
     def floor(self, state: int) -> float:
         return self._recall(self.whole.floor, state)
@@ -94,7 +72,7 @@ class Tabled(Problem[int]):
         return self._recall(self.whole.worst_floor, state)
 
 
-class Clocked(Problem[Reading]):
+class Clocked(Wrapper[Reading]):
     """Each action uses up `usage(state, action)` of `limit`. The one that passes it pays `fine`."""
 
     def __init__(
@@ -105,8 +83,8 @@ class Clocked(Problem[Reading]):
         fine: float,
         used: float = 0,
     ) -> None:
-        self.whole, self.usage, self.limit, self.fine = whole, usage, limit, fine
-        self.names, self.costs = whole.names, whole.costs
+        super().__init__(whole)
+        self.usage, self.limit, self.fine = usage, limit, fine
         self.start = whole.start, ticks(used, limit)
 
     def _used_after(self, state: Reading, test: int) -> int | None:
@@ -130,26 +108,8 @@ class Clocked(Problem[Reading]):
     def _fine_for(self, state: Reading, test: int) -> float:
         return self.fine if self.overruns(state, test) else 0
 
-    def outcomes(self, test: int) -> Sequence[str]:
-        return self.whole.outcomes(test)
-
-    def useful_tests(self, state: Reading) -> Sequence[int]:
-        return self.whole.useful_tests(state[0])
-
-    def chances(self, state: Reading, test: int) -> Sequence[float]:
-        return self.whole.chances(state[0], test)
-
-    def verdict(self, state: Reading) -> Verdict | None:
-        return self.whole.verdict(state[0])
-
-    def withholds_actions(self, state: Reading) -> bool:
-        return self.whole.withholds_actions(state[0])
-
-    def floor(self, state: Reading) -> float:
-        return self.whole.floor(state[0])
-
-    def worst_floor(self, state: Reading) -> float:
-        return self.whole.worst_floor(state[0])
+    def inner(self, state: Reading) -> Any:
+        return state[0]
 
 
 class Timed(Clocked):
@@ -158,10 +118,9 @@ class Timed(Clocked):
     def __init__(self, whole: Problem, deadline: float, penalty: float, used: float) -> None:
         super().__init__(whole, whole.duration, deadline, penalty, used)
 
-    def withholds_actions(self, state: Reading) -> bool:
+    def withholds_actions(self, state: Reading, is_timed: bool = False) -> bool:
         inner, used = state
-        may_gain_time = used is not None and self.whole.has_shortcut(inner)
-        return may_gain_time or super().withholds_actions(state)
+        return self.whole.withholds_actions(inner, is_timed=used is not None)
 
 
 step_work.register(Tabled, lambda _: 5)

@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..diagram import merged
-from ..flow import flow_of
-from ..policy import Policy, Solution
-from ..registry import means
-from ..search.budget import Meter
+from ..core.diagram import merged
+from ..core.flow import flow_of
+from ..core.policy import Policy, Solution
+from ..effort.budget import Meter
+from ..kinds import kind_of
 from .clocked import Clocked, Reading, Tabled, bare
 
 Choice: TypeAlias = Callable[[Reading], int | None]
@@ -56,11 +56,13 @@ def laid_out(
     choices = {table.states[numbers[node]]: flow.diagram.tests.item(node) for node in rising}
 
     def policy(state: Any) -> int:
-        return usual(state) if (test := choices.get(problem.essence(state))) is None else test
+        return (
+            usual(state) if (test := choices.get(problem.canonical_state(state))) is None else test
+        )
 
     if not flow.is_whole:
         return Solution(policy)
     diagram = merged(flow.diagram, numbers if problem.repeats_outcomes else None)
     return Solution(
-        policy, diagram=means("completed", problem)(problem, replace(diagram, names=problem.names))
+        policy, diagram=kind_of(problem).completed(problem, replace(diagram, names=problem.names))
     )

@@ -7,6 +7,7 @@ what is used up, and failing that improves on quick rules. Every candidate is sc
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import count, product
 from math import inf
 from typing import Any
@@ -14,22 +15,23 @@ from typing import Any
 from ...networks.errors import InputError, LimitError
 from ...networks.problem import Problem
 from ...networks.stopping import WINDING_UP, cutoff_cause
-from ..flow import DefeatError
+from ..core.entries import Search
+from ..core.flow import DefeatError
+from ..core.policy import Criterion, Policy, Solution
+from ..effort.budget import Meter, timer
+from ..effort.work import choice_work
 from ..generic.graph import StateGraph, StoppedError
 from ..generic.objective import MEAN, WORST
 from ..generic.optimal import Bounds
 from ..generic.rollout import Finish, improvements
+from ..kinds import kind_of
 from ..plans import Plan
-from ..policy import Criterion, Policy, Solution
-from ..registry import fast_rule, means
 from ..scoring import score
-from ..search.budget import Meter, timer
-from ..search.driver import Solver
-from ..search.work import choice_work
+from ..ticks import LAST_TICK, ticks
 from ..ties import TOLERANCE
-from .clocked import LAST_TICK, MISS, Capped, Clocked, Pair, Reading, Tabled, Timed, bare, ticks
+from .clocked import MISS, Capped, Clocked, Pair, Reading, Tabled, Timed, bare
 from .layout import Choice, laid_out
-from .rules import hurried_rule, wary_rules, with_heavy_penalty
+from .rules import hurried_rule, wary_rules, with_heavy_penalty, without_deadline
 
 HEAD_START, ROLLOUT_SHARE, LAST_SHARE = 0.2, 0.5, 0.8
 LAYOUT_WORK, MOST_STEPS, MOST_GUIDED, MOST_EDITED = 4e6, 5000, 1500, 400
@@ -49,14 +51,22 @@ HASTE = 30
 """How much dearer time is made than it usually is, where only the deadline counts."""
 
 
-def seek(
-    problem: Problem, meter: Meter, objective: Criterion, usual: Solver, usual_effort: float
+LEAST_ADDED_EFFORT = 10
+
+
+def for_objective(usual: Search, objective: Criterion) -> Search:
+    """`usual` is a problem's own search for the least mean cost, which knows of no penalty."""
+    effort = usual.effort + max(usual.effort, LEAST_ADDED_EFFORT)
+    return Search(partial(_seek, objective=objective, usual=usual), effort)
+
+
+def _seek(
+    problem: Problem, meter: Meter, objective: Criterion, usual: Search
 ) -> Iterator[Solution]:
-    """`usual` is the problem's own search for the least mean cost, which knows of no penalty."""
-    if objective == "deadline" and problem.deadline is None:
+    if objective == "deadline" and problem.agreement.deadline is None:
         raise InputError('there is no deadline; add one to [simulation], as deadline = "4 h"')
-    thrifty, floor, own = None, 0.0, meter.share(0.5, usual_effort)
-    for thrifty in usual(problem.with_deadline(problem.deadline), own):
+    thrifty, floor, own = None, 0.0, meter.share(0.5, usual.effort)
+    for thrifty in usual.solver(problem.with_agreement(penalty=0), own):
         floor = max(floor, thrifty.lower_bound or 0)
         yield replace(thrifty, proven_optimal=False, stopped_by=None, objective=objective)
         if thrifty.proven_optimal:
@@ -90,18 +100,27 @@ class _Pursuit:
         cost = thrifty.cost or (thrifty.lower_bound if thrifty.proven_optimal else None)
         self.best = self._scored(replace(thrifty, cost=cost, proven_optimal=False, stopped_by=None))
         if thrifty.proven_optimal and self.best.exact:
-            floor = self.best.expected_cost - self.best.expected_penalty - problem.call_out
+            floor = (
+                self.best.expected_cost - self.best.expected_penalty - problem.agreement.call_out
+            )
         self.mean_floor = max(floor, problem.cost_floor())
-        worst = max(self.mean_floor, problem.worst_floor(problem.start)) + problem.call_out
+        worst = (
+            max(self.mean_floor, problem.worst_floor(problem.start)) + problem.agreement.call_out
+        )
         self.bound = worst if objective == "worst" else 0.0
         """On the first figure of `standing`."""
         self.tie_floor = 0.0
         """On the mean cost of the plans that attain that bound, without the call-out."""
         searched = problem.for_worst_case() if objective == "worst" else problem
         self.table = table = Tabled(searched, meter)
-        self.usual = fast_rule(problem.with_deadline(None)).policy
+        self.usual = kind_of(problem).fast_rule(without_deadline(problem)).policy
         self.rule = table.rule(self.usual)
-        self.timed = Timed(table, problem.deadline or inf, problem.penalty, problem.call_out_time)
+        self.timed = Timed(
+            table,
+            problem.agreement.deadline or inf,
+            problem.agreement.penalty,
+            problem.agreement.call_out_time,
+        )
 
     @property
     def is_proven(self) -> bool:
@@ -109,7 +128,7 @@ class _Pursuit:
 
     def _is_proven(self, plan: Plan) -> bool:
         (figure, cost), miss = standing(plan, self.objective), plan.service.miss
-        floor = max(self.mean_floor, self.tie_floor) + self.problem.call_out
+        floor = max(self.mean_floor, self.tie_floor) + self.problem.agreement.call_out
         is_exact = plan.exact and not (self.objective == "deadline" and miss and miss.ci95)
         is_least = figure <= self.bound * (1 + 2 * TOLERANCE) + 1e-14
         return is_exact and is_least and cost <= floor * (1 + TOLERANCE)
@@ -176,7 +195,7 @@ class _Pursuit:
                 return
             first, usual = self.best, self.best.expected_cost - self.best.expected_penalty
             worth = (usual or 1) / (self.best.mean_time or inf) or 1
-            haste = HASTE * worth if is_strict else problem.penalty / timed.limit
+            haste = HASTE * worth if is_strict else problem.agreement.penalty / timed.limit
             hurried = hurried_rule(problem, haste, worth)
             guide = with_heavy_penalty(problem, usual) if is_strict else problem
             yield from _edited(guide, (hurried, self.usual), self.meter.share(LAST_SHARE))
@@ -195,7 +214,7 @@ class _Pursuit:
 
     @property
     def _is_near_its_floor(self) -> bool:
-        floor = max(self.mean_floor, self.tie_floor) + self.problem.call_out
+        floor = max(self.mean_floor, self.tie_floor) + self.problem.agreement.call_out
         return self.best.expected_cost <= floor * (1 + SLIGHT)
 
     @property
@@ -206,8 +225,8 @@ class _Pursuit:
 
     def for_worst_case(self) -> Iterator[Solution]:
         """First the least worst case; then the least mean cost of the plans that keep within it."""
-        priced: Problem = self.timed if self.problem.penalty else self.table
-        graph, paid = StateGraph(priced, self.meter, WORST), self.problem.call_out
+        priced: Problem = self.timed if self.problem.agreement.penalty else self.table
+        graph, paid = StateGraph(priced, self.meter, WORST), self.problem.agreement.call_out
         bounds = Bounds(self._stage(graph, HEAD_START))
         rule, choices = self.rule, dict[int, int]()
         if standing(self.best, "worst")[0] > self.bound * (1 + TOLERANCE) and not bounds.close():
@@ -263,7 +282,7 @@ def _edited(guide: Problem, rules: Sequence[Policy], meter: Meter) -> Iterator[S
     for length, rule in product(EDITED_LENGTHS, rules):
         if not meter.stop and len(guide.names) <= MOST_EDITED:
             steps = min(length * len(guide.names), MOST_EDITED)
-            charts = list(means("short charts", guide)(guide, rule, steps, meter))
+            charts = list(kind_of(guide).short_charts(guide, rule, steps, meter))
             meter.spend(steps * choice_work(guide, rule) / 1e6)
             yield from (Solution(rule, diagram=chart) for chart in charts[-1:])
 

@@ -14,13 +14,13 @@ from collections.abc import Hashable
 from typing import TypeAlias
 
 from ...networks.problem import Problem
-from ..diagram import RULED_OUT, Diagram
-from ..evaluate import affordable_flow
-from ..flow import first_trapped
-from ..following import Ending, Follower, Position, refusal, round_from
-from ..registry import means
-from ..search.budget import Meter, timer
-from ..search.work import step_work
+from ..core.diagram import RULED_OUT, Diagram
+from ..core.evaluate import affordable_flow
+from ..core.flow import first_trapped
+from ..core.following import Ending, Follower, Position, defeat_error, loop_cause
+from ..effort.budget import Meter, timer
+from ..effort.work import step_work
+from .models import world_model
 from .tuning import DEFAULT_AUDIT_TUNING, AuditTuning
 from .worlds import Transition, WorldModel
 
@@ -50,7 +50,7 @@ def audit(
 
 def _try_worlds(problem: Problem, diagram: Diagram, meter: Meter, tuning: AuditTuning) -> None:
     """Search one world after another for a defeat, until the work or the time runs out."""
-    model = means("worlds", problem)(problem, diagram)
+    model = world_model(problem, diagram)
     if model is None:
         return
     crew = Follower(problem, diagram)
@@ -174,5 +174,5 @@ class _WorldSearch:
             words = problem.outcomes(test)
             misreading = "" if outcome == truth else f", misread as {words[outcome]}"
             seen.append(f"{problem.names[test]}: {words[truth]}{misreading}")
-        cause = round_from(problem, self._test_at(node))
-        raise refusal(self._model.in_words(self._first_world), cause, seen)
+        cause = loop_cause(problem, self._test_at(node))
+        raise defeat_error(self._model.in_words(self._first_world), cause, seen)

@@ -14,14 +14,14 @@ import numpy as np
 from ...networks.arrays import Bools, Worlds
 from ...networks.network import CLOSED, OPEN
 from ...networks.problem import Problem
-from ..diagram import Diagram
+from ..core.diagram import Diagram
+from ..effort.budget import Meter
+from ..jobs.outage.restoring import RestoreJob, is_restore_job
 from ..knowledge import Inference, Prior
+from ..knowledge.clauses import Clauses, UndecidedError, negated
 from ..knowledge.encoding import Encoding
-from ..restore.outage import Outage
-from ..search.budget import Meter
-from ..search.clauses import Clauses, UndecidedError, negated
+from .bounded_checking import JobLogic, defeating_levels
 from .tuning import AuditTuning
-from .walks import JobLogic, defeating_levels
 
 OpenLevels: TypeAlias = frozenset[int]
 
@@ -39,7 +39,7 @@ def candidate_worlds(
         yield from _defeating_worlds(problem, diagram, logic, meter, tuning)
     rng = np.random.default_rng(0)
     if logic.restores:
-        assert isinstance(problem, Outage)
+        assert is_restore_job(problem)
         yield from _unrestored_outages(problem, diagram, rng, meter, tuning)
     yield from _rare_worlds(logic, rng, tuning)
 
@@ -61,7 +61,7 @@ def _defeating_worlds(
     problem: Problem, diagram: Diagram, logic: JobLogic, meter: Meter, tuning: AuditTuning
 ) -> Iterator[OpenLevels]:
     """Search for a defeat with no repair or misreading on the way, then with one, and so on."""
-    actions = map(problem.action, set(diagram.tests.tolist()))
+    actions = map(problem.actions.__getitem__, set(diagram.tests.tolist()))
     has_events = any(action.mends or action.errs for action in actions)
     most_events = tuning.most_events if has_events else 0
     most_spent = meter.spent + tuning.search_effort
@@ -73,10 +73,14 @@ def _defeating_worlds(
 
 
 def _unrestored_outages(
-    problem: Outage, diagram: Diagram, rng: np.random.Generator, meter: Meter, tuning: AuditTuning
+    problem: RestoreJob,
+    diagram: Diagram,
+    rng: np.random.Generator,
+    meter: Meter,
+    tuning: AuditTuning,
 ) -> Iterator[OpenLevels]:
     """Draw many outages at their true chances, and yield those that the flowchart leaves open."""
-    inference = problem.inference
+    inference = problem.model.inference
     wanted = min(tuning.usual_sample, tuning.most_sampled_cells // inference.size)
     tried = 0
     while tried < wanted and not meter.stop:
@@ -88,22 +92,22 @@ def _unrestored_outages(
             yield _open_levels(inference, world)
 
 
-def _is_restored(problem: Outage, diagram: Diagram, worlds: Worlds) -> Bools:
+def _is_restored(problem: RestoreJob, diagram: Diagram, worlds: Worlds) -> Bools:
     """Whether the circuit of each world is closed after the problem's own fast walk through it."""
-    inference = problem.inference
-    paths = problem.walk(diagram.tests, diagram.children, worlds)
+    inference = problem.model.inference
+    paths = problem.sampler.walk(diagram.tests, diagram.children, worlds)
     world_of_step = np.repeat(np.arange(len(worlds)), paths.lengths)
-    is_repair = ~problem.is_test[paths.tests]
+    is_repair = ~problem.model.is_test[paths.tests]
     repairs = paths.tests[is_repair]
     world_of_repair = world_of_step[is_repair]
     switches = worlds[:, : inference.size].copy()
     for repair in np.unique(repairs).tolist():
         rows = world_of_repair[repairs == repair]
-        if repair in inference.chancy:
-            works = worlds[rows, problem.workplace.luck[repair]] > 0
+        if repair in inference.unsure_repairs:
+            works = worlds[rows, problem.model.arrays.success_column[repair]] > 0
             rows = rows[works]
-        switches[np.ix_(rows, inference.touched[repair])] = CLOSED
-    return problem.network.is_closed(switches)
+        switches[np.ix_(rows, inference.switches_of[repair])] = CLOSED
+    return problem.model.plain.is_closed(switches)
 
 
 def _rare_worlds(

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...networks.action import Action
-from ...networks.matrix import UNKNOWN
-from ...networks.problem import Problem, Verdict
-from ..diagram import Diagram
-from ..search.budget import Meter
+from ...networks.matrix import UNKNOWN, DMatrix
+from ...networks.problem import Problem
+from ...networks.verdict import Verdict
+from ..effort.budget import Meter
 from .tuning import AuditTuning
 from .worlds import Transition
 
@@ -33,17 +33,15 @@ class FaultWorld(NamedTuple):
         return self._replace(drawn=self.drawn | {(test, outcome)})
 
 
-class Faults:
+class FaultWorlds:
     """The `WorldModel` of any job on a D-matrix. It is the same for every flowchart."""
 
-    def __init__(self, problem: Problem, diagram: Diagram) -> None:
-        matrix = problem.simplest.fault_matrix
-        assert matrix is not None
+    def __init__(self, problem: Problem, matrix: DMatrix) -> None:
         self._problem = problem
         self._matrix = matrix
         self._units = matrix.units or matrix.faults
         """For each fault, the name of the part whose replacement mends it."""
-        self._actions = [problem.action(test) for test in range(len(problem.names))]
+        self._actions = list(problem.actions)
         self._redrawn: set[tuple[int, int]] = set()
         """The cells, as (row, test), whose outcome is drawn anew at each reading."""
         # Only a job that may guess or mend treats a chance of detection in that way.
@@ -53,7 +51,7 @@ class Faults:
     def candidates(self, meter: Meter, tuning: AuditTuning) -> Iterator[FaultWorld]:
         """Every fault, the least likely first, since a flow follows the likeliest."""
         rows = {name: row for row, name in enumerate(self._matrix.faults)}
-        beliefs = self._problem.beliefs(self._problem.start)
+        beliefs = self._problem.wording.beliefs(self._problem.start)
         return (FaultWorld(rows[belief.label]) for belief in reversed(beliefs))
 
     def transitions(self, world: FaultWorld, test: int) -> list[Transition]:

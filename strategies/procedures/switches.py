@@ -8,17 +8,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...networks.errors import LimitError
-from ...networks.network import CLOSED, OPEN, VERDICTS, only_open
-from ...networks.problem import Problem, Verdict
-from ..diagram import Diagram
-from ..following import DONE
+from ...networks.network import CLOSED, OPEN, VERDICTS, network_of, only_open
+from ...networks.problem import Problem
+from ...networks.verdict import Verdict
+from ..core.diagram import Diagram
+from ..core.following import DONE
+from ..effort.budget import Meter
+from ..jobs.job import Job
 from ..knowledge import Inference
 from ..knowledge.functions import TRUE
-from ..restore.outage import Outage, Situation
-from ..search.budget import Meter
+from .bounded_checking import JobLogic
 from .candidates import candidate_worlds
 from .tuning import AuditTuning
-from .walks import JobLogic
 from .worlds import Transition
 
 
@@ -34,37 +35,38 @@ def of_check(problem: Problem, diagram: Diagram) -> "SwitchWorlds | None":
 
     Returns None for a network that is too large for one decision diagram.
     """
-    network = problem.switch_network
+    network = network_of(problem)
     assert network is not None
     test_count = len(problem.names) - len(problem.conclusions)
     try:
-        inference = Inference(network, [problem.action(test) for test in range(test_count)])
+        inference = Inference(network, [problem.actions[test] for test in range(test_count)])
     except LimitError:
         return None
     right_where = _never_right if problem.conclusions else _right_where_true
-    logic = JobLogic(inference, inference.nothing, restores=False, right_where=right_where)
+    logic = JobLogic(inference, inference.no_knowledge, restores=False, right_where=right_where)
     return SwitchWorlds(problem, diagram, network.names, logic)
 
 
-def of_outage(problem: Outage, diagram: Diagram) -> "SwitchWorlds | None":
+def of_outage(problem: Problem, diagram: Diagram) -> "SwitchWorlds | None":
     """The worlds of a job that starts with an open circuit, to restore it or to find the cause.
 
     Returns None if something was mended before the problem's start, as the crew's evidence then
     speaks of a world that is past.
     """
-    if not isinstance(problem.start, Situation):
+    assert isinstance(problem, Job)
+    if problem.start.ending:
         return None
-    if not all(problem.is_test[problem.test_named(name)] for name, _ in problem.history):
+    if not all(problem.model.is_test[problem.test_named(name)] for name, _ in problem.history):
         return None
-    restores = not problem.is_test.all()
+    restores = not problem.model.is_test.all()
     logic = JobLogic(
-        problem.inference,
-        problem.start.knowledge,
+        problem.model.inference,
+        problem.start.known,
         restores=restores,
         right_where=_never_right if restores else _right_unless_blank,
-        barred=problem.barred,
+        barred=problem.model.barred,
     )
-    return SwitchWorlds(problem, diagram, problem.network.names, logic)
+    return SwitchWorlds(problem, diagram, problem.model.plain.names, logic)
 
 
 # The choices for `JobLogic.right_where`.
@@ -118,7 +120,7 @@ class SwitchWorlds:
     def _repair_transitions(self, world: SwitchWorld, repair: int) -> list[Transition]:
         """The outcome of a repair is the state of the circuit, and a closed one ends the job."""
         inference = self._inference
-        mended_levels = [self._levels[switch] for switch in inference.touched[repair]]
+        mended_levels = [self._levels[switch] for switch in inference.switches_of[repair]]
         if world.opened.isdisjoint(mended_levels) or repair in world.failed:
             return [Transition(OPEN, OPEN, world)]
         mended = world._replace(opened=world.opened.difference(mended_levels))
@@ -133,7 +135,7 @@ class SwitchWorlds:
         inference = self._inference
         if not inference.actions[test].needs_proof:
             return test in self._logic.barred
-        replaced = inference.touched[test][0]
+        replaced = inference.switches_of[test][0]
         return self._levels[replaced] not in world.opened
 
     def is_surely_right(self, world: SwitchWorld, claim: Verdict | None) -> bool:

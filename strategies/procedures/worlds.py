@@ -7,9 +7,8 @@ contrast, is only what the crew knows of it.
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple, Protocol
 
-from ...networks.problem import Problem, Verdict
-from ..diagram import Diagram
-from ..search.budget import Meter
+from ...networks.verdict import Verdict
+from ..effort.budget import Meter
 from .tuning import AuditTuning
 
 
@@ -49,8 +48,3 @@ class WorldModel(Protocol):
     def in_words(self, world: Any) -> str:
         """The world for a message, as in "a and b open"."""
         ...
-
-
-def unknown(problem: Problem, diagram: Diagram) -> WorldModel | None:
-    """No model, for a problem of the user's own, which does not say what its worlds are."""
-    return None

@@ -1,8 +1,1 @@
-"""The circuit is open: what should a crew test and replace until it closes again?"""
-
-from ..knowledge import Alarm, Suspicion
-from .down import DownProblem
-from .outage import Situation
-from .problem import RESTORED, RestoreProblem
-
-__all__ = ["RESTORED", "Alarm", "DownProblem", "RestoreProblem", "Situation", "Suspicion"]
+"""Solvers for a circuit that is open: what to test and replace until it closes again."""

@@ -13,17 +13,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...networks.arrays import Bools, Floats, Ints
-from ..problems.access import Place
+from ..jobs.access import Place
+from ..jobs.outage.restoring import RestoreJob
 from ..ties import first_best, per_cost
 from .checklist import Checklist, Checklists
-from .problem import RestoreProblem
 
 DEEPEST = 40
 """Tests on one way down. It keeps the work linear where every split is lopsided."""
 
 
 @dataclass
-class Branch:
+class Split:
     """Either `test` is made and one of `following` is taken, or else `checklist` is worked."""
 
     suspects: Bools
@@ -35,34 +35,34 @@ class Branch:
     cost: float
     """As a checklist's, with the tests below it."""
     test: int | None = None
-    following: tuple["Branch", ...] = ()
+    following: tuple["Split", ...] = ()
     """If the test reads open, and if it reads closed."""
 
 
-def bisection(checklists: Checklists, switches: list[int], place: Place) -> Branch:
+def bisection(checklists: Checklists, switches: list[int], place: Place) -> Split:
     """The tree for these of the checklists' switches. All other stages must be closed."""
     problem = checklists.problem
     listed = np.array(switches, np.int64)
-    stage_of = problem.inference.stage_of[listed]
-    weights = np.zeros(len(problem.inference.stages))
+    stage_of = problem.model.inference.stage_of[listed]
+    weights = np.zeros(len(problem.model.inference.stages))
     np.add.at(weights, stage_of, checklists.blame[listed])
     tests = _tests_of_whole_stages(problem)
-    cover = problem.cover[tests]
+    cover = problem.model.cover[tests]
 
-    def branch(suspects: Bools, cleared: Bools, place: Place, depth: int) -> Branch:
+    def branch(suspects: Bools, cleared: Bools, place: Place, depth: int) -> Split:
         checklist = checklists.of(listed[suspects[stage_of]].tolist(), place)
-        return Branch(suspects, cleared, place, depth, checklist, checklist.cost)
+        return Split(suspects, cleared, place, depth, checklist, checklist.cost)
 
     branches = [branch(weights > 0, weights == 0, place, 0)]
     for each in branches:
         is_sound = ~cover[:, ~(each.suspects | each.cleared)].any(axis=1)
         bits = _information(cover, weights * each.suspects) * is_sound
         if each.depth < DEEPEST and bits.any():
-            prices = (problem.costs + problem.tolls(each.place))[tests]
+            prices = problem.tariff.prices(each.place)[tests]
             useful = np.flatnonzero(bits)
             best = useful[first_best(per_cost(bits[useful], prices[useful]))]
             each.test, inside = int(tests[best]), cover[best]
-            onward = problem.place_after(each.place, each.test), each.depth + 1
+            onward = problem.tariff.errand(each.place, each.test).place, each.depth + 1
             each.following = (
                 branch(each.suspects & inside, each.cleared, *onward),
                 branch(each.suspects & ~inside, each.cleared | inside, *onward),
@@ -73,11 +73,11 @@ def bisection(checklists: Checklists, switches: list[int], place: Place) -> Bran
     return branches[0]
 
 
-def _tests_of_whole_stages(problem: RestoreProblem) -> Ints:
+def _tests_of_whole_stages(problem: RestoreJob) -> Ints:
     """Those that are right more often than not, or a crew would be led astray for ever."""
-    unfit = problem.barred.union(problem.inference.odd_tests)
-    tests = [test for test in problem.inference.series if test not in unfit]
-    errors = problem.workplace.errors
+    unfit = problem.model.barred.union(problem.model.inference.non_stage_tests)
+    tests = [test for test in problem.model.inference.series if test not in unfit]
+    errors = problem.model.arrays.errors
     return np.array([test for test in tests if errors[test].max() < 0.5], np.int64)
 
 
@@ -88,10 +88,10 @@ def _information(cover: Bools, weights: Floats) -> Floats:
     return np.where(sides.all(axis=0), entropy.clip(1e-300), 0)
 
 
-def _prune(problem: RestoreProblem, branch: Branch, weight: float) -> None:
+def _prune(problem: RestoreJob, branch: Split, weight: float) -> None:
     if branch.test is None:
         return
-    price = problem.costs[branch.test] + problem.tolls(branch.place)[branch.test]
+    price = problem.tariff.price(branch.place, branch.test)
     cost = weight * price + sum(each.cost for each in branch.following)
     if cost < branch.cost:
         branch.cost = cost

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...networks.arrays import Floats
-from ...networks.network import OPEN
-from ..diagram import Diagram
-from ..problems.access import Place
+from ..core.diagram import Diagram
+from ..jobs.access import Place
+from ..jobs.goal import RESTORED
+from ..jobs.outage.elimination import sure_mends
+from ..jobs.outage.restoring import RestoreJob
+from ..jobs.situation import Situation
 from ..ties import best_first, per_cost
-from .last_resort import sure_mends
-from .outage import Situation
-from .problem import RESTORED, RestoreProblem
 
 DONE = ~0
 """In place of a child: the circuit is restored."""
@@ -32,13 +32,12 @@ class Checklist(NamedTuple):
 class Checklists:
     """Makes a checklist for any set of stages, on the odds at the start of an incident."""
 
-    def __init__(self, problem: RestoreProblem, start: Situation) -> None:
+    def __init__(self, problem: RestoreJob, start: Situation) -> None:
         self.problem = problem
-        self._ways = sure_mends(problem)
+        self._ways = sure_mends(problem.model, start)
         self._is_open = is_open = problem.suspicion(start).is_open
-        stages = np.append(problem.prior.survey(start.knowledge).stages[:, OPEN], 0)
         # A spare that has long been open is to blame only while its whole stage is open.
-        self.blame: Floats = np.minimum(is_open, stages[problem.inference.stage_of]) + 1e-300
+        self.blame: Floats = np.minimum(is_open, problem.model.stage_open(start.known)) + 1e-300
         suspects = [switch for switch in self._ways if is_open[switch]]
         self._prices = np.where(is_open > 0, np.inf, 0)
         self._prices[suspects] = [self._cheapest_way(at, is_open[at])[0] for at in suspects]
@@ -67,7 +66,7 @@ class Checklists:
     def _cheapest_way(self, switch: int, chance: float) -> tuple[float, int]:
         """The expected price and the first action, where the switch is open with this chance."""
         costs = self.problem.costs
-        mending = chance * costs.item(self.problem.size + switch)
+        mending = chance * costs.item(self.problem.model.numbering.replacement_of(switch))
         ways = self._ways[switch]
         return min((costs.item(way) + mending * (way == switch), way) for way in ways)
 
@@ -76,11 +75,14 @@ class Checklists:
         problem = self.problem
         sites: dict[str | None, list[int]] = {}
         for switch in switches:
-            sites.setdefault(problem.actions[problem.size + switch].site, []).append(switch)
+            replacement = problem.model.numbering.replacement_of(switch)
+            sites.setdefault(problem.model.actions[replacement].site, []).append(switch)
         ordered: list[int] = []
         while sites:
-            journeys = (problem.access.journeys.get((place.site or "", to or "")) for to in sites)
-            prices = [problem.access.price([way]) if way else 0 for way in journeys]
+            journeys = (
+                problem.tariff.access.journeys.get((place.site or "", to or "")) for to in sites
+            )
+            prices = [problem.tariff.access.price([way]) if way else 0 for way in journeys]
             nearest = list(sites)[prices.index(min(prices))]
             place = place._replace(site=place.site and (nearest or place.site))
             ordered += sites.pop(nearest)
@@ -88,14 +90,15 @@ class Checklists:
 
 
 def steps_of_checklist(
-    problem: RestoreProblem, actions: list[int], first: int
+    problem: RestoreJob, actions: list[int], first: int
 ) -> tuple[list[int], list[list[int]]]:
     """The actions and children of its steps, numbered from `first`. The last leads to the next."""
+    numbering = problem.model.numbering
     tests, children = list[int](), list[list[int]]()
     for action in actions:
         step = first + len(tests)
-        if action < problem.size:
-            tests += action, problem.size + action
+        if numbering.is_own_test(action):
+            tests += action, numbering.replacement_of(action)
             children += [step + 1, step + 2], [step + 2, DONE]
         else:
             tests.append(action)
@@ -103,31 +106,32 @@ def steps_of_checklist(
     return tests, children
 
 
-def short_checklist(problem: RestoreProblem, most_steps: int) -> Diagram | None:
+def short_checklist(problem: RestoreJob, most_steps: int) -> Diagram | None:
     """One checklist for the whole circuit, with swaps in place of its last tests until it fits.
 
     None if no checklist is sure to close the circuit.
     """
-    if problem.may_stick or not isinstance(start := problem.start, Situation):
+    start, numbering = problem.start, problem.model.numbering
+    if problem.may_get_stuck or start.ending:
         return None
     checklists = Checklists(problem, start)
     if not checklists.is_enough:
         return None
     actions = checklists.of(checklists.switches, start.place).actions
-    tested = [at for at, action in enumerate(actions) if action < problem.size]
+    tested = [at for at, action in enumerate(actions) if numbering.is_own_test(action)]
     excess = max(len(actions) + len(tested) - most_steps, 0)
-    swappable = [at for at in reversed(tested) if not problem.needs_proof[actions[at]]]
+    swappable = [at for at in reversed(tested) if not problem.model.needs_proof[actions[at]]]
     for at in swappable[:excess]:
-        actions[at] += problem.size
+        actions[at] = numbering.replacement_of(actions[at])
     tests, children = steps_of_checklist(problem, actions, 0)
     rows = np.array(children)
     rows[rows == len(tests)] = 0  # a test may have missed the fault
     return Diagram(np.array(tests), rows, (RESTORED,), problem.names, is_unfolded=False)
 
 
-def cheapest_path(problem: RestoreProblem, prices: Floats) -> list[int]:
+def cheapest_path(problem: RestoreJob, prices: Floats) -> list[int]:
     """The switches that close the circuit for the least sum of `prices`, finite ones if any do."""
-    inference = problem.inference
+    inference = problem.model.inference
     rows, by_level = inference.functions.rows, np.zeros(inference.depth)
     by_level[inference.levels] = prices.clip(max=1e200)
     least, tolls = {0: np.inf, 1: 0.0}, by_level.tolist()
@@ -138,6 +142,6 @@ def cheapest_path(problem: RestoreProblem, prices: Floats) -> list[int]:
     while node > 1:
         level, if_open, if_closed, _ = rows[node]
         is_needed = least[node] < least[if_open]
-        path += [int(problem.workplace.switch_at[level])] if is_needed else []
+        path += [int(problem.model.arrays.switch_at[level])] if is_needed else []
         node = if_closed if is_needed else if_open
     return path

@@ -1,162 +1,204 @@
-"""Steps that restore the circuit from any state, for all the unlikely states of a plan to share.
+"""The tail of the restore job: steps that restore the circuit from any state.
 
 They read the alarms that settle a stage, bisect with section tests, and work down a checklist. That
 needs no knowledge of what went before. If the circuit is still open, there is another fault or a
 test has erred, and they begin again. On their own they are the first plan of every search.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+from functools import cached_property
+from math import inf
+from typing import NamedTuple
 
-import numpy as np
-
-from ...networks.arrays import Ints
 from ...networks.network import CLOSED, OPEN
-from ...networks.problem import Verdict
-from ..diagram import RULED_OUT, Diagram
-from ..policy import Solution, solution_of
-from .bisection import Branch, bisection
+from ..charts.builder import cut_chart
+from ..charts.tail import TO_TAIL, SharedSteps, Tail
+from ..core.diagram import RULED_OUT, Diagram
+from ..core.policy import Policy, Solution, solution_of
+from ..effort.budget import Meter
+from ..jobs.goal import RESTORED
+from ..jobs.outage.elimination import after_sure_mends, next_by_elimination
+from ..jobs.outage.restoring import STILL_OPEN, RestoreJob
+from ..jobs.situation import Situation
+from .bisection import Split, bisection
 from .checklist import DONE, Checklists, steps_of_checklist
-from .last_resort import deduction, last_resort
-from .outage import Situation, State
-from .problem import RESTORED, STUCK, RestoreProblem
 
-FALLBACK = RULED_OUT + 1
-"""In place of a child: go on with the fallback."""
-
-VERDICTS = RESTORED, STUCK
 GIVEN_UP = ~1
+"""The child for the verdict "still open"."""
+
+MOST_OWN_STEPS = 5000
+REMOTE_CHANCE = 1e-12
 
 
-class Fallback:
-    """`tests` and `children` are a flowchart of their own, numbered from 0."""
+class _Built(NamedTuple):
+    steps: SharedSteps
+    cost: float
 
-    def __init__(self, problem: RestoreProblem, bisects: bool = True) -> None:
-        self.problem = problem
-        self.tests: list[int] = []
-        self.children: list[list[int]] = []
-        self.cost = 0.0
+
+class Fallback(Tail):
+    job: RestoreJob
+    few_steps = 300
+    is_vouched_for = False
+
+    def __init__(self, job: RestoreJob, bisects: bool = True) -> None:
+        """`bisects` allows it to make section tests."""
+        super().__init__(job)
+        self._bisects = bisects
+        self.verdicts = (RESTORED, STILL_OPEN) if job.may_get_stuck else (RESTORED,)
+
+    def is_remote(self, stake: float, cost_so_far: float) -> bool:
+        return stake < REMOTE_CHANCE
+
+    def steps(self) -> SharedSteps:
+        return self._built.steps
+
+    @property
+    def cost(self) -> float:
         """An estimate of what it costs from the start."""
-        if isinstance(start := problem.start, Verdict):
-            return
-        checklists = Checklists(problem, start)
+        return self._built.cost
+
+    @cached_property
+    def _built(self) -> _Built:
+        return _Builder(self.job).built(self._bisects)
+
+    def entry(self, state: Situation | None) -> int:
+        """The first step whose outcome `state` does not know already."""
+        tests, children = self.steps()
+        step = 0 if tests else GIVEN_UP
+        while step >= 0 and state is not None:
+            outcome = self._known_outcome(state, tests[step])
+            if outcome is None or 0 <= children[step][outcome] <= step:  # never round a loop
+                break
+            step = children[step][outcome]
+        if step >= 0:
+            return step
+        return GIVEN_UP if self.job.may_get_stuck else RULED_OUT
+
+    def _known_outcome(self, state: Situation, action: int) -> int | None:
+        model = self.job.model
+        if not model.is_test[action]:
+            may_help = model.may_be_open(state.known)[model.inference.switches_of[action]].any()
+            return None if may_help else OPEN
+        opened, closed = model.prior.marginals(state.known).tests[action].tolist()
+        if opened and closed:
+            return None
+        return OPEN if opened else CLOSED
+
+
+class _Builder:
+    """While it works, TO_TAIL and the number of the next step both mean "begin again"."""
+
+    def __init__(self, job: RestoreJob) -> None:
+        self._job = job
+        self._tests: list[int] = []
+        self._children: list[list[int]] = []
+
+    def built(self, bisects: bool) -> _Built:
+        job = self._job
+        if job.start.ending:
+            return _Built(SharedSteps([], []), 0.0)
+        checklists = Checklists(job, job.start)
         alarms = [switch for switch in checklists.switches if self._settles_a_stage(switch)]
         others = [switch for switch in checklists.switches if not self._settles_a_stage(switch)]
         self._add_checklist(alarms)
-        may_bisect = bisects and checklists.is_enough and not problem.may_stick
-        tree = bisection(checklists, others, start.place) if may_bisect and others else None
-        checklist = tree.checklist if tree else checklists.of(others, start.place)
-        weight = checklists.blame[others].sum() or 1
-        self.cost = (tree.cost if tree else checklist.cost) / weight
+
+        may_bisect = bisects and checklists.is_enough and not job.may_get_stuck
+        tree = bisection(checklists, others, job.start.place) if may_bisect and others else None
+        checklist = tree.checklist if tree else checklists.of(others, job.start.place)
         if tree and tree.test is not None:
             self._add_tree(tree)
-            return
-        self._add_checklist(checklist.actions)
-        if not checklists.is_enough:
-            self._add_deductions(last_resort(problem))
-        may_miss = any(problem.actions[test].miss for test in self.tests)
-        again = 0 if may_miss else GIVEN_UP if problem.may_stick else RULED_OUT
-        ends = len(self.tests), FALLBACK
-        self.children = [[again if at in ends else at for at in row] for row in self.children]
+        else:
+            self._add_checklist(checklist.actions)
+            if not checklists.is_enough:
+                self._add_elimination(after_sure_mends(job.model, job.start))
+            self._close_ends()
+        weight = checklists.blame[others].sum() or 1
+        cost = (tree.cost if tree else checklist.cost) / weight
+        return _Built(SharedSteps(self._tests, self._children), cost)
 
     def _settles_a_stage(self, switch: int) -> bool:
         """Whether it is a stage by itself, and is read for nothing and without error."""
-        problem, test = self.problem, self.problem.actions[switch]
-        inference = problem.inference
+        model = self._job.model
+        inference = model.inference
+        test = model.actions[switch]
         is_stage = inference.stages[inference.stage_of[switch]] == inference.switches[switch]
-        is_free = not (problem.costs[switch] or test.site or test.needs or test.errs)
-        is_offered = problem.barred.isdisjoint((switch, problem.size + switch))
+        is_free = not (self._job.costs[switch] or test.site or test.needs or test.errs)
+        is_offered = model.barred.isdisjoint((switch, model.numbering.replacement_of(switch)))
         return is_stage and is_free and is_offered
 
     def _add_checklist(self, actions: list[int]) -> None:
         """It leads on to the step that is added next."""
-        tests, children = steps_of_checklist(self.problem, actions, len(self.tests))
-        self.tests += tests
-        self.children += children
+        tests, children = steps_of_checklist(self._job, actions, len(self._tests))
+        self._tests += tests
+        self._children += children
 
-    def _add_tree(self, tree: Branch) -> None:
-        pending = [(tree, [0], 0)]
+    def _add_tree(self, tree: Split) -> None:
+        """A leaf's checklist leads back to step 0, as another fault may lie in another branch."""
+        pending = [(tree, [0], 0)]  # each with the row and the outcome that lead to it
         while pending:
             branch, source, outcome = pending.pop()
-            source[outcome] = first = len(self.tests)
+            first = len(self._tests)
+            source[outcome] = first
             if branch.test is None:
                 self._add_checklist(branch.checklist.actions)
-                end = len(self.tests)
-                for row in self.children[first:]:
+                end = len(self._tests)
+                for row in self._children[first:]:
                     row[:] = [0 if child == end else child for child in row]
             else:
                 row = [0, 0]
-                self.tests.append(branch.test)
-                self.children.append(row)
+                self._tests.append(branch.test)
+                self._children.append(row)
                 pending += [(branch.following[way], row, way) for way in (OPEN, CLOSED)]
 
-    def _add_deductions(self, start: State | None) -> None:
+    def _add_elimination(self, start: Situation | None) -> None:
         """Find the faults that have no sure mend, now that all else is closed."""
-        steps: dict[State | None, int] = {None: FALLBACK, RESTORED: DONE}
-        stuck = GIVEN_UP if self.problem.may_stick else FALLBACK  # a test has missed its fault
-        queue: list[tuple[State, int]] = []
-        first = len(self.tests)
+        job = self._job
+        first = len(self._tests)
+        stuck = GIVEN_UP if job.may_get_stuck else TO_TAIL  # a test has missed its fault
+        steps: dict[Situation, int] = {}
+        queue: list[tuple[Situation, int]] = []
 
-        def step_for(state: State | None) -> int:
-            if state not in steps and state is not None:
-                action = deduction(self.problem, state)
+        def step_for(state: Situation | None) -> int:
+            if state is None or state.ending:
+                return TO_TAIL if state is None else DONE
+            if state not in steps:
+                action = next_by_elimination(job.model, state, job.costs)
                 steps[state] = stuck if action is None else first + len(queue)
-                queue.extend([] if action is None else [(state, action)])
+                if action is not None:
+                    queue.append((state, action))
             return steps[state]
 
         step_for(start)
-        for state, action in queue:
-            following = (self.problem.after(state, action, each) for each in (OPEN, CLOSED))
-            self.tests.append(action)
-            self.children.append([*map(step_for, following)])
+        for state, action in queue:  # which grows as it is read
+            self._tests.append(action)
+            self._children.append(
+                [step_for(job.after(state, action, way)) for way in (OPEN, CLOSED)]
+            )
 
-    def entry(self, state: Situation) -> int:
-        """The first step that `state` does not make pointless. Negative if there is none."""
-        problem = self.problem
-        survey = problem.prior.survey(state.knowledge)
-        is_closed = survey.switches[:, OPEN] == 0
-        step = 0 if self.tests else GIVEN_UP
-        while step >= 0:
-            action = self.tests[step]
-            if not problem.is_test[action]:
-                is_idle = is_closed[problem.inference.touched[action]].all()
-                outcome = OPEN if is_idle else None
-            else:
-                opened, closed = survey.tests[action].tolist()
-                outcome = CLOSED if not opened else OPEN if not closed else None
-            if outcome is None or 0 <= self.children[step][outcome] <= step:
-                break
-            step = self.children[step][outcome]
-        return step
+    def _close_ends(self) -> None:
+        """Past the last step, work begins again only if a test may have missed the fault."""
+        if any(self._job.model.actions[test].miss for test in self._tests):
+            again = 0
+        else:
+            again = GIVEN_UP if self._job.may_get_stuck else RULED_OUT
+        ends = len(self._tests), TO_TAIL
+        self._children = [[again if to in ends else to for to in row] for row in self._children]
 
 
-def with_fallback(
-    problem: RestoreProblem,
-    tests: Sequence[int] | Ints,
-    children: Sequence[Sequence[int]] | Ints,
-    states: Sequence[Situation | None] | None = None,
+def flowchart(
+    job: RestoreJob,
+    policy: Policy,
+    most_steps: float = inf,
+    meter: Meter | None = None,
     bisects: bool = True,
 ) -> Diagram:
-    """Complete a flowchart in which ~0 stands for "restored" and some children are FALLBACK.
-
-    `states`, one for each FALLBACK row by row, let each enter past the steps that it knows.
-    `bisects` allows the fallback to make section tests.
-    """
-    rows = np.array(children, np.int64).reshape(-1, 2)
-    verdicts = VERDICTS if problem.may_stick else VERDICTS[:1]
-    if len(rows) and not (rows == FALLBACK).any():
-        return Diagram(np.array(tests), rows, verdicts)
-    fallback = Fallback(problem, bisects)
-    first = 0 if fallback.tests else GIVEN_UP
-    entries = np.array([fallback.entry(state) if state else first for state in states or [None]])
-    rows[rows == FALLBACK] = np.where(entries >= 0, len(rows) + entries, GIVEN_UP)
-    shared = np.array(fallback.children, np.int64).reshape(-1, 2)
-    shared[shared >= 0] += len(rows)
-    every = np.array([*tests, *fallback.tests])
-    return Diagram(every, np.vstack((rows, shared)), verdicts, is_unfolded=False)
+    """Follow `policy` until there are `most_steps` beside the fallback, or `meter` stops it."""
+    return cut_chart(Fallback(job, bisects), policy, min(most_steps, MOST_OWN_STEPS), meter).diagram
 
 
-def first_plan(problem: RestoreProblem) -> Solution:
-    """The fallback as a plan of its own, which is ready in a moment at any size."""
-    diagram = replace(with_fallback(problem, [], []), names=problem.names)
-    return solution_of(diagram, problem)
+def fallback_chart(job: RestoreJob) -> Diagram:
+    """The fallback as a flowchart of its own, which is ready in a moment at any size."""
+    return Fallback(job).joined([], [], ())
+
+
+def first_plan(job: RestoreJob) -> Solution:
+    return solution_of(fallback_chart(job), job)

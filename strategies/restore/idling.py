@@ -13,12 +13,12 @@ import numpy as np
 
 from ...networks.arrays import Ints, Worlds
 from ...networks.network import OPEN
+from ..effort.budget import Meter
+from ..jobs.outage.restoring import RestoreJob
+from ..knowledge.clauses import ALWAYS, NEVER, Clauses, negated
 from ..knowledge.encoding import Encoding
 from ..knowledge.functions import TRUE
-from ..procedures.walks import mends_what_it_finds, require_idle_step
-from ..search.budget import Meter
-from ..search.clauses import ALWAYS, NEVER, Clauses, negated
-from .problem import RestoreProblem
+from ..procedures.bounded_checking import mends_what_it_finds, require_idle_step
 
 PROOF_EFFORT = 1.5
 
@@ -30,7 +30,7 @@ class IdleRound(NamedTuple):
 
 
 def idle_round(
-    problem: RestoreProblem, tests: Ints, children: Ints, first: int, meter: Meter
+    problem: RestoreJob, tests: Ints, children: Ints, first: int, meter: Meter
 ) -> IdleRound | None:
     """None proves that every walk ends, in any outage and from any step that `first` leads to.
 
@@ -43,11 +43,11 @@ def idle_round(
     heads = {to for step in order for to in rows[step] if to >= 0 and order[to] <= order[step]}
     if not heads:
         return None
-    inference, clauses = problem.inference, Clauses(PROOF_EFFORT, meter)
+    inference, clauses = problem.model.inference, Clauses(PROOF_EFFORT, meter)
     comes_to = {step: clauses.variable() for step in order}
     world = Encoding(inference.functions, clauses)
     clauses.require(negated(world.is_closed(inference.circuit)))
-    clauses.require(world.is_closed(_once_mended(problem)))
+    clauses.require(world.is_closed(problem.model.once_mended if problem.model.recovers else TRUE))
     clauses.require(*(comes_to[step] for step in sorted(heads)))
     for step, is_reached in comes_to.items():
         action = int(tests[step])
@@ -55,7 +55,7 @@ def idle_round(
         if_open = rows[step][OPEN]
         if if_open >= 0 and mends_what_it_finds(inference, action, int(tests[if_open])):
             onward[OPEN] = NEVER
-        works = ALWAYS if problem.actions[action].success == 1 else NEVER
+        works = ALWAYS if problem.model.actions[action].success == 1 else NEVER
         require_idle_step(clauses, inference, world, action, [negated(is_reached)], onward, works)
     found = None
     # A fault that plays no part in the round would only mislead whoever mends the flowchart.
@@ -65,20 +65,13 @@ def idle_round(
     return found
 
 
-def _world_with(problem: RestoreProblem, open_levels: list[int]) -> Worlds:
-    world = problem.worlds(np.ones((1, problem.size), np.uint8), np.random.default_rng(0))
-    world[0, problem.size :] = 0
-    world[0, problem.workplace.switch_at[open_levels]] = OPEN
+def _world_with(problem: RestoreJob, open_levels: list[int]) -> Worlds:
+    world = problem.model.worlds(
+        np.ones((1, problem.model.size), np.uint8), np.random.default_rng(0)
+    )
+    world[0, problem.model.size :] = 0
+    world[0, problem.model.arrays.switch_at[open_levels]] = OPEN
     return world
-
-
-def _once_mended(problem: RestoreProblem) -> int:
-    """The circuit with all closed that a crew can replace. The problem's start has built it."""
-    recovering = {problem.network.test_named(name) for name in problem.recovers}
-    if not recovering:
-        return TRUE
-    others = [switch for switch in range(problem.size) if switch not in recovering]
-    return problem.inference.with_closed(problem.inference.circuit, others)
 
 
 def _reachable(rows: list[list[int]], first: int) -> dict[int, int]:

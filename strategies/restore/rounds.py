@@ -11,8 +11,9 @@ import numpy as np
 
 from ...networks.arrays import Floats, Ints
 from ...networks.kernels import kernel
+from ..jobs.outage.worlds import NONE, CircuitArrays
+from ..jobs.tariff import PRICE, TariffArrays, errand_figure, run_errand
 from .treatments import IF_FAULTY, IF_SOUND, Remedies, fitted, open_table, states_of, treatment
-from .walking import NONE, Approaches, Workplace
 
 LATER = 0.0, 0.3, 1.0
 """The shares of all other faults that may lie further on, for which treatments are worked out."""
@@ -48,7 +49,7 @@ class Treated(NamedTuple):
 
 @kernel
 def best_round(
-    workplace: Workplace, approaches: Approaches, spots: Ints, remedies: Remedies, stops: Stops
+    circuit: CircuitArrays, tariff: TariffArrays, spots: Ints, remedies: Remedies, stops: Stops
 ) -> tuple[float, Ints, Ints]:
     """Its cost, the first action at each stop, and that of each way to treat the first stop."""
     count, total = len(stops.chances), 0.0
@@ -58,7 +59,7 @@ def best_round(
     needs_proof = np.zeros(count, np.int64)
     for stop in range(count):
         switches = stops.switches[stops.starts[stop] : stops.starts[stop + 1]]
-        table, chance = open_table(workplace, stops.functions[stop], switches), stops.chances[stop]
+        table, chance = open_table(circuit, stops.functions[stop], switches), stops.chances[stop]
         q, others = fitted(table, chance, switches, remedies), min(total - chance, 1 - chance)
         for switch in switches:
             needs_proof[stop] |= remedies.swap_prices[switch] > remedies.mend_prices[switch]
@@ -73,9 +74,9 @@ def best_round(
         prices[stop, -1, IF_FAULTY] = prices[stop, 0, IF_FAULTY] + price
         prices[stop, -1, IF_SOUND] = price
     treated = Treated(stops.chances, firsts, prices, needs_proof, _overlap(stops.chances))
-    order, actions = _by_merit(approaches, spots, treated), np.empty(count, np.int64)
-    later, made = np.zeros(count + 1), np.empty(len(approaches.made), np.int64)
-    least = _cost(approaches, treated, order, actions, later, made)
+    order, actions = _by_merit(tariff, spots, treated), np.empty(count, np.int64)
+    later, made = np.zeros(count + 1), np.empty(len(tariff.made), np.int64)
+    least = _cost(tariff, treated, order, actions, later, made)
     for _ in range(3 if count <= MOST_POLISHED else 0):
         before = least
         for move in range(count * count):
@@ -83,14 +84,14 @@ def best_round(
             if not (0 < abs(source - target) <= NEAR or target == 0 or target == count - 1):
                 continue
             _move(order, source, target)
-            cost = _cost(approaches, treated, order, actions, later, made)
+            cost = _cost(tariff, treated, order, actions, later, made)
             if cost < least * (1 - 1e-9):
                 least = cost
             else:
                 _move(order, target, source)
         if least == before:
             break
-    return _cost(approaches, treated, order, actions, later, made), actions, firsts[order[0]]
+    return _cost(tariff, treated, order, actions, later, made), actions, firsts[order[0]]
 
 
 @kernel
@@ -114,26 +115,9 @@ def _move(order: Ints, source: int, target: int) -> None:
         order[place], order[place + step] = order[place + step], order[place]
 
 
-@kernel(inline="always")
-def _toll(approaches: Approaches, site: int, made: Ints, action: int) -> float:
-    goal = approaches.sites[action]
-    toll = 0.0 if goal == NONE else approaches.journeys[site, goal, 0]
-    for at in range(approaches.need_starts[action], approaches.need_starts[action + 1]):
-        if not made[approaches.needs[at]]:
-            toll += approaches.setups[approaches.needs[at], 0]
-    return toll
-
-
-@kernel(inline="always")
-def _arrive(approaches: Approaches, site: int, made: Ints, action: int) -> int:
-    for at in range(approaches.need_starts[action], approaches.need_starts[action + 1]):
-        made[approaches.needs[at]] = 1
-    return site if approaches.sites[action] == NONE else approaches.sites[action]
-
-
 @kernel
 def _cost(
-    approaches: Approaches, treated: Treated, order: Ints, actions: Ints, later: Floats, made: Ints
+    tariff: TariffArrays, treated: Treated, order: Ints, actions: Ints, later: Floats, made: Ints
 ) -> float:
     """Fills in `actions`. `later` and `made` are room to work in."""
     chances, firsts, prices, needs_proof, overlap = treated
@@ -141,8 +125,8 @@ def _cost(
         chance = chances[order[place]]
         later[place] = chance + (1 - overlap * chance) * later[place + 1]
     for setup in range(len(made)):
-        made[setup] = approaches.made[setup]
-    site, total = approaches.site, 0.0
+        made[setup] = tariff.made[setup]
+    site, total = tariff.site, 0.0
     for place in range(len(order)):
         stop, least = order[place], np.inf
         faulty, sound = chances[stop], later[place] - chances[stop]
@@ -150,27 +134,32 @@ def _cost(
         for way in range(0 if place == len(order) - 1 else needs_proof[stop], WAYS):
             if firsts[stop, way] != NONE:
                 cost = faulty * prices[stop, way, IF_FAULTY] + sound * prices[stop, way, IF_SOUND]
-                cost += later[place] * _toll(approaches, site, made, firsts[stop, way])
+                cost += later[place] * errand_figure(tariff, site, made, firsts[stop, way], PRICE)
                 if way == WAYS - 1:
-                    cost += faulty * _toll(approaches, site, made, firsts[stop, 0])
+                    cost += faulty * errand_figure(tariff, site, made, firsts[stop, 0], PRICE)
                 if cost < least * (1 - 1e-9):
                     least, actions[place] = cost, firsts[stop, way]
-        site, total = _arrive(approaches, site, made, actions[place]), total + least
+        site, total = run_errand(tariff, site, made, actions[place]), total + least
     return total
 
 
 @kernel
-def _by_merit(approaches: Approaches, spots: Ints, treated: Treated) -> Ints:
+def _by_merit(tariff: TariffArrays, spots: Ints, treated: Treated) -> Ints:
     """Again and again, the few stops at one spot that have the most merit together."""
     chances, firsts, prices, _, _ = treated
-    count, site, made = len(chances), approaches.site, approaches.made.copy()
+    count, site, made = len(chances), tariff.site, tariff.made.copy()
     order, entries, clearing = np.arange(count), np.empty(count, np.int64), np.empty(count)
     for stop in range(count):
         way = WAYS - 2
-        inside = prices[stop, way, IF_SOUND] + _toll(approaches, site, made, firsts[stop, way])
+        inside = prices[stop, way, IF_SOUND] + errand_figure(
+            tariff, site, made, firsts[stop, way], PRICE
+        )
         section = firsts[stop, -1]
         if section != NONE:
-            way += prices[stop, -1, IF_SOUND] + _toll(approaches, site, made, section) < inside
+            way += (
+                prices[stop, -1, IF_SOUND] + errand_figure(tariff, site, made, section, PRICE)
+                < inside
+            )
         entries[stop], clearing[stop] = firsts[stop, way], prices[stop, way, IF_SOUND] + 1e-100
         place = stop
         while place and chances[stop] * clearing[order[place - 1]] > (
@@ -187,7 +176,10 @@ def _by_merit(approaches: Approaches, spots: Ints, treated: Treated) -> Ints:
             stop = order[place]
             spot = spots[entries[stop]]
             if sums[spot, 1] == 0:
-                sums[spot, 0], sums[spot, 1] = 0, _toll(approaches, site, made, int(entries[stop]))
+                sums[spot, 0], sums[spot, 1] = (
+                    0,
+                    errand_figure(tariff, site, made, int(entries[stop]), PRICE),
+                )
             sums[spot, 0] += chances[stop]
             sums[spot, 1] += clearing[stop]
             if sums[spot, 0] / sums[spot, 1] > most * (1 + 1e-9):
@@ -197,5 +189,5 @@ def _by_merit(approaches: Approaches, spots: Ints, treated: Treated) -> Ints:
             if spots[entries[order[place]]] == spots[entry]:
                 _move(order, place, done)
                 done += 1
-        site = _arrive(approaches, site, made, entry)
+        site = run_errand(tariff, site, made, entry)
     return order

@@ -7,22 +7,21 @@ import numpy as np
 
 from ...networks.arrays import Worlds
 from ...networks.network import CLOSED, OPEN
-from ..diagram import Diagram
-from ..editing.chart import Chart
-from ..editing.shrinking import shrunk
-from ..editing.trials import (
+from ..charts.chart import Chart
+from ..charts.shrinking import shrunk
+from ..charts.trial_kernels import (
     MENDS,
     Trials,
 )
-from ..policy import Policy
-from ..search.budget import BY_THE_CLOCK, Meter
-from ..search.clauses import UndecidedError
+from ..core.diagram import Diagram
+from ..core.policy import Policy
+from ..effort.budget import BY_THE_CLOCK, Meter
+from ..jobs.outage.restoring import RestoreJob
+from ..knowledge.clauses import UndecidedError
 from .checklist import short_checklist
-from .fallback import with_fallback
-from .flowchart import flowchart
+from .fallback import fallback_chart, flowchart
 from .idling import idle_round
-from .problem import RestoreProblem
-from .trials import probe, trials_for
+from .trials import probe, restore_trials
 
 FIRST_LENGTH, LONGEST_EDITED = 4, 600
 """The search starts from a chart this many times too long, but of no more than that many steps."""
@@ -32,10 +31,11 @@ OVERRUN = 1.5
 
 
 def short_charts(
-    problem: RestoreProblem, policy: Policy, most_steps: int, meter: Meter
+    problem: RestoreJob, policy: Policy, most_steps: int, meter: Meter
 ) -> Iterator[Diagram]:
     """Complete flowcharts that follow `policy` where it matters, and may have `most_steps`."""
-    yield (plainest := replace(with_fallback(problem, [], []), names=problem.names))
+    plainest = fallback_chart(problem)
+    yield plainest
     room = most_steps - len(plainest)
     if room > 0:
         yield flowchart(problem, policy, room, meter)
@@ -44,7 +44,7 @@ def short_charts(
     long = flowchart(problem, policy, min(FIRST_LENGTH * most_steps, LONGEST_EDITED), meter)
     if meter.stop in BY_THE_CLOCK:
         return
-    if (trials := trials_for(problem)) is None or (
+    if (trials := restore_trials(problem)) is None or (
         chart := _guarded(problem, long, trials)
     ) is None:
         return
@@ -70,19 +70,19 @@ def short_charts(
             chart = _patched(problem, chart, *idle)
 
 
-def _guarded(problem: RestoreProblem, long: Diagram, trials: Trials) -> Chart | None:
+def _guarded(problem: RestoreJob, long: Diagram, trials: Trials) -> Chart | None:
     """`long` made safe to change: a part that needs proof is replaced only after its own test, and
     what cannot happen starts over. None if such a part has no test."""
     tests, rows = long.tests.tolist(), long.children.clip(0).tolist()
     moved: dict[int, int] = {}
     for step, action in enumerate(long.tests.tolist()):
-        if not problem.is_test[action]:
+        if not problem.model.is_test[action]:
             rows[step][CLOSED] = ~0
         if trials.guarded[action]:
-            if action - problem.size in problem.barred:
+            if problem.model.numbering.switch_of(action) in problem.model.barred:
                 return None
             moved[step] = len(tests)
-            tests[step] = action - problem.size
+            tests[step] = problem.model.numbering.switch_of(action)
             tests.append(action)
             rows.append(rows[step])
             rows[step] = [moved[step], rows[step][OPEN]]
@@ -93,19 +93,22 @@ def _guarded(problem: RestoreProblem, long: Diagram, trials: Trials) -> Chart | 
     return chart if np.isfinite(chart.cost) else None
 
 
-def _patched(problem: RestoreProblem, chart: Chart, step: int, world: Worlds) -> Chart:
+def _patched(problem: RestoreJob, chart: Chart, step: int, world: Worlds) -> Chart:
     """Break the idle round of `world` by a step that mends it, on its least busy edge."""
-    shown, edges = probe(problem, world), dict[int, None]()
+    shown, edges = probe(problem.model, world), dict[int, None]()
     while (edge := 2 * step + int(shown[0, chart.tests[step]])) not in edges:
         edges[edge], step = None, chart.target(edge)
     round_ = sorted(list(edges)[list(edges).index(edge) :], key=lambda at: chart.traffic.get(at, 0))
     trials = chart.trials._replace(probes=np.vstack((chart.trials.probes, shown)))
     chart, edge = replace(chart, trials=trials), round_[0]
     onward, mends = chart.target(edge), np.flatnonzero(shown[0] == MENDS)
-    action = int(min(mends, key=lambda at: (at in problem.barred, problem.costs[at])))
+    action = int(min(mends, key=lambda at: (at in problem.model.barred, problem.costs[at])))
     tests, rows = [action], [[onward, ~0]]
     if trials.guarded[action]:
-        tests, rows = [action - problem.size, action], [[len(chart.tests) + 1, onward], *rows]
+        tests, rows = (
+            [problem.model.numbering.switch_of(action), action],
+            [[len(chart.tests) + 1, onward], *rows],
+        )
     children = np.vstack((chart.children, np.array(rows, np.int32)))
     children.flat[edge] = len(chart.tests)
     return Chart(trials, np.append(chart.tests, np.array(tests, np.int32)), children, chart.first)

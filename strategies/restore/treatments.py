@@ -11,8 +11,8 @@ import numpy as np
 
 from ...networks.arrays import Floats, Ints
 from ...networks.kernels import kernel
+from ..jobs.outage.worlds import CircuitArrays
 from ..knowledge.functions import IF_CLOSED, LEVEL, TRUE
-from .walking import Workplace
 
 WIDEST = 7
 """Suspects in one table."""
@@ -37,7 +37,7 @@ class Remedies(NamedTuple):
 
 
 @kernel
-def open_table(workplace: Workplace, stage: int, switches: Ints) -> Floats:
+def open_table(circuit: CircuitArrays, stage: int, switches: Ints) -> Floats:
     """1 for each set of open `switches`, as bits, that opens the stage when all else is closed."""
     table = np.ones(1 << len(switches))
     if len(switches) == 1:
@@ -46,11 +46,11 @@ def open_table(workplace: Workplace, stage: int, switches: Ints) -> Floats:
     for faults in range(len(table)):
         node = stage
         while node > TRUE:
-            switch, column = workplace.switch_at[workplace.functions[node, LEVEL]], IF_CLOSED
+            switch, column = circuit.switch_at[circuit.functions[node, LEVEL]], IF_CLOSED
             for place in range(len(switches)):
                 if switches[place] == switch:
                     column -= faults >> place & 1
-            node = int(workplace.functions[node, column])
+            node = int(circuit.functions[node, column])
         table[faults] = 1 - node
     return table
 

@@ -1,130 +1,146 @@
-"""Sample outages in tables, for trying changes to a flowchart of the restore job."""
+"""The outcomes of an outage in sample worlds, for trying edits to a flowchart.
+
+A mend changes its world. So the table holds the sample, and then every world that some mends can
+leave of it with the circuit still open, found by a breadth-first search.
+"""
 
 import numpy as np
 
-from ...networks.arrays import Worlds
+from ...networks.arrays import Ints, Worlds
 from ...networks.kernels import kernel
+from ...networks.luck import SEED_BYTES
 from ...networks.network import CLOSED, OPEN
-from ..editing.trials import (
-    IN_TIME,
-    MENDS,
-    MOST_CELLS,
-    MOST_SETUPS,
-    MOST_WORLDS,
-    NO_ENDING,
-    OVER,
-    REMOTE,
-    Prices,
-    Trials,
-    as_keys,
-    distinct,
-    incidents,
-)
-from ..flow import Flow
-from .outage import Situation
-from .problem import RestoreProblem
-from .walking import SEED_BYTES, Workplace, act, approaches_of
+from ..charts.trial_kernels import CURED, MENDS, NO_ENDING, Trials
+from ..charts.trials import WorldTable, as_keys, distinct, incidents, static_table, trials_of
+from ..charts.tuning import EDITING
+from ..core.flow import Flow
+from ..jobs.outage.blame import DownJob
+from ..jobs.outage.restoring import RestoreJob
+from ..jobs.outage.switches import SwitchModel
+from ..jobs.outage.worlds import CircuitArrays, act
 
 PROBES = 1500
+"""Outages that are made up whatever their chance. The first fifth of them are minimal cuts."""
 
 
-def trials_for(problem: RestoreProblem, flow: Flow | None = None) -> Trials | None:
-    if problem.may_stick or not isinstance(problem.start, Situation):
+def restore_trials(job: RestoreJob) -> Trials | None:
+    """None if the work cannot always be finished, or the table would be too large."""
+    if job.may_get_stuck or job.start.ending:
+        return None
+    model = job.model
+    rng = np.random.default_rng(0)
+    drawn = _unseeded_incidents(job, rng)
+    never_replaced = ~model.allowed[model.numbering.replacements]
+    probes = _probe_worlds(model, never_replaced, drawn.shape[1], rng)
+    rare = probes[: PROBES // 5]
+    for most in EDITING.most_worlds, EDITING.most_worlds // 8:
+        usual, weights = distinct(drawn, rng, most)
+        if tables := _with_mended_worlds(model, np.vstack((usual, rare))):
+            outcomes, onward = tables
+            weights = np.append(weights, np.full(len(rare), EDITING.rare_weight))
+            endings = np.full(len(outcomes), NO_ENDING, np.int32)
+            table = WorldTable(weights, outcomes, onward, endings, probe(model, probes))
+            return trials_of(job, table, job.tariff, model.barred)
+    return None
+
+
+def down_trials(job: DownJob, flow: Flow) -> Trials | None:
+    """For a plan that has this flow. None where tests err."""
+    model = job.model
+    if not (model.is_exact and flow.is_whole and len(flow.diagram)):
         return None
     rng = np.random.default_rng(0)
-    drawn = incidents(problem, rng)
+    usual, weights = distinct(_unseeded_incidents(job, rng), rng)
+    rare = _probe_worlds(model, ~model.mendable, usual.shape[1], rng)
+    table = static_table(job, flow.diagram, probe(model, usual), weights, probe(model, rare))
+    return trials_of(job, table, job.tariff, model.barred)
+
+
+def _unseeded_incidents(job: DownJob, rng: np.random.Generator) -> Worlds:
+    """A trial has its own luck for errors, so worlds that differ only in their seeds are one."""
+    drawn = incidents(job, rng)
     drawn[:, -SEED_BYTES:] = 0
-    probes = _probe_worlds(problem, drawn, rng)
-    for most in MOST_WORLDS, MOST_WORLDS // 8:
-        usual, weights = distinct(drawn, rng, most)
-        rare = probes[: PROBES // 5]
-        if tables := _tabled(problem, np.vstack((usual, rare))):
-            break
-    else:
-        return None
-    approaches = approaches_of(problem.inference, problem.access)
-    needs = np.zeros(len(problem.names), np.int64)
-    for action, needed in enumerate(np.split(approaches.needs, approaches.need_starts[1:-1])):
-        needs[action] = sum(1 << at for at in needed.tolist() if at < MOST_SETUPS)
-    journeys, setups = approaches.journeys[..., 0].copy(), approaches.setups[:MOST_SETUPS, 0].copy()
-    prices = Prices(problem.costs.copy(), approaches.sites, journeys, needs, setups)
-    guarded = np.array([action.needs_proof for action in problem.actions])
-    offered = ~guarded & ~np.isin(np.arange(len(guarded)), list(problem.barred))
-    weights = np.append(weights, np.full(len(rare), REMOTE))
-    truth, errors = np.full(len(tables[0]), NO_ENDING, np.int32), problem.workplace.errors
-    left = (problem.deadline or 0) - problem.call_out_time
-    scale = IN_TIME / left if left > 0 and problem.penalty else 0.0
-    own = np.array([action.duration or 0.0 for action in problem.actions])
-    spans = own, approaches.journeys[..., 1], approaches.setups[:MOST_SETUPS, 1]
-    own, journeys, setups = ((each * scale).clip(max=2 * IN_TIME) for each in spans)
-    times = Prices(own, approaches.sites, journeys, needs, setups)
-    rest = probe(problem, probes), offered, guarded, times, float(problem.penalty)
-    return Trials(weights, *tables, truth, errors, prices, *rest)
+    return drawn
 
 
-def _probe_worlds(problem: RestoreProblem, drawn: Worlds, rng: np.random.Generator) -> Worlds:
-    """Outages whatever their chance: minimal cuts, pairs of those, and denser ones."""
-    size, rows = problem.size, np.arange(PROBES)
+def _probe_worlds(
+    model: SwitchModel, always_closed: np.ndarray, width: int, rng: np.random.Generator
+) -> Worlds:
+    """Outages whatever their chance: minimal cuts, unions of two, and denser ones.
+
+    Each starts with every switch open, and closes them in a random order unless that would close
+    the circuit. The last fifth stop early. Every unsure repair fails in these worlds.
+    """
+    size, fifth = model.size, PROBES // 5
+    rows = np.arange(PROBES)
     closed = np.zeros((PROBES, size), np.uint8)
-    closed[:, [at for at in range(size) if problem.size + at in problem.barred]] = CLOSED
-    for turn, switches in enumerate(rng.random((PROBES, size)).argsort(axis=1).T):
-        going = rows[(rows < 0.8 * PROBES) | (turn < size * (rows % 10) / 10)]
-        before, closed[going, switches[going]] = closed[going, switches[going]], CLOSED
-        is_closed = problem.network.is_closed(closed[going])
+    closed[:, always_closed] = CLOSED
+    orders = rng.random((PROBES, size)).argsort(axis=1)
+    for turn, switches in enumerate(orders.T):
+        going = rows[(rows < PROBES - fifth) | (turn < size * (rows % 10) / 10)]
+        before = closed[going, switches[going]]
+        closed[going, switches[going]] = CLOSED
+        is_closed = model.plain.is_closed(closed[going])
         closed[going[is_closed], switches[going[is_closed]]] = before[is_closed]
-    closed[PROBES // 5 : -PROBES // 5] &= closed[rng.integers(PROBES // 5, size=PROBES * 3 // 5)]
-    worlds = np.zeros((PROBES, drawn.shape[1]), np.uint8)  # in which every unsure repair fails
+    closed[fifth:-fifth] &= closed[rng.integers(fifth, size=3 * fifth)]
+    worlds = np.zeros((PROBES, width), np.uint8)
     worlds[:, :size] = closed
-    return worlds[~problem.network.is_closed(closed)]
+    return worlds[~model.plain.is_closed(closed)]
 
 
-def _tabled(problem: RestoreProblem, worlds: Worlds) -> tuple[Worlds, np.ndarray] | None:
-    """Each action's outcome and next world, in these worlds and in all that mending leaves."""
-    numbers = {key: at for at, key in reversed(list(enumerate(as_keys(worlds).tolist())))}
-    outcomes, onward, count = [], [], len(worlds)
-    while len(worlds):
-        if count * len(problem.names) > MOST_CELLS:
+def _with_mended_worlds(model: SwitchModel, worlds: Worlds) -> tuple[Worlds, Ints] | None:
+    """The `outcomes` and `onward` of `Trials`, for these worlds and all that mends leave."""
+    numbers: dict[bytes, int] = {}
+    for number, key in enumerate(as_keys(worlds).tolist()):
+        numbers.setdefault(key, number)
+    all_outcomes, all_onward = [], []
+    count = len(worlds)
+    while len(worlds):  # each turn takes the worlds that the last one found
+        if count * len(model.actions) > EDITING.most_cells:
             return None
-        probed, first = probe(problem, worlds), count - len(worlds)
-        rows, actions = np.nonzero(probed == MENDS)
-        mended, ways = worlds[rows], np.empty(len(rows), np.uint8)
-        _act_each.sized(5 * len(rows))(_truthful(problem), mended, actions, ways)
-        keys, fresh = as_keys(mended[ways == OPEN]).tolist(), list[bytes]()
-        for key in dict.fromkeys(keys):
-            if key not in numbers:
-                numbers[key] = count + len(fresh)
-                fresh.append(key)
-        following = np.repeat(np.arange(first, count, dtype=np.int32)[:, None], probed.shape[1], 1)
-        following[rows, actions], probed[rows, actions] = OVER, ways
-        following[rows[ways == OPEN], actions[ways == OPEN]] = [numbers[key] for key in keys]
-        outcomes.append(probed)
-        onward.append(following)
+        outcomes = probe(model, worlds)
+        rows, actions = np.nonzero(outcomes == MENDS)
+        mended = worlds[rows]
+        outcomes[rows, actions] = _acted(model, mended, actions)
+        is_still_open = outcomes[rows, actions] == OPEN
+
+        keys = as_keys(mended[is_still_open]).tolist()
+        fresh = [key for key in dict.fromkeys(keys) if key not in numbers]
+        numbers.update(zip(fresh, range(count, count + len(fresh)), strict=True))
+        own_numbers = np.arange(count - len(worlds), count, dtype=np.int32)
+        onward = np.repeat(own_numbers[:, None], len(model.actions), axis=1)
+        onward[rows, actions] = CURED
+        onward[rows[is_still_open], actions[is_still_open]] = [numbers[key] for key in keys]
+
+        all_outcomes.append(outcomes)
+        all_onward.append(onward)
         worlds = np.frombuffer(b"".join(fresh), np.uint8).reshape(-1, worlds.shape[1])
         count += len(worlds)
-    return np.vstack(outcomes), np.vstack(onward)
+    return np.vstack(all_outcomes), np.vstack(all_onward)
 
 
-def _truthful(problem: RestoreProblem) -> Workplace:
-    return problem.workplace._replace(errors=np.zeros_like(problem.workplace.errors))
-
-
-def probe(problem: RestoreProblem, worlds: Worlds) -> Worlds:
+def probe(model: SwitchModel, worlds: Worlds) -> Worlds:
     """What each action truly shows in each world, or MENDS if it changes that world."""
-    probed = np.empty((len(worlds), len(problem.names)), np.uint8)
-    for action in range(len(problem.names)):
-        after, outcomes = worlds.copy(), np.empty(len(worlds), np.uint8)
-        _act_each.sized(5 * len(worlds))(
-            _truthful(problem), after, np.full(len(worlds), action), outcomes
-        )
-        touched = problem.inference.touched[action]
-        probed[:, action] = np.where(
-            (after[:, touched] != worlds[:, touched]).any(axis=1), MENDS, outcomes
-        )
+    probed = np.empty((len(worlds), len(model.actions)), np.uint8)
+    for action, switches in enumerate(model.inference.switches_of):
+        after = worlds.copy()
+        outcomes = _acted(model, after, np.full(len(worlds), action))
+        is_changed = (after[:, switches] != worlds[:, switches]).any(axis=1)
+        probed[:, action] = np.where(is_changed, MENDS, outcomes)
     return probed
 
 
+def _acted(model: SwitchModel, worlds: Worlds, actions: Ints) -> Worlds:
+    """The true outcome of one action in each world. A mend changes its row of `worlds`."""
+    truthful = model.arrays._replace(errors=np.zeros_like(model.arrays.errors))
+    return _act_each.sized(5 * len(worlds))(truthful, worlds, actions)
+
+
 @kernel
-def _act_each(workplace: Workplace, worlds: Worlds, actions: np.ndarray, outcomes: Worlds) -> None:
-    made = np.zeros(len(workplace.reads), np.int64)
+def _act_each(circuit: CircuitArrays, worlds: Worlds, actions: Ints) -> Worlds:
+    """The outcome of `actions[i]` in `worlds[i]`, for each i."""
+    attempts = np.zeros(len(circuit.reads), np.int64)
+    outcomes = np.empty(len(worlds), np.uint8)
     for at in range(len(worlds)):
-        outcomes[at] = act(workplace, worlds[at], made, int(actions[at]))
+        outcomes[at] = act(circuit, worlds[at], attempts, int(actions[at]))
+    return outcomes

@@ -1,1 +1,1 @@
-"""What runs a search of any problem: its budget, the driver, and the bound alone."""
+"""A search as users meet it: held against the rules, with the best plan and bound kept."""

@@ -1,9 +1,9 @@
 """A floor under the cost of every plan, for a problem of any kind and size."""
 
 from ...networks.problem import Problem
-from ..evaluate import expected_cost
+from ..core.evaluate import expected_cost
+from ..effort.budget import Budget
 from ..registry import solve
-from .budget import Budget
 
 DEFAULT_EFFORT = 2
 
@@ -15,6 +15,6 @@ def lower_bound(problem: Problem, budget: Budget | None = None) -> float:
         return (
             expected_cost(found.diagram, problem)
             if found.cost is None
-            else found.cost + problem.call_out
+            else found.cost + problem.agreement.call_out
         )
-    return problem.call_out + max(found.lower_bound or 0.0, problem.cost_floor())
+    return problem.agreement.call_out + max(found.lower_bound or 0.0, problem.cost_floor())

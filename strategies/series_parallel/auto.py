@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...networks.series_parallel import SeriesParallel
-from ..policy import Solution
-from ..search.budget import Meter
+from ..core.policy import Solution
+from ..effort.budget import Meter
 from .optimal import optimal
 from .rollout import rollout
 from .tuning import DEFAULT_TUNING, SeriesParallelTuning

@@ -19,8 +19,8 @@ from ...networks.network import CLOSED, Figures
 from ...networks.paths import Paths
 from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import Tree
-from ..policy import Solution
-from ..search.work import Weighed, work_of
+from ..core.policy import Solution
+from ..effort.work import Weighed, work_of
 from ..ties import TOLERANCE
 from .beads import (
     IN_USE,
@@ -36,7 +36,6 @@ from .beads import (
     new_pool,
 )
 from .incremental import NO_TEST, IncrementalPolicy
-from .nonallocating import nonallocating_kernel
 from .tuning import Detours
 
 LINK_WORK = 0.04
@@ -108,7 +107,7 @@ class BeadChoice(IncrementalPolicy):
         return tests, starts
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _cost_if_first(pool: BeadPool, root: RootList, level: int) -> float:
     """The expected cost of testing the switch at `level` of the path, and going on depth first."""
     bead = pool.beads[pool.path[level]]

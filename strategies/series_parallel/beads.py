@@ -26,7 +26,6 @@ from ...networks.kernels import kernel
 from ...networks.network import Figures
 from ...networks.tree import Tree
 from ..ties import rank_per_cost
-from .nonallocating import nonallocating_kernel
 
 NONE = cast(int, np.int64(-1))  # numba would compile each callee again for a plain literal
 """In place of the index of a bead."""
@@ -83,13 +82,13 @@ def new_pool(tree: Tree) -> BeadPool:
     )
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def has_room_for_outcome(pool: BeadPool) -> bool:
     """Whether `after` is sure to fit. It takes at most three beads for each node of the tree."""
     return pool.counts[IN_USE] + 3 * len(pool.path) <= len(pool.beads)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _link(beads: Records, index: int, tail: int) -> None:
     """Put the bead `index` in front of the list `tail`, and work out the totals of the new list."""
     bead = beads[index]
@@ -105,7 +104,7 @@ def _link(beads: Records, index: int, tail: int) -> None:
         bead["list_cost"] += passes * rest["list_cost"]
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _new_bead(
     pool: BeadPool, switch: int, inner: int, decides: float, passes: float, cost: float
 ) -> int:
@@ -122,7 +121,7 @@ def _new_bead(
     return index
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _as_inputs_above(pool: BeadPool, head: int) -> int:
     """The list of beads that the gate `head` contributes to the gate above it.
 
@@ -139,7 +138,7 @@ def _as_inputs_above(pool: BeadPool, head: int) -> int:
     return _new_bead(pool, bead["switch"], inner, decides, passes, bead["list_cost"])
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _merge(pool: BeadPool, one: int, other: int, dropped: int, copy: bool) -> int:
     """Merge two sorted lists, leave out the bead `dropped` unless it is NONE, and return the head.
 
@@ -170,7 +169,7 @@ def _merge(pool: BeadPool, one: int, other: int, dropped: int, copy: bool) -> in
     return tail
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _precedes(beads: Records, one: int, other: int) -> bool:
     """The order of a list: the higher rank first, and in a tie the leftmost switch."""
     if beads[one]["rank"] != beads[other]["rank"]:
@@ -178,7 +177,7 @@ def _precedes(beads: Records, one: int, other: int) -> bool:
     return beads[one]["switch"] < beads[other]["switch"]
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _as_root(beads: Records, head: int, is_series: bool) -> RootList:
     """A list as the root. If its only bead is a gate, that gate becomes the root."""
     if head != NONE and beads[head]["next"] == NONE and beads[head]["inner"] != NONE:
@@ -186,7 +185,7 @@ def _as_root(beads: Records, head: int, is_series: bool) -> RootList:
     return RootList(head, is_series)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _merge_all(pool: BeadPool, heads: Ints, count: int) -> int:
     """Merge the first `count` lists of `heads` in place, by bottom-up merge sort."""
     while count > 1:
@@ -223,7 +222,7 @@ def build_lists(pool: BeadPool, tree: Tree, figures: Figures, live: Bools) -> Ro
     return _as_root(pool.beads, head_of_gate[-1], tree.series[-1])
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def descend(pool: BeadPool, level: int, bead: int) -> int:
     """Put `bead` on the path at `level`, and extend the path to that bead's first switch.
 
@@ -236,7 +235,7 @@ def descend(pool: BeadPool, level: int, bead: int) -> int:
     return level
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def after(pool: BeadPool, root: RootList, level: int, decided: bool) -> RootList:
     """The state once the switch at `level` of the path has decided its gate, or has passed.
 

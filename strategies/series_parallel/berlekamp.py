@@ -6,7 +6,7 @@ the switch that it reaches. The papers call those ratios SMF and PMF.
 """
 
 from ...networks.series_parallel import SeriesParallel
-from ..policy import Solution
+from ..core.policy import Solution
 from .bead_choice import BeadChoice
 from .depth_first import depth_first
 from .tuning import Detours

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 
 from ...networks.network import CLOSED, OPEN
 from ...networks.series_parallel import Live, SeriesParallel
-from ..diagram import Diagram
-from ..policy import Policy
+from ..core.diagram import Diagram
+from ..core.policy import Policy
 from ..ties import TOLERANCE
 
 

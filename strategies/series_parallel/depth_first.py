@@ -9,8 +9,8 @@ import numpy as np
 
 from ...networks.network import CLOSED, OPEN, VERDICTS
 from ...networks.series_parallel import SeriesParallel
-from ..diagram import Diagram
-from ..policy import Solution
+from ..core.diagram import Diagram
+from ..core.policy import Solution
 from .beads import IN_USE, NONE, build_lists, new_pool
 from .fixed_order import in_order
 

@@ -15,9 +15,9 @@ from ...networks.network import CLOSED
 from ...networks.paths import Paths
 from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import Tree
+from ..core.policy import Solution
+from ..effort.work import Weighed
 from ..generic.fixed_order import stepwise
-from ..policy import Solution
-from ..search.work import Weighed
 
 WALKED_TEST_WORK = 0.1
 """The microseconds that the walk takes for one test."""

@@ -10,8 +10,8 @@ from ...networks.arrays import Bools, Worlds
 from ...networks.network import CLOSED, OPEN
 from ...networks.paths import Paths
 from ...networks.series_parallel import Live, SeriesParallel
-from ..policy import Solution
-from ..search.work import Weighed
+from ..core.policy import Solution
+from ..effort.work import Weighed
 
 NO_TEST = -1
 """In place of a test, once the verdict is known."""

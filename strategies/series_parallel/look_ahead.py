@@ -13,8 +13,8 @@ import numpy as np
 
 from ...networks.errors import InputError
 from ...networks.network import Network
-from ..policy import Solution
-from ..search.work import Weighed, step_work
+from ..core.policy import Solution
+from ..effort.work import Weighed, step_work
 from ..ties import best_first, first_best, per_cost
 from .tuning import DEFAULT_TUNING, SeriesParallelTuning
 

@@ -7,7 +7,7 @@ test. The memo calls it F5, or pΔP/C. By its Theorem I, F1 to F4 choose the sam
 import numpy as np
 
 from ...networks.series_parallel import SeriesParallel
-from ..policy import Solution
+from ..core.policy import Solution
 from .tournament import CombiningLaw, Tournament
 
 

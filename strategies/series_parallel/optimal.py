@@ -9,11 +9,11 @@ from dataclasses import replace
 
 from ...networks import SeriesParallel
 from ...networks.series_parallel import Live
-from ..diagram import unfold
-from ..evaluate import expected_cost
-from ..policy import Policy, Solution, policy_of
-from ..search.budget import Meter, timer
-from ..search.work import Weighed
+from ..core.diagram import unfold
+from ..core.evaluate import expected_cost
+from ..core.policy import Policy, Solution, policy_of
+from ..effort.budget import Meter, timer
+from ..effort.work import Weighed
 from .berlekamp import berlekamp
 from .depth_first import depth_first
 from .search.proof import Proof

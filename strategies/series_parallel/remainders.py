@@ -4,7 +4,7 @@ from math import inf
 
 from ...networks import SeriesParallel
 from ...networks.series_parallel import Live
-from ..search.budget import Budget
+from ..effort.budget import Budget
 from .berlekamp import berlekamp
 from .optimal import best_found
 from .search.proof import Proof

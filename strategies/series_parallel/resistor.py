@@ -9,7 +9,7 @@ import numpy as np
 from ...networks.arrays import Floats
 from ...networks.errors import InputError, suggestion
 from ...networks.series_parallel import SeriesParallel
-from ..policy import Solution
+from ..core.policy import Solution
 from .tournament import CombiningLaw, Tournament
 
 # A series divides the voltage, and a parallel group divides the current. Power is their product.

@@ -11,13 +11,13 @@ from math import inf
 
 import numpy as np
 
-from ...networks.arrays import Floats
+from ...networks.arrays import Worlds
 from ...networks.series_parallel import Live, SeriesParallel
-from ..diagram import Diagram, unfold
-from ..policy import Policy, Solution
-from ..sampling import sample
-from ..search.budget import Budget, Meter
-from ..search.work import Weighed, step_work, work_of
+from ..core.diagram import Diagram, unfold
+from ..core.policy import Policy, Solution
+from ..core.sampling import cheapest_on_sample, sample
+from ..effort.budget import Budget, Meter
+from ..effort.work import Weighed, step_work, work_of
 from .bead_choice import LINK_WORK, BeadChoice
 from .berlekamp import berlekamp
 from .blend import blend
@@ -111,25 +111,22 @@ def _best_sampled(network: SeriesParallel, meter: Meter, tuning: SeriesParallelT
         return plain.solution()
 
     choices = [plain, *(BeadChoice(network, detours) for detours in tuning.detours)]
-    costs = _paired_costs(network, choices, meter, tuning)
-    excess = costs - costs[0]
-    standard_error = excess.std(axis=1, ddof=1) / np.sqrt(excess.shape[1])
-    best = int(np.argmin(excess.mean(axis=1) + standard_error))
-    return choices[best].solution()
+    gauges = [choice.gauge for choice in choices]
+    batches = _batches(network, choices, meter, tuning)
+    return choices[cheapest_on_sample(gauges, batches, standard_errors=1)].solution()
 
 
-def _paired_costs(
+def _batches(
     network: SeriesParallel, choices: list[BeadChoice], meter: Meter, tuning: SeriesParallelTuning
-) -> Floats:
-    """Estimates of cost, with a row for each of `choices` and a column for each random world."""
-    batches = []
-    for seed in count(2):  # the plan is scored on the worlds of seed 0, and seed 1 is the pilot's
+) -> Iterator[Worlds]:
+    """Worlds until the budget is spent. What `choices` do in each batch is put on the meter."""
+    for batch in count():
+        seed = 2 + batch  # the plan is scored on the worlds of seed 0, and seed 1 is the pilot's
         worlds = network.draw(np.random.default_rng(seed), tuning.worlds_per_batch)
         work_before = sum(choice.walked_work for choice in choices)
-        batches.append([choice.gauge(worlds) for choice in choices])
+        yield worlds
         walking_work = sum(choice.walked_work for choice in choices) - work_before
         drawing_work = worlds.size / DRAWS_PER_MICROSECOND
         meter.spend((walking_work + drawing_work) / MICROSECONDS_PER_EFFORT)
-        if meter.stop or len(batches) * tuning.worlds_per_batch >= tuning.most_worlds:
-            break
-    return np.concatenate(batches, axis=1)
+        if meter.stop or (batch + 1) * tuning.worlds_per_batch >= tuning.most_worlds:
+            return

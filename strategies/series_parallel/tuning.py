@@ -10,7 +10,7 @@ its optimal cost less the lower bound. `search/__init__.py` defines the search's
 
 from typing import NamedTuple
 
-from ..search.slicer import SliceSizes
+from ..effort.slicer import SliceSizes
 
 
 class Detours(NamedTuple):

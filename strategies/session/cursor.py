@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...networks.problem import Problem
-from ..flow import flow_of
-from ..following import Follower, Position
-from ..policy import Solution
-from ..sampling import estimate
-from ..search.work import choice_work, walk_work, work_of
+from ..core.flow import flow_of
+from ..core.following import Follower, Position
+from ..core.policy import Solution
+from ..core.sampling import estimate
+from ..effort.work import choice_work, walk_work, work_of
 
 _WORK = 1e5
 """Counted microseconds for each way of finding the cost to go, so that a reply comes at once."""
@@ -110,7 +110,7 @@ class Cursor:
         order = np.append(step, np.arange(len(diagram)))  # a copy of this step goes first
         children = diagram.children[order]
         worlds = left.draw(np.random.default_rng(0), count)
-        paths = left.walk(diagram.tests[order], children + (children >= 0), worlds)
+        paths = left.sampler.walk(diagram.tests[order], children + (children >= 0), worlds)
         return paths.spent(left.costs).tolist()
 
     def _stepped_costs(self, steps: float) -> list[float]:

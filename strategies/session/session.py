@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ...networks.errors import InputError, UnfitError
-from ...networks.problem import Belief, Problem, Verdict
+from ...networks.problem import Problem
 from ...networks.text import one_line
+from ...networks.verdict import NO_VERDICT, Verdict
+from ...networks.wording import Belief
+from ..core.narrowed import narrowed
+from ..core.policy import AnyStrategy, Ready
+from ..effort.budget import Budget
 from ..plans import Plan
-from ..policy import AnyStrategy, Ready
-from ..problems.narrowed import NO_VERDICT, narrowed
-from ..problems.posing import Subject, posed
+from ..posing import Subject, posed
 from ..registry import find_strategy, name_of, solve
-from ..search.budget import Budget
 from .cursor import CostToGo, Cursor
 
 QUICK = Budget(effort=0.5)
@@ -104,7 +106,7 @@ class Session:
             script = subject
         find_strategy(self._strategy, problem)
         state, facts = problem.start, self._deduced(problem.start)
-        for name, word in problem.relevant(given or {}).items():
+        for name, word in problem.guidance.relevant(given or {}).items():
             state, learnt = self._after(state, problem.test_named(name), word, facts)
             facts += learnt
         cursor = self._along(script, state, facts) if script else None
@@ -125,7 +127,7 @@ class Session:
     def doubt(self) -> float:
         """The chance that the verdict is wrong, where one may be guessed."""
         test = self.problem.conclusions.get(self.verdict or NO_VERDICT)
-        return 0.0 if test is None else self.problem.doubt(self._now.state, test)
+        return 0.0 if test is None else self.problem.wording.doubt(self._now.state, test)
 
     @property
     def facts(self) -> list[Fact]:
@@ -156,7 +158,7 @@ class Session:
 
     @property
     def odds(self) -> list[Belief]:
-        return self.problem.beliefs(self._now.state)
+        return self.problem.wording.beliefs(self._now.state)
 
     @property
     def verdict_within_reach(self) -> bool:
@@ -164,22 +166,25 @@ class Session:
         now = self._now
         if now.cursor is None:
             return self.verdict is not None
-        return not now.skipped or self.problem.within_reach(now.state, now.skipped)
+        return not now.skipped or self.problem.guidance.within_reach(now.state, now.skipped)
 
     def advice(self) -> Advice:
         cursor, test = self._next()
         problem, state = self.problem, self._now.state
         chances = cursor.chances if cursor.is_scripted else problem.chances(state, test)
-        ways = zip(problem.outcome_words(test).labels, chances, strict=True)
+        ways = zip(problem.actions.outcome_words(test).labels, chances, strict=True)
         prospects = [
-            Prospect(word, float(chance), problem.verdict(after), problem.beliefs(after))
+            Prospect(word, float(chance), problem.verdict(after), problem.wording.beliefs(after))
             for outcome, (word, chance) in enumerate(ways)
             if (after := problem.after(state, test, outcome)) is not None
-            or (problem.action(test).mends and (after := problem.despite(state, test, outcome)))
+            or (
+                problem.actions[test].mends
+                and (after := problem.guidance.after_contradiction(state, test, outcome))
+            )
         ]
-        basis = cursor.strategy, cursor.solution.proven_optimal, cursor.problem.aim
+        basis = cursor.strategy, cursor.solution.proven_optimal, cursor.problem.wording.aim
         name, price = problem.names[test], problem.price(state, test)
-        preparation = problem.preparation(state, test)
+        preparation = problem.wording.preparation(state, test)
         return Advice(name, price, prospects, cursor.cost_to_go(), *basis, preparation)
 
     def answer(self, outcome: str, test: str | None = None) -> None:
@@ -188,12 +193,12 @@ class Session:
         number = self._next()[1] if test is None else problem.test_named(test)
         is_planned = problem.names[number] == self.next_test
         # A written procedure may make a test again, which must then show the same.
-        said = self._fact(number, problem.outcome_named(number, outcome))
+        said = self._fact(number, problem.actions.outcome_named(number, outcome))
         old = [fact for fact in self.facts if not (is_planned and fact == said)]
         state, facts = self._after(now.state, number, outcome, old)
         skipped, cursor = now.skipped - {number}, None
         if now.cursor and is_planned and (now.cursor.is_scripted or not problem.verdict(state)):
-            cursor = now.cursor.after(problem.outcome_named(number, outcome))
+            cursor = now.cursor.after(problem.actions.outcome_named(number, outcome))
         if cursor is None or self._can_improve(cursor):
             cursor = self._planned(state, skipped, self.facts + facts)
         spent = now.spent + problem.price(now.state, number)
@@ -236,19 +241,22 @@ class Session:
         return cursor, self.problem.test_named(cursor.problem.names[cursor.test])
 
     def _after(self, state: Any, test: int, word: str, old: list[Fact]) -> tuple[Any, list[Fact]]:
-        problem, outcome = self.problem, self.problem.outcome_named(test, word)
+        problem, outcome = self.problem, self.problem.actions.outcome_named(test, word)
         fact = self._fact(test, outcome)
         for name, known, deduced in old if problem.repeats_outcomes else ():
             if name == fact.test and not (deduced and known == fact.outcome):
                 raise InputError(f"{name} is already known to be {known}; undo to change that")
-        return problem.observed(state, test, outcome), [fact, *self._deduced(state, test, outcome)]
+        return problem.guidance.observed(state, test, outcome), [
+            fact,
+            *self._deduced(state, test, outcome),
+        ]
 
     def _deduced(self, state: Any, test: int | None = None, outcome: int = 0) -> list[Fact]:
-        known = self.problem.deduced(state, test, outcome)
+        known = self.problem.guidance.deduced(state, test, outcome)
         return [self._fact(at, known[at], deduced=True) for at in known]
 
     def _fact(self, test: int, outcome: int, deduced: bool = False) -> Fact:
-        label = self.problem.outcome_words(test).labels[outcome]
+        label = self.problem.actions.outcome_words(test).labels[outcome]
         return Fact(self.problem.names[test], label, deduced)
 
     def _along(self, script: Ready, state: Any, facts: list[Fact]) -> Cursor | None:
@@ -256,9 +264,9 @@ class Session:
         problem, known = self.problem, {fact.test: fact.outcome for fact in facts}
         if problem.verdict(state) is not None:
             return None
-        cursor = Cursor.at_start(problem, script.name, script.solve(problem), is_scripted=True)
+        cursor = Cursor.at_start(problem, script.name, solve(problem, script), is_scripted=True)
         while cursor and (word := known.pop(problem.names[cursor.test], None)):
-            cursor = cursor.after(problem.outcome_named(cursor.test, word))
+            cursor = cursor.after(problem.actions.outcome_named(cursor.test, word))
         return cursor if cursor and cursor.position.state == state else None
 
     def _planned(self, state: Any, skipped: frozenset[int], facts: list[Fact]) -> Cursor | None:

@@ -127,7 +127,7 @@ def test_ctrl_c_in_a_search_ends_the_larger_job_and_saves_nothing(switchdiag, mo
     def press(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("switchdiag.strategies.search.budget.Meter.spend", press)
+    monkeypatch.setattr("switchdiag.strategies.effort.budget.Meter.spend", press)
     ran = switchdiag(*command.split())
     assert (ran.status, ran.out, list(Path().glob("out.*"))) == (130, "", [])
 

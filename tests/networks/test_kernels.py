@@ -12,8 +12,8 @@ from switchdiag import Budget, load
 from switchdiag.networks import kernels
 from switchdiag.networks.kernels import Kernel, kernel
 from switchdiag.networks.stopping import time_limit
+from switchdiag.strategies.core.driver import drive
 from switchdiag.strategies.registry import solve
-from switchdiag.strategies.search.driver import drive
 
 
 @kernel

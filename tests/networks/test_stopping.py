@@ -14,9 +14,9 @@ from switchdiag.networks.stopping import (
     time_share,
     until_cutoff,
 )
+from switchdiag.strategies.core.driver import drive
+from switchdiag.strategies.effort.budget import timer
 from switchdiag.strategies.registry import solve
-from switchdiag.strategies.search.budget import timer
-from switchdiag.strategies.search.driver import drive
 
 
 @pytest.fixture(autouse=True)

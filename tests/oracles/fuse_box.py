@@ -9,12 +9,18 @@ from fractions import Fraction
 import numpy as np
 
 from switchdiag import Problem, Verdict
+from switchdiag.networks.wording import Wording
 
 PRIORS = {"first": 0.5, "second": 0.3, "third": 0.2}
 LID, FLICKERS = 6, 0.25
 
 # The lamp until it answers; then, half the time, the lid and the second fuse.
 OPTIMUM = 1 / (1 - Fraction(FLICKERS)) + Fraction(1, 2) * (LID + 2)
+
+
+class LidWording(Wording):
+    def preparation(self, state, test):
+        return ["take the lid off"] * (test < 3 and not state[1])
 
 
 class FuseBox(Problem):
@@ -32,8 +38,9 @@ class FuseBox(Problem):
     def price(self, state, test):
         return self.costs[test] + LID * (test < 3 and not state[1])
 
-    def preparation(self, state, test):
-        return ["take the lid off"] * (test < 3 and not state[1])
+    @property
+    def wording(self):
+        return LidWording()
 
     def chances(self, state, test):
         blown = PRIORS[self._fuse(test)] / sum(PRIORS[fuse] for fuse in sorted(state[0]))

@@ -5,7 +5,8 @@ from random import Random
 import numpy as np
 
 from switchdiag.scenarios import build_scenario
-from switchdiag.strategies.restore import Alarm, RestoreProblem
+from switchdiag.strategies.jobs.outage.posing import restore_job
+from switchdiag.strategies.knowledge import Alarm
 
 from .incidents import Incident, as_written, random_case
 
@@ -20,5 +21,5 @@ def posed(seed, features, size=4):
     if seed % 2:
         rates = {name: rng.uniform(0.1, 1) for name in network.names}
         alarm = Alarm(network.p, network.q, np.array([*rates.values()]))
-    problem = RestoreProblem(network, scenario.actions, scenario.priced_access, alarm)
+    problem = restore_job(network, scenario.actions, scenario.priced_access, alarm)
     return problem, Incident(case, rates)

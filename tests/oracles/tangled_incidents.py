@@ -9,7 +9,8 @@ from random import Random
 import numpy as np
 
 from switchdiag.scenarios import build_scenario
-from switchdiag.strategies.restore import Alarm, RestoreProblem
+from switchdiag.strategies.jobs.outage.posing import restore_job
+from switchdiag.strategies.knowledge import Alarm
 
 from .incidents import Incident, as_written
 
@@ -106,4 +107,4 @@ def at_an_alarm(scenario, rates):
     """Its restore problem, where each switch's q is its chance of lying open unseen."""
     network = scenario.problem
     alarm = Alarm(network.p, network.q, np.array([rates[name] for name in network.names], float))
-    return RestoreProblem(network, scenario.actions, scenario.priced_access, alarm)
+    return restore_job(network, scenario.actions, scenario.priced_access, alarm)

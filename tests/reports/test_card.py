@@ -66,7 +66,9 @@ def test_a_plan_with_no_diagram_gives_its_opening():
         test = found.policy(states[number])
         assert network.names[test] == step.test
         for word, _, to in step.branches:
-            states[to] = network.after(states[number], test, network.outcome_named(test, word))
+            states[to] = network.after(
+                states[number], test, network.actions.outcome_named(test, word)
+            )
     assert all(steps[step.number] == step for step in found.steps(10, deepest=1))
     *lines, note = card_lines(found, 10)
     assert "too large" in note

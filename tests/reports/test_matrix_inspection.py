@@ -42,5 +42,5 @@ def test_long_lists_are_cut_short():
 
 def test_a_matrix_with_no_tests_left_can_be_inspected():
     matrix = load("four-objects").problem
-    rest = matrix.remainder(matrix.state_given({"T3": "1"}))
+    rest = matrix.remainder(matrix.guidance.state_given({"T3": "1"}))
     assert matrix_json(rest)["entropy"] == 0 and "0 tests" in printed(rest)

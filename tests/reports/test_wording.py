@@ -1,7 +1,7 @@
 import pytest
 
 from switchdiag.reports.wording import amount, describe_strategy, one_line, percent, shortened
-from switchdiag.strategies.registry import STRATEGIES
+from switchdiag.strategies.registry import strategy_names
 
 
 @pytest.mark.parametrize(
@@ -38,4 +38,4 @@ def test_a_shortened_name_keeps_its_end():
 
 
 def test_every_built_in_strategy_is_described():
-    assert [name for name in STRATEGIES if not describe_strategy(name)] == []
+    assert [name for name in strategy_names() if not describe_strategy(name)] == []

@@ -22,7 +22,9 @@ def test_the_work_is_read_with_the_scenarios_own_spellings():
         Action("restart", "repair", 1, mends=("port", "cord"), success=0.3),
     )
     assert "cord" not in [action.label for action in scenario.actions]
-    chores = scenario.access.chores(scenario.access.start, scenario.problem.details["replace cord"])
+    chores = scenario.access.chores(
+        scenario.access.start, scenario.problem.actions.described["replace cord"]
+    )
     assert chores == [
         ("go to", "home", 0, 24),
         ("set up", "off", 0, 0.05),

@@ -4,7 +4,7 @@ import pytest
 from switchdiag.networks import InputError
 from switchdiag.networks.matrix import DMatrix, coverage
 from switchdiag.scenarios import build_scenario
-from switchdiag.strategies.problems.access import Setup
+from switchdiag.strategies.jobs.access import Setup
 
 FULL = """\
 fault,LRU,Failure rate (FIT),MTTR (min),Spare price (€),Location,BIT,meter,scope
@@ -50,7 +50,7 @@ def test_a_scenario_adds_to_its_matrix_and_comes_first(matrix):
         setups={"cover": {"duration": "6 min"}},
         repairs={"reseat": {"mends": "Cable", "cost": 1}},
     )
-    details = scenario.problem.details
+    details = scenario.problem.actions.described
     assert (scenario.problem.costs[0], details["BIT"].instructions) == (2, "Press T")
     assert (details["replace amp"].duration, details["replace amp"].needs_proof) == (2, True)
     assert (scenario.access.setups["cover"], details["reseat"].mends) == (
@@ -101,7 +101,7 @@ def test_a_chance_of_detection_gives_exact_odds(matrix, heading, cells):
     for problem in found, DMatrix.from_record(found.to_record()):
         assert problem.chances(problem.start, 0) == pytest.approx([0.72, 0.28])
         passed = problem.after(problem.start, 0, 0)
-        assert dict(problem.beliefs(passed)) == pytest.approx({"ok": 70 / 72, "x": 2 / 72})
+        assert dict(problem.wording.beliefs(passed)) == pytest.approx({"ok": 70 / 72, "x": 2 / 72})
         assert problem.remainder(passed).priors == pytest.approx([70 / 72, 2 / 72])
         assert coverage(problem).detection_coverage == pytest.approx(2.8 / 3)
     assert found.draw(np.random.default_rng(0), 20_000).mean() == pytest.approx(0.28, abs=0.01)

@@ -100,7 +100,7 @@ def test_units_stand_in_headings_in_a_row_or_in_cells(table, text):
     scenario = table(text)
     (a,) = scenario.parts
     assert (a.mtbf, a.mttr, a.cost, a.duration, a.part_cost) == (17520, 1.5, 6, 0.25, 1200)
-    assert scenario.units == scenario.problem.figure_units == Units("EUR", "h")
+    assert scenario.units == scenario.problem.actions.units == Units("EUR", "h")
 
 
 @pytest.mark.parametrize(

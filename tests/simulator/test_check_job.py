@@ -216,7 +216,7 @@ def test_a_strategy_with_no_diagram_is_walked_and_has_no_exact_cost(monkeypatch,
 
     exact = compare(case, [last], checks=10).best.expected_cost
     monkeypatch.setattr("switchdiag.strategies.scoring.DIAGRAM_WORK", 0)
-    monkeypatch.setattr("switchdiag.strategies.sampling.USUAL_WORK", 0)
+    monkeypatch.setattr("switchdiag.strategies.core.sampling.USUAL_WORK", 0)
     result = compare(case, [last], checks=3000).best
     assert result.expected_cost is None
     assert agrees(result.mean_cost, exact)

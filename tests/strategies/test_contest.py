@@ -5,9 +5,9 @@ import pytest
 from switchdiag import load, plan
 from switchdiag.networks.stopping import time_limit
 from switchdiag.scenarios import random_network
-from switchdiag.strategies import sampling
-from switchdiag.strategies.contest import Contest
-from switchdiag.strategies.screening import Difference
+from switchdiag.strategies.core import sampling
+from switchdiag.strategies.search.contest import Contest
+from switchdiag.strategies.search.screening import Difference
 
 
 @pytest.fixture(params=[("exact", "sampled"), ("sampled", "exact")], ids="-then-".join)
@@ -26,8 +26,10 @@ def winner(request, monkeypatch):
         def paired(one, other):
             yield Difference(excess if other.strategy == "exact" else -excess, 1, cost)
 
-        monkeypatch.setattr("switchdiag.strategies.contest.score", lambda *given: costed[given[2]])
-        monkeypatch.setattr("switchdiag.strategies.screening._differences", paired)
+        monkeypatch.setattr(
+            "switchdiag.strategies.search.contest.score", lambda *given: costed[given[2]]
+        )
+        monkeypatch.setattr("switchdiag.strategies.search.screening._differences", paired)
         contest = Contest(some.problem, "mean")
         with time_limit(3600):
             for name in request.param:

@@ -15,13 +15,13 @@ from switchdiag.networks.matrix import DMatrix
 from switchdiag.reports.export import export_plan
 from switchdiag.scenarios import random_network
 from switchdiag.strategies import strategies_for
+from switchdiag.strategies.core.driver import drive
 from switchdiag.strategies.field.first_plan import first_plan
-from switchdiag.strategies.generic.procedure import Procedure
 from switchdiag.strategies.knowledge import functions
 from switchdiag.strategies.procedures.audit import audit
+from switchdiag.strategies.procedures.procedure import Procedure
 from switchdiag.strategies.registry import is_rule, solve
 from switchdiag.strategies.scoring import score
-from switchdiag.strategies.search.driver import drive
 
 NO_BUDGET = Budget(effort=1e-9)
 
@@ -184,7 +184,11 @@ def test_a_procedure_that_refutes_a_proof_is_kept_and_voids_the_bound(monkeypatc
     problem = load("banks").problem
     best, listed = plan(problem), plan(problem, "listed")
     boast = replace(listed.policy, lower_bound=listed.expected_cost, proven_optimal=True)
-    monkeypatch.setattr("switchdiag.strategies.rivalry.solve", lambda *_: boast)
+
+    def with_a_boastful_search(problem, strategy, budget=None):
+        return boast if strategy == "auto" else solve(problem, strategy, budget)
+
+    monkeypatch.setattr("switchdiag.strategies.search.rivalry.solve", with_a_boastful_search)
     found = plan(problem, rivals=[Procedure.of("today", best.diagram, problem)])
     assert found.expected_cost == pytest.approx(best.expected_cost)
     assert found.lower_bound <= found.expected_cost < listed.expected_cost
@@ -200,7 +204,9 @@ def test_a_rule_that_the_clock_cut_short_waits_behind_those_that_had_no_turn(mon
     def out_of_time_in_the_first_turn(slack=0):
         return "time limit" if turns == ["half-split"] else None
 
-    monkeypatch.setattr("switchdiag.strategies.rivalry.solve", noted)
-    monkeypatch.setattr("switchdiag.strategies.rivalry.cutoff_cause", out_of_time_in_the_first_turn)
+    monkeypatch.setattr("switchdiag.strategies.search.rivalry.solve", noted)
+    monkeypatch.setattr(
+        "switchdiag.strategies.search.rivalry.cutoff_cause", out_of_time_in_the_first_turn
+    )
     plan(problem, "auto", NO_BUDGET)
     assert turns == ["half-split", "auto", "listed", "cheapest", "suspect", "half-split"]

@@ -7,7 +7,7 @@ from math import ceil
 
 import numpy as np
 
-from ...search.budget import Meter
+from ...effort.budget import Meter
 from .expansion import grow, is_expanded_to
 from .extraction import PartialPlan, extract_plan
 from .graph import new_graph

@@ -11,9 +11,9 @@ import numpy as np
 
 from ....networks.arrays import Floats, Ints
 from ....networks.network import CLOSED
-from ...diagram import RULED_OUT
+from ...charts.tail import TO_TAIL
+from ...core.diagram import RULED_OUT
 from ..checklist import DONE
-from ..fallback import FALLBACK
 from .graph import SearchGraph
 from .hashing import mixed, slot_for
 from .tables import NONE, StageTables, lean_kernel
@@ -24,7 +24,7 @@ _PYTHON_STEPS_PER_NODE = 50
 
 
 class PartialPlan(NamedTuple):
-    """A flowchart that begins at step 0, and whose children may be FALLBACK."""
+    """A flowchart that begins at step 0, and whose children may be TO_TAIL."""
 
     tests: Ints
     """The action of each step."""
@@ -86,7 +86,7 @@ def _collect_steps(tables: StageTables, graph: SearchGraph, root: int, found: _E
         node = graph.nodes[node_id]
         is_tip = node.best_edge == NONE or graph.edges[node.best_edge].connector == NONE
         if is_tip or depth + 1 == len(path):
-            found.step_of[node_id] = FALLBACK
+            found.step_of[node_id] = TO_TAIL
             found.costs[node_id] = node.value
             found.fallback_chances[node_id] = 1.0
             depth -= 1

@@ -10,15 +10,15 @@ from dataclasses import replace
 from functools import cache
 from math import inf
 
-from ...diagram import Diagram, assembled
-from ...evaluate import affordable_flow
-from ...policy import Policy, Solution
-from ...search.budget import Meter
-from ...search.work import Weighed, work_of
+from ...core.diagram import Diagram, assembled
+from ...core.evaluate import affordable_flow
+from ...core.policy import Policy, Solution
+from ...effort.budget import Meter
+from ...effort.work import Weighed, work_of
+from ...jobs.outage.restoring import RestoreJob
+from ...jobs.situation import Situation
 from ...ties import TOLERANCE
-from ..fallback import Fallback, with_fallback
-from ..outage import State
-from ..problem import RestoreProblem
+from ..fallback import Fallback
 from ..suspect import suspect
 from .ao_star import AOStar
 from .extraction import PartialPlan
@@ -32,7 +32,7 @@ _MIN_DETECTION_CHANCE = 1e-9
 class Incumbent:
     """It begins with the `suspect` rule as its plan, and 0 as its bound."""
 
-    def __init__(self, problem: RestoreProblem, tuning: RestoreSearchTuning) -> None:
+    def __init__(self, problem: RestoreJob, tuning: RestoreSearchTuning) -> None:
         self._problem = problem
         self._tuning = tuning
         self._rule = suspect(problem)
@@ -123,27 +123,28 @@ def _fallback_ceiling(data: ProblemData) -> float:
     return one_pass * (data.switch_count / max(1 - miss, _MIN_DETECTION_CHANCE))
 
 
-def _completed(problem: RestoreProblem, plan: PartialPlan) -> Diagram:
+def _completed(problem: RestoreJob, plan: PartialPlan) -> Diagram:
     """The plan and the fallback's steps, numbered so that good news leads to the next line."""
-    diagram = with_fallback(problem, plan.tests, plan.children)
+    fallback = Fallback(problem)
+    diagram = fallback.joined(plan.tests, plan.children, fallback.verdicts)
     ordered, _ = assembled(diagram.tests.tolist(), diagram.children.tolist(), diagram.verdicts)
     return replace(ordered, names=problem.names, is_unfolded=diagram.is_unfolded)
 
 
-def _policy_of(diagram: Diagram, problem: RestoreProblem, rule: Policy) -> Policy:
+def _policy_of(diagram: Diagram, problem: RestoreJob, rule: Policy) -> Policy:
     """Take the diagram's action in each of its likelier states, and the rule's in all others."""
 
     @cache
-    def actions_by_state() -> dict[State, int]:
+    def actions_by_state() -> dict[Situation, int]:
         flow = affordable_flow(diagram, problem)
         # In reverse, so that the earliest step wins where two states have one canonical form.
         steps = zip(flow.states[::-1], flow.diagram.tests[::-1].tolist(), strict=True)
-        return {problem.essence(state): action for state, action in steps}
+        return {problem.canonical_state(state): action for state, action in steps}
 
-    def choose(state: State) -> int:
+    def choose(state: Situation) -> int:
         if state == problem.start:
             return int(diagram.tests[0])
-        action = actions_by_state().get(problem.essence(state))
+        action = actions_by_state().get(problem.canonical_state(state))
         return action if action is not None and problem.is_useful(state, action) else rule(state)
 
     return Weighed(choose, work_of(rule))

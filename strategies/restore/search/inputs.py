@@ -1,9 +1,9 @@
 """Prepares a problem for searching: its tables, its prior, and a cache that fits the budget."""
 
+from ...effort.budget import Meter
+from ...effort.slicer import Slicer
+from ...jobs.outage.restoring import RestoreJob
 from ...knowledge import Inference
-from ...search.budget import Meter
-from ...search.slicer import Slicer
-from ..problem import RestoreProblem
 from .cache import new_cache
 from .initial_belief import initial_terms
 from .stage_tables import build_tables, chance_stages_closed, is_searchable, read_problem
@@ -21,7 +21,7 @@ class SearchInputs:
 
     def __init__(
         self,
-        problem: RestoreProblem,
+        problem: RestoreJob,
         meter: Meter,
         for_plans_only: bool = False,
         tuning: RestoreSearchTuning = DEFAULT_TUNING,
@@ -65,8 +65,8 @@ def _lacks_witnesses(inference: Inference, left_out: list[int]) -> bool:
     Testing one of the former could then show whether the repair has worked on the latter.
     """
     outside = set(left_out)
-    for repair in inference.chancy:
-        mended = inference.touched[repair]
+    for repair in inference.unsure_repairs:
+        mended = inference.switches_of[repair]
         if not outside.isdisjoint(mended) and not outside.issuperset(mended):
             return True
     return False

@@ -11,10 +11,12 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
+from ...core.policy import Solution
+from ...effort.budget import Meter, Stop
 from ...generic import optimal as generic
-from ...policy import Solution
-from ...search.budget import Meter, Stop
-from ..problem import RestoreProblem
+from ...generic.graph import affordable
+from ...jobs.outage.restoring import RestoreJob
+from ..fallback import flowchart
 from .ao_star import AOStar
 from .incumbent import Incumbent
 from .inputs import SearchInputs
@@ -23,7 +25,7 @@ from .tuning import DEFAULT_TUNING, RestoreSearchTuning
 
 
 def optimal(
-    problem: RestoreProblem, meter: Meter, tuning: RestoreSearchTuning = DEFAULT_TUNING
+    problem: RestoreJob, meter: Meter, tuning: RestoreSearchTuning = DEFAULT_TUNING
 ) -> Iterator[Solution]:
     """Yield ever better plans and bounds.
 
@@ -67,11 +69,14 @@ def optimal(
 
 
 def _generic_search(
-    problem: RestoreProblem, meter: Meter, incumbent: Incumbent, tuning: RestoreSearchTuning
+    problem: RestoreJob, meter: Meter, incumbent: Incumbent, tuning: RestoreSearchTuning
 ) -> Iterator[Solution]:
     """Run the generic search, unless it would find nothing on this budget."""
-    if problem.size <= tuning.generic_max_switches or meter.effort >= tuning.generic_min_effort:
-        yield from generic.optimal(problem, meter, incumbent.best)
+    if (
+        problem.model.size <= tuning.generic_max_switches
+        or meter.effort >= tuning.generic_min_effort
+    ):
+        yield from generic.optimal(problem, meter, incumbent.best, affordable(flowchart))
 
 
 def _raise_bound(

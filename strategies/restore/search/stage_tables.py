@@ -14,8 +14,8 @@ import numpy as np
 from ....networks.action import Action
 from ....networks.arrays import Bools, Floats, Ints, Records
 from ....networks.network import OPEN
+from ...jobs.outage.restoring import RestoreJob
 from ...knowledge import Inference
-from ..problem import RestoreProblem
 from .stages import Stage
 from .tables import (
     ACTION,
@@ -85,18 +85,20 @@ class ProblemData(NamedTuple):
         return self.switch_count + switch
 
 
-def read_problem(problem: RestoreProblem) -> ProblemData:
-    approaches = problem.approaches(problem.origin.place)
+def read_problem(problem: RestoreJob) -> ProblemData:
+    approaches = problem.tariff.arrays(problem.origin.place)
     price_column = 0  # the other column has durations
     need_ranges = pairwise(approaches.need_starts)
-    odds = problem.alarm or problem.network
-    history = [problem.numbered(name, outcome) for name, outcome in problem.history]
+    odds = problem.model.alarm or problem.model.plain
+    history = [problem.actions.numbered(name, outcome) for name, outcome in problem.history]
     return ProblemData(
-        inference=problem.inference,
-        actions=problem.actions,
+        inference=problem.model.inference,
+        actions=problem.model.actions,
         costs=problem.costs,
-        is_test=problem.is_test.tolist(),
-        is_allowed=[action not in problem.barred for action in range(len(problem.actions))],
+        is_test=problem.model.is_test.tolist(),
+        is_allowed=[
+            action not in problem.model.barred for action in range(len(problem.model.actions))
+        ],
         sites=approaches.sites.tolist(),
         journeys=approaches.journeys[:, :, price_column].copy(),
         start_site=approaches.site,
@@ -104,18 +106,18 @@ def read_problem(problem: RestoreProblem) -> ProblemData:
         setup_prices=approaches.setups[:, price_column],
         p=odds.p,
         q=odds.q,
-        alarm_rates=problem.alarm.rates if problem.alarm else None,
-        recovers=np.array([name in problem.recovers for name in problem.network.names]),
+        alarm_rates=problem.model.alarm.rates if problem.model.alarm else None,
+        recovers=np.array([name in problem.model.recovers for name in problem.model.plain.names]),
         history=np.array(history, np.int64).reshape(-1, 2),
     )
 
 
-def is_searchable(problem: RestoreProblem) -> bool:
+def is_searchable(problem: RestoreJob) -> bool:
     """Whether every fault can be mended, and the history alone leads to the problem's start."""
-    return not problem.may_stick and problem.replayed(problem.history) == problem.start
+    return not problem.may_get_stuck and problem.replayed(problem.history) == problem.start
 
 
-def chance_stages_closed(problem: RestoreProblem, switches: list[int]) -> float:
+def chance_stages_closed(problem: RestoreJob, switches: list[int]) -> float:
     """A lower bound on the chance that the stages of these switches are all closed at the start.
 
     It is the union bound. After a history it is just 0.
@@ -124,8 +126,8 @@ def chance_stages_closed(problem: RestoreProblem, switches: list[int]) -> float:
         return 1.0
     if problem.history:
         return 0.0
-    stages = np.setdiff1d(problem.inference.stage_of[switches], [NONE])
-    p_open = problem.prior.survey(problem.origin.knowledge).stages[stages, OPEN]
+    stages = np.setdiff1d(problem.model.inference.stage_of[switches], [NONE])
+    p_open = problem.model.prior.marginals(problem.origin.known).stages[stages, OPEN]
     return 1 - float(p_open.sum()) - _ROUNDING_MARGIN
 
 
@@ -330,7 +332,7 @@ class _TableBuilder:
         data = self.data
         action = data.actions[mend]
         fields = self._common_fields(mend, flags)
-        mended = data.inference.touched[mend]
+        mended = data.inference.switches_of[mend]
         fields["clears_flags"] = sum(flags.read_open.get(switch, 0) for switch in mended)
         if action.success < 1:
             fields["raises_flags"] = flags.tried(mend)
@@ -407,7 +409,7 @@ def _touched_stages(data: ProblemData, stages: list[Stage]) -> list[dict[int, in
     for action, touched in enumerate(touches):
         if action in inference.series:  # a section test, which is done
             continue
-        for switch in inference.touched[action]:
+        for switch in inference.switches_of[action]:
             found = places.get(switch, [])
             for stage_id, bit in found[:1] if data.is_test[action] else found:
                 touched[stage_id] = touched.get(stage_id, 0) | bit

@@ -106,7 +106,9 @@ def _factors_of(inference: Inference) -> _Factors:
     }
     supports = {factor: support_of(factor) for factor in sorted(circuit.union(*tests.values()))}
     # A switch that no function depends on can still show whether a repair has worked.
-    witnesses = {switch for repair in inference.chancy for switch in inference.touched[repair]}
+    witnesses = {
+        switch for repair in inference.unsure_repairs for switch in inference.switches_of[repair]
+    }
     for switch in sorted(witnesses.difference(*supports.values())):
         supports[inference.switches[switch]] = frozenset([switch])
     return _Factors(circuit, tests, supports)

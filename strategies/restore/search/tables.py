@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ....networks.arrays import Floats, Ints, Records, record_type
 from ....networks.kernels import kernel
 
-lean_kernel = kernel(_nrt=False)
+lean_kernel = kernel(allocates=False)
 """Marks a kernel that keeps no reference counts, which would cost more than its own work. Such a
 kernel cannot allocate, so every array is reserved beforehand. It takes memory only as it fills."""
 

@@ -6,7 +6,7 @@ A "share" of the budget is a share of what is left when that phase begins.
 
 from typing import NamedTuple
 
-from ...search.slicer import SliceSizes
+from ...effort.slicer import SliceSizes
 from .tables import MAX_STAGE_WIDTH
 
 

@@ -12,7 +12,7 @@ from math import inf
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Records
-from ..nonallocating import nonallocating_kernel
+from ....networks.kernels import kernel
 from ..tuning import BranchingTuning
 from .curves import compute_wanted_curves, ensure_bounded
 from .moves import back_up, cost_range, expand, list_moves
@@ -37,7 +37,7 @@ VISIT_WORK = 20
 """The work counted for a visit that starts afresh on a node."""
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def pursue(
     store: NodeStore, tuning: BranchingTuning, task: int, root: int, target: float, slack: float
 ) -> bool:
@@ -63,7 +63,7 @@ def pursue(
     return True
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _push(frames: Records, counters: Records, number: int, target: float, slack: float) -> None:
     """Put a frame for the node `number` on the stack."""
     frame = frames[counters.frames]
@@ -76,18 +76,18 @@ def _push(frames: Records, counters: Records, number: int, target: float, slack:
     counters.frames += 1
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _required_bound(nodes: Records, frame: Records) -> float:
     """The lower bound at which a frame's request is met, by its target or by its slack."""
     return min(frame.target, nodes[frame.node].upper - frame.slack)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _is_met(nodes: Records, frame: Records) -> bool:
     return nodes[frame.node].lower >= _required_bound(nodes, frame)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _visit(
     store: NodeStore, tuning: BranchingTuning, task: int, frame: Records
 ) -> tuple[int, float]:
@@ -138,7 +138,7 @@ def _visit(
     return _child_to_enumerate(store, frame), inf
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _part_to_search(nodes: Records, tuning: BranchingTuning, number: int) -> tuple[int, float]:
     """The part whose own gap most weakens a join's bound, and its target. NONE if neither matters.
 
@@ -158,7 +158,7 @@ def _part_to_search(nodes: Records, tuning: BranchingTuning, number: int) -> tup
     return part, inf
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _target_for(
     nodes: Records, tuning: BranchingTuning, number: int, share: float, slack: float
 ) -> float:
@@ -175,7 +175,7 @@ def _target_for(
     return (node.lower + step) / SOLVED_RATIO  # a little more, so that rounding cannot undo a step
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _nearly_free_move(
     store: NodeStore, tuning: BranchingTuning, number: int, required: float
 ) -> tuple[int, float]:
@@ -208,7 +208,7 @@ def _nearly_free_move(
     return NONE, 0.0
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _most_promising_move(
     nodes: Records, moves: Records, number: int, cutoff: float, optimism: float
 ) -> int:
@@ -228,7 +228,7 @@ def _most_promising_move(
     return chosen
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _weighted_gap(nodes: Records, moves: Records, move: int, outcome: int, slack: float) -> float:
     """The chance of a move's outcome, times what the gap of the node after it has beyond `slack`.
 
@@ -239,7 +239,7 @@ def _weighted_gap(nodes: Records, moves: Records, move: int, outcome: int, slack
     return chance * max(child.upper - child.lower - slack, 0.0)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _child_to_prove(
     nodes: Records,
     moves: Records,
@@ -286,7 +286,7 @@ def _child_to_prove(
     return child, _target_for(nodes, tuning, child, share, frame.child_slack)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _child_to_improve(
     nodes: Records, moves: Records, tuning: BranchingTuning, frame: Records
 ) -> int:
@@ -312,7 +312,7 @@ def _child_to_improve(
     return moves[move].after[outcome]
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _child_to_enumerate(store: NodeStore, frame: Records) -> int:
     """The next unsolved node after a move that could beat the upper bound of the frame's node.
 

@@ -18,7 +18,7 @@ The invariant: every row of `store.curves` is concave, and lies on or below the 
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Floats
-from ..nonallocating import nonallocating_kernel
+from ....networks.kernels import kernel
 from .moves import back_up, expand, list_moves
 from .nodes import apply_whittle_bound, raise_lower
 from .prices import bound_passing_curve
@@ -32,7 +32,7 @@ WHITTLE_WORK = 48
 EXACT_MOVE_WORK = 40
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def whittle_curve(store: NodeStore, one: int, other: int, deciding: int, curve: Floats) -> float:
     """Write into `curve` Whittle's bound for the join of two nodes, and return its integral V.
 
@@ -52,7 +52,7 @@ def whittle_curve(store: NodeStore, one: int, other: int, deciding: int, curve: 
     return integral
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _bound_by_parts(store: NodeStore, number: int, curve: Floats) -> None:
     """Raise a join's lower bound, and write its curve for the deciding outcome into `curve`.
 
@@ -67,7 +67,7 @@ def _bound_by_parts(store: NodeStore, number: int, curve: Floats) -> None:
         raise_lower(store.nodes, number, variance / node.merit)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _exact_curve(store: NodeStore, number: int, outcome: int, curve: Floats) -> None:
     """Write a node's curve for `outcome` into `curve`, by one step of dynamic programming:
 
@@ -93,7 +93,7 @@ def _exact_curve(store: NodeStore, number: int, outcome: int, curve: Floats) -> 
     store.counters[0].work += move_count * (EXACT_MOVE_WORK + len(curve) // 3)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def request_curve(store: NodeStore, number: int, outcome: int) -> bool:
     """Whether a node has its curve for `outcome`. If not, the curve is stacked as wanted."""
     if store.nodes[number].curve[outcome] != NONE:
@@ -104,7 +104,7 @@ def request_curve(store: NodeStore, number: int, outcome: int) -> bool:
     return False
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def compute_wanted_curves(store: NodeStore) -> None:
     """Compute the wanted curves, until none is left or the search must pause.
 
@@ -150,7 +150,7 @@ def compute_wanted_curves(store: NodeStore) -> None:
         counters.curves += 1
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def ensure_bounded(store: NodeStore, number: int) -> bool:
     """Bound a node by the curves of its parts, unless it is already bounded or solved.
 

@@ -14,7 +14,7 @@ from math import inf
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Records
-from ..nonallocating import nonallocating_kernel
+from ....networks.kernels import kernel
 from .nodes import cost_per_chance, join, raise_lower
 from .store import FIRST_SWITCH, NONE, NodeStore, must_pause
 
@@ -25,13 +25,13 @@ READ_WORK = 3
 UPDATE_WORK = 15
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def is_expanded(moves: Records, move: int) -> bool:
     """Whether the nodes after both outcomes of a move have been made."""
     return min(moves[move].after[OPEN], moves[move].after[CLOSED]) != NONE
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def cost_range(nodes: Records, moves: Records, move: int) -> tuple[float, float]:
     """A lower and an upper bound on the cost of making an expanded move and going on optimally.
 
@@ -45,7 +45,7 @@ def cost_range(nodes: Records, moves: Records, move: int) -> tuple[float, float]
     return cost + q * opened.lower + p * closed.lower, cost + q * opened.upper + p * closed.upper
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def tested_and_other_part(nodes: Records, number: int, source: int) -> tuple[int, int]:
     """The part of the join `number` that has the move `source`, and then its other part."""
     node = nodes[number]
@@ -53,7 +53,7 @@ def tested_and_other_part(nodes: Records, number: int, source: int) -> tuple[int
     return (node.left, node.right) if is_left else (node.right, node.left)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _dominant_move(nodes: Records, moves: Records, number: int) -> tuple[int, float]:
     """The dominant test of a join, as a move of one of its parts, and that test's C/r.
 
@@ -74,7 +74,7 @@ def _dominant_move(nodes: Records, moves: Records, number: int) -> tuple[int, fl
     return dominant, least_ratio
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _inherit_moves(nodes: Records, moves: Records, counters: Records, number: int) -> None:
     """List the undominated moves of a join whose parts already have theirs.
 
@@ -113,7 +113,7 @@ def _inherit_moves(nodes: Records, moves: Records, counters: Records, number: in
     counters.work += LIST_WORK * (node.end_move - node.first_move)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def list_moves(store: NodeStore, number: int) -> bool:
     """List a node's moves, after those of its parts. False if the table of moves is too full."""
     nodes, moves, stack = store.nodes, store.moves, store.scratch_stack
@@ -135,7 +135,7 @@ def list_moves(store: NodeStore, number: int) -> bool:
     return True
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def expand(store: NodeStore, number: int, move: int) -> bool:
     """Make the nodes after both outcomes of a node's move. False if the search must pause first.
 
@@ -163,7 +163,7 @@ def expand(store: NodeStore, number: int, move: int) -> bool:
     return True
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def back_up(store: NodeStore, number: int) -> None:
     """Bellman's backup: tighten each of a node's bounds to the least such bound of its moves."""
     nodes, moves = store.nodes, store.moves

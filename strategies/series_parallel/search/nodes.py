@@ -12,7 +12,7 @@ import numpy as np
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Ints, Records
-from ..nonallocating import nonallocating_kernel
+from ....networks.kernels import kernel
 from .store import NONE, NodeStore
 
 JOIN_WORK = 100
@@ -28,7 +28,7 @@ MOST_COUNTED_STATES = 1e18
 """Estimates of a number of states stop here, so that the product of two fits a 32-bit float."""
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def raise_lower(nodes: Records, number: int, lower: float) -> None:
     """Take in a new lower bound for a node. One within rounding of the upper bound solves it."""
     node = nodes[number]
@@ -38,7 +38,7 @@ def raise_lower(nodes: Records, number: int, lower: float) -> None:
         node.lower = max(node.lower, lower)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def apply_whittle_bound(nodes: Records, number: int) -> None:
     """Raise a join's lower bound to V + Q₂·lower₁ + Q₁·lower₂, from its parts' present bounds.
 
@@ -55,7 +55,7 @@ def apply_whittle_bound(nodes: Records, number: int) -> None:
     raise_lower(nodes, number, lower)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def slot_of(nodes: Records, slots: Ints, one: int, other: int, deciding: int) -> int:
     """The slot that holds the join of two nodes, or else the free slot where it belongs."""
     left, right = min(one, other), max(one, other)
@@ -70,7 +70,7 @@ def slot_of(nodes: Records, slots: Ints, one: int, other: int, deciding: int) ->
     return slot
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def rehash(nodes: Records, slots: Ints) -> None:
     """Enter every join in the empty hash table `slots`."""
     for number in range(len(nodes)):
@@ -79,7 +79,7 @@ def rehash(nodes: Records, slots: Ints) -> None:
             slots[slot_of(nodes, slots, node.left, node.right, node.deciding)] = number
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def cost_per_chance(nodes: Records, number: int, outcome: int) -> float:
     """A node's depth-first cost over its chance of `outcome`: C/q or C/p for a switch.
 
@@ -91,7 +91,7 @@ def cost_per_chance(nodes: Records, number: int, outcome: int) -> float:
     return float(node.depth_first) / float(node.chance[outcome])
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _sort_branches(nodes: Records, branches: Ints, number: int) -> int:
     """Put the branches of a join's gate in `branches`, in Berlekamp's order, and set its depth.
 
@@ -124,7 +124,7 @@ def _sort_branches(nodes: Records, branches: Ints, number: int) -> int:
     return count
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _set_depth_first_bounds(nodes: Records, branches: Ints, number: int) -> int:
     """Give a new join its first bounds, and return the number of branches of its gate.
 
@@ -142,7 +142,7 @@ def _set_depth_first_bounds(nodes: Records, branches: Ints, number: int) -> int:
     return count
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def join(store: NodeStore, one: int, other: int, deciding: int) -> int:
     """The number of the join of two nodes, which is made if it is new.
 

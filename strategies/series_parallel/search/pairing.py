@@ -11,7 +11,7 @@ import numpy as np
 
 from ....networks import CLOSED, OPEN, SeriesParallel
 from ....networks.arrays import Bools, Floats, Ints
-from ..nonallocating import nonallocating_kernel
+from ....networks.kernels import kernel
 from .nodes import join, slot_of
 from .store import FIRST_SWITCH, NONE, NodeStore
 
@@ -88,7 +88,7 @@ def pair_up(network: SeriesParallel) -> tuple[PairedTree, Floats]:
     return paired, np.array(list(node_of_kind))
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def locate(store: NodeStore, tree: PairedTree, live: Bools, may_make: bool) -> int:
     """The node of the state in which the `live` switches are left. Fills in `tree.part_nodes`.
 
@@ -110,7 +110,7 @@ def locate(store: NodeStore, tree: PairedTree, live: Bools, may_make: bool) -> i
     return part_nodes[len(part_nodes) - 1]
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def best_switch(store: NodeStore, tree: PairedTree, live: Bools) -> int:
     """The first test of the best plan found for the state with these `live` switches.
 

@@ -18,7 +18,7 @@ from math import inf
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Floats, Records
-from ..nonallocating import nonallocating_kernel
+from ....networks.kernels import kernel
 from .store import NONE, NodeStore
 
 MASS_ROUNDING = 1e-11
@@ -30,7 +30,7 @@ STAKE_WORK = 4
 DESCENT_WORK = 15
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def bound_passing_curve(store: NodeStore, number: int, curve: Floats) -> None:
     """Write into `curve` a lower bound on a join's curve for its passing outcome.
 
@@ -54,7 +54,7 @@ def bound_passing_curve(store: NodeStore, number: int, curve: Floats) -> None:
     counters.work += CURVE_WORK + STAKE_WORK * len(curve)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _read_masses(curve: Floats, stakes: Floats, chance: float, masses: Floats) -> None:
     """Write into `masses` the chance of each price, which is the drop in the curve's slope there.
 
@@ -69,7 +69,7 @@ def _read_masses(curve: Floats, stakes: Floats, chance: float, masses: Floats) -
     masses[len(stakes) - 1] = max(slope_before, 0.0)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _write_curve(masses: Floats, stakes: Floats, curve: Floats) -> None:
     """The inverse of `_read_masses`. It overwrites `masses` with the curve's slopes."""
     for at in range(len(curve) - 2, 0, -1):
@@ -78,7 +78,7 @@ def _write_curve(masses: Floats, stakes: Floats, curve: Floats) -> None:
         curve[at] = curve[at - 1] + masses[at] * (stakes[at] - stakes[at - 1])
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _convolve(
     first: Floats, second: Floats, stake_sums: Records, counters: Records, summed: Floats
 ) -> None:
@@ -98,7 +98,7 @@ def _convolve(
             counters.work += count // 2
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _add_surcharge(store: NodeStore, number: int, summed: Floats, surcharged: Floats) -> None:
     """Move each mass from `summed` to `surcharged`, at its price plus the join's surcharge.
 
@@ -131,7 +131,7 @@ def _add_surcharge(store: NodeStore, number: int, summed: Floats, surcharged: Fl
             capacity -= mass
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _deposit(masses: Floats, stakes: Floats, below: int, price: float, mass: float) -> int:
     """Split a mass between the two stakes around `price`, so that its mean price is kept.
 
@@ -149,7 +149,7 @@ def _deposit(masses: Floats, stakes: Floats, below: int, price: float, mass: flo
     return below
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _next_switch(nodes: Records, subtrees: Records, counters: Records) -> tuple[float, float]:
     """Take the switch of best merit from the queue. Returns its merit, and the mass it can cover.
 
@@ -177,7 +177,7 @@ def _next_switch(nodes: Records, subtrees: Records, counters: Records) -> tuple[
     return merit, capacity * (1 + MASS_ROUNDING)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _push_subtree(
     nodes: Records,
     subtrees: Records,
@@ -195,7 +195,7 @@ def _push_subtree(
     counters.subtrees += 1
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _pop_subtree(subtrees: Records, counters: Records) -> tuple[int, float, float, float]:
     """Remove the subtree of best merit. Returns its node, merit, importance and `part_decides`."""
     best = subtrees[0]

@@ -11,8 +11,8 @@ import numpy as np
 
 from ....networks import SeriesParallel
 from ....networks.series_parallel import Live
-from ...search.budget import Meter, Stop
-from ...search.slicer import Slicer
+from ...effort.budget import Meter, Stop
+from ...effort.slicer import Slicer
 from ..tuning import DEFAULT_TUNING, SeriesParallelTuning
 from .branching import ENUMERATE, IMPROVE, PROVE, pursue
 from .moves import back_up, list_moves

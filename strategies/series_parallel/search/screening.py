@@ -5,13 +5,13 @@ the part that holds the switch, and costs nothing. The second is Whittle's bound
 which needs curves but no new join of the whole node. Only then are the nodes after the move made.
 """
 
-from ..nonallocating import nonallocating_kernel
+from ....networks.kernels import kernel
 from .curves import ensure_bounded, request_curve, whittle_curve
 from .moves import cost_range, expand, is_expanded, tested_and_other_part
 from .store import NodeStore
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def screen_moves(store: NodeStore, number: int, cutoff: float) -> bool:
     """Expand each move of a node that may cost less than `cutoff`, and bound the nodes after it.
 
@@ -34,7 +34,7 @@ def screen_moves(store: NodeStore, number: int, cutoff: float) -> bool:
     return is_finished
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def _bound_unexpanded(store: NodeStore, number: int, move: int) -> bool:
     """Raise the lower bound of a node's move, without making the nodes after it.
 

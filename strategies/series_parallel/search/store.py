@@ -13,7 +13,7 @@ import numpy as np
 
 from ....networks import CLOSED, OPEN
 from ....networks.arrays import Floats, Ints, Records, record_type
-from ..nonallocating import nonallocating_kernel
+from ....networks.kernels import kernel
 from ..tuning import DEFAULT_TUNING, SeriesParallelTuning
 
 NONE = -1
@@ -186,7 +186,7 @@ def new_slots(node_count: int) -> Ints:
     return np.zeros(1 << (2 * node_count).bit_length(), np.int32)
 
 
-@nonallocating_kernel
+@kernel(allocates=False)
 def must_pause(store: NodeStore) -> bool:
     """Whether a kernel must return to Python, because its slice is over or a table is full."""
     counters = store.counters[0]

@@ -140,8 +140,8 @@ def test_verdicts_are_right_in_every_world():
 
 def test_outcomes_that_leave_the_same_circuit_give_one_state():
     network = parse("(OR (AND x y) (ATLEAST 2 a b c d))", p=0.5, costs=1)
-    one = network.state_given({"a": "closed", "b": "open", "x": "open"})
-    assert one == network.state_given({"y": "open", "b": "closed", "a": "open"})
+    one = network.guidance.state_given({"a": "closed", "b": "open", "x": "open"})
+    assert one == network.guidance.state_given({"y": "open", "b": "closed", "a": "open"})
 
 
 def test_a_constant_circuit_has_its_verdict_at_the_start():

@@ -45,13 +45,13 @@ def test_chances_and_remainders_follow_bayes_along_a_random_path(seed):
 def test_faults_that_no_test_parts_end_in_an_ambiguity_group():
     matrix = matrix_of([[0, 1], [1, 1], [0, 1]])
     assert matrix.ambiguity_groups == [["a", "c"]]
-    verdict = matrix.verdict(matrix.state_given({"s": "0"}))
+    verdict = matrix.verdict(matrix.guidance.state_given({"s": "0"}))
     assert (verdict.label, verdict.faults) == ("a or c", ("a", "c"))
 
 
 def test_testing_stops_at_the_unit():
     matrix = matrix_of([[0, 0], [0, 1], [1, 0]], units=["fan", "fan", "pump"])
-    verdict = matrix.verdict(matrix.state_given({"s": "0"}))
+    verdict = matrix.verdict(matrix.guidance.state_given({"s": "0"}))
     assert (verdict.label, verdict.faults) == ("fan", ("a", "b"))
 
 
@@ -92,9 +92,14 @@ def test_a_plan_can_be_scored_under_other_priors_and_costs():
 
 def test_a_two_way_test_takes_any_word_for_its_outcomes():
     matrix = matrix_of([[0, 0], [1, 2]])
-    assert [matrix.outcome_named(0, word) for word in ("PASS", "fail", "yes", "0")] == [0, 1, 1, 0]
+    assert [matrix.actions.outcome_named(0, word) for word in ("PASS", "fail", "yes", "0")] == [
+        0,
+        1,
+        1,
+        0,
+    ]
     with pytest.raises(InputError, match="0 or 1 or 2"):
-        matrix.outcome_named(1, "fail")
+        matrix.actions.outcome_named(1, "fail")
 
 
 @pytest.mark.parametrize("seed", range(10))

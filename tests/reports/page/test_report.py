@@ -16,18 +16,18 @@ from oracles.plants import plant
 from switchdiag import build_scenario
 from switchdiag.networks import parse
 from switchdiag.reports.export import export_plan
+from switchdiag.reports.headline import headline
 from switchdiag.reports.notebook import html_of
 from switchdiag.reports.page.answer import answer as answer_of
 from switchdiag.reports.page.recommendation import Recommendation
 from switchdiag.reports.page.report import write_report
 from switchdiag.reports.paper import for_paper
-from switchdiag.reports.verdict import headline
 from switchdiag.scenarios import Scenario, load, random_network
 from switchdiag.scenarios.experiment import compare
 from switchdiag.strategies import plan
 from switchdiag.strategies.insight.break_even import break_even
 from switchdiag.strategies.insight.identities import verify_identities
-from switchdiag.strategies.lineup import usual_strategies
+from switchdiag.strategies.search.lineup import usual_strategies
 
 SECTIONS = ["answer", "assumed", "subject", "plan", "worth", "comparison", "over-time", "spread"]
 SECTIONS += "merit", "reproduce"

@@ -116,8 +116,7 @@ def test_incidents_drawn_afresh_have_a_deadline_but_no_yearly_figures(restore, s
 
 def test_a_known_rate_of_alarms_gives_yearly_figures_to_any_problem(restore, short_run):
     case = restore("(AND a b)", {name: {"q": 0.1, "part_cost": 7} for name in "ab"})
-    problem = case.posed()
-    problem.alarm_rate = 1 / 876
+    problem = case.posed().with_agreement(alarm_rate=1 / 876)
     result = short_run(Scenario("a problem alone", problem, settings=case.settings), "listed").best
     assert result.upkeep.yearly_cost.value == pytest.approx(10 * result.mean_cost.value)
 

@@ -3,7 +3,7 @@ import pytest
 
 from oracles.coverage import SEEDS, assert_95_percent_cover
 from switchdiag.networks import LimitError
-from switchdiag.reports.verdict import headline
+from switchdiag.reports.headline import headline
 from switchdiag.scenarios import load
 from switchdiag.scenarios.experiment import compare, problem_of
 from switchdiag.strategies import plan

@@ -112,7 +112,7 @@ def test_a_dead_battery_is_to_blame_when_the_mains_fail(restore):
     wanted = {name: rate / sum(rates.values()) for name, rate in rates.items()}
     assert shares == pytest.approx(wanted, abs=0.02)
     of_incidents = {"fade": 0, "mains": 0, "battery": 5 / 7, "card": 2 / 7}
-    assert case.posed().outage_shares() == pytest.approx(of_incidents, abs=1e-3)
+    assert case.posed().wording.outage_shares() == pytest.approx(of_incidents, abs=1e-3)
 
 
 def test_the_parts_of_a_redundant_pair_share_its_outages(restore):
@@ -121,4 +121,4 @@ def test_the_parts_of_a_redundant_pair_share_its_outages(restore):
     case = restore("(OR a b)", switches)
     halves = pytest.approx({"a": 0.5, "b": 0.5})
     assert compare(case, "listed", checks=100).best.upkeep.outage_shares == halves
-    assert case.posed().outage_shares() == halves
+    assert case.posed().wording.outage_shares() == halves

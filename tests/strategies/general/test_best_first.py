@@ -15,7 +15,8 @@ from switchdiag.networks.general import BddNetwork
 from switchdiag.networks.general.circuit import circuit_formula
 from switchdiag.networks.graphs import from_circuit
 from switchdiag.scenarios import load_plan, save_plan
-from switchdiag.strategies import Budget, expected_cost, plan, sampling, scoring, unfold
+from switchdiag.strategies import Budget, expected_cost, plan, scoring, unfold
+from switchdiag.strategies.core import sampling
 from switchdiag.strategies.general.best_first import BestFirst
 from switchdiag.strategies.general.choice import BY_MERIT, BY_PROOF
 from switchdiag.strategies.general.expansion import _tests_and_charges
@@ -154,7 +155,7 @@ def test_a_stopped_search_has_a_plan_that_its_walk_follows():
     found = pickle.loads(pickle.dumps(search.run(Budget(0.04).start(0))))
     assert found.gauge
     worlds = network.draw(np.random.default_rng(0), 100)
-    assert found.walk(worlds).tests.tolist() == network.follow(found, worlds).tests.tolist()
+    assert found.walk(worlds).tests.tolist() == network.sampler.follow(found, worlds).tests.tolist()
     assert network.cost_floor() < found.lower_bound < plan(network, "merit").expected_cost
 
 

@@ -10,6 +10,7 @@ from switchdiag import worth
 from switchdiag.networks import UnfitError, parse
 from switchdiag.networks.general import GeneralNetwork
 from switchdiag.strategies import Budget, expected_cost, plan, strategies_for, unfold
+from switchdiag.strategies.core.driver import drive
 from switchdiag.strategies.general.choice import BY_DETOUR, BY_MERIT, BY_PROOF, BY_RANK
 from switchdiag.strategies.general.rollout import rollout
 from switchdiag.strategies.general.rules import by_rule
@@ -17,7 +18,6 @@ from switchdiag.strategies.general.tuning import GeneralTuning
 from switchdiag.strategies.general.twins import twin_groups
 from switchdiag.strategies.general.voting import count_in_order, voting_rule
 from switchdiag.strategies.scoring import score
-from switchdiag.strategies.search.driver import drive
 
 
 def general_cases(count, largest=7):

@@ -10,10 +10,10 @@ from switchdiag.networks.matrix import DMatrix
 from switchdiag.scenarios import load
 from switchdiag.scenarios.matrix_generators import garey_graham, random_matrix
 from switchdiag.strategies import Budget, plan
+from switchdiag.strategies.core.driver import drive
 from switchdiag.strategies.isolation.optimal import optimal
 from switchdiag.strategies.isolation.tuning import DEFAULT_TUNING, IsolationTuning
 from switchdiag.strategies.scoring import score
-from switchdiag.strategies.search.driver import drive
 
 
 def close(value):

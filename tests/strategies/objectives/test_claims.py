@@ -7,8 +7,6 @@ import pytest
 
 from oracles.field_jobs import check_job, matrix_job
 from switchdiag import Budget, build_scenario, plan
-from switchdiag.strategies.field import faults, sections
-from switchdiag.strategies.restore import RestoreProblem
 
 PAIR = {"a": {"q": 0.02, "cost": 15}, "b": {"q": 0.02, "cost": 15}}
 
@@ -131,10 +129,9 @@ def test_a_limit_on_readings_that_binds_leaves_a_valid_bound(job, monkeypatch, t
         switches = {"a": dear | poor, "b": dear | {"testable": False}}
         keys = {"network": "(AND a b)", "switches": switches, "simulation": {"job": "restore"}}
     better = plan(build_scenario(keys), "exhaustive", Budget(0.1))
-    monkeypatch.setattr(faults, "MOST_READINGS", 1)
-    monkeypatch.setattr(sections, "MOST_READINGS", 1)
-    monkeypatch.setattr(RestoreProblem, "most_readings", 1)
-    limited = plan(build_scenario(keys), "exhaustive", Budget(0.1))
+    problem = build_scenario(keys).posed()
+    problem.model.most_readings = 1
+    limited = plan(problem, "exhaustive", Budget(0.1))
     assert limited.lower_bound <= better.expected_cost < limited.expected_cost
     assert not limited.proven_optimal
 

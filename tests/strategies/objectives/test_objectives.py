@@ -21,7 +21,7 @@ from switchdiag import (
 from switchdiag.networks.action import Action
 from switchdiag.networks.matrix import DMatrix
 from switchdiag.networks.units import Units
-from switchdiag.strategies.objectives import service
+from switchdiag.strategies import service
 
 NO_ERRORS = [feature for feature in incidents.FEATURES if feature != "errors"]
 
@@ -46,7 +46,7 @@ def timed(rng, problem, worlds):
     durations = [rng.randint(1, 9) for _ in problem.names]
     said = zip(problem.names, problem.costs.tolist(), durations, strict=True)
     actions = [Action(name, cost=cost, duration=time) for name, cost, time in said]
-    problem = problem.described(actions, Units()).with_deadline(rng.randint(8, 18))
+    problem = problem.described(actions, Units()).with_agreement(deadline=rng.randint(8, 18))
     return problem, agreements.telling_apart(worlds, problem.costs.tolist(), durations)
 
 
@@ -84,7 +84,9 @@ def test_each_objective_is_proven_at_the_brute_force_optimum(make, seed, tmp_pat
     problem, game = make(Random(seed))
     if problem.verdict(problem.start):
         return
-    for objective, best in agreements.least(*game, problem.deadline, problem.penalty).items():
+    for objective, best in agreements.least(
+        *game, problem.agreement.deadline, problem.agreement.penalty
+    ).items():
         found = plan(problem, objective=objective)
         save_plan(found, tmp_path / "plan.json")
         for each in found, load_plan(tmp_path / "plan.json"):
@@ -116,7 +118,7 @@ def test_a_test_that_may_tell_nothing_has_no_worst_case_and_is_then_avoided():
 
 
 def test_a_sampled_chance_holds_the_exact_one(monkeypatch):
-    problem = load("village-link").posed().with_deadline(2)
+    problem = load("village-link").posed().with_agreement(deadline=2)
     exact = plan(problem, "suspect").within_deadline
     monkeypatch.setattr(service, "MOST_ARRIVALS", 5)
     low, high = plan(problem, "suspect").service.within_deadline.ci95
@@ -130,7 +132,7 @@ def test_the_worst_case_of_a_large_series_parallel_network_is_every_test():
 
 
 def test_a_problem_too_large_to_prove_gets_better_plans_and_no_claim():
-    problem = load("village-link").posed().with_deadline(1.5)
+    problem = load("village-link").posed().with_agreement(deadline=1.5)
     usual = plan(problem, "suspect")
     quick = plan(problem, "auto", Budget(effort=2), objective="deadline")
     wary = plan(problem, "auto", Budget(effort=2), objective="worst")

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from switchdiag.strategies.generic import procedure
+from switchdiag.strategies.procedures import procedure
 from switchdiag.strategies.procedures.audit import audit
 
 

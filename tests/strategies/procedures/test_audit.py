@@ -5,7 +5,7 @@ import pytest
 
 from switchdiag import InputError, Session, build_scenario, parse, plan
 from switchdiag.scenarios.procedure_table import read_procedure
-from switchdiag.strategies import evaluate
+from switchdiag.strategies.core import evaluate
 from switchdiag.strategies.procedures.tuning import AuditTuning
 
 PAIR = {
@@ -87,7 +87,9 @@ def test_a_card_for_a_circuit_that_is_down_may_not_use_a_test_that_is_not_there(
 def test_a_walk_that_goes_round_is_broken_off():
     network = parse("(AND a b)", p=0.5, costs=1)
     with pytest.raises(InputError, match="goes round for ever"):
-        network.walk(np.array([0, 1]), np.array([[-1, 1], [0, -2]]), np.array([[1, 0]], np.uint8))
+        network.sampler.walk(
+            np.array([0, 1]), np.array([[-1, 1], [0, -2]]), np.array([[1, 0]], np.uint8)
+        )
 
 
 @pytest.mark.usefixtures("no_flow_or_sample")

@@ -10,9 +10,9 @@ from oracles import cards
 from oracles.field_jobs import matrix_job
 from oracles.incidents import as_written, random_case
 from switchdiag import Session, build_scenario, plan
-from switchdiag.strategies import evaluate
-from switchdiag.strategies.following import DefeatError
-from switchdiag.strategies.generic.procedure import Instruction, Procedure
+from switchdiag.strategies.core import evaluate
+from switchdiag.strategies.core.following import DefeatError
+from switchdiag.strategies.procedures.procedure import Instruction, Procedure
 from switchdiag.strategies.procedures.tuning import AuditTuning
 
 JOBS = [
@@ -111,7 +111,11 @@ def test_diagnose_takes_the_steps_that_compare_walks(job, tmp_path):
             continue
         world = problem.draw(np.random.default_rng(0), 1)
         walked = procedure.solve(problem).walker(problem)(world).tests.tolist()
-        session, observe, asked = Session(problem, procedure), problem.observer(world[0]), []
+        session, observe, asked = (
+            Session(problem, procedure),
+            problem.sampler.observer(world[0]),
+            [],
+        )
         while session.next_test:
             asked.append(problem.test_named(session.advice().test))
             session.answer(problem.outcomes(asked[-1])[observe(problem.start, asked[-1])])

@@ -7,8 +7,7 @@ from oracles.plants import plant
 from switchdiag import build_scenario, plan
 from switchdiag.strategies.procedures.audit import audit
 from switchdiag.strategies.restore.checklist import short_checklist
-from switchdiag.strategies.restore.fallback import first_plan
-from switchdiag.strategies.restore.flowchart import flowchart
+from switchdiag.strategies.restore.fallback import first_plan, flowchart
 from switchdiag.strategies.scoring import score
 
 
@@ -35,7 +34,7 @@ def test_a_bisection_restores_any_set_of_faults_at_the_stated_cost():
         case = series_case(seed)
         problem = build_scenario(incidents.as_written(case)).posed()
         found = score(problem, first_plan(problem), "first")
-        bisected += found.diagram.tests.max() >= 2 * problem.size
+        bisected += found.diagram.tests.max() >= 2 * problem.model.size
         assert found.expected_cost == pytest.approx(
             cost_by_brute_force(case, problem, found.diagram)
         )
@@ -75,4 +74,4 @@ def test_on_a_long_line_the_first_plan_beats_going_down_the_list(errors):
 def test_the_listed_order_makes_no_section_test_however_soon_it_is_cut_off():
     problem = build_scenario(plant(4, 2)).posed()
     listed = plan(problem, "listed").policy
-    assert listed.lay_out(problem, listed.policy, 2, None).tests.max() < 2 * problem.size
+    assert listed.lay_out(problem, listed.policy, 2, None).tests.max() < 2 * problem.model.size

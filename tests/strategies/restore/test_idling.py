@@ -7,11 +7,12 @@ import pytest
 from oracles.incidents import FEATURES, subsets
 from oracles.posed_incidents import posed
 from switchdiag import parse
+from switchdiag.strategies.effort.budget import Budget, timer
+from switchdiag.strategies.jobs.outage.posing import restore_job
+from switchdiag.strategies.knowledge.clauses import Clauses, UndecidedError
 from switchdiag.strategies.registry import solve
-from switchdiag.strategies.restore import RestoreProblem, idling, short
+from switchdiag.strategies.restore import idling, short
 from switchdiag.strategies.restore.idling import idle_round
-from switchdiag.strategies.search.budget import Budget, timer
-from switchdiag.strategies.search.clauses import Clauses, UndecidedError
 
 
 def goes_round(incident, names, rows, step, faults):
@@ -34,7 +35,7 @@ def test_an_idle_round_is_found_just_where_brute_force_finds_one():
     for seed in range(30):
         problem, incident = posed(seed, FEATURES, size=5)
         outages = [faults for faults in subsets(incident.names) if not incident.works(faults)]
-        rng, nodes = Random(seed), len(problem.inference.functions.rows)
+        rng, nodes = Random(seed), len(problem.model.inference.functions.rows)
         for size in range(2, 22):
             names = rng.choices(list(incident.actions), k=size)
             rows = [[step + 1, rng.randrange(-1, size)] for step in range(size - 1)] + [[0, -1]]
@@ -48,20 +49,20 @@ def test_an_idle_round_is_found_just_where_brute_force_finds_one():
             assert (found is None) == (not idle)
             proven += found is None
             if found:
-                opened = np.flatnonzero(found.world[0, : problem.size] == 0)
-                faults = frozenset(problem.network.names[switch] for switch in opened)
+                opened = np.flatnonzero(found.world[0, : problem.model.size] == 0)
+                faults = frozenset(problem.model.plain.names[switch] for switch in opened)
                 assert faults in idle
                 assert goes_round(incident, names, rows, found.step, faults)
                 assert not any(other < faults for other in idle)
-        assert len(problem.inference.functions.rows) == nodes
+        assert len(problem.model.inference.functions.rows) == nodes
     assert 60 < proven < 540
 
 
 def test_an_outage_that_ends_by_itself_is_no_idle_round():
     network = parse("(AND mains fuse)", q=0.1, costs=1)
     replace_for_ever = np.array([2 + network.test_named("fuse")]), np.array([[0, -1]])
-    assert idle_round(RestoreProblem(network), *replace_for_ever, 0, timer())
-    problem = RestoreProblem(network, recovers=["mains"])
+    assert idle_round(restore_job(network), *replace_for_ever, 0, timer())
+    problem = restore_job(network, recovers=["mains"])
     assert idle_round(problem, *replace_for_ever, 0, timer()) is None
 
 
@@ -69,14 +70,14 @@ def test_a_long_round_of_protected_stages_is_proven():
     """All side A is looked at before any side B, which a decision diagram pays 2^100 nodes for."""
     stages = range(100)
     network = parse(f"(AND {' '.join(f'(OR a{at} b{at})' for at in stages)})", q=0.1, costs=1)
-    problem = RestoreProblem(network)
+    problem = restore_job(network)
     alarms = [network.test_named(f"a{at}") for at in stages]
     spares = [problem.test_named(f"replace b{at}") for at in stages]
     rows = [[at + 1, at + 1] for at in stages] + [[(101 + at) % 200, -1] for at in stages]
     assert idle_round(problem, np.array(alarms + spares), np.array(rows), 0, timer()) is None
     spares[57] = spares[56]
     found = idle_round(problem, np.array(alarms + spares), np.array(rows), 0, timer())
-    opened = np.flatnonzero(found.world[0, : problem.size] == 0)
+    opened = np.flatnonzero(found.world[0, : problem.model.size] == 0)
     assert {network.names[switch] for switch in opened} == {"a57", "b57"}
 
 
@@ -89,7 +90,7 @@ def test_a_card_that_is_not_proven_is_not_offered(monkeypatch):
 
     assert any(chart.has_loops for chart in charts())
     monkeypatch.setattr(idling, "PROOF_EFFORT", 0)
-    monkeypatch.setattr("switchdiag.strategies.search.clauses.STEPS_BETWEEN_LOOKS", 1)
+    monkeypatch.setattr("switchdiag.strategies.knowledge.clauses.STEPS_BETWEEN_LOOKS", 1)
     offered = charts()
     assert offered
     assert not any(chart.has_loops for chart in offered)

@@ -5,7 +5,7 @@ import pytest
 
 from switchdiag import InputError, plan
 from switchdiag.scenarios import build_scenario
-from switchdiag.strategies.restore.fallback import with_fallback
+from switchdiag.strategies.restore.fallback import fallback_chart
 from switchdiag.strategies.restore.suspect import suspect
 
 BLIND = {"q": 0.1, "testable": False}
@@ -34,13 +34,13 @@ def test_the_fallback_proves_a_blind_fault_beside_missing_tests(card):
     """The section test proves the cable, and the other faults are found in some round."""
     section = {"tone": {"checks": "cable", "cost": 2}}
     problem = in_series({"cable": BLIND, "card": card, "port": MISSES}, tests=section).posed()
-    chart = with_fallback(problem, [], [])
+    chart = fallback_chart(problem)
     rng = np.random.default_rng(0)
     for world in problem.draw(rng, 200):
-        observe, step, state = problem.observer(world), 0, problem.start
+        observe, step, state = problem.sampler.observer(world), 0, problem.start
         while step >= 0:
             action = int(chart.tests[step])
-            assert problem.allows(state, action)
+            assert problem.procedure_rules.allows(state, action)
             outcome = observe(state, action)
             step, state = chart.children[step, outcome], problem.after(state, action, outcome)
         assert str(problem.verdict(state)) == "restored"
@@ -59,7 +59,7 @@ def test_a_test_that_is_always_wrong_is_refused_by_name(key):
 def test_a_free_test_that_may_miss_is_not_repeated_for_ever():
     problem = in_series({"lamp": MISSES | {"cost": 0}, "a": MISSES, "b": MISSES}).posed()
     rule, state = suspect(problem), problem.start
-    for _ in range(problem.most_readings + 1):
+    for _ in range(problem.model.most_readings + 1):
         action = rule(state)
         state = problem.after(state, action, "closed") if problem.names[action] == "lamp" else state
     assert problem.names[action] != "lamp"

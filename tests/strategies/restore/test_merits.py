@@ -10,13 +10,16 @@ from switchdiag.scenarios import load
 @pytest.mark.parametrize("seed", range(8))
 def test_ratings_and_their_formulas_agree_with_the_list_of_worlds(seed):
     problem, incident = posed(seed, FEATURES, 5)
-    belief, network = incident.belief(), problem.network
+    belief, network = incident.belief(), problem.model.plain
     values = {f"p_{name}": p for name, p in zip(network.names, network.p, strict=True)}
     values |= {f"r_{name}": rate for name, rate in (incident.rates or {}).items()}
-    formulas = problem.merit_formulas(values)
+    formulas = problem.wording.rating_formulas(values)
     for rated, formula in zip(problem.merits(problem.start), formulas, strict=True):
         name = rated.action.label
-        touched = {network.names[at] for at in problem.inference.touched[problem.test_named(name)]}
+        touched = {
+            network.names[at]
+            for at in problem.model.inference.switches_of[problem.test_named(name)]
+        }
         cure = sum(
             weight
             for (faults, duds), weight in belief.items()
@@ -31,6 +34,6 @@ def test_ratings_and_their_formulas_agree_with_the_list_of_worlds(seed):
 def test_formulas_leave_out_the_outages_that_end_by_themselves():
     problem = load("village-link").posed()
     for rated, formula in zip(
-        problem.merits(problem.start), problem.merit_formulas(()), strict=True
+        problem.merits(problem.start), problem.wording.rating_formulas(()), strict=True
     ):
         assert float(formula.cure) == pytest.approx(rated.cure, rel=1e-4)

@@ -11,8 +11,9 @@ from oracles.posed_incidents import posed
 from switchdiag import parse
 from switchdiag.scenarios import build_scenario
 from switchdiag.strategies import plan
-from switchdiag.strategies.restore import RESTORED, Alarm, RestoreProblem
-from switchdiag.strategies.restore.flowchart import flowchart
+from switchdiag.strategies.jobs.outage.posing import restore_job
+from switchdiag.strategies.knowledge import Alarm
+from switchdiag.strategies.restore.fallback import flowchart
 from switchdiag.strategies.restore.suspect import suspect
 
 MIXES = [(), *combinations(FEATURES, 2), FEATURES, FEATURES]
@@ -28,10 +29,11 @@ def test_odds_and_prices_are_exact_after_any_actions_in_any_order(seed, features
             test, total = problem.test_named(name), sum(belief.values())
             opened = [
                 sum(weight for (faults, _), weight in belief.items() if switch in faults) / total
-                for switch in problem.network.names
+                for switch in problem.model.plain.names
             ]
             assert problem.suspicion(state).is_open == pytest.approx(opened, rel=1e-9, abs=0)
-            assert frozenset(problem.likely_faults(state)) in {faults for faults, _ in belief}
+            likely = frozenset(problem.model.likely_faults(state.known))
+            assert likely in {faults for faults, _ in belief}
             ways = incident.branches(belief, name)
             chances = [sum(way.values()) / total for way in ways]
             assert problem.chances(state, test) == pytest.approx(chances, rel=1e-9, abs=0)
@@ -41,7 +43,7 @@ def test_odds_and_prices_are_exact_after_any_actions_in_any_order(seed, features
             assert [after is not None for after in following] == [bool(way) for way in ways]
             outcome = rng.choice([outcome for outcome in (0, 1) if ways[outcome]])
             state, belief = following[outcome], ways[outcome]
-            if state == RESTORED:
+            if problem.verdict(state):
                 break
 
 
@@ -49,10 +51,13 @@ def test_odds_and_prices_are_exact_after_any_actions_in_any_order(seed, features
 def test_the_useful_actions_hold_the_optimum_and_the_floor_is_below_it(seed, features):
     size = 3 if features is FEATURES else 4  # or the brute force takes long
     problem, incident = posed(seed, [each for each in features if each != "errors"], size)
-    costs = {RESTORED: 0, None: 0}
+    costs = {}
 
     def least(state):
-        if (state := state and problem.essence(state)) not in costs:
+        if state is None or problem.verdict(state):
+            return 0
+        state = problem.canonical_state(state)
+        if state not in costs:
             costs[state] = min(
                 problem.price(state, test)
                 + sum(
@@ -76,7 +81,7 @@ def test_every_flowchart_restores_every_world_at_the_cost_that_walks_realise(see
     for chart in found.diagram, flowchart(problem, suspect(problem), 2):
         names = [problem.names[test] for test in chart.tests]
         cost = incident.cost_of_flowchart(names, chart.children.tolist())
-        spent = problem.walk(chart.tests, chart.children, worlds).spent(problem.costs)
+        spent = problem.sampler.walk(chart.tests, chart.children, worlds).spent(problem.costs)
         assert spent.mean() == pytest.approx(cost, abs=5 * spent.std() / 2000**0.5 + cost / 100)
         if chart is found.diagram and found.exact:
             assert found.expected_cost == pytest.approx(cost, rel=1e-9)
@@ -86,7 +91,7 @@ def test_an_alarm_on_a_large_vote_leaves_exactly_two_switches_open():
     names = [f"v{number}" for number in range(30)]
     rates = np.linspace(1, 5, 30)
     network = parse(f"(ATLEAST 29 {' '.join(names)})", q=rates / 100, costs=1)
-    problem = RestoreProblem(network, alarm=Alarm(network.p, network.q, rates))
+    problem = restore_job(network, alarm=Alarm(network.p, network.q, rates))
     assert problem.suspicion(problem.start).is_open.sum() == pytest.approx(2)
 
 
@@ -97,7 +102,7 @@ def test_the_odds_on_a_mesh_are_those_of_its_formula():
     paths = "OR", *(("AND", *path) for path in ("ad", "be", "ace", "bcd"))
     rates = dict(zip(mesh.names, range(1, 6), strict=True))
     incident = Incident({"network": paths, "switches": rows, "tests": {}, "repairs": {}}, rates)
-    problem = RestoreProblem(mesh, alarm=Alarm(mesh.p, mesh.q, np.arange(1.0, 6)))
+    problem = restore_job(mesh, alarm=Alarm(mesh.p, mesh.q, np.arange(1.0, 6)))
     belief = incident.belief().items()
     wanted = [sum(weight for (faults, _), weight in belief if name in faults) for name in rates]
     assert problem.suspicion(problem.start).is_open == pytest.approx(wanted)

@@ -11,6 +11,7 @@ from oracles import any_action
 from oracles.incidents import Incident, as_written
 from oracles.tangled_incidents import CIRCUITS, at_an_alarm, tangled
 from switchdiag import build_scenario, plan
+from switchdiag.strategies.effort.budget import Budget
 from switchdiag.strategies.generic.graph import StateGraph
 from switchdiag.strategies.generic.optimal import Bounds
 from switchdiag.strategies.objectives.clocked import Tabled
@@ -18,7 +19,6 @@ from switchdiag.strategies.restore.search.ao_star import AOStar
 from switchdiag.strategies.restore.search.expansion import grow
 from switchdiag.strategies.restore.search.inputs import SearchInputs
 from switchdiag.strategies.restore.search.tuning import RestoreSearchTuning
-from switchdiag.strategies.search.budget import Budget
 
 SEEDS = int(os.environ.get("SEEDS", 2000))
 ROUNDING = 1e-8
@@ -91,7 +91,7 @@ def test_with_erring_tests_no_bound_passes_the_cost_of_a_short_plan():
 
 @pytest.mark.parametrize("strategy", ["auto", "exhaustive", "auto:deadline"])
 def test_a_switch_that_no_longer_matters_shows_whether_a_restart_worked(strategy):
-    problem = build_scenario(as_written(RESTART)).posed().with_deadline(1)
+    problem = build_scenario(as_written(RESTART)).posed().with_agreement(deadline=1)
     found = plan(problem, strategy)
     assert found.proven_optimal
     assert found.expected_cost == pytest.approx(86.8382, abs=5e-5)

@@ -11,15 +11,16 @@ from oracles.incidents import FEATURES, Incident, as_written, random_case
 from oracles.posed_incidents import posed
 from switchdiag.scenarios import build_scenario
 from switchdiag.strategies import plan
-from switchdiag.strategies.flow import flow_of
-from switchdiag.strategies.restore import Alarm, RestoreProblem
+from switchdiag.strategies.core.driver import drive
+from switchdiag.strategies.core.flow import flow_of
+from switchdiag.strategies.effort.budget import Budget
+from switchdiag.strategies.jobs.outage.posing import restore_job
+from switchdiag.strategies.knowledge import Alarm
 from switchdiag.strategies.restore.search.ao_star import AOStar
 from switchdiag.strategies.restore.search.expansion import grow
 from switchdiag.strategies.restore.search.inputs import SearchInputs
 from switchdiag.strategies.restore.search.optimal import optimal
 from switchdiag.strategies.restore.search.tuning import DEFAULT_TUNING, RestoreSearchTuning
-from switchdiag.strategies.search.budget import Budget
-from switchdiag.strategies.search.driver import drive
 
 SURE = [feature for feature in FEATURES if feature != "errors"]
 MIXES = [mix for size in range(len(SURE) + 1) for mix in combinations(SURE, size)]
@@ -78,7 +79,7 @@ def posed_case(case, has_alarm):
     if has_alarm:
         rates = {name: 1 / (1 + at % 3) for at, name in enumerate(network.names)}
         alarm = Alarm(network.p, network.q, np.array([*rates.values()]))
-    problem = RestoreProblem(network, scenario.actions, scenario.priced_access, alarm)
+    problem = restore_job(network, scenario.actions, scenario.priced_access, alarm)
     return problem, Incident(case, rates) if len(network.names) == len(case["switches"]) else None
 
 

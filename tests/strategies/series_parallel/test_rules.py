@@ -11,7 +11,7 @@ from oracles import circuits
 from switchdiag.networks import InputError, merit_factors, parse
 from switchdiag.scenarios import random_network
 from switchdiag.strategies import Budget, find_strategy, plan
-from switchdiag.strategies.sampling import estimate, sample
+from switchdiag.strategies.core.sampling import estimate, sample
 from switchdiag.strategies.series_parallel.bead_choice import LINK_WORK, BeadChoice
 from switchdiag.strategies.series_parallel.resistor import resistances
 from switchdiag.strategies.series_parallel.tuning import Detours
@@ -169,8 +169,8 @@ def test_updating_along_one_path_chooses_as_starting_over_does(family, strategy)
     network = random_network(family, 400, 1)
     solve = find_strategy(strategy, network)
     worlds = network.draw(np.random.default_rng(0), 5)
-    afresh = network.follow(lambda state: solve(network)(state), worlds).tests.tolist()
-    assert network.follow(solve(network), worlds).tests.tolist() == afresh
+    afresh = network.sampler.follow(lambda state: solve(network)(state), worlds).tests.tolist()
+    assert network.sampler.follow(solve(network), worlds).tests.tolist() == afresh
     assert solve(network).walk(worlds).tests.tolist() == afresh
 
 
@@ -181,7 +181,7 @@ def test_garbage_from_a_wide_gate_is_collected_without_changing_a_choice():
     network = parse(text, p=rng.uniform(0.01, 0.05, 800), costs=rng.uniform(1, 2, 800) ** 5)
     worlds = network.draw(rng, 3)
     choice = BeadChoice(network, Detours())
-    afresh = network.follow(lambda state: BeadChoice(network, Detours())(state), worlds)
+    afresh = network.sampler.follow(lambda state: BeadChoice(network, Detours())(state), worlds)
     assert choice.walk(worlds).tests.tolist() == afresh.tests.tolist()
     assert choice.walked_work / LINK_WORK > 3 * len(choice.pool.beads)  # more than fits at once
 

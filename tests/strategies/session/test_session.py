@@ -228,7 +228,7 @@ def test_a_sampled_cost_to_go_covers_the_exact_one(monkeypatch):
     session = Session(network, "cheapest")
     session.answer("closed")
     rest = network.given({fact.test: fact.outcome for fact in session.facts})
-    monkeypatch.setattr("switchdiag.strategies.flow.Flow.is_exact", False)
+    monkeypatch.setattr("switchdiag.strategies.core.flow.Flow.is_exact", False)
     low, high = session.advice().cost_to_go.ci95
     assert low < plan(rest, "cheapest").expected_cost < high < 1.2 * low
 
@@ -236,7 +236,7 @@ def test_a_sampled_cost_to_go_covers_the_exact_one(monkeypatch):
 def test_a_sampled_cost_to_go_of_an_outage_covers_the_exact_one(monkeypatch):
     network = load("banks").problem
     exact = realised_cost(Session(network, "listed", down=True))
-    monkeypatch.setattr("switchdiag.strategies.flow.Flow.is_exact", False)
+    monkeypatch.setattr("switchdiag.strategies.core.flow.Flow.is_exact", False)
     low, high = Session(network, "listed", down=True).advice().cost_to_go.ci95
     assert low < exact < high < 1.3 * low
 
@@ -262,7 +262,7 @@ def test_a_sampled_cost_to_go_in_the_middle_of_an_incident_covers_the_exact_one(
     for _ in range(3):
         session.answer("closed")
     exact = session.advice().cost_to_go
-    monkeypatch.setattr("switchdiag.strategies.flow.Flow.is_exact", False)
+    monkeypatch.setattr("switchdiag.strategies.core.flow.Flow.is_exact", False)
     low, high = session.advice().cost_to_go.ci95
     assert exact.ci95 is None
     assert low < exact.mean < high < 1.1 * low

@@ -7,9 +7,9 @@ import pytest
 
 from switchdiag.networks import Figures
 from switchdiag.scenarios.generators import random_network
+from switchdiag.strategies.core.driver import drive
+from switchdiag.strategies.effort.budget import Budget
 from switchdiag.strategies.planning import plan
-from switchdiag.strategies.search.budget import Budget
-from switchdiag.strategies.search.driver import drive
 from switchdiag.strategies.series_parallel.tuning import SeriesParallelTuning
 
 

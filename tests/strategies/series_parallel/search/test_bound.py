@@ -4,9 +4,9 @@ import pytest
 from oracles.quitting import least_total
 from switchdiag.networks import CLOSED, Figures, parse
 from switchdiag.scenarios.generators import random_network
+from switchdiag.strategies.effort.budget import Budget
 from switchdiag.strategies.planning import plan
 from switchdiag.strategies.search.bound import lower_bound
-from switchdiag.strategies.search.budget import Budget
 from switchdiag.strategies.series_parallel.optimal import optimal
 from switchdiag.strategies.series_parallel.search.branching import PROVE, pursue
 from switchdiag.strategies.series_parallel.search.pairing import locate, pair_up

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from switchdiag.strategies.search.budget import Budget
+from switchdiag.strategies.effort.budget import Budget
 from switchdiag.strategies.series_parallel.search.proof import Proof
 
 # Here a state is a verdict, ("switch", q, p, cost), or (the deciding outcome, part, part).

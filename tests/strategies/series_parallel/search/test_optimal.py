@@ -8,9 +8,9 @@ import pytest
 from oracles.circuits import optimum, polish, random_case
 from switchdiag.networks import Figures, parse
 from switchdiag.scenarios.generators import random_network
+from switchdiag.strategies.effort.budget import Budget
 from switchdiag.strategies.planning import plan
 from switchdiag.strategies.registry import solve
-from switchdiag.strategies.search.budget import Budget
 from switchdiag.strategies.series_parallel.optimal import exhaustive, optimal
 from switchdiag.strategies.series_parallel.search.proof import Proof
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from switchdiag.scenarios.generators import random_network
-from switchdiag.strategies.diagram import unfold
-from switchdiag.strategies.evaluate import expected_cost
+from switchdiag.strategies.core.diagram import unfold
+from switchdiag.strategies.core.evaluate import expected_cost
+from switchdiag.strategies.effort.budget import Budget
 from switchdiag.strategies.planning import plan
 from switchdiag.strategies.registry import solve
-from switchdiag.strategies.search.budget import Budget
 from switchdiag.strategies.series_parallel.berlekamp import berlekamp
 from switchdiag.strategies.series_parallel.optimal import best_found
 from switchdiag.strategies.series_parallel.search.proof import Proof

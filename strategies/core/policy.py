@@ -1,0 +1,102 @@
+"""The second contract: a strategy turns a problem into a policy, which picks the next test."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
+
+from ...networks.arrays import Floats, Worlds
+from ...networks.paths import Walk
+from ...networks.problem import Problem
+from ..effort.budget import Meter, Stop
+from .diagram import Diagram
+from .evaluate import affordable_flow
+
+Policy: TypeAlias = Callable[[Any], int]
+"""From a state with no verdict to a useful test. The answer depends on the state alone.
+
+It must answer in every state that its own choices can reach from the problem's start. To start
+elsewhere, apply the strategy to `problem.remainder(state)`.
+"""
+
+Strategy: TypeAlias = Callable[[Problem], Policy]
+
+Criterion: TypeAlias = Literal["mean", "worst", "deadline"]
+"""What is minimised: the mean cost, the worst case, or the chance of missing the deadline."""
+
+Gauge: TypeAlias = Callable[[Worlds], Floats]
+"""A number for each world, whose expectation is a plan's expected cost."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A policy, with whatever else its strategy knows. All of that is optional."""
+
+    policy: Policy
+    lower_bound: float | None = None
+    """Proven for every plan, not only this one."""
+    proven_optimal: bool = False
+    stopped_by: Stop | None = None
+    diagram: Diagram | None = None
+    """The plan itself. Where unlikely states share steps, it may differ from the policy."""
+    cost: float | None = None
+    """The exact expected cost of its steps, without a penalty, if the strategy knows it."""
+    walk: Walk | None = None
+    """A fast way to follow the policy where no diagram fits."""
+    lay_out: Callable[[Any, Policy, float, Meter | None], Diagram | None] | None = None
+    """Its own way to a diagram of about so many steps, in place of the problem's usual way."""
+    gauge: Gauge | None = None
+    """Estimates the cost more precisely than adding up the tests of `walk`."""
+    objective: Criterion = "mean"
+    """What `proven_optimal` speaks of. `lower_bound` is always on the mean."""
+    objective_bound: float = 0
+    """No plan has a lower worst case, or a lower chance of a miss."""
+    opening: str = ""
+    """What a saved plan with no diagram keeps of a search, so that it need not be run again."""
+
+    def __call__(self, state: Any) -> int:
+        return self.policy(state)
+
+    def walker(self, problem: Problem) -> Walk:
+        """The fastest way at hand to follow it through many incidents."""
+        if self.diagram is not None:
+            return partial(problem.sampler.walk, self.diagram.tests, self.diagram.children)
+        return self.walk or partial(problem.sampler.follow, self.policy)
+
+
+@runtime_checkable
+class Ready(Protocol):
+    """A plan that is already made, or written by people. It goes wherever a strategy does."""
+
+    @property
+    def name(self) -> str: ...
+
+    def solve(self, problem: Problem) -> Solution: ...
+
+
+AnyStrategy: TypeAlias = str | Strategy | Ready
+
+
+def as_solution(policy: Policy) -> Solution:
+    return policy if isinstance(policy, Solution) else Solution(policy)
+
+
+def solution_of(diagram: Diagram, problem: Problem) -> Solution:
+    """The solution that follows a finished flowchart, and makes no claim about its cost."""
+    return Solution(policy_of(diagram, problem), diagram=diagram)
+
+
+def policy_of(diagram: Diagram, problem: Problem) -> Policy:
+    """The policy that `diagram` follows."""
+
+    choices: dict[Any, int] = {}
+
+    def choose(state: Any) -> int:
+        if not choices and diagram.is_unfolded and problem.repeats_outcomes:
+            choices.update(zip(diagram.states(problem), diagram.tests.tolist(), strict=True))
+        elif not choices:
+            flow = affordable_flow(diagram, problem)
+            choices.update(zip(flow.states, flow.diagram.tests.tolist(), strict=True))
+        return choices[state]
+
+    return choose

@@ -1,0 +1,205 @@
+"""Monte Carlo estimates: of the cost of a plan that has no diagram, and of which plan is cheapest.
+
+A gauge gives a number for each world, and its mean over independent worlds is the estimate.
+Every sample in `strategies` is drawn here. Its size follows from counted work, and not from the
+clock, so that it is the same on every machine.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...networks.arrays import Floats, Worlds
+from ...networks.errors import LimitError
+from ...networks.paths import Walk
+from ...networks.problem import Problem
+from ...networks.stopping import until_cutoff
+from ..effort.budget import Meter
+from ..effort.work import choice_work, work_of
+from .policy import Gauge, Solution
+
+USUAL_WORK, MOST_WORK = 1.5e6, 120e6
+"""Counted microseconds: what a sample takes, and the most that even the smallest may."""
+
+FEWEST, MOST = 30, 200_000
+"""The limits on the size of a sample."""
+PILOT = 3
+"""The incidents whose lengths set that size."""
+HURRIED = 10
+"""The incidents that are gauged even if the meter has stopped."""
+
+SHORT_PATH = 10
+"""An incident is taken to have at least this many steps, when judging if a strategy is too slow."""
+
+MOST_BATCH_CELLS = 4_000_000
+"""Worlds times actions."""
+
+
+class Estimate(NamedTuple):
+    mean: float
+    ci95: tuple[float, float]
+
+
+class SampledCost(NamedTuple):
+    mean: float
+    ci95: tuple[float, float]
+    size: int
+    """The number of incidents in the sample."""
+
+
+@cache
+def student(size: int) -> float:
+    """The standard errors to each side in a 95% interval from `size` samples."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(size - 1, 0.975))
+
+
+def estimate(samples: Floats) -> Estimate:
+    """The mean of independent samples, with Student's 95% interval."""
+    mean = float(samples.mean())
+    half = float(student(len(samples)) * samples.std(ddof=1) / np.sqrt(len(samples)))
+    return Estimate(mean, (mean - half, mean + half))
+
+
+# Gauges
+
+
+def gauge_of(problem: Problem, solution: Solution) -> Gauge:
+    """The plan's own gauge if it has one, and else the price of its steps in each world."""
+    walk = solution.walker(problem)
+    return solution.gauge or (lambda worlds: walk(worlds).spent(problem.costs))
+
+
+def costs_and_times(problem: Problem, walk: Walk, worlds: Worlds) -> Floats:
+    """A row for each world: the price of its steps, and the time from the alarm to their end."""
+    paths = walk(worlds)
+    durations = paths.durations
+    if durations is None:  # then they are the same in every state
+        durations = np.array(
+            [problem.duration(problem.start, at) for at in range(len(problem.names))]
+        )
+    times = problem.agreement.call_out_time + paths.elapsed(durations)
+    return np.column_stack((paths.spent(problem.costs), times))
+
+
+def work_per_step(problem: Problem, solution: Solution, fast_step: float = 1) -> float:
+    """Counted microseconds for one step of a walk. `fast_step` is the usual for a compiled one."""
+    is_fast = solution.walk is not None or solution.diagram is not None
+    return work_of(solution.walk, fast_step) if is_fast else choice_work(problem, solution.policy)
+
+
+# Samples
+
+
+def sample(
+    problem: Problem, gauge: Gauge, size: int, seed: int = 0, meter: Meter | None = None
+) -> Floats:
+    """Gauge `size` incidents, a batch at a time, or fewer if `meter` stops it."""
+    return np.concatenate([gauge(worlds) for worlds in _batches(problem, size, seed, meter)])
+
+
+def sample_in_time(problem: Problem, gauge: Gauge, size: int, meter: Meter) -> Floats | None:
+    """The same, but broken off if it runs past the cutoff. None if no batch was done by then."""
+    done: list[Floats] = []
+
+    def gather() -> None:
+        for worlds in _batches(problem, size, 0, meter):
+            done.append(gauge(worlds))
+
+    until_cutoff(gather)
+    return np.concatenate(done) if done else None
+
+
+def _batches(problem: Problem, size: int, seed: int, meter: Meter | None) -> Iterator[Worlds]:
+    """Under a meter they start small and double, so that a stop is noticed soon."""
+    rng = np.random.default_rng(seed)
+    largest = max(1, MOST_BATCH_CELLS // len(problem.names))
+    drawn = 0
+    while drawn < size and not (drawn >= HURRIED and meter and meter.stop):
+        wanted = max(min(drawn, size // 8), HURRIED) if meter else size
+        batch = min(largest, wanted, size - drawn)
+        yield problem.draw(rng, batch)
+        drawn += batch
+
+
+def cheapest_on_sample(
+    gauges: Sequence[Gauge], batches: Iterable[Worlds], standard_errors: float = 0
+) -> int:
+    """The number of the gauge with the least mean on common worlds. With no worlds, 0.
+
+    Any but the first must beat the first by so many `standard_errors` of their paired difference.
+    The worlds should not be those of seed 0, on which the winner's cost is then estimated.
+    """
+    by_batch = [[gauge(worlds) for gauge in gauges] for worlds in batches]
+    if not by_batch:
+        return 0
+    costs = np.concatenate(by_batch, axis=1)
+    excess = costs - costs[0]
+    scores = excess.mean(axis=1)
+    if standard_errors:
+        scores += standard_errors * excess.std(axis=1, ddof=1) / np.sqrt(excess.shape[1])
+    return int(scores.argmin())
+
+
+# The cost of one plan
+
+
+def sampled_cost(problem: Problem, solution: Solution, name: str, meter: Meter) -> SampledCost:
+    """The expected price of the steps of the strategy `name`.
+
+    Where no test can be made twice, the price of all tests is a ceiling. The sample may then be
+    given up if the clock leaves no time for it: the interval runs from the problem's floor to that
+    ceiling, and the estimate is its upper end.
+    """
+    gauge = gauge_of(problem, solution)
+    is_plain = problem.repeats_outcomes and problem.fixed_chances() is not None
+    if solution.diagram is not None or not is_plain:
+        size = _affordable_size(problem, solution, name)
+        return _cost_from(sample(problem, gauge, size, meter=meter), problem)
+
+    sizes: list[int] = []
+    until_cutoff(lambda: sizes.append(_affordable_size(problem, solution, name)))
+    costs = sample_in_time(problem, gauge, sizes[0], meter) if sizes else None
+    if costs is None or len(costs) < 2:
+        ceiling = float(problem.costs.sum())
+        return SampledCost(ceiling, (problem.cost_floor(), ceiling), 0)
+    return _cost_from(costs, problem)
+
+
+def _cost_from(costs: Floats, problem: Problem) -> SampledCost:
+    """Incidents that all cost the same do not show that every one does.
+
+    By the rule of three, up to 3 in n may be otherwise: free, or dearer by every action.
+    """
+    if costs.min() < costs.max():
+        return SampledCost(*estimate(costs), len(costs))
+    cost = float(costs[0])
+    unseen = min(3 / len(costs), 1)
+    ci95 = cost * (1 - unseen), cost + float(problem.costs.sum()) * unseen
+    return SampledCost(cost, ci95, len(costs))
+
+
+def _affordable_size(problem: Problem, solution: Solution, name: str) -> int:
+    """From the lengths of a few incidents. Refuses a strategy that is too slow to sample."""
+    step_work = work_per_step(problem, solution)
+    choices = count(1)
+
+    def rationed(state: Any) -> int:
+        steps_each = max(next(choices) / PILOT, SHORT_PATH)
+        if steps_each * step_work * FEWEST > MOST_WORK:
+            raise LimitError(
+                f"the strategy {name} would take many minutes to cost on a problem this large; "
+                "use auto, or follow it one test at a time with diagnose"
+            )
+        return solution.policy(state)
+
+    pilot = replace(solution, policy=rationed).walker(problem)
+    steps = sample(problem, lambda worlds: pilot(worlds).lengths.astype(float), PILOT).mean()
+    drawing_work = len(problem.names) / 100
+    incident_work = drawing_work + steps * work_of(solution.gauge, step_work)
+    return int(np.clip(USUAL_WORK // incident_work, FEWEST, MOST))
