@@ -17,7 +17,7 @@ from ..core.sampling import cheapest_on_sample
 from ..effort.budget import Meter
 from ..effort.work import choice_work, work_of
 from ..generic import optimal as generic
-from ..generic.graph import affordable, costed
+from ..generic.costing import affordable, costed
 from ..generic.rollout import rollout
 from ..jobs.job import Job
 from ..jobs.static_model import StaticModel

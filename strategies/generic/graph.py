@@ -1,23 +1,15 @@
 """The states of any problem as a graph, worked out as far as a search asks."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from ...networks.problem import Problem
-from ..core.diagram import Diagram
-from ..core.evaluate import affordable_flow
-from ..core.flow import DefeatError
-from ..core.policy import Policy, Solution
+from ..core.policy import Policy
 from ..effort.budget import Meter
-from ..effort.work import choice_work, step_work
+from ..effort.work import step_work
 from .objective import MEAN, Objective
 
 STATE_BYTES = 500
-LAYOUT_WORK = 2e6
-
-Layout: TypeAlias = Callable[[Problem, Policy], Diagram | None]
-"""Turns a policy into a diagram, if one fits."""
 
 
 class StoppedError(Exception):
@@ -91,30 +83,3 @@ class StateGraph:
         """The choices, by the numbers of their states, and `rule` in all others."""
         by_state = {self.states[number]: test for number, test in choices.items()}
         return lambda state: by_state[state] if state in by_state else rule(state)
-
-
-def affordable(lay_out: Callable[[Any, Policy, float], Diagram | None]) -> Layout:
-    """`lay_out`, which takes the most steps, with as many as LAYOUT_WORK allows."""
-
-    def within_work(problem: Problem, policy: Policy) -> Diagram | None:
-        return lay_out(problem, policy, LAYOUT_WORK / choice_work(problem, policy))
-
-    return within_work
-
-
-def costed(problem: Problem, solution: Solution, lay_out: Layout) -> Solution:
-    """With its diagram and its exact cost, if those can be had."""
-    diagram = solution.diagram or lay_out(problem, solution.policy)
-    if diagram is None or solution.cost is not None:
-        return solution
-    try:
-        flow = affordable_flow(diagram, problem)
-    except DefeatError:  # a rule may repeat a test for ever
-        return solution
-    return replace(solution, diagram=diagram, cost=flow.cost if flow.is_exact else None)
-
-
-def cheaper(first: Solution, second: Solution) -> Solution:
-    """The second only if it is known to be cheaper, or is the only one with a cost."""
-    is_better = second.cost is not None and (first.cost is None or second.cost < first.cost)
-    return second if is_better else first

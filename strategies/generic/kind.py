@@ -20,8 +20,8 @@ from ..core.flow import Flow
 from ..core.policy import Policy, Solution
 from ..effort.budget import Meter
 from ..ties import best_first, per_cost
+from .costing import affordable
 from .fixed_order import stepwise
-from .graph import affordable
 from .optimal import optimal
 from .rollout import rollout
 from .short import grafted_charts

@@ -15,7 +15,8 @@ from ...networks.problem import Problem
 from ..core.policy import Solution
 from ..effort.budget import Meter
 from ..ties import TOLERANCE
-from .graph import Layout, Option, StateGraph, StoppedError, cheaper, costed
+from .costing import Layout, cheaper, costed
+from .graph import Option, StateGraph, StoppedError
 from .rollout import improvements
 
 HEAD_START, ROLLOUT_SHARE = 0.25, 0.4

@@ -10,7 +10,8 @@ from ..core.policy import Policy, Solution
 from ..effort.budget import Meter
 from ..effort.work import work_of
 from ..ties import TOLERANCE
-from .graph import Layout, Option, StateGraph, StoppedError, cheaper, costed
+from .costing import Layout, cheaper, costed
+from .graph import Option, StateGraph, StoppedError
 
 REMOTE = 1e-12
 """The chance below which a state is left to the rule."""
@@ -28,7 +29,7 @@ def rollout(problem: Problem, meter: Meter, rule: Solution, lay_out: Layout) -> 
 
 def improvements(graph: StateGraph, rule: Policy) -> dict[int, int]:
     """A test for each state that the graph's meter allows."""
-    finish, choices, frontier = Finish(graph, rule), dict[int, int](), [(-1.0, 0)]
+    finish, choices, frontier = BasePolicyValues(graph, rule), dict[int, int](), [(-1.0, 0)]
     with suppress(StoppedError):
         while frontier and frontier[0][0] < -REMOTE:
             weight, number = heappop(frontier)
@@ -40,7 +41,7 @@ def improvements(graph: StateGraph, rule: Policy) -> dict[int, int]:
     return choices
 
 
-class Finish:
+class BasePolicyValues:
     """The cost of finishing with the rule. A rule that may go on for ever is cut off deep down."""
 
     def __init__(self, graph: StateGraph, rule: Policy) -> None:

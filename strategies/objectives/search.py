@@ -23,7 +23,7 @@ from ..effort.work import choice_work
 from ..generic.graph import StateGraph, StoppedError
 from ..generic.objective import MEAN, WORST
 from ..generic.optimal import Bounds
-from ..generic.rollout import Finish, improvements
+from ..generic.rollout import BasePolicyValues, improvements
 from ..kinds import kind_of
 from ..plans import Plan
 from ..scoring import score
@@ -232,7 +232,7 @@ class _Pursuit:
         if standing(self.best, "worst")[0] > self.bound * (1 + TOLERANCE) and not bounds.close():
             self._stage(graph, ROLLOUT_SHARE)
             rules = [*map(self.table.rule, wary_rules(self.table.whole)), self.rule]
-            rule = min(rules, key=lambda each: _worst_of(Finish(graph, _unclocked(each))))
+            rule = min(rules, key=lambda each: _worst_of(BasePolicyValues(graph, _unclocked(each))))
             if self._can_roll_out:
                 choices = improvements(self._stage(graph, HEAD_START), _unclocked(rule))
             self._stage(graph, HEAD_START)
@@ -240,7 +240,7 @@ class _Pursuit:
         self.bound = max(self.bound, bounds.proven[0] + paid)
         chosen = _chosen(bounds, choices)
         safe = _or_else(chosen.get, rule)
-        finish = Finish(self._stage(graph, LAST_SHARE), safe)
+        finish = BasePolicyValues(self._stage(graph, LAST_SHARE), safe)
         limit = self.best.worst_cost - paid if self.best.service.worst_is_exact else inf
         limit = min(limit, _worst_of(finish))
         capped = Clocked(priced, priced.worst_price, limit, inf)
@@ -294,7 +294,7 @@ def _chosen(bounds: Bounds, otherwise: dict[int, int] | None = None) -> dict[Any
     return {bounds.graph.states[node]: test for node, test in choices.items()}
 
 
-def _worst_of(finish: Finish) -> float:
+def _worst_of(finish: BasePolicyValues) -> float:
     with suppress(StoppedError):
         return finish.cost_with(finish.option(0))
     return inf

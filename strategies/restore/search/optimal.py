@@ -14,7 +14,7 @@ from math import inf
 from ...core.policy import Solution
 from ...effort.budget import Meter, Stop
 from ...generic import optimal as generic
-from ...generic.graph import affordable
+from ...generic.costing import affordable
 from ...jobs.outage.restoring import RestoreJob
 from ..fallback import flowchart
 from .ao_star import AOStar
