@@ -20,7 +20,7 @@ from ...strategies.core.diagram import Diagram
 from ...strategies.jobs.outage.restoring import RestoreJob, at_alarm
 from ...strategies.knowledge import Alarm
 from ...strategies.restore.fallback import first_plan
-from ...strategies.restore.suspect import Suspect
+from ...strategies.restore.suspect import SuspectRule
 from ..parts import Part
 from ..settings import Settings
 from .playbook import LARGE_NETWORK, Troubleshooting, operations_of
@@ -92,7 +92,7 @@ def long_run(
     chart: Diagram | None = None,
     alarms: int = 300,
 ) -> LongRun:
-    """The steady state under crews that follow `chart`, or else the fast rule (`Suspect`).
+    """The steady state under crews that follow `chart`, or else the fast rule (`suspect`).
 
     They are watched at `alarms` alarms in each round. On a large network with no chart, they are
     taken to mend the whole stage that is open. If a time limit leaves too little time to watch the
@@ -159,7 +159,9 @@ def _watch(
     for seed in range(_MOST_WATCHING_ROUNDS):
         before = balance.is_open
         posed = at_alarm(problem, alarm_at(balance.odds, balance.rates))
-        playbook = written or Troubleshooting(posed, operations, Suspect(posed).at_first_sight)
+        playbook = written or Troubleshooting(
+            posed, operations, SuspectRule(posed).without_look_ahead
+        )
         balance.watch(playbook, posed.draw(np.random.default_rng(seed), alarms))
         balance.settle()
         if np.abs(before - balance.is_open).sum() <= _SETTLED_CHANGE * before.sum():

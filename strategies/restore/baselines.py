@@ -1,7 +1,7 @@
-"""What crews do with no odds: go down a list, or split the suspects in half.
+"""What crews do with no odds: linear search down a list, or binary search by section tests.
 
-All read what is free first, such as alarms, and replace a fault as soon as it shows. They swap
-only what cannot be tested.
+All these rules first read what is free, such as alarms, and replace a fault as soon as it shows.
+They swap only what cannot be tested.
 """
 
 from collections.abc import Sequence
@@ -14,111 +14,144 @@ from ...networks.network import CLOSED
 from ..core.policy import Policy, Solution
 from ..effort.work import Weighed
 from ..jobs.outage.elimination import next_by_elimination
+from ..jobs.outage.mending import MendingModel
 from ..jobs.outage.restoring import RestoreJob
 from ..jobs.situation import Situation
 from .fallback import flowchart
 
-CHOICE_WORK = 80
+_LIST_WORK = 80
+_WORK_PER_SECTION = 2
+"""Counted microseconds for one choice from a list, and for a look at one section test."""
 
 
-def listed(problem: RestoreJob) -> Solution:
-    """Down the user's file."""
-    return _down_the_list(problem, problem.model.plain.listed)
+def listed(job: RestoreJob) -> Solution:
+    """Rule the switches out in the order of the user's file."""
+    return _down_the_list(job, job.model.plain.listed)
 
 
-def cheapest(problem: RestoreJob) -> Solution:
-    """The switch that is cheapest to rule out first."""
-    ways = [problem.model.look_at(switch) for switch in range(problem.model.size)]
-    return _down_the_list(problem, np.argsort(problem.costs[ways], kind="stable"))
+def cheapest(job: RestoreJob) -> Solution:
+    """Rule the switches out in the order of what that costs, the cheapest first."""
+    model = job.model
+    ways = [model.look_at(switch) for switch in range(model.size)]
+    return _down_the_list(job, np.argsort(job.costs[ways], kind="stable"))
 
 
-def half_split(problem: RestoreJob) -> Policy:
+def half_split(job: RestoreJob) -> Policy:
     """Make the section test that best halves the suspects, by count. Then go down the list."""
-    otherwise = listed(problem)
-    sections = problem.model.sections
-    members = np.zeros((len(sections), problem.model.size), np.bool_)
-    for row, test in zip(members, sections, strict=True):
-        row[problem.model.inference.switches_of[test]] = True
+    work = 2 * _LIST_WORK + _WORK_PER_SECTION * len(job.model.sections)
+    return Weighed(_HalfSplit(job), work)
 
-    def choose(state: Situation) -> int:
-        known = state.known
-        if (action := plain_step(problem, state)) is not None:
+
+class _HalfSplit:
+    """The policy of `half_split`. A *row* is an index into the model's section tests."""
+
+    def __init__(self, job: RestoreJob) -> None:
+        model = job.model
+        self._job = job
+        self._last_resort = listed(job)
+        self._rank = np.argsort(model.plain.listed)
+        self._reads = np.zeros((len(model.sections), model.size), np.bool_)
+        """`[row, switch]`: whether that section holds that switch."""
+        for row, test in enumerate(model.sections):
+            self._reads[row, model.inference.switches_of[test]] = True
+
+    def __call__(self, state: Situation) -> int:
+        action = _obvious_action(self._job, state)
+        if action is not None:
             return action
-        suspects, reads = (
-            problem.model.suspects(known),
-            problem.model.prior.marginals(known).tests[sections],
-        )
-        made = {each.test: each.opens for each in known.readings if not each.is_stale}
-        for at, test in enumerate(sections.tolist()):  # what a section has shown narrows the search
-            if not reads[at, CLOSED] or made.get(test):
-                inside = suspects & members[at]
-                suspects = inside if inside.any() else suspects
-            elif test in made and (suspects & ~members[at]).any():
-                suspects = suspects & ~members[at]
-        inside = members[:, suspects].sum(axis=1)
-        halves = (
-            np.minimum(inside, suspects.sum() - inside) * problem.model.offered(state)[sections]
-        )
-        halves[np.isin(sections, list(made))] = 0
-        if halves.any():
-            return int(sections[halves.argmax()])
-        first = _first_of(problem, state, rank, suspects)
-        return otherwise(state) if first is None else first
+        model = self._job.model
+        sections = model.sections
+        opens = {each.test: each.opens for each in state.known.readings if not each.is_stale}
+        suspects = self._narrowed_suspects(state, opens)
 
-    rank = np.argsort(problem.model.plain.listed)
-    return Weighed(choose, 2 * CHOICE_WORK + 2 * len(sections))
+        inside = self._reads[:, suspects].sum(axis=1)
+        smaller_half = np.minimum(inside, suspects.sum() - inside)
+        is_new = model.offered(state)[sections] & ~np.isin(sections, list(opens))
+        smaller_half[~is_new] = 0
+        if smaller_half.any():
+            return int(sections[smaller_half.argmax()])
+        action = _first_on_list(model, state, self._rank, suspects)
+        return self._last_resort(state) if action is None else action
+
+    def _narrowed_suspects(self, state: Situation, opens: dict[int, int]) -> Bools:
+        """The suspects that are left if there is one fault, and every section has read true.
+
+        `opens` says how often each erring test that has been made read open. A section that would
+        leave no suspect is ignored.
+        """
+        model = self._job.model
+        suspects = model.suspects(state.known)
+        closed_chances = model.prior.marginals(state.known).tests[model.sections, CLOSED]
+        for row, test in enumerate(model.sections.tolist()):
+            if not closed_chances[row] or opens.get(test):
+                left = suspects & self._reads[row]
+            elif test in opens:  # it has only ever read closed
+                left = suspects & ~self._reads[row]
+            else:
+                continue
+            if left.any():
+                suspects = left
+        return suspects
 
 
-def free_test(problem: RestoreJob, state: Situation) -> int | None:
-    """A test that costs nothing and never errs can do no harm."""
-    is_free = problem.model.offered(state) & (problem.costs == 0) & problem.model.is_test
+def free_test(job: RestoreJob, state: Situation) -> int | None:
+    """An offered test that costs nothing, needs no errand and never errs. It can do no harm."""
+    model = job.model
+    is_free = model.offered(state) & (job.costs == 0) & model.is_test
     for test in np.flatnonzero(is_free).tolist():
-        if (
-            not problem.model.actions[test].errs
-            and not problem.tariff.errand(state.place, test).chores
-        ):
+        if not model.actions[test].errs and not job.tariff.errand(state.place, test).chores:
             return test
     return None
 
 
-def plain_step(problem: RestoreJob, state: Situation) -> int | None:
+def _obvious_action(job: RestoreJob, state: Situation) -> int | None:
     """A free test, or else the cheapest replacement of a fault that has shown."""
-    if (test := free_test(problem, state)) is not None:
+    test = free_test(job, state)
+    if test is not None:
         return test
-    known, numbering = state.known, problem.model.numbering
-    faults = problem.model.shown_open(known) & problem.model.suspects(known)
-    replaceable = faults & problem.model.offered(state)[numbering.replacements]
-    mends = numbering.replacement_of(np.flatnonzero(replaceable))
-    return int(mends[problem.costs[mends].argmin()]) if len(mends) else None
+    model = job.model
+    faults = model.shown_open(state.known) & model.suspects(state.known)
+    replaceable = faults & model.offered(state)[model.numbering.replacements]
+    mends = model.numbering.replacement_of(np.flatnonzero(replaceable))
+    return int(mends[job.costs[mends].argmin()]) if len(mends) else None
 
 
-def _down_the_list(problem: RestoreJob, order: Sequence[int] | Ints) -> Solution:
+def _down_the_list(job: RestoreJob, order: Sequence[int] | Ints) -> Solution:
+    """Rule the suspects out in this order. What that cannot reach is found by elimination."""
+    model = job.model
     rank = np.argsort(order)
 
     def choose(state: Situation) -> int:
-        if (action := plain_step(problem, state)) is None:
-            action = _first_of(problem, state, rank, problem.model.suspects(state.known))
+        action = _obvious_action(job, state)
         if action is None:
-            action = next_by_elimination(problem.model, state, problem.costs)
-        return problem.useful_tests(state)[0] if action is None else action
+            action = _first_on_list(model, state, rank, model.suspects(state.known))
+        if action is None:
+            action = next_by_elimination(model, state, job.costs)
+        return job.useful_tests(state)[0] if action is None else action
 
     # It makes no section tests, so nor may the steps that its unlikely states share.
-    return Solution(Weighed(choose, CHOICE_WORK), lay_out=partial(flowchart, bisects=False))
+    return Solution(Weighed(choose, _LIST_WORK), lay_out=partial(flowchart, bisects=False))
 
 
-def _first_of(problem: RestoreJob, state: Situation, rank: Ints, among: Bools) -> int | None:
-    """Test or swap the first switch. One that an erring test has passed goes to the back."""
-    size, offered = problem.model.size, problem.model.offered(state)
-    numbering = problem.model.numbering
-    passes = np.zeros(size, np.int64)
-    for readings in (each for each in state.known.readings if numbering.is_own_test(each.test)):
-        passes[readings.test] += 0 if readings.is_stale else readings.closeds
+def _first_on_list(model: MendingModel, state: Situation, rank: Ints, among: Bools) -> int | None:
+    """The test, or else the swap, of the first switch `among` these. None if none is offered.
+
+    `rank` is each switch's place on the list. A switch goes to the back each time that an erring
+    test passes it. Once all have been passed, the other suspects are taken in too.
+    """
+    numbering = model.numbering
+    passes = np.zeros(model.size, np.int64)
+    for readings in state.known.readings:
+        if numbering.is_own_test(readings.test) and not readings.is_stale:
+            passes[readings.test] += readings.closeds
     if (passes[among] > 0).all():
-        among = among | problem.model.suspects(state.known)
-    switches = np.flatnonzero(
-        among & (offered[numbering.own_tests] | offered[numbering.replacements])
-    )
+        among = among | model.suspects(state.known)
+
+    offered = model.offered(state)
+    has_action = offered[numbering.own_tests] | offered[numbering.replacements]
+    switches = np.flatnonzero(among & has_action)
     if not len(switches):
         return None
-    switch = int(switches[(rank + size * passes)[switches].argmin()])
+    places = rank + model.size * passes
+    switch = int(switches[places[switches].argmin()])
     return switch if offered[switch] else numbering.replacement_of(switch)

@@ -14,86 +14,118 @@ import numpy as np
 
 from ...networks.arrays import Bools, Floats, Ints
 from ..jobs.access import Place
-from ..jobs.outage.restoring import RestoreJob
+from ..jobs.outage.mending import MendingModel
+from ..jobs.tariff import Tariff
 from ..ties import first_best, per_cost
-from .checklist import Checklist, Checklists
+from .checklist import Checklist, ChecklistMaker
 
-DEEPEST = 40
-"""Tests on one way down. It keeps the work linear where every split is lopsided."""
+_TINY = 1e-300
+"""Keeps a divisor, a logarithm's argument or the entropy of a true split above 0."""
 
 
 @dataclass
-class Split:
+class BisectionNode:
     """Either `test` is made and one of `following` is taken, or else `checklist` is worked."""
 
     suspects: Bools
+    """The stages that may hold the fault."""
     cleared: Bools
-    """The stages that may hold the fault, and those that have been seen closed."""
+    """The stages that have been seen closed."""
     place: Place
     depth: int
     checklist: Checklist
     cost: float
-    """As a checklist's, with the tests below it."""
+    """The expected price from here on, times the chance that the fault is among `suspects`."""
     test: int | None = None
-    following: tuple["Split", ...] = ()
-    """If the test reads open, and if it reads closed."""
+    following: tuple["BisectionNode", ...] = ()
+    """The next node if the test reads open, and if it reads closed."""
 
 
-def bisection(checklists: Checklists, switches: list[int], place: Place) -> Split:
-    """The tree for these of the checklists' switches. All other stages must be closed."""
-    problem = checklists.problem
-    listed = np.array(switches, np.int64)
-    stage_of = problem.model.inference.stage_of[listed]
-    weights = np.zeros(len(problem.model.inference.stages))
-    np.add.at(weights, stage_of, checklists.blame[listed])
-    tests = _tests_of_whole_stages(problem)
-    cover = problem.model.cover[tests]
-
-    def branch(suspects: Bools, cleared: Bools, place: Place, depth: int) -> Split:
-        checklist = checklists.of(listed[suspects[stage_of]].tolist(), place)
-        return Split(suspects, cleared, place, depth, checklist, checklist.cost)
-
-    branches = [branch(weights > 0, weights == 0, place, 0)]
-    for each in branches:
-        is_sound = ~cover[:, ~(each.suspects | each.cleared)].any(axis=1)
-        bits = _information(cover, weights * each.suspects) * is_sound
-        if each.depth < DEEPEST and bits.any():
-            prices = problem.tariff.prices(each.place)[tests]
-            useful = np.flatnonzero(bits)
-            best = useful[first_best(per_cost(bits[useful], prices[useful]))]
-            each.test, inside = int(tests[best]), cover[best]
-            onward = problem.tariff.errand(each.place, each.test).place, each.depth + 1
-            each.following = (
-                branch(each.suspects & inside, each.cleared, *onward),
-                branch(each.suspects & ~inside, each.cleared | inside, *onward),
-            )
-            branches += each.following
-    for each in reversed(branches):
-        _prune(problem, each, float(weights @ each.suspects))
-    return branches[0]
+def bisection(
+    maker: ChecklistMaker, switches: list[int], place: Place, max_depth: int
+) -> BisectionNode:
+    """The root of the tree for these of `maker.switches`. All other stages must be closed."""
+    bisector = _Bisector(maker, switches)
+    root = bisector.leaf(bisector.weights > 0, bisector.weights == 0, place, depth=0)
+    nodes = [root]
+    for node in nodes:  # which grows as it is read
+        if node.depth < max_depth:
+            bisector.split(node)
+            nodes += node.following
+    for node in reversed(nodes):  # children before parents
+        _prune(node, float(bisector.weights @ node.suspects), maker.job.tariff)
+    return root
 
 
-def _tests_of_whole_stages(problem: RestoreJob) -> Ints:
-    """Those that are right more often than not, or a crew would be led astray for ever."""
-    unfit = problem.model.barred.union(problem.model.inference.non_stage_tests)
-    tests = [test for test in problem.model.inference.series if test not in unfit]
-    errors = problem.model.arrays.errors
+class _Bisector:
+    """Makes and splits the nodes of one tree."""
+
+    def __init__(self, maker: ChecklistMaker, switches: list[int]) -> None:
+        model = maker.job.model
+        self._maker = maker
+        self._tariff = maker.job.tariff
+        self._switches = np.array(switches, np.int64)
+        self._stage_of = model.inference.stage_of[self._switches]
+        self._tests = _usable_tests(model)
+        self._cover = model.cover[self._tests]
+        self.weights: Floats = np.zeros(len(model.inference.stages))
+        """The blame of each stage, summed over its `switches`."""
+        np.add.at(self.weights, self._stage_of, maker.blame[self._switches])
+
+    def leaf(self, suspects: Bools, cleared: Bools, place: Place, depth: int) -> BisectionNode:
+        """A node that works down the checklist of its suspects."""
+        switches = self._switches[suspects[self._stage_of]]
+        checklist = self._maker.checklist(switches.tolist(), place)
+        return BisectionNode(suspects, cleared, place, depth, checklist, checklist.cost)
+
+    def split(self, node: BisectionNode) -> None:
+        """Give a leaf the test of most information for its price, and two leaves, if any tells."""
+        reads_unknown_stage = self._cover[:, ~(node.suspects | node.cleared)].any(axis=1)
+        entropies = _entropies(self._cover, self.weights * node.suspects)
+        useful = np.flatnonzero(entropies * ~reads_unknown_stage)
+        if not len(useful):
+            return
+        prices = self._tariff.prices(node.place)[self._tests[useful]]
+        best = useful[first_best(per_cost(entropies[useful], prices))]
+        inside = self._cover[best]
+        node.test = int(self._tests[best])
+        place = self._tariff.errand(node.place, node.test).place
+        node.following = (
+            self.leaf(node.suspects & inside, node.cleared, place, node.depth + 1),
+            self.leaf(node.suspects & ~inside, node.cleared | inside, place, node.depth + 1),
+        )
+
+
+def _usable_tests(model: MendingModel) -> Ints:
+    """The section tests that read whole stages, are not barred, and are right more often than not.
+
+    One that is mostly wrong would lead a crew astray in every pass.
+    """
+    unfit = model.barred.union(model.inference.non_stage_tests)
+    tests = [test for test in model.inference.series if test not in unfit]
+    errors = model.arrays.errors
     return np.array([test for test in tests if errors[test].max() < 0.5], np.int64)
 
 
-def _information(cover: Bools, weights: Floats) -> Floats:
-    """The entropy of each test's reading, were just one stage open, with these weights."""
-    sides = np.array([cover @ weights, ~cover @ weights]) / max(weights.sum(), 1e-300)
-    entropy = -(sides * np.log(sides.clip(1e-300, 1))).sum(axis=0)
-    return np.where(sides.all(axis=0), entropy.clip(1e-300), 0)
+def _entropies(cover: Bools, weights: Floats) -> Floats:
+    """The entropy of each test's reading, were just one stage open, with these weights.
+
+    `cover[test, stage]` says whether the test reads the stage. The entropy is 0 only for a test
+    that has all the weight on one side.
+    """
+    sides = np.array([cover @ weights, ~cover @ weights]) / max(weights.sum(), _TINY)
+    entropies = -(sides * np.log(sides.clip(_TINY, 1))).sum(axis=0)
+    return np.where(sides.all(axis=0), entropies.clip(_TINY), 0)
 
 
-def _prune(problem: RestoreJob, branch: Split, weight: float) -> None:
-    if branch.test is None:
+def _prune(node: BisectionNode, weight: float, tariff: Tariff) -> None:
+    """Make `node` a leaf again, unless its test saves. `weight` is the blame of its suspects."""
+    if node.test is None:
         return
-    price = problem.tariff.price(branch.place, branch.test)
-    cost = weight * price + sum(each.cost for each in branch.following)
-    if cost < branch.cost:
-        branch.cost = cost
+    price = tariff.price(node.place, node.test)
+    cost = weight * price + sum(child.cost for child in node.following)
+    if cost < node.cost:
+        node.cost = cost
     else:
-        branch.test, branch.following = None, ()
+        node.test = None
+        node.following = ()

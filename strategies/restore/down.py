@@ -13,30 +13,30 @@ from ..generic.optimal import optimal
 from ..jobs.outage.blame import DownJob
 from ..jobs.situation import Situation
 from ..ties import first_best, per_cost
-
-MOST_TESTS_SEARCHED = 100
-"""With more useful tests than this, the search gets nowhere."""
-
-MOST_UNFOLDED = 10_000
-"""Few states merge, since each recalls its culprits. A longer plan seldom ends soon after."""
-
-LAYOUT_WORK = 2e5
-"""Counted microseconds to write out a plan of the search, for each unit of its effort."""
+from .trust import trust_in
+from .tuning import DEFAULT_TUNING, RestoreRuleTuning
 
 
-def auto(job: DownJob, meter: Meter) -> Iterator[Solution]:
+def auto(
+    job: DownJob, meter: Meter, tuning: RestoreRuleTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
     """The search for any problem, where it can get anywhere, and else the rule."""
     rule = Solution(merit(job))
-    if len(job.useful_tests(job.start)) > MOST_TESTS_SEARCHED:
+    if len(job.useful_tests(job.start)) > tuning.max_tests_searched:
         return iter([rule])
-    effort = min(max(meter.effort, 0.1), 10)
-    return optimal(
-        job, meter, rule, partial(unfold, most_nodes=effort * LAYOUT_WORK / step_work(job))
-    )
+    effort = min(max(meter.effort, tuning.min_layout_effort), tuning.max_layout_effort)
+    most_nodes = effort * tuning.layout_work / step_work(job)
+    return optimal(job, meter, rule, partial(unfold, most_nodes=most_nodes))
 
 
-def lay_out(job: DownJob, policy: Policy, most_steps: float, meter: Meter | None) -> Diagram | None:
-    return unfold(job, policy, min(most_steps, MOST_UNFOLDED), meter)
+def lay_out(
+    job: DownJob,
+    policy: Policy,
+    most_steps: float,
+    meter: Meter | None,
+    tuning: RestoreRuleTuning = DEFAULT_TUNING,
+) -> Diagram | None:
+    return unfold(job, policy, min(most_steps, tuning.max_unfolded_steps), meter)
 
 
 def merit(job: DownJob) -> Policy:
@@ -48,7 +48,7 @@ def merit(job: DownJob) -> Policy:
     """
     model = job.model
     own_tests = model.numbering.own_tests
-    trust = np.array([1 - action.miss - action.false_alarm for action in model.actions]) ** 2
+    trust = trust_in(model.actions)
 
     def choose(state: Situation) -> int:
         known = state.known

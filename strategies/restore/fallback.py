@@ -19,14 +19,12 @@ from ..jobs.goal import RESTORED
 from ..jobs.outage.elimination import after_sure_mends, next_by_elimination
 from ..jobs.outage.restoring import STILL_OPEN, RestoreJob
 from ..jobs.situation import Situation
-from .bisection import Split, bisection
-from .checklist import DONE, Checklists, steps_of_checklist
+from .bisection import BisectionNode, bisection
+from .checklist import DONE, ChecklistMaker, steps_of_checklist
+from .tuning import DEFAULT_TUNING, RestoreRuleTuning
 
 GIVEN_UP = ~1
 """The child for the verdict "still open"."""
-
-MOST_OWN_STEPS = 5000
-REMOTE_CHANCE = 1e-12
 
 
 class _Built(NamedTuple):
@@ -36,17 +34,20 @@ class _Built(NamedTuple):
 
 class Fallback(Tail):
     job: RestoreJob
-    few_steps = 300
     is_vouched_for = False
 
-    def __init__(self, job: RestoreJob, bisects: bool = True) -> None:
+    def __init__(
+        self, job: RestoreJob, bisects: bool = True, tuning: RestoreRuleTuning = DEFAULT_TUNING
+    ) -> None:
         """`bisects` allows it to make section tests."""
         super().__init__(job)
         self._bisects = bisects
+        self._tuning = tuning
+        self.few_steps = tuning.few_steps
         self.verdicts = (RESTORED, STILL_OPEN) if job.may_get_stuck else (RESTORED,)
 
     def is_remote(self, stake: float, cost_so_far: float) -> bool:
-        return stake < REMOTE_CHANCE
+        return stake < self._tuning.remote_chance
 
     def steps(self) -> SharedSteps:
         return self._built.steps
@@ -58,7 +59,7 @@ class Fallback(Tail):
 
     @cached_property
     def _built(self) -> _Built:
-        return _Builder(self.job).built(self._bisects)
+        return _Builder(self.job).built(self._bisects, self._tuning.max_bisection_depth)
 
     def entry(self, state: Situation | None) -> int:
         """The first step whose outcome `state` does not know already."""
@@ -92,26 +93,27 @@ class _Builder:
         self._tests: list[int] = []
         self._children: list[list[int]] = []
 
-    def built(self, bisects: bool) -> _Built:
+    def built(self, bisects: bool, max_depth: int) -> _Built:
         job = self._job
         if job.start.ending:
             return _Built(SharedSteps([], []), 0.0)
-        checklists = Checklists(job, job.start)
-        alarms = [switch for switch in checklists.switches if self._settles_a_stage(switch)]
-        others = [switch for switch in checklists.switches if not self._settles_a_stage(switch)]
+        maker = ChecklistMaker(job, job.start)
+        alarms = [switch for switch in maker.switches if self._settles_a_stage(switch)]
+        others = [switch for switch in maker.switches if not self._settles_a_stage(switch)]
         self._add_checklist(alarms)
 
-        may_bisect = bisects and checklists.is_enough and not job.may_get_stuck
-        tree = bisection(checklists, others, job.start.place) if may_bisect and others else None
-        checklist = tree.checklist if tree else checklists.of(others, job.start.place)
+        may_bisect = bisects and maker.is_enough and not job.may_get_stuck
+        place = job.start.place
+        tree = bisection(maker, others, place, max_depth) if may_bisect and others else None
+        checklist = tree.checklist if tree else maker.checklist(others, place)
         if tree and tree.test is not None:
             self._add_tree(tree)
         else:
             self._add_checklist(checklist.actions)
-            if not checklists.is_enough:
+            if not maker.is_enough:
                 self._add_elimination(after_sure_mends(job.model, job.start))
             self._close_ends()
-        weight = checklists.blame[others].sum() or 1
+        weight = maker.blame[others].sum() or 1
         cost = (tree.cost if tree else checklist.cost) / weight
         return _Built(SharedSteps(self._tests, self._children), cost)
 
@@ -131,7 +133,7 @@ class _Builder:
         self._tests += tests
         self._children += children
 
-    def _add_tree(self, tree: Split) -> None:
+    def _add_tree(self, tree: BisectionNode) -> None:
         """A leaf's checklist leads back to step 0, as another fault may lie in another branch."""
         pending = [(tree, [0], 0)]  # each with the row and the outcome that lead to it
         while pending:
@@ -190,14 +192,16 @@ def flowchart(
     most_steps: float = inf,
     meter: Meter | None = None,
     bisects: bool = True,
+    tuning: RestoreRuleTuning = DEFAULT_TUNING,
 ) -> Diagram:
     """Follow `policy` until there are `most_steps` beside the fallback, or `meter` stops it."""
-    return cut_chart(Fallback(job, bisects), policy, min(most_steps, MOST_OWN_STEPS), meter).diagram
+    fallback = Fallback(job, bisects, tuning)
+    return cut_chart(fallback, policy, min(most_steps, tuning.max_own_steps), meter).diagram
 
 
-def fallback_chart(job: RestoreJob) -> Diagram:
+def fallback_chart(job: RestoreJob, tuning: RestoreRuleTuning = DEFAULT_TUNING) -> Diagram:
     """The fallback as a flowchart of its own, which is ready in a moment at any size."""
-    return Fallback(job).joined([], [], ())
+    return Fallback(job, tuning=tuning).joined([], [], ())
 
 
 def first_plan(job: RestoreJob) -> Solution:

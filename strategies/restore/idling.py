@@ -1,6 +1,6 @@
-"""The proof that no outage sends a flowchart round for ever.
+"""The proof that no outage sends a flowchart round for ever, by a SAT solver.
 
-A world can be mended only so often. So a walk that never ends comes at last to an idle round: a
+A world can be mended only so often. So a walk that never ends comes at last to an *idle cycle*: a
 cycle of steps that mends nothing, in a world that no longer changes. Whether there is one is a
 question of satisfiability. There is a variable for each switch, and one for each step that says
 that the walk comes to it. The circuit is open; the walk comes to some step that a loop leads back
@@ -14,72 +14,94 @@ import numpy as np
 from ...networks.arrays import Ints, Worlds
 from ...networks.network import OPEN
 from ..effort.budget import Meter
+from ..jobs.outage.mending import MendingModel
 from ..jobs.outage.restoring import RestoreJob
 from ..knowledge.clauses import ALWAYS, NEVER, Clauses, negated
 from ..knowledge.encoding import Encoding
 from ..knowledge.functions import TRUE
 from ..procedures.bounded_checking import mends_what_it_finds, require_idle_step
+from .tuning import DEFAULT_TUNING, RestoreRuleTuning
 
-PROOF_EFFORT = 1.5
 
+class IdleCycle(NamedTuple):
+    """A counterexample: from `step`, true readings of `world` go round for ever."""
 
-class IdleRound(NamedTuple):
     step: int
     world: Worlds
-    """One row. From `step`, true readings of it go round for ever, if each unsure repair fails."""
+    """One row, in which each unsure repair fails."""
 
 
-def idle_round(
-    problem: RestoreJob, tests: Ints, children: Ints, first: int, meter: Meter
-) -> IdleRound | None:
-    """None proves that every walk ends, in any outage and from any step that `first` leads to.
+def idle_cycle(
+    job: RestoreJob,
+    tests: Ints,
+    children: Ints,
+    first: int,
+    meter: Meter,
+    tuning: RestoreRuleTuning = DEFAULT_TUNING,
+) -> IdleCycle | None:
+    """An idle cycle of the flowchart that has these `tests` and `children`, and starts at `first`.
 
-    Since the walk may begin at any step, the proof holds after misreadings too. It raises
-    `UndecidedError` after about a second of counted work, or if the time is up.
+    None proves that every walk ends, in any outage and from any step that `first` leads to. Since
+    the walk may begin at any step, the proof holds after misreadings too. Raises `UndecidedError`
+    once `tuning.proof_effort` is spent, or if the time is up.
     """
     rows = children.tolist()
-    order = _reachable(rows, first)
-    # However the steps are ordered, each cycle has an edge that does not lead to a later one.
-    heads = {to for step in order for to in rows[step] if to >= 0 and order[to] <= order[step]}
+    order = _breadth_first_order(rows, first)
+    heads = _loop_heads(rows, order)
     if not heads:
         return None
-    inference, clauses = problem.model.inference, Clauses(PROOF_EFFORT, meter)
+
+    model = job.model
+    inference = model.inference
+    clauses = Clauses(tuning.proof_effort, meter)
     comes_to = {step: clauses.variable() for step in order}
     world = Encoding(inference.functions, clauses)
     clauses.require(negated(world.is_closed(inference.circuit)))
-    clauses.require(world.is_closed(problem.model.once_mended if problem.model.recovers else TRUE))
-    clauses.require(*(comes_to[step] for step in sorted(heads)))
+    # An outage that only a switch's own recovery can end is no work for a crew.
+    clauses.require(world.is_closed(model.once_mended if model.recovers else TRUE))
+    clauses.require(*(comes_to[step] for step in heads))
     for step, is_reached in comes_to.items():
         action = int(tests[step])
-        onward = [comes_to.get(to, NEVER) for to in rows[step]]
+        onward = [comes_to.get(child, NEVER) for child in rows[step]]  # no ending is ever reached
         if_open = rows[step][OPEN]
         if if_open >= 0 and mends_what_it_finds(inference, action, int(tests[if_open])):
             onward[OPEN] = NEVER
-        works = ALWAYS if problem.model.actions[action].success == 1 else NEVER
+        works = ALWAYS if model.actions[action].success == 1 else NEVER
         require_idle_step(clauses, inference, world, action, [negated(is_reached)], onward, works)
+
+    # The last solution has the fewest faults. One that plays no part in the cycle would only
+    # mislead whoever mends the flowchart.
     found = None
-    # A fault that plays no part in the round would only mislead whoever mends the flowchart.
-    for opened in world.ever_fewer_open():
+    for open_levels in world.ever_fewer_open():
         step = next(step for step in order if clauses.holds(comes_to[step]))
-        found = IdleRound(step, _world_with(problem, opened))
+        found = IdleCycle(step, _world_with(model, open_levels))
     return found
 
 
-def _world_with(problem: RestoreJob, open_levels: list[int]) -> Worlds:
-    world = problem.model.worlds(
-        np.ones((1, problem.model.size), np.uint8), np.random.default_rng(0)
-    )
-    world[0, problem.model.size :] = 0
-    world[0, problem.model.arrays.switch_at[open_levels]] = OPEN
-    return world
-
-
-def _reachable(rows: list[list[int]], first: int) -> dict[int, int]:
+def _breadth_first_order(rows: list[list[int]], first: int) -> dict[int, int]:
     """Each step that `first` leads to, with its place in a breadth-first order."""
-    found, order = [first], {first: 0}
-    for step in found:
+    order = {first: 0}
+    queue = [first]
+    for step in queue:  # which grows as it is read
         for child in rows[step]:
             if child >= 0 and child not in order:
-                order[child] = len(found)
-                found.append(child)
+                order[child] = len(queue)
+                queue.append(child)
     return order
+
+
+def _loop_heads(rows: list[list[int]], order: dict[int, int]) -> list[int]:
+    """The steps to which an edge leads back. Whatever the `order`, each cycle has one of them."""
+    heads: set[int] = set()
+    for step, place in order.items():
+        heads.update(child for child in rows[step] if child >= 0 and order[child] <= place)
+    return sorted(heads)
+
+
+def _world_with(model: MendingModel, open_levels: list[int]) -> Worlds:
+    """The world in which just the switches on these levels are open, and unsure repairs fail."""
+    all_closed = np.ones((1, model.size), np.uint8)
+    world = model.worlds(all_closed, np.random.default_rng(0))
+    world[0, model.size :] = 0  # the luck of the repairs, and the seed for errors
+    world[0, model.arrays.switch_at[open_levels]] = OPEN
+    return world

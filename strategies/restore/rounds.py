@@ -1,8 +1,15 @@
-"""A round: the stages in order of merit, each with its treatment, and what that should cost.
+"""The order in which to treat the stages: Smith's rule with set-up costs, and then local search.
 
-A stage's merit is its chance of being open, over the price of clearing it if it is not. Stages at
-one spot share the price of getting there. Short rounds are then polished, by moving one stage at
-a time, since the last one needs no clearing.
+A *round* visits some *stops* in a fixed order, and gives each a treatment (`treatments.py`), until
+the circuit closes. A stop is usually a stage. With c the chance that a stop is open, and R the
+chance that it or a later one is, the round's estimated cost is the sum over its stops of
+
+    c × (price if faulty) + (R − c) × (price if sound) + R × (price of the errand).
+
+Smith's rule puts first the stop with the most c for its price if sound, which is the price of
+*clearing* it. Stops at one spot share an errand, and so are ranked in batches. The rule overlooks
+that the best treatment depends on the order, and that the last stop needs no clearing. So a short
+round is then polished, by moving one stop at a time.
 """
 
 from typing import NamedTuple
@@ -13,181 +20,319 @@ from ...networks.arrays import Floats, Ints
 from ...networks.kernels import kernel
 from ..jobs.outage.worlds import NONE, CircuitArrays
 from ..jobs.tariff import PRICE, TariffArrays, errand_figure, run_errand
-from .treatments import IF_FAULTY, IF_SOUND, Remedies, fitted, open_table, states_of, treatment
+from ..ties import TOLERANCE
+from .treatments import (
+    IF_FAULTY,
+    IF_SOUND,
+    Remedies,
+    best_treatment,
+    fitted_q,
+    open_table,
+    state_rows,
+)
+from .tuning import RoundTuning
 
-LATER = 0.0, 0.3, 1.0
-"""The shares of all other faults that may lie further on, for which treatments are worked out."""
-WAYS = len(LATER) + 1
-"""The last is to test the stage as a section, and treat it only if that reads open."""
-MOST_POLISHED, NEAR = 24, 3
-"""Stops in a round that is polished; and how far one is moved, unless to an end."""
+_WAYS = 4
+_AS_LAST, _AS_MIDDLE, _AS_FIRST, _BY_SECTION = range(_WAYS)
+"""The ways to treat a stop. Three are its best treatments if none, some or all of the other faults
+lie further on. The fourth tests it as a section, and treats it as the last if that reads open."""
+
+_LEAST_OTHER_CHANCE = 1e-12
+"""Each other stop counts as this likely at least, so that only _AS_LAST relies on elimination."""
+_LEAST_CLEARING_PRICE = 1e-100
+"""Keeps the ratio of Smith's rule finite."""
+_BISECTION_STEPS = 20
+"""They give a chance to six places."""
 
 
 class Stops(NamedTuple):
-    """What a round has to treat: stages, or the single switches on a path through a wide one."""
+    """What a round has to treat: stages, or the parts into which a wide stage is cut."""
 
     chances: Floats
+    """The chance that each is open."""
     functions: Ints
+    """The root of each in the circuit's decision diagram. A single switch needs none."""
     starts: Ints
     switches: Ints
     """Stop `i` has the suspects `switches[starts[i] : starts[i + 1]]`."""
     sections: Ints
     section_prices: Floats
-    """The cheapest test that reads just this stop, or NONE."""
+    """The cheapest section test that reads just this stop, or NONE, and its price."""
 
 
-class Treated(NamedTuple):
+class _TreatedStops(NamedTuple):
+    """The stops with their ways worked out, which is all that it takes to cost any order."""
+
     chances: Floats
     firsts: Ints
+    """`firsts[stop, way]` is the first action of that way, or NONE if the stop lacks it."""
     prices: Floats
-    """For each stop and each way."""
+    """`prices[stop, way]` holds its prices IF_FAULTY and IF_SOUND."""
     needs_proof: Ints
-    """1 where a part may not be swapped. The first way then counts on elimination."""
-    overlap: float
-    """Scales `chances` to those of independent stops, before it is known that one is open."""
+    """1 for a stop with a part that may not be swapped. _AS_LAST may then rely on elimination."""
+    outage_chance: float
+    """See `_outage_chance`."""
 
 
 @kernel
 def best_round(
-    circuit: CircuitArrays, tariff: TariffArrays, spots: Ints, remedies: Remedies, stops: Stops
+    circuit: CircuitArrays,
+    tariff: TariffArrays,
+    spots: Ints,
+    remedies: Remedies,
+    stops: Stops,
+    tuning: RoundTuning,
 ) -> tuple[float, Ints, Ints]:
-    """Its cost, the first action at each stop, and that of each way to treat the first stop."""
-    count, total = len(stops.chances), 0.0
-    for stop in range(count):
-        total += stops.chances[stop]
-    firsts, prices = np.full((count, WAYS), NONE), np.zeros((count, WAYS, 2))
-    needs_proof = np.zeros(count, np.int64)
-    for stop in range(count):
-        switches = stops.switches[stops.starts[stop] : stops.starts[stop + 1]]
-        table, chance = open_table(circuit, stops.functions[stop], switches), stops.chances[stop]
-        q, others = fitted(table, chance, switches, remedies), min(total - chance, 1 - chance)
-        for switch in switches:
-            needs_proof[stop] |= remedies.swap_prices[switch] > remedies.mend_prices[switch]
-        has_section = stops.sections[stop] != NONE
-        rows = states_of(table, q, switches, remedies)
-        for way in range(len(LATER)):
-            # In a long round, nearly every stop has most of the other faults further on.
-            if count <= MOST_POLISHED or way == WAYS - 2 or (way == 0 and has_section):
-                later = LATER[way] * max(others, 1e-12 * (count - 1)) / chance
-                firsts[stop, way] = treatment(rows, q, switches, remedies, later, prices[stop, way])
-        firsts[stop, -1], price = stops.sections[stop], stops.section_prices[stop]
-        prices[stop, -1, IF_FAULTY] = prices[stop, 0, IF_FAULTY] + price
-        prices[stop, -1, IF_SOUND] = price
-    treated = Treated(stops.chances, firsts, prices, needs_proof, _overlap(stops.chances))
-    order, actions = _by_merit(tariff, spots, treated), np.empty(count, np.int64)
-    later, made = np.zeros(count + 1), np.empty(len(tariff.made), np.int64)
-    least = _cost(tariff, treated, order, actions, later, made)
-    for _ in range(3 if count <= MOST_POLISHED else 0):
-        before = least
-        for move in range(count * count):
-            source, target = move // count, move % count
-            if not (0 < abs(source - target) <= NEAR or target == 0 or target == count - 1):
-                continue
-            _move(order, source, target)
-            cost = _cost(tariff, treated, order, actions, later, made)
-            if cost < least * (1 - 1e-9):
-                least = cost
-            else:
-                _move(order, target, source)
-        if least == before:
-            break
-    return _cost(tariff, treated, order, actions, later, made), actions, firsts[order[0]]
+    """A cheap round of `stops`, for a crew that stands where `tariff` says.
+
+    Returns its estimated cost; the first action at each stop, in the order of the round; and the
+    first action of each way to treat its first stop, or NONE. `spots` is `Tariff.spot_of`.
+    """
+    count = len(stops.chances)
+    treated = _treated(circuit, remedies, stops, tuning)
+    order = _greedy_order(tariff, spots, treated)
+    actions = np.empty(count, np.int64)
+    reaches = np.zeros(count + 1)
+    made = np.empty(len(tariff.made), np.int64)
+    if count <= tuning.max_polished_stops:
+        _polish(tariff, treated, order, actions, reaches, made, tuning)
+    cost = _cost(tariff, treated, order, actions, reaches, made)
+    return cost, actions, treated.firsts[order[0]]
+
+
+# The ways to treat each stop
 
 
 @kernel
-def _overlap(chances: Floats) -> float:
+def _treated(
+    circuit: CircuitArrays, remedies: Remedies, stops: Stops, tuning: RoundTuning
+) -> _TreatedStops:
+    """Work out the first action and the two prices of each way to treat each stop."""
+    count = len(stops.chances)
+    total_chance = 0.0
+    for stop in range(count):
+        total_chance += stops.chances[stop]
+    is_short = count <= tuning.max_polished_stops
+    shares_further_on = 0.0, tuning.middle_share, 1.0
+    firsts = np.full((count, _WAYS), NONE)
+    prices = np.zeros((count, _WAYS, 2))
+    needs_proof = np.zeros(count, np.int64)
+    for stop in range(count):
+        switches = stops.switches[stops.starts[stop] : stops.starts[stop + 1]]
+        for switch in switches:
+            needs_proof[stop] |= remedies.swap_prices[switch] > remedies.mend_prices[switch]
+        chance = stops.chances[stop]
+        table = open_table(circuit, stops.functions[stop], switches)
+        q = fitted_q(table, chance, switches, remedies, tuning.fitting_sweeps)
+        rows = state_rows(table, q, switches, remedies)
+
+        # Both are bounds on the chance that this stop is closed and another is open.
+        elsewhere = min(total_chance - chance, 1 - chance)
+        elsewhere = max(elsewhere, _LEAST_OTHER_CHANCE * (count - 1))
+        has_section = stops.sections[stop] != NONE
+        for way in range(_BY_SECTION):
+            # In a long round, nearly every stop has most of the other faults further on.
+            if is_short or way == _AS_FIRST or (way == _AS_LAST and has_section):
+                later = shares_further_on[way] * elsewhere / chance
+                firsts[stop, way] = best_treatment(
+                    rows, q, switches, remedies, later, prices[stop, way]
+                )
+        section_price = stops.section_prices[stop]
+        firsts[stop, _BY_SECTION] = stops.sections[stop]
+        prices[stop, _BY_SECTION, IF_FAULTY] = prices[stop, _AS_LAST, IF_FAULTY] + section_price
+        prices[stop, _BY_SECTION, IF_SOUND] = section_price
+    return _TreatedStops(stops.chances, firsts, prices, needs_proof, _outage_chance(stops.chances))
+
+
+@kernel
+def _outage_chance(chances: Floats) -> float:
+    """The chance z that some stop is open, before it is known that one is.
+
+    If the stops were independent then, each was open with z times its present chance c. So z solves
+    (1 − Π(1 − z c)) / z = 1. The left side falls as z grows, and bisection finds the root.
+    """
     low, high = 0.0, 1.0
-    for _ in range(20):
-        middle, some = (low + high) / 2, 0.0
+    for _ in range(_BISECTION_STEPS):
+        middle = (low + high) / 2
+        left_side = 0.0
         for chance in chances:
-            some = chance + (1 - middle * chance) * some
-        if some > 1:
+            left_side = chance + (1 - middle * chance) * left_side
+        if left_side > 1:
             low = middle
         else:
             high = middle
     return low
 
 
-@kernel(inline="always")
-def _move(order: Ints, source: int, target: int) -> None:
-    step = 1 if target > source else -1
-    for place in range(source, target, step):
-        order[place], order[place + step] = order[place + step], order[place]
+# The cost of an order
 
 
 @kernel
 def _cost(
-    tariff: TariffArrays, treated: Treated, order: Ints, actions: Ints, later: Floats, made: Ints
+    tariff: TariffArrays,
+    treated: _TreatedStops,
+    order: Ints,
+    actions: Ints,
+    reaches: Floats,
+    made: Ints,
 ) -> float:
-    """Fills in `actions`. `later` and `made` are room to work in."""
-    chances, firsts, prices, needs_proof, overlap = treated
-    for place in range(len(order) - 1, -1, -1):
+    """The cost of the round in this `order`, if each stop in turn takes its cheapest way.
+
+    The first action at each stop is written to `actions`. `reaches` is scratch space for the R of
+    the module's formula, and ends in a 0. `made` is scratch space for the crew's set-ups.
+    """
+    chances, firsts, prices, needs_proof, outage_chance = treated
+    last = len(order) - 1
+    for place in range(last, -1, -1):
         chance = chances[order[place]]
-        later[place] = chance + (1 - overlap * chance) * later[place + 1]
+        reaches[place] = chance + (1 - outage_chance * chance) * reaches[place + 1]
     for setup in range(len(made)):
         made[setup] = tariff.made[setup]
-    site, total = tariff.site, 0.0
+    site = tariff.site
+    total = 0.0
     for place in range(len(order)):
-        stop, least = order[place], np.inf
-        faulty, sound = chances[stop], later[place] - chances[stop]
-        # Only the last stop can count on elimination.
-        for way in range(0 if place == len(order) - 1 else needs_proof[stop], WAYS):
-            if firsts[stop, way] != NONE:
-                cost = faulty * prices[stop, way, IF_FAULTY] + sound * prices[stop, way, IF_SOUND]
-                cost += later[place] * errand_figure(tariff, site, made, firsts[stop, way], PRICE)
-                if way == WAYS - 1:
-                    cost += faulty * errand_figure(tariff, site, made, firsts[stop, 0], PRICE)
-                if cost < least * (1 - 1e-9):
-                    least, actions[place] = cost, firsts[stop, way]
-        site, total = run_errand(tariff, site, made, actions[place]), total + least
+        stop = order[place]
+        faulty = chances[stop]
+        sound = reaches[place] - faulty
+        # Only the last stop can rely on elimination.
+        first_way = _AS_MIDDLE if needs_proof[stop] and place < last else _AS_LAST
+        least = np.inf
+        for way in range(first_way, _WAYS):
+            action = firsts[stop, way]
+            if action == NONE:
+                continue
+            cost = faulty * prices[stop, way, IF_FAULTY] + sound * prices[stop, way, IF_SOUND]
+            cost += reaches[place] * errand_figure(tariff, site, made, action, PRICE)
+            if way == _BY_SECTION:  # the crew goes on to the stop itself only if it is faulty
+                cost += faulty * errand_figure(tariff, site, made, firsts[stop, _AS_LAST], PRICE)
+            if cost < least * (1 - TOLERANCE):
+                least = cost
+                actions[place] = action
+        total += least
+        site = run_errand(tariff, site, made, actions[place])
     return total
 
 
+# Finding an order
+
+
 @kernel
-def _by_merit(tariff: TariffArrays, spots: Ints, treated: Treated) -> Ints:
-    """Again and again, the few stops at one spot that have the most merit together."""
-    chances, firsts, prices, _, _ = treated
-    count, site, made = len(chances), tariff.site, tariff.made.copy()
-    order, entries, clearing = np.arange(count), np.empty(count, np.int64), np.empty(count)
-    for stop in range(count):
-        way = WAYS - 2
-        inside = prices[stop, way, IF_SOUND] + errand_figure(
-            tariff, site, made, firsts[stop, way], PRICE
-        )
-        section = firsts[stop, -1]
-        if section != NONE:
-            way += (
-                prices[stop, -1, IF_SOUND] + errand_figure(tariff, site, made, section, PRICE)
-                < inside
-            )
-        entries[stop], clearing[stop] = firsts[stop, way], prices[stop, way, IF_SOUND] + 1e-100
-        place = stop
-        while place and chances[stop] * clearing[order[place - 1]] > (
-            chances[order[place - 1]] * clearing[stop]
-        ):
-            place -= 1
-        _move(order, stop, place)
-    sums, done = np.zeros((len(spots), 2)), 0
+def _greedy_order(tariff: TariffArrays, spots: Ints, treated: _TreatedStops) -> Ints:
+    """The stops by Smith's rule with set-up costs: again and again, the best batch comes next."""
+    count = len(treated.chances)
+    entries, clearing = _cheapest_clearings(tariff, treated)
+    order = _by_smiths_rule(treated.chances, clearing)
+    site = tariff.site
+    made = tariff.made.copy()
+    batch_chances = np.zeros(len(spots))
+    batch_prices = np.zeros(len(spots))
+    done = 0
     while done < count:
+        # A batch is the first few stops that are left at one spot. Its ratio is the sum of their
+        # chances, over the price of the errand to that spot and of clearing them all.
         for place in range(done, count):
-            sums[spots[entries[order[place]]], 1] = 0
-        most, last = -1.0, done
+            batch_prices[spots[entries[order[place]]]] = 0
+        best_ratio = -1.0
+        best_end = done
         for place in range(done, count):
             stop = order[place]
             spot = spots[entries[stop]]
-            if sums[spot, 1] == 0:
-                sums[spot, 0], sums[spot, 1] = (
-                    0,
-                    errand_figure(tariff, site, made, int(entries[stop]), PRICE),
-                )
-            sums[spot, 0] += chances[stop]
-            sums[spot, 1] += clearing[stop]
-            if sums[spot, 0] / sums[spot, 1] > most * (1 + 1e-9):
-                most, last = sums[spot, 0] / sums[spot, 1], place
-        entry = entries[order[last]]
-        for place in range(done, last + 1):
+            if batch_prices[spot] == 0:  # this is the first stop there
+                batch_chances[spot] = 0
+                batch_prices[spot] = errand_figure(tariff, site, made, int(entries[stop]), PRICE)
+            batch_chances[spot] += treated.chances[stop]
+            batch_prices[spot] += clearing[stop]
+            ratio = batch_chances[spot] / batch_prices[spot]
+            if ratio > best_ratio * (1 + TOLERANCE):
+                best_ratio = ratio
+                best_end = place
+
+        entry = entries[order[best_end]]
+        for place in range(done, best_end + 1):
             if spots[entries[order[place]]] == spots[entry]:
                 _move(order, place, done)
                 done += 1
         site = run_errand(tariff, site, made, entry)
     return order
+
+
+@kernel
+def _cheapest_clearings(tariff: TariffArrays, treated: _TreatedStops) -> tuple[Ints, Floats]:
+    """For each stop, the first action of clearing it, and the price without the errand.
+
+    A stop is cleared _AS_FIRST or _BY_SECTION, whichever is cheaper from where the crew stands.
+    """
+    firsts, prices = treated.firsts, treated.prices
+    site, made = tariff.site, tariff.made
+    entries = np.empty(len(firsts), np.int64)
+    clearing = np.empty(len(firsts))
+    for stop in range(len(firsts)):
+        way = _AS_FIRST
+        section = firsts[stop, _BY_SECTION]
+        if section != NONE:
+            by_switches = prices[stop, _AS_FIRST, IF_SOUND]
+            by_switches += errand_figure(tariff, site, made, firsts[stop, _AS_FIRST], PRICE)
+            by_section = prices[stop, _BY_SECTION, IF_SOUND]
+            by_section += errand_figure(tariff, site, made, section, PRICE)
+            if by_section < by_switches:
+                way = _BY_SECTION
+        entries[stop] = firsts[stop, way]
+        clearing[stop] = prices[stop, way, IF_SOUND] + _LEAST_CLEARING_PRICE
+    return entries, clearing
+
+
+@kernel(inline="always")
+def _by_smiths_rule(chances: Floats, clearing: Floats) -> Ints:
+    """The stops from the highest chance / clearing price down, by a stable insertion sort."""
+    order = np.arange(len(chances))
+    for stop in range(len(chances)):
+        place = stop
+        while place:
+            ahead = order[place - 1]
+            if not chances[stop] * clearing[ahead] > chances[ahead] * clearing[stop]:
+                break
+            place -= 1
+        _move(order, stop, place)
+    return order
+
+
+@kernel
+def _polish(
+    tariff: TariffArrays,
+    treated: _TreatedStops,
+    order: Ints,
+    actions: Ints,
+    reaches: Floats,
+    made: Ints,
+    tuning: RoundTuning,
+) -> None:
+    """Improve `order` by local search: move a stop nearby or to an end, wherever that saves.
+
+    `actions`, `reaches` and `made` are scratch space for `_cost`.
+    """
+    count = len(order)
+    least = _cost(tariff, treated, order, actions, reaches, made)
+    for _ in range(tuning.polishing_passes):
+        before = least
+        for source in range(count):
+            for target in range(count):
+                is_near = abs(source - target) <= tuning.max_move
+                is_end = target == 0 or target == count - 1
+                if target == source or not (is_near or is_end):
+                    continue
+                _move(order, source, target)
+                cost = _cost(tariff, treated, order, actions, reaches, made)
+                if cost < least * (1 - TOLERANCE):
+                    least = cost
+                else:
+                    _move(order, target, source)
+        if least == before:
+            break
+
+
+@kernel(inline="always")
+def _move(order: Ints, source: int, target: int) -> None:
+    """Move the entry at `source` to `target`, and shift those between by one place."""
+    step = 1 if target > source else -1
+    for place in range(source, target, step):
+        order[place], order[place + step] = order[place + step], order[place]

@@ -1,114 +1,173 @@
-"""A short flowchart for the restore job, with loops, that is proven to restore every outage."""
+"""A short flowchart for the restore job, by local search and counterexample-guided repair.
+
+A long flowchart is shrunk by edits that are tried on sample worlds (`charts/shrinking.py`). Edits
+make loops, and an outage outside the sample may go round one for ever. So `idling.py` either proves
+that none does, or gives one that does. A step that mends that outage is then patched in, and the
+proof is tried again. No edited flowchart is offered until it is proven.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ...networks.arrays import Worlds
+from ...networks.arrays import Ints
 from ...networks.network import CLOSED, OPEN
 from ..charts.chart import Chart
 from ..charts.shrinking import shrunk
-from ..charts.trial_kernels import (
-    MENDS,
-    Trials,
-)
+from ..charts.trial_kernels import MENDS, Trials
 from ..core.diagram import Diagram
 from ..core.policy import Policy
 from ..effort.budget import BY_THE_CLOCK, Meter
+from ..jobs.outage.mending import MendingModel
 from ..jobs.outage.restoring import RestoreJob
 from ..knowledge.clauses import UndecidedError
-from .checklist import short_checklist
+from .checklist import DONE, short_checklist
 from .fallback import fallback_chart, flowchart
-from .idling import idle_round
+from .idling import IdleCycle, idle_cycle
 from .trials import probe, restore_trials
-
-FIRST_LENGTH, LONGEST_EDITED = 4, 600
-"""The search starts from a chart this many times too long, but of no more than that many steps."""
-MOST_PATCHES = 150
-OVERRUN = 1.5
-"""An edited chart is of no use until it is proven, so its proof may go this far past the budget."""
+from .tuning import DEFAULT_TUNING, RestoreRuleTuning
 
 
 def short_charts(
-    problem: RestoreJob, policy: Policy, most_steps: int, meter: Meter
+    job: RestoreJob,
+    policy: Policy,
+    most_steps: int,
+    meter: Meter,
+    tuning: RestoreRuleTuning = DEFAULT_TUNING,
 ) -> Iterator[Diagram]:
-    """Complete flowcharts that follow `policy` where it matters, and may have `most_steps`."""
-    plainest = fallback_chart(problem)
-    yield plainest
-    room = most_steps - len(plainest)
+    """Complete flowcharts that follow `policy` where it matters, and aim at `most_steps`.
+
+    Those that take the least work come first. Some may be too long, so the caller must choose.
+    """
+    fallback = fallback_chart(job, tuning)
+    yield fallback
+    room = most_steps - len(fallback)
     if room > 0:
-        yield flowchart(problem, policy, room, meter)
-    elif room < 0 and (checklist := short_checklist(problem, most_steps)):
-        yield checklist
-    long = flowchart(problem, policy, min(FIRST_LENGTH * most_steps, LONGEST_EDITED), meter)
+        yield flowchart(job, policy, room, meter, tuning=tuning)
+    elif room < 0:
+        checklist = short_checklist(job, most_steps)
+        if checklist:
+            yield checklist
+
+    length = min(tuning.first_length_factor * most_steps, tuning.max_first_length)
+    long = flowchart(job, policy, length, meter, tuning=tuning)
     if meter.stop in BY_THE_CLOCK:
         return
-    if (trials := restore_trials(problem)) is None or (
-        chart := _guarded(problem, long, trials)
-    ) is None:
+    trials = restore_trials(job, tuning)
+    chart = None if trials is None else _editable(job.model, long, trials)
+    if chart is None:
         return
     must_fit = room < 0  # otherwise a good chart is in hand already
     chart = shrunk(chart, most_steps, meter, must_fit)
     if meter.stop and len(chart.steps) > most_steps:
         return
-    for _ in range(MOST_PATCHES):
-        if not must_fit and meter.spent > OVERRUN * meter.effort + 1:
-            return
+    proven = _proven(job, chart, most_steps, meter, must_fit, tuning)
+    if proven is not None:
+        yield proven.diagram(long)
+
+
+def _proven(
+    job: RestoreJob,
+    chart: Chart,
+    most_steps: int,
+    meter: Meter,
+    must_fit: bool,
+    tuning: RestoreRuleTuning,
+) -> Chart | None:
+    """`chart`, patched until it has no idle cycle, and shrunk again if that makes it too long.
+
+    None if that fails. Unless it `must_fit`, the work is also given up soon after the budget ends.
+    """
+    most_spent = tuning.overrun_factor * meter.effort + tuning.overrun_effort
+    for _ in range(tuning.max_proofs):
+        if not must_fit and meter.spent > most_spent:
+            return None
         try:
-            idle = idle_round(problem, chart.tests, chart.children, chart.first, meter)
+            cycle = idle_cycle(job, chart.tests, chart.children, chart.first, meter, tuning)
         except UndecidedError:
-            return
-        if idle is None:
-            if len(chart.steps) <= most_steps:
-                yield chart.diagram(long)
-                return
-            if (shorter := shrunk(chart, most_steps, meter.share(0))) is chart:
-                return
-            chart = shorter
+            return None
+        if cycle is not None:
+            chart = _patched(job, chart, cycle)
+        elif len(chart.steps) <= most_steps:
+            return chart
         else:
-            chart = _patched(problem, chart, *idle)
-
-
-def _guarded(problem: RestoreJob, long: Diagram, trials: Trials) -> Chart | None:
-    """`long` made safe to change: a part that needs proof is replaced only after its own test, and
-    what cannot happen starts over. None if such a part has no test."""
-    tests, rows = long.tests.tolist(), long.children.clip(0).tolist()
-    moved: dict[int, int] = {}
-    for step, action in enumerate(long.tests.tolist()):
-        if not problem.model.is_test[action]:
-            rows[step][CLOSED] = ~0
-        if trials.guarded[action]:
-            if problem.model.numbering.switch_of(action) in problem.model.barred:
+            shorter = shrunk(chart, most_steps, meter.share(0))  # with no effort, it only prunes
+            if shorter is chart:
                 return None
-            moved[step] = len(tests)
-            tests[step] = problem.model.numbering.switch_of(action)
-            tests.append(action)
-            rows.append(rows[step])
-            rows[step] = [moved[step], rows[step][OPEN]]
-    for step, row in enumerate(rows):
-        if row[OPEN] in moved and tests[step] == tests[row[OPEN]]:
-            row[OPEN] = moved[row[OPEN]]
+            chart = shorter
+    return None
+
+
+def _editable(model: MendingModel, long: Diagram, trials: Trials) -> Chart | None:
+    """`long` as a chart that stays safe when edits send other worlds through its steps.
+
+    An outcome that could not happen now starts over. A part that needs proof is replaced only
+    straight after a *guard*, which is its own test. Returns None if such a part has no test, or if
+    some trial defeats the chart.
+    """
+    tests = long.tests.tolist()
+    rows = long.children.clip(0).tolist()  # every ending leads to step 0, until DONE is put back
+    replacement_after: dict[int, int] = {}
+    for step, action in enumerate(long.tests.tolist()):
+        if not model.is_test[action]:
+            rows[step][CLOSED] = DONE
+        if not trials.guarded[action]:
+            continue
+        guard = model.numbering.switch_of(action)
+        if guard in model.barred:
+            return None
+        # The guard takes this step's number, and the replacement moves to a new step.
+        replacement_after[step] = len(tests)
+        tests.append(action)
+        rows.append(rows[step])
+        tests[step] = guard
+        rows[step] = [replacement_after[step], rows[step][OPEN]]
+
+    # A step that makes the guard's own test need not lead through the guard.
+    for test, row in zip(tests, rows, strict=True):
+        if_open = row[OPEN]
+        if if_open in replacement_after and tests[if_open] == test:
+            row[OPEN] = replacement_after[if_open]
     chart = Chart(trials, np.array(tests, np.int32), np.array(rows, np.int32))
     return chart if np.isfinite(chart.cost) else None
 
 
-def _patched(problem: RestoreJob, chart: Chart, step: int, world: Worlds) -> Chart:
-    """Break the idle round of `world` by a step that mends it, on its least busy edge."""
-    shown, edges = probe(problem.model, world), dict[int, None]()
-    while (edge := 2 * step + int(shown[0, chart.tests[step]])) not in edges:
-        edges[edge], step = None, chart.target(edge)
-    round_ = sorted(list(edges)[list(edges).index(edge) :], key=lambda at: chart.traffic.get(at, 0))
+def _patched(job: RestoreJob, chart: Chart, cycle: IdleCycle) -> Chart:
+    """`chart` with the cheapest mend of the cycle's world put in, on the cycle's least busy edge.
+
+    That world joins the probes of the trials, so that no later edit lets it idle again.
+    """
+    model = job.model
+    [shown] = probe(model, cycle.world)
     trials = chart.trials._replace(probes=np.vstack((chart.trials.probes, shown)))
-    chart, edge = replace(chart, trials=trials), round_[0]
-    onward, mends = chart.target(edge), np.flatnonzero(shown[0] == MENDS)
-    action = int(min(mends, key=lambda at: (at in problem.model.barred, problem.costs[at])))
-    tests, rows = [action], [[onward, ~0]]
-    if trials.guarded[action]:
-        tests, rows = (
-            [problem.model.numbering.switch_of(action), action],
-            [[len(chart.tests) + 1, onward], *rows],
-        )
-    children = np.vstack((chart.children, np.array(rows, np.int32)))
-    children.flat[edge] = len(chart.tests)
-    return Chart(trials, np.append(chart.tests, np.array(tests, np.int32)), children, chart.first)
+    chart = replace(chart, trials=trials)
+    edges = _edges_of_cycle(chart, cycle.step, shown)
+    edge = min(edges, key=lambda each: chart.traffic.get(each, 0))
+    mends = np.flatnonzero(shown == MENDS)
+    mend = int(min(mends, key=lambda action: (action in model.barred, job.costs[action])))
+
+    onward = chart.target(edge)
+    first_new = len(chart.tests)
+    if trials.guarded[mend]:
+        new_tests = [model.numbering.switch_of(mend), mend]
+        new_rows = [[first_new + 1, onward], [onward, DONE]]
+    else:
+        new_tests = [mend]
+        new_rows = [[onward, DONE]]
+    tests = np.append(chart.tests, np.array(new_tests, np.int32))
+    children = np.vstack((chart.children, np.array(new_rows, np.int32)))
+    children.flat[edge] = first_new
+    return Chart(trials, tests, children, chart.first)
+
+
+def _edges_of_cycle(chart: Chart, step: int, shown: Ints) -> list[int]:
+    """The cycle into which a walk from `step` falls, if each action has the outcome `shown`."""
+    width = chart.children.shape[1]
+    place_of: dict[int, int] = {}
+    while True:
+        edge = step * width + int(shown[chart.tests[step]])
+        if edge in place_of:
+            return list(place_of)[place_of[edge] :]
+        place_of[edge] = len(place_of)
+        step = chart.target(edge)

@@ -18,12 +18,10 @@ from ..jobs.outage.blame import DownJob
 from ..jobs.outage.restoring import RestoreJob
 from ..jobs.outage.switches import SwitchModel
 from ..jobs.outage.worlds import CircuitArrays, act
-
-PROBES = 1500
-"""Outages that are made up whatever their chance. The first fifth of them are minimal cuts."""
+from .tuning import DEFAULT_TUNING, RestoreRuleTuning
 
 
-def restore_trials(job: RestoreJob) -> Trials | None:
+def restore_trials(job: RestoreJob, tuning: RestoreRuleTuning = DEFAULT_TUNING) -> Trials | None:
     """None if the work cannot always be finished, or the table would be too large."""
     if job.may_get_stuck or job.start.ending:
         return None
@@ -31,9 +29,9 @@ def restore_trials(job: RestoreJob) -> Trials | None:
     rng = np.random.default_rng(0)
     drawn = _unseeded_incidents(job, rng)
     never_replaced = ~model.allowed[model.numbering.replacements]
-    probes = _probe_worlds(model, never_replaced, drawn.shape[1], rng)
-    rare = probes[: PROBES // 5]
-    for most in EDITING.most_worlds, EDITING.most_worlds // 8:
+    probes = _probe_worlds(model, never_replaced, tuning.probes, drawn.shape[1], rng)
+    rare = probes[: tuning.probes // 5]  # the minimal cuts
+    for most in EDITING.most_worlds, EDITING.most_worlds // tuning.fewer_worlds_divisor:
         usual, weights = distinct(drawn, rng, most)
         if tables := _with_mended_worlds(model, np.vstack((usual, rare))):
             outcomes, onward = tables
@@ -44,14 +42,16 @@ def restore_trials(job: RestoreJob) -> Trials | None:
     return None
 
 
-def down_trials(job: DownJob, flow: Flow) -> Trials | None:
+def down_trials(
+    job: DownJob, flow: Flow, tuning: RestoreRuleTuning = DEFAULT_TUNING
+) -> Trials | None:
     """For a plan that has this flow. None where tests err."""
     model = job.model
     if not (model.is_exact and flow.is_whole and len(flow.diagram)):
         return None
     rng = np.random.default_rng(0)
     usual, weights = distinct(_unseeded_incidents(job, rng), rng)
-    rare = _probe_worlds(model, ~model.mendable, usual.shape[1], rng)
+    rare = _probe_worlds(model, ~model.mendable, tuning.probes, usual.shape[1], rng)
     table = static_table(job, flow.diagram, probe(model, usual), weights, probe(model, rare))
     return trials_of(job, table, job.tariff, model.barred)
 
@@ -64,26 +64,27 @@ def _unseeded_incidents(job: DownJob, rng: np.random.Generator) -> Worlds:
 
 
 def _probe_worlds(
-    model: SwitchModel, always_closed: np.ndarray, width: int, rng: np.random.Generator
+    model: SwitchModel, always_closed: np.ndarray, count: int, width: int, rng: np.random.Generator
 ) -> Worlds:
-    """Outages whatever their chance: minimal cuts, unions of two, and denser ones.
+    """Up to `count` outages of any chance: a fifth are minimal cuts, and most are unions of two.
 
     Each starts with every switch open, and closes them in a random order unless that would close
-    the circuit. The last fifth stop early. Every unsure repair fails in these worlds.
+    the circuit. The last fifth stop early, and so are denser. Every unsure repair fails in them.
     """
-    size, fifth = model.size, PROBES // 5
-    rows = np.arange(PROBES)
-    closed = np.zeros((PROBES, size), np.uint8)
+    size = model.size
+    fifth = count // 5
+    rows = np.arange(count)
+    closed = np.zeros((count, size), np.uint8)
     closed[:, always_closed] = CLOSED
-    orders = rng.random((PROBES, size)).argsort(axis=1)
+    orders = rng.random((count, size)).argsort(axis=1)
     for turn, switches in enumerate(orders.T):
-        going = rows[(rows < PROBES - fifth) | (turn < size * (rows % 10) / 10)]
+        going = rows[(rows < count - fifth) | (turn < size * (rows % 10) / 10)]
         before = closed[going, switches[going]]
         closed[going, switches[going]] = CLOSED
         is_closed = model.plain.is_closed(closed[going])
         closed[going[is_closed], switches[going[is_closed]]] = before[is_closed]
-    closed[fifth:-fifth] &= closed[rng.integers(fifth, size=3 * fifth)]
-    worlds = np.zeros((PROBES, width), np.uint8)
+    closed[fifth:-fifth] &= closed[rng.integers(fifth, size=count - 2 * fifth)]
+    worlds = np.zeros((count, width), np.uint8)
     worlds[:, :size] = closed
     return worlds[~model.plain.is_closed(closed)]
 

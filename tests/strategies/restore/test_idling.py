@@ -11,8 +11,9 @@ from switchdiag.strategies.effort.budget import Budget, timer
 from switchdiag.strategies.jobs.outage.posing import restore_job
 from switchdiag.strategies.knowledge.clauses import Clauses, UndecidedError
 from switchdiag.strategies.registry import solve
-from switchdiag.strategies.restore import idling, short
-from switchdiag.strategies.restore.idling import idle_round
+from switchdiag.strategies.restore import short
+from switchdiag.strategies.restore.idling import idle_cycle
+from switchdiag.strategies.restore.tuning import RestoreRuleTuning
 
 
 def goes_round(incident, names, rows, step, faults):
@@ -30,7 +31,7 @@ def goes_round(incident, names, rows, step, faults):
     return step >= 0
 
 
-def test_an_idle_round_is_found_just_where_brute_force_finds_one():
+def test_an_idle_cycle_is_found_just_where_brute_force_finds_one():
     proven = 0
     for seed in range(30):
         problem, incident = posed(seed, FEATURES, size=5)
@@ -45,7 +46,7 @@ def test_an_idle_round_is_found_just_where_brute_force_finds_one():
                 for faults, step in product(outages, range(size))
                 if goes_round(incident, names, rows, step, faults)
             }
-            found = idle_round(problem, tests, np.array(rows), 0, timer())
+            found = idle_cycle(problem, tests, np.array(rows), 0, timer())
             assert (found is None) == (not idle)
             proven += found is None
             if found:
@@ -58,12 +59,12 @@ def test_an_idle_round_is_found_just_where_brute_force_finds_one():
     assert 60 < proven < 540
 
 
-def test_an_outage_that_ends_by_itself_is_no_idle_round():
+def test_an_outage_that_ends_by_itself_is_no_idle_cycle():
     network = parse("(AND mains fuse)", q=0.1, costs=1)
     replace_for_ever = np.array([2 + network.test_named("fuse")]), np.array([[0, -1]])
-    assert idle_round(restore_job(network), *replace_for_ever, 0, timer())
+    assert idle_cycle(restore_job(network), *replace_for_ever, 0, timer())
     problem = restore_job(network, recovers=["mains"])
-    assert idle_round(problem, *replace_for_ever, 0, timer()) is None
+    assert idle_cycle(problem, *replace_for_ever, 0, timer()) is None
 
 
 def test_a_long_round_of_protected_stages_is_proven():
@@ -74,9 +75,9 @@ def test_a_long_round_of_protected_stages_is_proven():
     alarms = [network.test_named(f"a{at}") for at in stages]
     spares = [problem.test_named(f"replace b{at}") for at in stages]
     rows = [[at + 1, at + 1] for at in stages] + [[(101 + at) % 200, -1] for at in stages]
-    assert idle_round(problem, np.array(alarms + spares), np.array(rows), 0, timer()) is None
+    assert idle_cycle(problem, np.array(alarms + spares), np.array(rows), 0, timer()) is None
     spares[57] = spares[56]
-    found = idle_round(problem, np.array(alarms + spares), np.array(rows), 0, timer())
+    found = idle_cycle(problem, np.array(alarms + spares), np.array(rows), 0, timer())
     opened = np.flatnonzero(found.world[0, : problem.model.size] == 0)
     assert {network.names[switch] for switch in opened} == {"a57", "b57"}
 
@@ -85,13 +86,13 @@ def test_a_card_that_is_not_proven_is_not_offered(monkeypatch):
     problem, _ = posed(2, ("swaps", "sections"), size=8)
     policy = solve(problem, "suspect")
 
-    def charts():
-        return list(short.short_charts(problem, policy, 16, Budget().start(0.05)))
+    def charts(**changes):
+        tuning = RestoreRuleTuning(**changes)
+        return list(short.short_charts(problem, policy, 16, Budget().start(0.05), tuning))
 
     assert any(chart.has_loops for chart in charts())
-    monkeypatch.setattr(idling, "PROOF_EFFORT", 0)
     monkeypatch.setattr("switchdiag.strategies.knowledge.clauses.STEPS_BETWEEN_LOOKS", 1)
-    offered = charts()
+    offered = charts(proof_effort=0)
     assert offered
     assert not any(chart.has_loops for chart in offered)
 
