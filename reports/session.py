@@ -15,7 +15,7 @@ from ..networks.units import Units
 from ..networks.verdict import Verdict
 from ..networks.wording import Belief
 from ..strategies.session import Advice, Fact, Prospect, Session
-from ..strategies.session.session import SEARCHES
+from ..strategies.session.replanner import SEARCHES
 from .card import instruction
 from .wording import amount, cost_text, counted, describe_strategy, one_line, percent
 

@@ -20,7 +20,7 @@ from ...networks.problem import Problem
 from ...networks.stopping import until_cutoff
 from ..effort.budget import Meter
 from ..effort.work import choice_work, work_of
-from .policy import Gauge, Solution
+from .policy import Gauge, Policy, Solution
 
 USUAL_WORK, MOST_WORK = 1.5e6, 120e6
 """Counted microseconds: what a sample takes, and the most that even the smallest may."""
@@ -37,6 +37,10 @@ SHORT_PATH = 10
 
 MOST_BATCH_CELLS = 4_000_000
 """Worlds times actions."""
+
+FIRST_INCIDENT_SHARE, MOST_OVERRUN = 0.3, 2
+"""Multiples of its allowance of steps at which a sample is given up: in its first incident, and in
+all."""
 
 
 class Estimate(NamedTuple):
@@ -113,6 +117,44 @@ def sample_in_time(problem: Problem, gauge: Gauge, size: int, meter: Meter) -> F
 
     until_cutoff(gather)
     return np.concatenate(done) if done else None
+
+
+class _OutOfStepsError(Exception):
+    """A sample has run too far past its allowance of steps."""
+
+
+def sample_within_steps(
+    problem: Problem, policy: Policy, steps: float, most_incidents: int
+) -> Floats | None:
+    """The costs of as many incidents as `policy` gets through in about `steps` steps.
+
+    An incident that was begun is finished, or long ones would be too rare. If that takes too many
+    steps, the whole sample is given up and the result is None.
+    """
+    steps_taken = 0
+    step_limit = FIRST_INCIDENT_SHARE * steps
+
+    def rationed(state: Any) -> int:
+        nonlocal steps_taken
+        steps_taken += 1
+        if steps_taken > step_limit:
+            raise _OutOfStepsError
+        return policy(state)
+
+    rng = np.random.default_rng(0)
+    costs: list[float] = []
+    batch = 1
+    while steps_taken < steps and len(costs) < most_incidents:
+        try:
+            paths = problem.sampler.follow(rationed, problem.draw(rng, batch))
+        except _OutOfStepsError:
+            return None
+        costs += paths.spent(problem.costs).tolist()
+        step_limit = MOST_OVERRUN * steps
+        # A batch at most doubles the sample, and takes about half of the steps that are left.
+        affordable = int(len(costs) * (steps - steps_taken) / max(steps_taken, 1))
+        batch = max(1, min(len(costs), affordable // 2, most_incidents - len(costs)))
+    return np.array(costs)
 
 
 def _batches(problem: Problem, size: int, seed: int, meter: Meter | None) -> Iterator[Worlds]:

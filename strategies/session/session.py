@@ -1,75 +1,43 @@
-"""A guided diagnosis: what is known, what to do next, and the way back."""
+"""A guided diagnosis: what is known, what to do next, and the way back.
+
+A session carries out a plan step by step, with a person who reports each outcome. Its history is a
+stack of snapshots that never change: an answer or a skip pushes one, and `undo` pops it. The push
+comes last, so a move that is refused or interrupted changes nothing.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from ...networks.errors import InputError, UnfitError
+from ...networks.errors import InputError
 from ...networks.problem import Problem
 from ...networks.text import one_line
 from ...networks.verdict import NO_VERDICT, Verdict
 from ...networks.wording import Belief
-from ..core.narrowed import narrowed
 from ..core.policy import AnyStrategy, Ready
 from ..effort.budget import Budget
 from ..plans import Plan
 from ..posing import Subject, posed
-from ..registry import find_strategy, name_of, solve
-from .cursor import CostToGo, Cursor
-
-QUICK = Budget(effort=0.5)
-"""For each plan that a session makes: one at the start, and one after each change of course."""
-
-SEARCHES = "auto", "optimal", "exhaustive"
-
-FEW_LEFT = 10
-"""With this many tests left, a search that gave no proof is tried again."""
-
-UNLIKELY = 1e-3
-"""So it is, too, once the outcomes since it was made had less than this chance."""
-
-
-class Fact(NamedTuple):
-    test: str
-    outcome: str
-    """As `answer` takes it: its name, or the user's own word where the name would be misread."""
-    deduced: bool = False
-    """It follows by elimination, and needed no test."""
-
-
-class Prospect(NamedTuple):
-    """Where one outcome of a test would lead."""
-
-    outcome: str
-    chance: float
-    verdict: Verdict | None
-    odds: list[Belief]
-
-
-class Advice(NamedTuple):
-    test: str
-    cost: float
-    """With any set-up, travel and downtime."""
-    prospects: list[Prospect]
-    cost_to_go: CostToGo | None
-    """With this test. None if the problem is too large to work it out at once."""
-    strategy: str
-    proven_optimal: bool
-    """No other way to go on from here is expected to cost less."""
-    aim: Verdict | None
-    """Set if the plan and its cost cover only the attempt to show this verdict."""
-    preparation: list[str]
-    """Where to go and what to open first."""
+from ..registry import find_strategy
+from .advice import Advice, advice_at
+from .cursor import Cursor
+from .facts import Fact, deduced_facts, fact_of, observe
+from .replanner import Replanner
+from .tuning import QUICK, SESSION, SessionTuning
 
 
 @dataclass(frozen=True)
-class _Moment:
+class _Snapshot:
+    """A session at its start, or after an answer or a skip."""
+
     state: Any
     cursor: Cursor | None
+    """The place in the plan that is being followed. None once the session is over."""
     skipped: frozenset[int] = frozenset()
     learnt: tuple[Fact, ...] = ()
-    """Since the moment before."""
+    """The facts that are new since the snapshot before."""
     spent: float = 0
+    """The cost of every action since the start."""
 
 
 class Session:
@@ -77,7 +45,7 @@ class Session:
 
     `subject` is a scenario, a problem, or a plan to follow. `given` holds outcomes that are already
     known. With `down` the circuit is known to be open, and the question is which switches are to
-    blame. `budget` limits each search.
+    blame. `budget` limits each search, and `tuning` says when to plan again.
 
     >>> from switchdiag import parse
     >>> session = Session(parse("(AND a b)", p=0.5, costs=[2, 1]))
@@ -96,28 +64,32 @@ class Session:
         given: Mapping[str, str] | None = None,
         down: bool = False,
         budget: Budget = QUICK,
+        tuning: SessionTuning = SESSION,
     ) -> None:
         self.problem = posed(subject, down)
-        self._strategy, self._budget = strategy, budget
-        problem, script = self.problem, None
+        # A script is a plan of the user's own. The strategy takes over once the session leaves it.
+        script = None
         if isinstance(strategy, Ready):
-            script, self._strategy = strategy, "auto"
+            script = strategy
+            strategy = "auto"
         elif isinstance(subject, Plan) and not down:
             script = subject
-        find_strategy(self._strategy, problem)
-        state, facts = problem.start, self._deduced(problem.start)
-        for name, word in problem.guidance.relevant(given or {}).items():
-            state, learnt = self._after(state, problem.test_named(name), word, facts)
-            facts += learnt
-        cursor = self._along(script, state, facts) if script else None
-        cursor = cursor or self._planned(state, frozenset(), facts)
-        self._history = [self._concluded(_Moment(state, cursor, learnt=tuple(facts)))]
+        find_strategy(strategy, self.problem)  # to refuse a bad one now, and not midway
+        self._tuning = tuning
+        self._replanner = Replanner(self.problem, strategy, budget, tuning)
+        self._history: list[_Snapshot] = []
+
+        state, facts = self._start_from(given or {})
+        cursor = self._replanner.place_in_script(script, state, facts) if script else None
+        if cursor is None:
+            cursor = self._replanner.new_plan(state, frozenset(), facts)
+        self._push(_Snapshot(state, cursor, learnt=tuple(facts)))
 
     @property
     def next_test(self) -> str | None:
-        """None once the session is over."""
+        """The name of the action to take now. None once the session is over."""
         cursor = self._now.cursor
-        return None if cursor is None else cursor.problem.names[cursor.test]
+        return None if cursor is None else cursor.test_name
 
     @property
     def verdict(self) -> Verdict | None:
@@ -126,8 +98,10 @@ class Session:
     @property
     def doubt(self) -> float:
         """The chance that the verdict is wrong, where one may be guessed."""
-        test = self.problem.conclusions.get(self.verdict or NO_VERDICT)
-        return 0.0 if test is None else self.problem.wording.doubt(self._now.state, test)
+        conclusion = self.problem.conclusions.get(self.verdict or NO_VERDICT)
+        if conclusion is None:
+            return 0.0
+        return self.problem.wording.doubt(self._now.state, conclusion)
 
     @property
     def facts(self) -> list[Fact]:
@@ -143,8 +117,8 @@ class Session:
     def skipped(self) -> list[str]:
         """The tests that were skipped and that still matter."""
         now = self._now
-        live = (test for test in sorted(now.skipped) if self.problem.is_useful(now.state, test))
-        return [self.problem.names[test] for test in live]
+        useful = [test for test in sorted(now.skipped) if self.problem.is_useful(now.state, test)]
+        return [self.problem.names[test] for test in useful]
 
     @property
     def moves(self) -> int:
@@ -158,60 +132,51 @@ class Session:
 
     @property
     def odds(self) -> list[Belief]:
+        """The chance of each verdict or fault, given all that is known."""
         return self.problem.wording.beliefs(self._now.state)
 
     @property
     def verdict_within_reach(self) -> bool:
-        """If not, tests may still go on to narrow down the faults, or the switches to blame."""
+        """Whether a verdict is known, or may still be reached without the skipped tests.
+
+        If not, tests may still go on to narrow down the faults, or the switches to blame.
+        """
         now = self._now
         if now.cursor is None:
             return self.verdict is not None
         return not now.skipped or self.problem.guidance.within_reach(now.state, now.skipped)
 
     def advice(self) -> Advice:
-        cursor, test = self._next()
-        problem, state = self.problem, self._now.state
-        chances = cursor.chances if cursor.is_scripted else problem.chances(state, test)
-        ways = zip(problem.actions.outcome_words(test).labels, chances, strict=True)
-        prospects = [
-            Prospect(word, float(chance), problem.verdict(after), problem.wording.beliefs(after))
-            for outcome, (word, chance) in enumerate(ways)
-            if (after := problem.after(state, test, outcome)) is not None
-            or (
-                problem.actions[test].mends
-                and (after := problem.guidance.after_contradiction(state, test, outcome))
-            )
-        ]
-        basis = cursor.strategy, cursor.solution.proven_optimal, cursor.problem.wording.aim
-        name, price = problem.names[test], problem.price(state, test)
-        preparation = problem.wording.preparation(state, test)
-        return Advice(name, price, prospects, cursor.cost_to_go(), *basis, preparation)
+        """The next action with its price, where each outcome leads, and the cost to go."""
+        return advice_at(self.problem, self._now.state, self._cursor(), self._tuning)
 
     def answer(self, outcome: str, test: str | None = None) -> None:
         """Record the outcome of the next test, or of any other. A refused one changes nothing."""
-        now, problem = self._now, self.problem
-        number = self._next()[1] if test is None else problem.test_named(test)
-        is_planned = problem.names[number] == self.next_test
-        # A written procedure may make a test again, which must then show the same.
-        said = self._fact(number, problem.actions.outcome_named(number, outcome))
-        old = [fact for fact in self.facts if not (is_planned and fact == said)]
-        state, facts = self._after(now.state, number, outcome, old)
-        skipped, cursor = now.skipped - {number}, None
-        if now.cursor and is_planned and (now.cursor.is_scripted or not problem.verdict(state)):
-            cursor = now.cursor.after(problem.actions.outcome_named(number, outcome))
-        if cursor is None or self._can_improve(cursor):
-            cursor = self._planned(state, skipped, self.facts + facts)
-        spent = now.spent + problem.price(now.state, number)
-        self._history.append(self._concluded(_Moment(state, cursor, skipped, tuple(facts), spent)))
+        problem = self.problem
+        now = self._now
+        test_number = problem.test_named(self._cursor().test_name if test is None else test)
+        outcome_number = problem.actions.outcome_named(test_number, outcome)
+        is_planned = problem.names[test_number] == self.next_test
+
+        known = self.facts
+        if is_planned:  # a written procedure may make a test again, which must then show the same
+            reported = fact_of(problem, test_number, outcome_number)
+            known = [fact for fact in known if fact != reported]
+        state, learnt = observe(problem, now.state, test_number, outcome_number, known)
+
+        skipped = now.skipped - {test_number}
+        cursor = self._next_in_plan(state, outcome_number) if is_planned else None
+        if cursor is None or self._replanner.should_replace(cursor):
+            cursor = self._replanner.new_plan(state, skipped, self.facts + learnt)
+        spent = now.spent + problem.price(now.state, test_number)
+        self._push(_Snapshot(state, cursor, skipped, tuple(learnt), spent))
 
     def skip(self) -> None:
         """The next action cannot be taken: plan around it."""
         now = self._now
-        skipped = now.skipped | {self._next()[1]}
-        cursor = self._planned(now.state, skipped, self.facts)
-        self._history.append(
-            self._concluded(replace(now, cursor=cursor, skipped=skipped, learnt=()))
-        )
+        skipped = now.skipped | {self.problem.test_named(self._cursor().test_name)}
+        cursor = self._replanner.new_plan(now.state, skipped, self.facts)
+        self._push(replace(now, cursor=cursor, skipped=skipped, learnt=()))
 
     def undo(self) -> None:
         """Take back the last answer or skip."""
@@ -224,79 +189,46 @@ class Session:
         return one_line(f"<Session: {standing}>")
 
     @property
-    def _now(self) -> _Moment:
+    def _now(self) -> _Snapshot:
         return self._history[-1]
 
-    def _concluded(self, moment: _Moment) -> _Moment:
-        """Where the plan says to stop and declare a verdict, there is nothing to ask."""
-        if moment.cursor is None or moment.cursor.test not in self.problem.conclusions.values():
-            return moment
-        return replace(
-            moment, state=self.problem.after(moment.state, moment.cursor.test, 0), cursor=None
-        )
-
-    def _next(self) -> tuple[Cursor, int]:
-        if (cursor := self._now.cursor) is None:
+    def _cursor(self) -> Cursor:
+        """The present place in the plan. Refuses a session that is over."""
+        cursor = self._now.cursor
+        if cursor is None:
             raise InputError("the session is over; undo to go back")
-        return cursor, self.problem.test_named(cursor.problem.names[cursor.test])
+        return cursor
 
-    def _after(self, state: Any, test: int, word: str, old: list[Fact]) -> tuple[Any, list[Fact]]:
-        problem, outcome = self.problem, self.problem.actions.outcome_named(test, word)
-        fact = self._fact(test, outcome)
-        for name, known, deduced in old if problem.repeats_outcomes else ():
-            if name == fact.test and not (deduced and known == fact.outcome):
-                raise InputError(f"{name} is already known to be {known}; undo to change that")
-        return problem.guidance.observed(state, test, outcome), [
-            fact,
-            *self._deduced(state, test, outcome),
-        ]
+    def _start_from(self, given: Mapping[str, str]) -> tuple[Any, list[Fact]]:
+        """The state after the `given` outcomes, and all the facts that are known there."""
+        problem = self.problem
+        state = problem.start
+        facts = deduced_facts(problem, state)
+        for name, word in problem.guidance.relevant(given).items():
+            test = problem.test_named(name)
+            outcome = problem.actions.outcome_named(test, word)
+            state, learnt = observe(problem, state, test, outcome, facts)
+            facts += learnt
+        return state, facts
 
-    def _deduced(self, state: Any, test: int | None = None, outcome: int = 0) -> list[Fact]:
-        known = self.problem.guidance.deduced(state, test, outcome)
-        return [self._fact(at, known[at], deduced=True) for at in known]
+    def _next_in_plan(self, state: Any, outcome: int) -> Cursor | None:
+        """Where the plan goes once its test has had `outcome`, which led to `state`.
 
-    def _fact(self, test: int, outcome: int, deduced: bool = False) -> Fact:
-        label = self.problem.actions.outcome_words(test).labels[outcome]
-        return Fact(self.problem.names[test], label, deduced)
-
-    def _along(self, script: Ready, state: Any, facts: list[Fact]) -> Cursor | None:
-        """The script from `state` on. None if its own choices do not lead there."""
-        problem, known = self.problem, {fact.test: fact.outcome for fact in facts}
-        if problem.verdict(state) is not None:
+        None if it ends there. Only a script may go on once the verdict is known.
+        """
+        cursor = self._cursor()
+        if not cursor.is_scripted and self.problem.verdict(state):
             return None
-        cursor = Cursor.at_start(problem, script.name, solve(problem, script), is_scripted=True)
-        while cursor and (word := known.pop(problem.names[cursor.test], None)):
-            cursor = cursor.after(problem.actions.outcome_named(cursor.test, word))
-        return cursor if cursor and cursor.position.state == state else None
+        return cursor.after(outcome)
 
-    def _planned(self, state: Any, skipped: frozenset[int], facts: list[Fact]) -> Cursor | None:
-        """None if there is a verdict, or if no action that can be taken is of any use."""
-        if skipped.issuperset(self.problem.useful_tests(state)):
-            return None
-        left, strategy = narrowed(self.problem, state, skipped), self._strategy
-        if left.verdict(left.start) is not None:
-            return None
-        if left is not self.problem:
-            left.history = (*self.problem.history, *(f[:2] for f in facts if not f.deduced))
-        try:
-            solution = solve(left, strategy, self._budget)
-        except UnfitError:
-            if left is self.problem:
-                raise
-            # What is left may be of another kind, or lack the tests that Huffman's plan needs.
-            solution = solve(left, strategy := "auto", self._budget)
-        if solution.stopped_by == "interrupt":
-            raise KeyboardInterrupt
-        return Cursor.at_start(left, name_of(strategy), solution)
+    def _push(self, snapshot: _Snapshot) -> None:
+        """Make `snapshot` the present one.
 
-    def _can_improve(self, cursor: Cursor) -> bool:
-        problem, solution, state = cursor.problem, cursor.solution, cursor.position.state
-        if cursor.is_scripted:
-            return False
-        if solution.diagram and not problem.repeats_outcomes:
-            # Its unlikely states share steps, which suit none of them well.
-            is_remote = cursor.reach < UNLIKELY and not solution.proven_optimal
-            if is_remote or not problem.is_useful(state, cursor.test):
-                return True
-        is_rough = cursor.strategy.casefold() in SEARCHES and not solution.proven_optimal
-        return is_rough and len(problem.useful_tests(state)) <= FEW_LEFT
+        If the plan's next action is to declare a verdict, it is taken at once. It has only one
+        outcome, so there is nothing to ask.
+        """
+        cursor = snapshot.cursor
+        if cursor is not None and cursor.test in self.problem.conclusions.values():
+            concluded = self.problem.after(snapshot.state, cursor.test, 0)
+            snapshot = replace(snapshot, state=concluded, cursor=None)
+        self._history.append(snapshot)

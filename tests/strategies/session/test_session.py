@@ -11,6 +11,7 @@ from switchdiag.networks.matrix import DMatrix
 from switchdiag.scenarios import build_scenario, load, load_plan, random_network, save_plan
 from switchdiag.strategies import plan
 from switchdiag.strategies.session import Session
+from switchdiag.strategies.session.tuning import SessionTuning
 
 WORDS = "open", "closed"
 
@@ -38,10 +39,11 @@ def realised_cost(session):
 
 
 @pytest.fixture(params=["exactly", "as if large"])
-def either_way(request, monkeypatch):
-    if request.param == "as if large":
-        monkeypatch.setattr("switchdiag.networks.network.FEW_SWITCHES", 0)
-        monkeypatch.setattr("switchdiag.strategies.session.session.FEW_LEFT", 0)
+def tuning(request, monkeypatch):
+    if request.param == "exactly":
+        return SessionTuning()
+    monkeypatch.setattr("switchdiag.networks.network.FEW_SWITCHES", 0)
+    return SessionTuning(few_tests_left=0)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -54,11 +56,12 @@ def test_cost_to_go_is_the_optimum_and_what_is_really_spent(seed):
 
 
 @pytest.mark.parametrize("strategy", ["auto", "listed", "merit"])
-def test_skips_end_the_session_exactly_when_no_verdict_is_within_reach(strategy, either_way):
+def test_skips_end_the_session_exactly_when_no_verdict_is_within_reach(strategy, tuning):
     endings = set()
     for seed in range(60):
         rng, circuit, p, costs, network = case(seed, 6, extremes=True)
-        rack, session, known, skipped = Rack(circuit, p, costs), Session(network, strategy), {}, []
+        rack, known, skipped = Rack(circuit, p, costs), {}, []
+        session = Session(network, strategy, tuning=tuning)
         while (test := session.next_test) is not None:
             assert test not in [*known, *skipped]
             assert rack.verdict(known) is None
@@ -109,13 +112,13 @@ def test_down_costs_the_least_given_that_the_circuit_is_open(seed):
 
 
 @pytest.mark.parametrize("extremes", [False, True])
-def test_down_gives_conditional_odds_and_a_true_cause(extremes, either_way):
+def test_down_gives_conditional_odds_and_a_true_cause(extremes, tuning):
     for seed in range(50):
         rng, circuit, p, costs, network = case(seed, 6, extremes)
         rack, known, skipped = Rack(circuit, p, costs, down=True), {}, []
         if not rack.possible({}):
             continue
-        world, session = rng.choice(rack.possible({})), Session(network, down=True)
+        world, session = rng.choice(rack.possible({})), Session(network, down=True, tuning=tuning)
         while (test := session.next_test) is not None:
             assert test not in [*rack.with_deductions(known), *skipped]
             assert session.verdict_within_reach == rack.within_reach(known, skipped)
@@ -239,6 +242,26 @@ def test_a_sampled_cost_to_go_of_an_outage_covers_the_exact_one(monkeypatch):
     monkeypatch.setattr("switchdiag.strategies.core.flow.Flow.is_exact", False)
     low, high = Session(network, "listed", down=True).advice().cost_to_go.ci95
     assert low < exact < high < 1.3 * low
+
+
+def test_a_cost_to_go_that_is_sampled_step_by_step_allows_for_earlier_outcomes(monkeypatch):
+    rng = np.random.default_rng(1)
+    cells = rng.integers(0, 2, (12, 8))
+    matrix = DMatrix(list("abcdefghijkl"), list("STUVWXYZ"), cells, rng.random(12))
+    session = Session(matrix, "listed")
+    session.answer(session.advice().prospects[0].outcome)
+    exact = realised_cost(session) - session.spent
+    monkeypatch.setattr("switchdiag.strategies.core.flow.Flow.is_exact", False)
+    low, high = session.advice().cost_to_go.ci95
+    assert low < exact < high < 1.1 * low
+
+
+@pytest.mark.parametrize("work", [1, 500])
+def test_no_cost_to_go_is_quoted_where_too_few_incidents_can_be_sampled(work):
+    network = parse(f"(AND {' '.join(f's{at}' for at in range(60))})", p=0.999, costs=1)
+    tuning = SessionTuning(pricing_work=work)
+    session = Session(network, lambda net: lambda state: net.useful_tests(state)[0], tuning=tuning)
+    assert session.advice().cost_to_go is None
 
 
 def test_a_deep_ladder_is_diagnosed_through_a_skip():
