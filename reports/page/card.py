@@ -65,5 +65,6 @@ def _row(problem: Problem, step: Step, shown: set[int]) -> CardRow:
 
 
 def write_card(plan: Plan, path: Path | str, title: str = "Test card") -> None:
+    """Write every step of `plan` to an HTML file."""
     remark = length_remark(plan)
     write_page(path, "card.html", title=title, card=card_of(plan), remark=remark)

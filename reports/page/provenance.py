@@ -12,8 +12,10 @@ from ...scenarios.files import read_bytes, read_text
 from ...simulator.results import Comparison
 
 _MOST_QUOTED_BYTES = 20_000
+"""A longer input file is named with its hash, and its text is left out."""
+
 _MOST_WORDS = 120
-"""Of the network's expression."""
+"""The network's expression is cut short after this many words."""
 
 
 class Source(NamedTuple):
@@ -26,6 +28,7 @@ class Source(NamedTuple):
 
 
 def sources(scenario: Scenario) -> list[Source]:
+    """Each file that the scenario was read from, once."""
     return [_source(path) for path in dict.fromkeys(scenario.sources) if path.is_file()]
 
 
@@ -38,6 +41,7 @@ def _source(path: Path) -> Source:
 
 def run_facts(scenario: Scenario, comparison: Comparison) -> dict[str, str]:
     """The seed, the strategies, the settings and the network, by their labels on the page."""
+    # These two are given even at their defaults, which `to_builtins` leaves out.
     settings = {"job": comparison.settings.job, "replications": comparison.settings.replications}
     settings |= msgspec.to_builtins(comparison.settings)
     facts = {
@@ -47,6 +51,7 @@ def run_facts(scenario: Scenario, comparison: Comparison) -> dict[str, str]:
             f"{key} = {msgspec.json.encode(value).decode()}" for key, value in settings.items()
         ),
     }
-    if (network := network_of(scenario.problem)) is not None:
+    network = network_of(scenario.problem)
+    if network is not None:
         facts["Network"] = network.in_brief(_MOST_WORDS)
     return facts

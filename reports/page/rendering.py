@@ -31,6 +31,7 @@ _TEMPLATES.filters.update(amount=amount, percent=rough_percent, counted=counted,
 
 
 def rendered(template: str, **context: Any) -> str:
+    """The HTML of a template in this folder. Every value is escaped, and none may be missing."""
     return _TEMPLATES.get_template(template).render(version=version("switchdiag"), **context)
 
 

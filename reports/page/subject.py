@@ -27,9 +27,17 @@ _SUMMARY_ROWS = 15
 _MOST_COLUMNS = 14
 """A D-matrix with more tests is shown without its cells."""
 
+_OUTCOME_LETTERS, _CELL_LETTERS, _HEADING_LETTERS = 24, 12, 30
+"""Where the user's words are cut short: a test's likeliest outcome, a cell of a D-matrix, and the
+name of a test over its column."""
+
 
 def merit_grid(network: Network) -> Grid:
-    """The switches by the size of Banks's merit factor pΔP/C, which is pqH/C."""
+    """The switches by the size of Banks's merit factor pΔP/C, which is pqH/C.
+
+    p and q are a switch's chances of being closed and open, C is the cost of its test, and H is its
+    Birnbaum importance: the chance that the circuit hangs on it.
+    """
     factors = merit_factors(network)
     gains = network.p * network.q * np.abs(factors.birnbaum)
     by_merit: list[int] = best_first(per_cost(gains, network.costs)).tolist()
@@ -61,7 +69,8 @@ def information_grid(matrix: DMatrix) -> Grid:
     for test in ranked:
         chances = matrix.chances(matrix.start, test)
         usual = int(np.argmax(chances))
-        outcome = f"{shortened(matrix.outcomes(test)[usual], 24)} ({percent(chances[usual])})"
+        word = shortened(matrix.outcomes(test)[usual], _OUTCOME_LETTERS)
+        outcome = f"{word} ({percent(chances[usual])})"
         rows.append(
             [matrix.names[test], amount(matrix.costs[test]), outcome, amount(scores[test], 3)]
         )
@@ -76,6 +85,7 @@ def information_grid(matrix: DMatrix) -> Grid:
 
 
 def _bits_per_cost(matrix: DMatrix) -> Floats:
+    """For each test, the mutual information between its outcome and the fault, over its cost."""
     tests = np.arange(len(matrix.names))
     scores = np.empty(len(tests))
     scratch = np.empty(UNKNOWN)  # room for every outcome, as all their codes are lower
@@ -97,9 +107,10 @@ def matrix_grid(matrix: DMatrix) -> Grid:
         outcome = int(matrix.cells[fault, test])
         if outcome == UNKNOWN:
             return chances.get((fault, test), "?")
-        return shortened(matrix.outcomes(test)[outcome], 12)
+        return shortened(matrix.outcomes(test)[outcome], _CELL_LETTERS)
 
-    header = ["fault", "prior", *(shortened(matrix.names[test], 30) for test in tests)]
+    headings = [shortened(matrix.names[test], _HEADING_LETTERS) for test in tests]
+    header = ["fault", "prior", *headings]
     rows = []
     for fault in faults:
         cells = [cell(fault, test) for test in tests]
@@ -109,7 +120,10 @@ def matrix_grid(matrix: DMatrix) -> Grid:
     usual = [""]  # for the column of priors
     for test in tests:
         words = matrix.outcomes(test)
-        usual.append(words[0] if words in TWO_WAY else mode(cell(fault, test) for fault in faults))
+        if words in TWO_WAY:
+            usual.append(words[0])
+        else:
+            usual.append(mode(cell(fault, test) for fault in faults))
     return Grid(header, rows, note, usual=usual)
 
 

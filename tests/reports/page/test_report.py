@@ -140,6 +140,20 @@ def test_a_matrix_has_its_table_in_place_of_a_circuit(tmp_path):
     assert all(html.escape(fault) in page for fault in load("line-card").problem.faults)
 
 
+@pytest.mark.parametrize(
+    ("example", "heading"), [("failure-theorem", "expected"), ("line-card", "expected (min)")]
+)
+def test_the_expected_column_is_explained_with_or_without_a_unit(example, heading, tmp_path):
+    page, _ = report(tmp_path, load(example), ["listed"], checks=30)
+    assert f">{heading}</th>" in page
+    assert "“expected” is the mean that theory gives" in page
+
+
+def test_the_best_row_is_marked_though_its_name_is_tidied_for_the_page(tmp_path):
+    page, _ = report(tmp_path, load("banks"), {"my\nrule": "optimal"}, checks=30)
+    assert '<tr class="marked"><th scope="row" class="name"><bdi>my' in page
+
+
 def card_rows(page):
     return re.findall(r'<tr id="step.*?</tr>', page, re.S)
 
