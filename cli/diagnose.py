@@ -47,7 +47,7 @@ def diagnose(
     from ..networks import InputError
     from ..reports.dialogue import converse
     from ..scenarios import load
-    from ..scenarios.planning import opened
+    from ..scenarios.planning import open_strategy
     from ..strategies import Budget
     from ..strategies.session import QUICK, Session
     from .output import print_notes
@@ -57,7 +57,7 @@ def diagnose(
     saved = None if strategy else scenario.saved_plan
     session = Session(
         saved or scenario,
-        opened(strategy or "auto"),
+        open_strategy(strategy or "auto"),
         given=known_outcomes(given),
         down=down,
         budget=QUICK if effort is None else Budget(effort),

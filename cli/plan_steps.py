@@ -20,7 +20,7 @@ from ..reports.review import review_json, review_lines
 from ..reports.service import service_notes
 from ..scenarios import Scenario
 from ..scenarios.files import check_outputs
-from ..scenarios.planning import opened
+from ..scenarios.planning import open_strategy
 from ..strategies import Budget, Plan
 from ..strategies.core.policy import AnyStrategy
 from ..strategies.editing.review import Review, review
@@ -90,7 +90,7 @@ def run_plan(
 ) -> None:
     """Do all that the command does. `open_budget` gives the search's budget and progress bar."""
     strategy = _chosen_strategy(scenario, options)
-    # `opened` leaves a name as a string, and turns a file into a plan or a procedure.
+    # `open_strategy` leaves a name as a string, and turns a file into a plan or a procedure.
     names_file = bool(options.strategy) and not isinstance(strategy, str)
     _check_output(scenario, options, names_file)
     problem = scenario.posed(options.down).given(known_outcomes(options.given))
@@ -135,7 +135,7 @@ def _chosen_strategy(scenario: Scenario, options: PlanOptions) -> AnyStrategy:
     asks_anew = options.strategy or options.changes_the_job or options.objective != "mean"
     if scenario.saved_plan is not None and not asks_anew:
         return scenario.saved_plan
-    return opened(options.strategy or "auto")
+    return open_strategy(options.strategy or "auto")
 
 
 def _check_output(scenario: Scenario, options: PlanOptions, names_file: bool) -> None:

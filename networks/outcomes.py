@@ -1,7 +1,11 @@
 """The words for the outcomes of a test: the model's, the usual ones, and the user's own.
 
-The user's own words come first. A valve that must stand open may have `if_closed = "open"`, and
-whoever then says "open" of it means that it passed.
+An outcome has a *name* in the model, such as "closed". It is on one of two *sides*, if on any: 0 is
+good news and 1 is bad. People type *usual words* for a side, such as "ok" and "fail". An action may
+also give each side an *own word*, as `if_closed` and `if_open`.
+
+Own words come first. A valve that must stand open may have `if_closed = "open"`, and whoever then
+says "open" of it means that it passed. "closed" could then mean either side, and is refused.
 """
 
 from collections.abc import Sequence
@@ -11,20 +15,22 @@ from .action import Action
 from .errors import InputError
 from .text import folded, one_line
 
-ALIKE = (
+SYNONYMS = (
     ("closed", "restored", "pass", "c", "ok", "good", "passed", "fixed", "up"),
     ("open", "still open", "fail", "o", "bad", "failed", "down"),
 )
-"""The words that people use for good news, and for bad."""
+"""The usual words for side 0, and for side 1."""
 
 PASS_FAIL = ("pass", "fail")
 
 TWO_WAY: tuple[tuple[str, str], ...] = (("0", "1"), PASS_FAIL, ("no", "yes"), ("false", "true"))
-"""In a D-matrix: outcome 0, where the test notices nothing, and outcome 1."""
+"""The pairs of names for a two-way test in a D-matrix. On side 0 the test notices nothing."""
 
 SIDES = {word: side for pair in TWO_WAY for side, word in enumerate(pair)}
+"""The side of each word that may stand in a D-matrix."""
 
-_SPOKEN_SIDES = {word: side for side, words in enumerate(ALIKE) for word in words} | SIDES
+_USUAL_SIDES = {word: side for side, words in enumerate(SYNONYMS) for word in words} | SIDES
+"""The side of every usual word."""
 
 _INITIALS = {"c": "closed", "o": "open"}
 
@@ -36,19 +42,24 @@ _FAMILIES = (
     {"0", "1"},
     {"no", "yes", "false", "true"},
 )
-"""Words that go together. Once the user turns one of them round, the others are in doubt."""
+"""Words that go together. If one is the own word of the side that it does not usually mean, then
+nobody can tell which side is meant by the others."""
 
 
 def reading(action: Action, outcome: str) -> str:
-    """The word to show for an outcome, given its label: the user's own, if there is one."""
-    own = action.if_closed, action.if_open
-    return outcome if outcome in own else _own_word(action, outcome)
+    """The word to show for an outcome: its own word, if there is one.
+
+    `outcome` is one of `OutcomeWords.labels`, so it may be the own word already.
+    """
+    return outcome if outcome in _own_words(action) else _shown_word(action, outcome)
 
 
 def outcome_side(action: Action, outcome: str) -> int | None:
     """0 if the outcome with this label is good news, 1 if it is bad, and None if it is neither."""
-    own = action.if_closed, action.if_open
-    return own.index(outcome) if outcome in own else _SPOKEN_SIDES.get(_key(outcome))
+    own_words = _own_words(action)
+    if outcome in own_words:
+        return own_words.index(outcome)
+    return _USUAL_SIDES.get(_key(outcome))
 
 
 @dataclass(frozen=True)
@@ -57,20 +68,20 @@ class OutcomeWords:
 
     action: Action
     names: Sequence[str]
-    """In the model, and so in saved plans and event logs."""
+    """The names in the model, and so in saved plans and event logs."""
 
     @property
     def shown(self) -> list[str]:
-        """On cards and in prompts."""
-        return [_own_word(self.action, name) for name in self.names]
+        """The words on cards and in prompts: each outcome's own word, or else its name."""
+        return [_shown_word(self.action, name) for name in self.names]
 
     @property
     def labels(self) -> Sequence[str]:
-        """Words that are read back as they were meant: the names, unless those would be misread."""
-        if not (self.action.if_closed or self.action.if_open):
+        """Words that `number` reads as they were meant: the names if it can, or else `shown`."""
+        if not self._has_own_words:
             return self.names
-        are_safe = all(self._find(name) == at for at, name in enumerate(self.names))
-        return self.names if are_safe else self.shown
+        are_read_back = all(self._find(name) == outcome for outcome, name in enumerate(self.names))
+        return self.names if are_read_back else self.shown
 
     def check(self) -> None:
         """Refuse own words that leave two outcomes with one word."""
@@ -83,11 +94,12 @@ class OutcomeWords:
                 )
 
     def has(self, word: str) -> bool:
+        """Whether `word` plainly means one of the outcomes."""
         return self._find(word) is not None
 
     def number(self, word: str) -> int:
-        """The outcome that a person means by `word`."""
-        if self.action.if_closed or self.action.if_open:
+        """The outcome that a person means by `word`. Refuses a word that is unknown or in doubt."""
+        if self._has_own_words:
             self.check()
         outcome = self._find(word)
         if outcome is None:
@@ -95,38 +107,70 @@ class OutcomeWords:
             raise InputError(f"{word!r} is not an outcome of {self.action.name}; write {choices}")
         return outcome
 
+    @property
+    def _has_own_words(self) -> bool:
+        return bool(self.action.if_closed or self.action.if_open)
+
     def _find(self, word: str) -> int | None:
+        """The outcome that is shown as `word`, or else the one that it usually means, if any."""
         typed = _key(word)
         shown = [_key(each) for each in self.shown]
         for spelling in typed, _INITIALS.get(typed):
             if spelling in shown:
                 return shown.index(spelling)
-        return None if self._is_in_doubt(typed) else self._usual(typed)
+        if self._is_in_doubt(typed):
+            return None
+        return self._usual_meaning(typed)
 
     def _is_in_doubt(self, typed: str) -> bool:
-        """Whether a usual word could be taken either way, beside the user's own."""
-        for side, own in enumerate(map(_key, (self.action.if_closed, self.action.if_open))):
-            is_turned = _SPOKEN_SIDES.get(own, side) != side
-            if is_turned and any({own, typed} <= family for family in _FAMILIES):
+        """Whether an own word makes the usual word `typed` point to either side."""
+        for side, own_word in enumerate(_own_words(self.action)):
+            own = _key(own_word)
+            usually_means_other_side = _USUAL_SIDES.get(own, side) != side
+            if usually_means_other_side and _are_one_family(own, typed):
                 return True
-            if typed in _INITIALS and own.startswith(typed) and _SPOKEN_SIDES[typed] != side:
+            # With if_closed = "on", the letter "o" could stand for that or for "open".
+            is_its_initial = typed in _INITIALS and own.startswith(typed)
+            if is_its_initial and _USUAL_SIDES[typed] != side:
                 return True
         return False
 
-    def _usual(self, typed: str) -> int | None:
+    def _usual_meaning(self, typed: str) -> int | None:
+        """The outcome whose name is `typed`, or else a synonym of it."""
         names = [_key(name) for name in self.names]
-        if tuple(names) in TWO_WAY:
-            return _SPOKEN_SIDES.get(typed)
-        alike = next((words for words in ALIKE if typed in words), ())
-        return next((names.index(word) for word in (typed, *alike) if word in names), None)
+        if tuple(names) in TWO_WAY:  # then the number of each outcome is its side
+            return _USUAL_SIDES.get(typed)
+        for word in typed, *_synonyms_of(typed):
+            if word in names:
+                return names.index(word)
+        return None
 
 
-def _own_word(action: Action, name: str) -> str:
-    side = _SPOKEN_SIDES.get(_key(name))
-    own = "" if side is None else (action.if_closed, action.if_open)[side]
+def _own_words(action: Action) -> tuple[str, str]:
+    """The own word of each side. One that the user did not give is empty."""
+    return action.if_closed, action.if_open
+
+
+def _shown_word(action: Action, name: str) -> str:
+    """The own word for the side of the outcome `name`, if there is one, or else `name`."""
+    side = _USUAL_SIDES.get(_key(name))
+    if side is None:
+        return name
+    own = _own_words(action)[side]
     return own if own.strip() else name
 
 
+def _synonyms_of(word: str) -> tuple[str, ...]:
+    for synonyms in SYNONYMS:
+        if word in synonyms:
+            return synonyms
+    return ()
+
+
+def _are_one_family(word: str, other: str) -> bool:
+    return any(word in family and other in family for family in _FAMILIES)
+
+
 def _key(word: str) -> str:
-    """A word as it is shown, whatever its letter case or spacing."""
+    """The form in which words are compared, so that letter case and spacing do not matter."""
     return folded(one_line(word))

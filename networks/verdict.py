@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from .outcomes import ALIKE
+from .outcomes import SYNONYMS
 from .text import one_line
 
 _LEAD = r"(verdict:|replace|swap|repair|fault:?|(the )?circuit( is)?)\s+"
@@ -26,7 +26,7 @@ class Verdict:
         without_leads = re.sub(f"^({_LEAD})+", "", said)
         without_first_lead = re.sub(f"^{_LEAD}", "", said)
         meant = {said, without_leads, without_first_lead}
-        meant |= {synonyms[0] for synonyms in ALIKE if meant.intersection(synonyms)}
+        meant |= {synonyms[0] for synonyms in SYNONYMS if meant.intersection(synonyms)}
         names = self.label, *self.label.split(" or "), *self.faults
         return not meant.isdisjoint(one_line(name).casefold() for name in names)
 

@@ -13,7 +13,7 @@ from rich.text import Text
 from ..networks import Merits, Network, Verdict, merit_factors
 from ..networks.merit import MeritTable, merits_at
 from ..networks.network import Figures
-from ..networks.outcomes import ALIKE
+from ..networks.outcomes import SYNONYMS
 from ..strategies.ties import best_first, per_cost
 from .wording import aligned, amount, chance_text, counted, one_line, with_unit
 
@@ -51,7 +51,7 @@ def network_json(network: Network) -> dict[str, object]:
 
 def decided_json(verdict: Verdict, symbolic: bool = False) -> dict[str, object]:
     """What stands in for a network's figures once its verdict is known."""
-    words_for_closed = ALIKE[0]
+    words_for_closed = SYNONYMS[0]
     p_closed = 1 if verdict.label in words_for_closed else 0
     write = str if symbolic else float
     return {"p_closed": write(p_closed), "p_open": write(1 - p_closed), "switches": []}

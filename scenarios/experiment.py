@@ -1,4 +1,10 @@
-"""Simulating a scenario: the library calls behind `compare` and `sweep`."""
+"""The library calls `compare` and `sweep`, which simulate a scenario.
+
+A comparison uses common random numbers: every strategy meets the same failures, so differences
+between strategies are known more closely than their costs. A sweep is a full factorial design, with
+one comparison at each combination of values. `simulator` does the work. These calls open the user's
+files, check the arguments, and name the file in errors.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -7,6 +13,7 @@ from functools import partial
 from itertools import product
 from math import prod
 from pathlib import Path
+from typing import TypeAlias
 
 import msgspec
 
@@ -22,11 +29,14 @@ from ..simulator.scenario import Scenario
 from ..simulator.settings import Settings
 from ..simulator.sweeping import Outcome, Sweep, run_points
 from ..strategies.posing import posed
-from .loading import load
+from .planning import as_loaded
 from .records import validated
 from .roster import Strategies, named_entries, roster_of
-from .sweep_values import MOST_POINTS, read_variation
+from .sweep_values import MOST_POINTS, Variation, read_variation
 from .variation import varied
+
+_Point: TypeAlias = tuple[float, ...]
+"""One value for each figure that a sweep varies."""
 
 
 def compare(
@@ -52,11 +62,9 @@ def compare(
     >>> compare(load("banks"), {"new": "optimal", "old": "listed"}, checks=3000).best.name
     'new'
     """
-    scenario = _as_scenario(scenario, precision)
-    with _in_file(scenario):
-        check_scenario(scenario)
+    scenario = _checked_scenario(scenario, precision)
     roster = roster_of(scenario, named_entries(strategies))
-    with _in_file(scenario, LimitError):
+    with _naming_file(scenario, LimitError):
         experiment = prepare(scenario, roster, checks, seed, on_progress)
         found = simulate(experiment, executor, log, on_progress)
     return replace(found, notes=scenario.notes + found.notes)
@@ -85,45 +93,62 @@ def sweep(
     """
     from .checkpoint import Checkpoint, digest
 
-    scenario = _as_scenario(scenario, precision)
-    with _in_file(scenario):
-        check_scenario(scenario)
+    scenario = _checked_scenario(scenario, precision)
+    variations = _variations(vary, scenario)
+    grid: list[_Point] = list(product(*(variation.values for variation in variations)))
+    named = named_entries(strategies)
+    roster = roster_of(scenario, named)
+    saved = None if checkpoint is None else Checkpoint(checkpoint)
+
+    digests: dict[_Point, str] = {}
+    outcomes: dict[_Point, Outcome] = {}
+    for point in grid:
+        # Every point is built now, so that a bad value is refused before any work.
+        at_point = varied(scenario, variations, point)
+        if saved:
+            digests[point] = digest(at_point, named, checks, seed)
+            if digests[point] in saved.points:
+                outcomes[point] = saved.points[digests[point]]
+    pending = [point for point in grid if point not in outcomes]
+
+    def on_finished(number: int, outcome: Outcome) -> None:
+        point = pending[number]
+        outcomes[point] = outcome
+        if saved:
+            saved.add(digests[point], outcome)
+        on_progress(len(outcomes) / len(grid), f"{len(outcomes)} of {len(grid)} points")
+
+    builders = [partial(varied, scenario, variations, point) for point in pending]
+    with _naming_file(scenario, LimitError):
+        run_points(builders, roster, checks, seed, executor, on_finished)
+    in_grid_order = {point: outcomes[point] for point in grid}
+    return _sweep_result(scenario, variations, in_grid_order, seed)
+
+
+def _variations(
+    vary: Mapping[str, str | Sequence[float | str]], scenario: Scenario
+) -> list[Variation]:
+    """The figures to vary, with their values. Refuses a grid with no axis or too many points."""
     variations = [read_variation(key, values, scenario.units) for key, values in vary.items()]
     if not variations:
         raise InputError("nothing is varied; name a figure, as in rates=0.5,1,2")
     if prod(len(variation.values) for variation in variations) > MOST_POINTS:
         raise LimitError(f"a sweep takes at most {MOST_POINTS:,} points; ask for fewer")
-    grid = list(product(*(variation.values for variation in variations)))
-    roster = roster_of(scenario, named := named_entries(strategies))
-    saved = None if checkpoint is None else Checkpoint(checkpoint)
-    keys: dict[tuple[float, ...], str] = {}
-    outcomes: dict[tuple[float, ...], Outcome] = {}
-    for point in grid:
-        there = varied(scenario, variations, point)  # a bad value is refused before any work
-        keys[point] = digest(there, named, checks, seed) if saved else ""
-        if saved and keys[point] in saved.points:
-            outcomes[point] = saved.points[keys[point]]
-    pending = [point for point in grid if point not in outcomes]
+    return variations
 
-    def finished(number: int, outcome: Outcome) -> None:
-        outcomes[pending[number]] = outcome
-        if saved:
-            saved.add(keys[pending[number]], outcome)
-        on_progress(len(outcomes) / len(grid), f"{len(outcomes)} of {len(grid)} points")
 
-    models = [partial(varied, scenario, variations, point) for point in pending]
-    with _in_file(scenario, LimitError):
-        run_points(models, roster, checks, seed, executor, finished)
-    points = {point: outcomes[point] for point in grid}
-    notes = dict.fromkeys(note for outcome in points.values() for note in outcome.notes)
+def _sweep_result(
+    scenario: Scenario, variations: Sequence[Variation], outcomes: dict[_Point, Outcome], seed: int
+) -> Sweep:
+    distinct_notes = dict.fromkeys(note for outcome in outcomes.values() for note in outcome.notes)
     labels = tuple(variation.label for variation in variations)
     key_units = tuple(variation.unit(scenario.units) for variation in variations)
     return Sweep(
         labels,
-        points,
+        outcomes,
         scenario.settings.job,
         seed,
-        (*scenario.notes, *notes),
+        (*scenario.notes, *distinct_notes),
         scenario.title,
         scenario.units,
         key_units,
@@ -144,7 +169,7 @@ def problem_of(scenario: Scenario) -> Problem:
 
 
 @contextmanager
-def _in_file(scenario: Scenario, kind: type[InputError] = InputError) -> Iterator[None]:
+def _naming_file(scenario: Scenario, kind: type[InputError] = InputError) -> Iterator[None]:
     """Name the scenario's file in errors of this kind. Others are about the call's arguments."""
     try:
         yield
@@ -153,16 +178,16 @@ def _in_file(scenario: Scenario, kind: type[InputError] = InputError) -> Iterato
             raise
 
 
-def _as_scenario(
-    given: Scenario | Problem | str | Path, precision: float | None = None
-) -> Scenario:
-    given = load(given) if isinstance(given, str | Path) else given
-    if isinstance(given, Scenario):
-        scenario = given
-    else:
-        problem = posed(given)
+def _checked_scenario(given: Scenario | Problem | str | Path, precision: float | None) -> Scenario:
+    """`given` as a scenario that can be simulated, with any `precision` in place of its own."""
+    scenario = as_loaded(given)
+    if not isinstance(scenario, Scenario):
+        problem = posed(scenario)
         scenario = Scenario("the problem", problem, units=problem.actions.units)
-    if precision is None:
-        return scenario
-    settings = msgspec.to_builtins(scenario.settings) | {"precision": precision}
-    return replace(scenario, settings=validated(settings, Settings))
+    if precision is not None:
+        # By way of plain data, so that the value is checked as one in a file would be.
+        settings = msgspec.to_builtins(scenario.settings) | {"precision": precision}
+        scenario = replace(scenario, settings=validated(settings, Settings))
+    with _naming_file(scenario):
+        check_scenario(scenario)
+    return scenario

@@ -1,7 +1,10 @@
-"""Planning for a scenario: the library call behind `plan`."""
+"""The library calls `plan`, `review` and `worth`, which take scenarios and files.
+
+The solvers in `strategies` know only problems. These calls open the user's files, pose the problem,
+and add what only a scenario knows: today's procedure, and how often the job is done.
+"""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,11 +26,12 @@ if TYPE_CHECKING:
     from ..strategies.editing.review import Review
     from ..strategies.insight.worth import Worth
 
-LONG_PLAN_SHARE = 0.6
-"""Of a time limit, where the plan is then cut short."""
+UNCUT_PLAN_SHARE = 0.6
+"""The share of the time left that the search has, if its plan must then be cut to `max_steps`."""
 
-STEPS_SHARE = 0.8
-"""Of a time limit, where the steps are then priced at the alarms that they bring."""
+UNPRICED_SHARE = 0.8
+"""The share of a time limit for finding and cutting a plan, if it must then be priced in the long
+run, at the alarms that following it brings."""
 
 
 def plan(
@@ -51,29 +55,45 @@ def plan(
     'T3'
     """
     with time_limit(budget.time_limit if isinstance(budget, strategies.Budget) else None):
-        subject = load(subject) if isinstance(subject, str | Path) else subject
-        strategy = with_objective(opened(strategy), objective)
-        rivals = [*rivals, *(todays_procedure(subject) if isinstance(subject, Scenario) else ())]
+        subject = as_loaded(subject)
+        strategy = with_objective(open_strategy(strategy), objective)
+        if isinstance(subject, Scenario):
+            rivals = [*rivals, *_todays_procedure(subject)]
         problem = posed(subject)
         with deferred_interrupt():
-            with time_share(STEPS_SHARE if problem.agreement.alarm_rate else 1):
-                with time_share(1 if max_steps is None else LONG_PLAN_SHARE):
-                    found = strategies.plan(problem, strategy, budget, rivals=rivals)
-                if max_steps is not None:
-                    from ..strategies.editing.short import shortened
-
-                    found = shortened(found, max_steps, budget)
+            with time_share(UNPRICED_SHARE if problem.agreement.alarm_rate else 1):
+                found = _plan_within_steps(problem, strategy, budget, max_steps, list(rivals))
             if isinstance(subject, Scenario):
                 found = subject.priced(found, strategy, budget)
             return found
 
 
-def todays_procedure(scenario: Scenario) -> list[Ready]:
-    """For a search to match. Empty if the scenario names none, or one that cannot be read."""
-    with suppress(InputError):
-        if isinstance(written := scenario.procedure and opened(scenario.procedure), Ready):
-            return [written]
-    return []
+def _plan_within_steps(
+    problem: Problem,
+    strategy: AnyStrategy,
+    budget: strategies.Budget | None,
+    max_steps: int | None,
+    rivals: Sequence[Ready],
+) -> strategies.Plan:
+    """The strategy's plan, cut to `max_steps` if that is given."""
+    with time_share(1 if max_steps is None else UNCUT_PLAN_SHARE):
+        found = strategies.plan(problem, strategy, budget, rivals=rivals)
+    if max_steps is None:
+        return found
+    from ..strategies.editing.short import shortened
+
+    return shortened(found, max_steps, budget)
+
+
+def _todays_procedure(scenario: Scenario) -> list[Ready]:
+    """The scenario's procedure as a rival. Empty if it names none, or one that cannot be read."""
+    if scenario.procedure is None:
+        return []
+    try:
+        written = open_strategy(scenario.procedure)
+    except InputError:
+        return []
+    return [written] if isinstance(written, Ready) else []
 
 
 def review(procedure: strategies.Plan | Path | str, best: strategies.Plan) -> "Review":
@@ -95,17 +115,24 @@ def worth(
     """
     from ..strategies.insight.worth import appraise
 
-    subject = load(subject) if isinstance(subject, str | Path) else subject
+    subject = as_loaded(subject)
     problem = posed(subject)
-    rate = subject.jobs_a_year(problem) if isinstance(subject, Scenario) else None
-    return replace(appraise(problem, budget), jobs_a_year=rate)
+    jobs_a_year = subject.jobs_a_year(problem) if isinstance(subject, Scenario) else None
+    return replace(appraise(problem, budget), jobs_a_year=jobs_a_year)
 
 
-def opened(strategy: AnyStrategy | Path) -> AnyStrategy:
+def as_loaded(subject: Scenario | Problem | str | Path) -> Scenario | Problem:
+    """The scenario that `subject` names as a file or an example, or else `subject` itself."""
+    return load(subject) if isinstance(subject, str | Path) else subject
+
+
+def open_strategy(strategy: AnyStrategy | Path) -> AnyStrategy:
     """The plan or the procedure that `strategy` names as a file, or else `strategy` itself."""
     if not isinstance(strategy, str | Path):
         return strategy
     path = Path(str(strategy).strip())
     if path.suffix.casefold() == ".json":
         return replace(load_plan(path), strategy=path.name)
-    return read_procedure(path) if file_suffix(path) in TABLE_SUFFIXES else str(strategy)
+    if file_suffix(path) in TABLE_SUFFIXES:
+        return read_procedure(path)
+    return str(strategy)
