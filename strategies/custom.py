@@ -13,8 +13,11 @@ from ..networks.errors import InputError, located, suggestion
 from ..networks.problem import Problem
 from .core.policy import Policy, Solution, Strategy
 
-DOUBTED_CHOICES, REPEATS = 20, 12
-"""The first choices are asked for again, to catch a strategy that chooses at random."""
+DOUBTED_CHOICES = 20
+"""This many first choices are asked for again, to catch a strategy that chooses at random."""
+
+REPEATS = 12
+"""How often each is asked for again. A fair coin gives the same every time once in 4,096 tries."""
 
 
 def load_function(file: str, name: str) -> Strategy:
@@ -37,31 +40,43 @@ def checked(strategy: Strategy, name: str) -> Strategy:
         if not callable(policy):
             raise InputError(f"{place}: it must return a function from a state to a test")
 
-        asked = count()
-
-        def choose(state: Any) -> int:
-            choice = _guarded(place, policy, state)
-            repeats = REPEATS if next(asked) < DOUBTED_CHOICES else 0
-            if any(_guarded(place, policy, state) != choice for _ in range(repeats)):
-                raise InputError(
-                    f"{place}: it gives different answers in one state, so it has no one plan; "
-                    "let the state alone decide, or shuffle once before returning the policy"
-                )
-            if isinstance(choice, str):
-                with located(place):
-                    choice = problem.test_named(choice)
-            if not isinstance(choice, Integral) or not problem.is_useful(state, int(choice)):
-                raise InputError(
-                    f"{place}: it chose {choice!r}; choose one of problem.useful_tests(state)"
-                )
-            return int(choice)
-
+        choose = _checked_policy(problem, policy, place)
         return replace(policy, policy=choose) if isinstance(policy, Solution) else choose
 
     return solve
 
 
+def _checked_policy(problem: Problem, policy: Callable[[Any], Any], place: str) -> Policy:
+    """`policy`, with each answer checked. `place` opens the message of any error."""
+    choices_made = count()
+
+    def choose(state: Any) -> int:
+        choice = _guarded(place, policy, state)
+        if next(choices_made) < DOUBTED_CHOICES:
+            _refuse_if_random(policy, state, choice, place)
+        if isinstance(choice, str):
+            with located(place):
+                choice = problem.test_named(choice)
+        if not isinstance(choice, Integral) or not problem.is_useful(state, int(choice)):
+            raise InputError(
+                f"{place}: it chose {choice!r}; choose one of problem.useful_tests(state)"
+            )
+        return int(choice)
+
+    return choose
+
+
+def _refuse_if_random(policy: Policy, state: Any, first_choice: object, place: str) -> None:
+    for _ in range(REPEATS):
+        if _guarded(place, policy, state) != first_choice:
+            raise InputError(
+                f"{place}: it gives different answers in one state, so it has no one plan; "
+                "let the state alone decide, or shuffle once before returning the policy"
+            )
+
+
 def _guarded(place: str, function: Callable[[Any], Any], argument: object) -> Any:
+    """Call the user's `function`. Any error becomes an `InputError` that names its line."""
     try:
         return function(argument)
     except InputError:

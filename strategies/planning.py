@@ -40,7 +40,7 @@ def plan(
     """
     if not isinstance(budget, Budget | None):
         raise InputError(f"the budget is {budget!r}; write it like Budget(time_limit=10)")
-    with time_limit(budget and budget.time_limit):
+    with time_limit(None if budget is None else budget.time_limit):
         problem = posed(problem)
         if isinstance(strategy, Plan) and strategy.problem is problem:
             return strategy
@@ -48,11 +48,12 @@ def plan(
             if rivals is not None and isinstance(strategy, str) and has_rivals(strategy):
                 found = best_plan(problem, strategy, budget, rivals)
             else:
-                found = _as_it_comes(problem, strategy, budget)
+                found = _plan_without_rivals(problem, strategy, budget)
             return found.stopped("interrupt") if is_interrupted() else found
 
 
-def _as_it_comes(problem: Problem, strategy: AnyStrategy, budget: Budget | None) -> Plan:
+def _plan_without_rivals(problem: Problem, strategy: AnyStrategy, budget: Budget | None) -> Plan:
+    """The strategy's own plan, which is costed even if the time limit has passed by then."""
     started = clock()
     solution = solve(problem, strategy, budget)
     with overtime(OVERTIME):

@@ -19,7 +19,7 @@ from .effort.budget import BY_THE_CLOCK, Stop, timer
 from .effort.work import choice_work
 from .posing import posed
 from .procedures.procedure import Procedure
-from .service import Service
+from .service import Reckoning, Service
 from .steps import Step, steps_of
 from .ties import TOLERANCE
 
@@ -27,12 +27,19 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 MOST_PRINTED = 60
+"""The most steps that are shown when a plan is printed."""
 
-OPENING_STEPS, OPENING_WORK = 200, 1e6
-"""The most that is worked out of a plan that is too large for a diagram."""
+# A plan that is too large for a diagram has only its opening worked out: its likeliest first steps.
+OPENING_WORK = 1e6
+"""The counted microseconds that this may take."""
+FEWEST_OPENING_STEPS = 3
+MOST_OPENING_STEPS = 200
 
 HURRY = 0.2
 """Seconds for each further figure of a plan whose search ended at a time limit or at Ctrl-C."""
+
+_CACHED = "flow", "service"
+"""The properties of a plan that are worked out once, and depend only on its steps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +52,18 @@ class Plan(Displayed):
     diagram: Diagram | None
     """None if it would be too large. The cost is then sampled."""
     expected_cost: float
+    """The mean cost of an incident: the call-out, the steps and any penalty."""
     ci95: tuple[float, float] | None
+    """A 95% interval for that cost. None if it is exact."""
     lower_bound: float
     """No plan for this problem is expected to cost less."""
     proven_optimal: bool
-    """By its `objective`."""
+    """Whether no plan is better, by this one's `objective`."""
     seconds: float
-    """Spent on finding the plan: not on reading or compiling."""
+    """The time spent on finding the plan, and not on reading or compiling."""
     unlimited: "Plan | None" = None
     """The plan that this one is a shorter form of."""
-    expected_penalty: float = 0
+    expected_penalty: float = 0.0
     """The part of the expected cost that is for missing the deadline."""
     rule: str | None = None
     """The rule that it follows, where a search found nothing cheaper and no diagram fits."""
@@ -73,30 +82,38 @@ class Plan(Displayed):
 
     @cached_property
     def service(self) -> Service:
-        """The figures below, with their intervals where they are sampled."""
-        seconds = HURRY if self.stopped_by in BY_THE_CLOCK else inf
-        solution = replace(self.policy, diagram=self.diagram)
-        return Service(self.problem, solution, lambda: self.flow, lambda: timer(seconds))
+        """The worst case, times and wrong verdicts, with intervals where they are sampled."""
+        seconds = self._seconds_per_figure
+        return Service(self.problem, self.followed, lambda: self.flow, lambda: timer(seconds))
+
+    @property
+    def followed(self) -> Solution:
+        """Its policy together with its diagram, which is the quicker to follow if there is one."""
+        return replace(self.policy, diagram=self.diagram)
+
+    @property
+    def _seconds_per_figure(self) -> float:
+        return HURRY if self.stopped_by in BY_THE_CLOCK else inf
 
     @property
     def worst_cost(self) -> float:
-        """Of the dearest incident. Infinite if a loop may go on for ever."""
+        """The cost of the dearest incident. Infinite if a loop may go on for ever."""
         return self.service.worst_cost
 
     @property
     def within_deadline(self) -> float | None:
         """The chance that the work is done by the deadline, if there is one."""
-        return (found := self.service.within_deadline) and found.value
+        return _value_of(self.service.within_deadline)
 
     @property
     def mean_time(self) -> float | None:
-        """From the alarm to the end of the work. None if nothing is timed."""
-        return (found := self.service.mean_time) and found.value
+        """The mean time from the alarm to the end of the work. None if nothing is timed."""
+        return _value_of(self.service.mean_time)
 
     @property
     def wrong_verdict(self) -> float | None:
-        """The chance of one. None unless there is a `wrong_verdict_cost`."""
-        return (found := self.service.wrong_verdict) and found.value
+        """The chance of a wrong verdict. None unless there is a `wrong_verdict_cost`."""
+        return _value_of(self.service.wrong_verdict)
 
     @property
     def stopped_by(self) -> Stop | None:
@@ -109,7 +126,7 @@ class Plan(Displayed):
 
     @property
     def first_test(self) -> str | None:
-        """None if the verdict needs no test."""
+        """The name of the first action. None if the verdict needs no test."""
         if self.diagram is None:
             return self.problem.names[self.policy(self.problem.start)]
         return self.problem.names[self.diagram.tests[0]] if len(self.diagram) else None
@@ -117,11 +134,16 @@ class Plan(Displayed):
     @cached_property
     def flow(self) -> Flow:
         """Each step in each state, or the likeliest of them."""
-        meter = timer(HURRY if self.stopped_by in BY_THE_CLOCK else inf)
+        meter = timer(self._seconds_per_figure)
         if self.diagram is not None:
             return affordable_flow(self.diagram, self.problem, meter)
         affordable = OPENING_WORK / choice_work(self.problem, self.policy.policy)
-        return flow_of(self.problem, self.policy, min(OPENING_STEPS, max(affordable, 3)), meter)
+        most_steps = min(MOST_OPENING_STEPS, max(affordable, FEWEST_OPENING_STEPS))
+        return flow_of(self.problem, self.policy, most_steps, meter)
+
+    def keep_flow(self, flow: Flow) -> None:
+        """Take `flow` as this plan's own, where the caller has worked it out already."""
+        vars(self)["flow"] = flow
 
     def steps(self, most: int | None = None, deepest: float = inf) -> list[Step]:
         """Its steps in order, or the `most` likeliest that lie within about `deepest` others."""
@@ -133,17 +155,20 @@ class Plan(Displayed):
     def to_frame(self) -> "DataFrame":
         """A pandas data frame with a row for each outcome of each step."""
         columns: list[str] = ["step", "action", "cost", "reach", "outcome", "chance", "next"]
-        rows = (
-            (*step[:4], outcome, chance, to if isinstance(to, int | None) else str(to))
-            for step in self
-            for outcome, chance, to in step.branches
-        )
-        return data_frame(dict(zip(columns, row, strict=True)) for row in rows)
+        rows = []
+        for step in self:
+            for outcome, chance, target in step.branches:
+                next_step = target if isinstance(target, int | None) else str(target)
+                cells = (*step[:4], outcome, chance, next_step)
+                rows.append(dict(zip(columns, cells, strict=True)))
+        return data_frame(rows)
 
     def bounded_by(self, other: "Plan") -> "Plan":
-        """With what the search for another plan of the same job has proven.
+        """This plan, with the lower bound that the search for `other` has proven of the same job.
 
-        Where the two are priced at different alarms, no bound may pass the other plan's.
+        Each plan of a restore job may be priced at the alarms that it brings about itself, and so
+        have a problem of its own. This plan's bound then gives way to the other's, unless this
+        plan's cost refutes that.
         """
         bound = other.lower_bound
         if other.problem is self.problem:
@@ -155,13 +180,16 @@ class Plan(Displayed):
         return self.changed(lower_bound=bound)
 
     def above_bound(self) -> "Plan":
-        """A small sample may fall below the lower bound, where the true cost cannot be.
+        """This plan, with no part of its interval below the lower bound, where no true cost is.
 
-        Its interval is then moved up to the bound, and the estimate is the middle of that.
+        The interval is cut off at the bound. If even the estimate is below it, the upper half of
+        the interval is moved up to start at the bound, and its middle becomes the estimate.
         """
         if self.ci95 is None or self.ci95[0] >= self.lower_bound:
             return self
-        cost, high, bound = self.expected_cost, self.ci95[1], self.lower_bound
+        cost = self.expected_cost
+        bound = self.lower_bound
+        _, high = self.ci95
         if cost < bound:
             high = bound + (high - cost)
             cost = (bound + high) / 2
@@ -172,10 +200,10 @@ class Plan(Displayed):
         return self.changed(policy=replace(self.policy, stopped_by=cause))
 
     def changed(self, **fields: Any) -> "Plan":
-        """With other claims about the same steps, whose flow need not be worked out again."""
+        """A copy with other claims about the same steps. It keeps the flow, if that is known."""
         other = replace(self, **fields)
-        known = vars(self).keys() & {"flow", "service"}
-        vars(other).update({name: vars(self)[name] for name in known})
+        known = vars(self)
+        vars(other).update({name: known[name] for name in _CACHED if name in known})
         return other
 
     def uninterrupted(self) -> "Plan":
@@ -186,29 +214,31 @@ class Plan(Displayed):
 
     def walk(self, worlds: Worlds) -> Paths:
         """The actions taken in each world, by the fastest way at hand."""
-        return replace(self.policy, diagram=self.diagram).walker(self.problem)(worlds)
+        return self.followed.walker(self.problem)(worlds)
 
     @property
     def name(self) -> str:
         return self.strategy
 
     def posed(self, down: bool = False) -> Problem:
+        """Its problem, as a scenario would pose it. With `down`, the system is known to be down."""
         return posed(self.problem, down)
 
     def carries_over_to(self, problem: Problem) -> bool:
-        """With no diagram it has no steps to match, so its strategy must be applied anew."""
+        """Whether `solve` can serve `problem`. With no diagram there are no steps to match."""
         return problem is self.problem or self.diagram is not None
 
     def solve(self, problem: Problem) -> Solution:
         """The same steps for `problem`, matched by name. So a plan serves as a strategy."""
         if problem is self.problem:
-            steps = self.expected_cost - self.expected_penalty - problem.agreement.call_out
+            call_out = problem.agreement.call_out
+            cost_of_steps = self.expected_cost - self.expected_penalty - call_out
             return replace(
                 self.policy,
-                lower_bound=self.lower_bound - problem.agreement.call_out,
+                lower_bound=self.lower_bound - call_out,
                 proven_optimal=self.proven_optimal,
                 diagram=self.diagram,
-                cost=steps if self.exact else None,
+                cost=cost_of_steps if self.exact else None,
             )
         assert self.diagram is not None
         return Procedure.of(self.name, self.diagram, self.problem).solve(problem)
@@ -216,8 +246,9 @@ class Plan(Displayed):
     def __getstate__(self) -> bytes:
         import cloudpickle
 
-        fields = {key: value for key, value in vars(self).items() if key not in ("flow", "service")}
-        if self.diagram is not None:  # which spares it the tables of a search
+        fields = {key: value for key, value in vars(self).items() if key not in _CACHED}
+        if self.diagram is not None:
+            # A search's own policy would drag all of the search's tables into the pickle.
             policy = policy_of(self.diagram, self.problem)
             fields["policy"] = replace(self.policy, policy=policy, walk=None, gauge=None)
         return cloudpickle.dumps(fields)
@@ -231,6 +262,14 @@ class Plan(Displayed):
         return presenter().plan_text(self)
 
     def __repr__(self) -> str:
-        claim = "proven optimal" if self.proven_optimal else "exact" if self.exact else "sampled"
-        claim += f" ({self.objective})" * (self.proven_optimal and self.objective != "mean")
+        if not self.proven_optimal:
+            claim = "exact" if self.exact else "sampled"
+        elif self.objective == "mean":
+            claim = "proven optimal"
+        else:
+            claim = f"proven optimal ({self.objective})"
         return f"<Plan {self.strategy}: expected cost {self.expected_cost:.6g}, {claim}>"
+
+
+def _value_of(figure: Reckoning | None) -> float | None:
+    return None if figure is None else figure.value

@@ -1,26 +1,39 @@
-"""From a policy to a plan: its diagram if one fits, and its cost, exact or else sampled."""
+"""From a policy to a plan: its diagram if one fits, and its cost, exact or else sampled.
+
+    expected cost = call-out + mean price of the steps + penalty × chance of missing the deadline
+
+The price of the steps is the strategy's own figure if it has one. Otherwise it comes from the flow
+of the diagram, and failing that from a Monte Carlo sample.
+"""
 
 from dataclasses import replace
-
-import numpy as np
 
 from ..networks.errors import located
 from ..networks.kernels import clock
 from ..networks.problem import Problem
 from .core.diagram import Diagram
 from .core.evaluate import affordable_flow
+from .core.flow import Flow
 from .core.policy import Policy, Solution, as_solution
 from .core.sampling import sampled_cost
 from .effort.budget import Meter, timer
-from .effort.work import choice_work, fewest_steps
+from .effort.work import DIAGRAM_WORK, choice_work, fewest_steps
 from .kinds import kind_of
 from .plans import Plan
-from .ties import TOLERANCE
-
-DIAGRAM_WORK = 3e6
-"""Counted microseconds that unfolding may take before the cost is sampled instead."""
+from .ties import ROUNDING_TOLERANCE
 
 FEW_TESTS = 40
+"""A problem with up to this many actions is small: its plans are likely to fit in a diagram."""
+
+SMALL_PROBLEM_PATIENCE = 10
+"""So laying out such a plan may take this many times `DIAGRAM_WORK`."""
+
+FAST_WALK_PATIENCE = 1 / 3
+"""The same factor for a larger plan with a fast walk, whose cost is cheap to sample."""
+
+STAGE_SHARE = 0.6
+"""Under a time limit, the diagram and then its flow may each take this share of what is left. So
+there is always some time for a sample."""
 
 OVERTIME = 0.4
 """Seconds for scoring a plan, after a time limit or Ctrl-C has ended its search."""
@@ -33,50 +46,114 @@ def score(
     started: float | None = None,
     meter: Meter | None = None,
 ) -> Plan:
-    """The plan that follows `policy`. `started` is when the search for it began."""
-    started, meter = clock() if started is None else started, meter or timer()
+    """The plan that follows `policy`, which the strategy `name` gave.
+
+    `started` is when the search for it began, by `clock`. `meter` limits the scoring itself.
+    """
+    if started is None:
+        started = clock()
+    meter = meter or timer()
     solution = as_solution(policy)
     diagram = solution.diagram
     if diagram is None:
-        diagram = diagram_of(problem, solution, meter.share(0.6))
+        diagram = diagram_of(problem, solution, meter.share(STAGE_SHARE))
     seconds = clock() - started
-    cost, ci95, size, flow = solution.cost, None, None, None
+
+    flow = None
     if diagram is not None:
         diagram = replace(diagram, names=problem.names)
-        if cost is None:
+        if solution.cost is None:
             with located(name):
-                flow = affordable_flow(diagram, problem, meter.share(0.6))
-            cost = flow.cost if flow.is_exact else None
-            diagram = diagram if diagram.is_unfolded else flow.settled(diagram)
-    is_for_mean = solution.objective == "mean"
-    if cost is None and solution.proven_optimal and is_for_mean and not problem.agreement.penalty:
-        cost = solution.lower_bound
+                flow = affordable_flow(diagram, problem, meter.share(STAGE_SHARE))
+            if not diagram.is_unfolded:
+                diagram = flow.settled(diagram)
+
+    cost = _exact_cost(problem, solution, flow)
+    ci95 = sample_size = None
     if cost is None:
-        cost, ci95, size = sampled_cost(problem, replace(solution, diagram=diagram), name, meter)
-    floor, paid = max(problem.cost_floor(), solution.lower_bound or 0.0), problem.agreement.call_out
-    found = Plan(
-        problem, name, solution, diagram, cost, ci95, floor, False, seconds, sample_size=size
+        followed = replace(solution, diagram=diagram)
+        cost, ci95, sample_size = sampled_cost(problem, followed, name, meter)
+
+    steps_only = Plan(
+        problem,
+        name,
+        solution,
+        diagram,
+        expected_cost=float(cost),
+        ci95=ci95,
+        lower_bound=max(problem.cost_floor(), solution.lower_bound or 0.0),
+        proven_optimal=solution.proven_optimal,
+        seconds=seconds,
+        sample_size=sample_size,
     )
-    vars(found).update({"flow": flow} if flow else {})
-    miss = found.service.miss if problem.agreement.penalty else None
-    fine = problem.agreement.penalty * miss.value if miss else 0.0
-    if ci95 or (miss and miss.ci95):
-        fines = np.multiply(miss.ci95 or miss.value, problem.agreement.penalty) if miss else 0
-        low, high = (np.add(ci95 or cost, fines) + paid).tolist()
-        ci95 = low, high
-    is_least = ci95 is None and cost + fine <= floor * (1 + TOLERANCE / 1000)
-    proven = solution.proven_optimal or (is_least and is_for_mean)
-    floor = cost + fine if proven and is_for_mean and ci95 is None else floor
-    totals = {"expected_cost": cost + fine + paid, "ci95": ci95, "lower_bound": floor + paid}
-    vars(found).update(totals, proven_optimal=proven, expected_penalty=fine)
-    return found.above_bound()
+    if flow is not None:
+        steps_only.keep_flow(flow)
+    found = _with_proof(_with_penalty(steps_only))
+    return _with_call_out(found).above_bound()
 
 
 def diagram_of(problem: Problem, solution: Solution, meter: Meter | None = None) -> Diagram | None:
-    # A diagram is worth a longer wait where it is likely to fit, and less where sampling is fast.
-    patience = 10 if len(problem.names) <= FEW_TESTS else 1 / 3 if solution.walk else 1
+    """The policy of `solution` laid out as a diagram. None if that would take too long."""
+    if len(problem.names) <= FEW_TESTS:
+        patience = SMALL_PROBLEM_PATIENCE
+    else:
+        patience = FAST_WALK_PATIENCE if solution.walk else 1
     most_nodes = patience * DIAGRAM_WORK / choice_work(problem, solution.policy)
     if most_nodes < fewest_steps(problem):
         return None
     lay_out = solution.lay_out or kind_of(problem).lay_out
     return lay_out(problem, solution.policy, most_nodes, meter)
+
+
+def _exact_cost(problem: Problem, solution: Solution, flow: Flow | None) -> float | None:
+    """The expected price of the steps, or None if it must be sampled."""
+    if solution.cost is not None:
+        return solution.cost
+    if flow is not None and flow.is_exact:
+        return flow.cost
+    # An optimal plan costs just its bound. But a penalty would be part of that bound.
+    is_least_mean = solution.proven_optimal and solution.objective == "mean"
+    return solution.lower_bound if is_least_mean and not problem.agreement.penalty else None
+
+
+def _with_penalty(plan: Plan) -> Plan:
+    """Add the expected penalty for missing the deadline, if there is one.
+
+    If the cost of the steps or the chance of a miss is sampled, the ends of their intervals add up.
+    """
+    penalty = plan.problem.agreement.penalty
+    miss = plan.service.miss if penalty else None
+    if miss is None:
+        return plan
+    cost = plan.expected_cost
+    ci95 = None
+    if plan.ci95 or miss.ci95:
+        low_cost, high_cost = plan.ci95 or (cost, cost)
+        low_miss, high_miss = miss.ci95 or (miss.value, miss.value)
+        ci95 = float(low_cost + penalty * low_miss), float(high_cost + penalty * high_miss)
+    fine = penalty * miss.value
+    return plan.changed(expected_cost=cost + fine, ci95=ci95, expected_penalty=fine)
+
+
+def _with_proof(plan: Plan) -> Plan:
+    """An exact cost that meets the bound is optimal, and an optimal cost becomes the bound."""
+    if plan.objective != "mean" or not plan.exact:
+        return plan
+    meets_bound = plan.expected_cost <= plan.lower_bound * (1 + ROUNDING_TOLERANCE)
+    if plan.proven_optimal or meets_bound:
+        return plan.changed(lower_bound=plan.expected_cost, proven_optimal=True)
+    return plan
+
+
+def _with_call_out(plan: Plan) -> Plan:
+    """Add the call-out, which every incident pays, to the cost, its interval and its bound."""
+    call_out = plan.problem.agreement.call_out
+    ci95 = None
+    if plan.ci95 is not None:
+        low, high = plan.ci95
+        ci95 = float(low + call_out), float(high + call_out)
+    return plan.changed(
+        expected_cost=plan.expected_cost + call_out,
+        ci95=ci95,
+        lower_bound=plan.lower_bound + call_out,
+    )

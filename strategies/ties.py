@@ -13,12 +13,16 @@ from ..networks.kernels import kernel
 
 TOLERANCE = 1e-9
 
+ROUNDING_TOLERANCE = TOLERANCE / 1000
+"""Two exact costs that differ by less than this share are the same sum, rounded differently."""
+
 
 def first_best(scores: Floats) -> int:
     """The first index whose score ties with the largest."""
     best = scores.max()
     slack = abs(best) * TOLERANCE if np.isfinite(best) else 0
-    return int(np.argmax(scores >= best - slack))
+    is_tied = scores >= best - slack
+    return int(np.argmax(is_tied))
 
 
 def best_first(scores: Floats) -> Ints:
@@ -28,7 +32,8 @@ def best_first(scores: Floats) -> Ints:
     round alike keep their order.
     """
     with np.errstate(divide="ignore"):
-        return np.argsort(-np.round(np.log(scores) / TOLERANCE), kind="stable")
+        ranks = np.round(np.log(scores) / TOLERANCE)
+    return np.argsort(-ranks, kind="stable")
 
 
 def per_cost(gains: Floats, costs: Floats) -> Floats:

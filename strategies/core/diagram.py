@@ -1,4 +1,8 @@
-"""The third contract: a plan as a flowchart, in arrays."""
+"""A plan as a flowchart, in arrays: a decision diagram that may have loops.
+
+A policy's decision tree is exponentially large. `unfold` gives equal states one node, which makes
+it a graph, and `merged` also shares the nodes that have the same future.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -50,7 +54,9 @@ class Diagram:
 
     @cached_property
     def has_loops(self) -> bool:
-        return bool(((self.children >= 0) & (self.children <= np.arange(len(self))[:, None])).any())
+        parents = np.arange(len(self))[:, None]
+        leads_back = (self.children >= 0) & (self.children <= parents)
+        return bool(leads_back.any())
 
     def branches(self, node: int) -> list[tuple[int, int | Verdict]]:
         """Each outcome that can occur at `node`, with the node or the verdict that follows."""
@@ -61,11 +67,14 @@ class Diagram:
         ]
 
     def walk(self, worlds: Worlds) -> Paths:
-        """For a problem whose worlds hold the outcome of each test."""
+        """The path in each world, for a problem whose worlds hold the outcome of every test."""
         return look_up_paths(self.tests, self.children, worlds)
 
     def fitted(self, problem: Problem) -> "Diagram":
-        """The same steps, with actions numbered as `problem` numbers their names."""
+        """The same steps, with actions numbered as `problem` numbers their names.
+
+        Its maker's word does not hold for another problem, so the result is not `is_unfolded`.
+        """
         if not self.names or self.names is problem.names:
             return self
         used, places = np.unique(self.tests, return_inverse=True)
@@ -75,14 +84,16 @@ class Diagram:
     def states(self, problem: Problem) -> list[Any]:
         """The state at each node, for a diagram that has just one at each."""
         states: list[Any] = [problem.start, *[None] * (len(self) - 1)]
+        tests = self.tests.tolist()
         for node, children in enumerate(self.children.tolist()):
             for outcome, child in enumerate(children):
-                if child >= 0:
-                    after = problem.after(states[node], int(self.tests[node]), outcome)
-                    if after is None or states[child] not in (None, after):
-                        raise InputError(f"step {child + 1} of the plan serves several states")
-                    states[child] = after
-        return states[: len(self)]
+                if child < 0:
+                    continue
+                after = problem.after(states[node], tests[node], outcome)
+                if after is None or states[child] not in (None, after):
+                    raise InputError(f"step {child + 1} of the plan serves several states")
+                states[child] = after
+        return states[: len(self)]  # with no nodes, not even the start
 
 
 def unfold(
@@ -91,7 +102,7 @@ def unfold(
     most_nodes: float = np.inf,
     meter: Meter | None = None,
 ) -> Diagram | None:
-    """Follow `policy` through every outcome, with equal states merged.
+    """The diagram that follows `policy` through every outcome, with one node for each state.
 
     None if that takes more than `most_nodes` nodes, or if `meter` stops it.
     """
@@ -99,64 +110,96 @@ def unfold(
     nodes: dict[Hashable, int] = {}
     tests: list[int] = []
     rows: list[list[int]] = []
+    # Each state waits with the cell that must point to it. The start has a row that is not kept.
     pending: list[tuple[Hashable, list[int], int]] = [(problem.start, [0], 0)]
     while pending:
-        state, row, outcome = pending.pop()
-        if (node := nodes.get(state)) is not None:
-            row[outcome] = node
-        elif (verdict := problem.verdict(state)) is not None:
-            row[outcome] = ~verdicts.setdefault(verdict, len(verdicts))
-        elif len(tests) >= most_nodes or (meter and meter.stop):
+        state, parent_row, column = pending.pop()
+        node = nodes.get(state)
+        if node is not None:
+            parent_row[column] = node
+            continue
+        verdict = problem.verdict(state)
+        if verdict is not None:
+            parent_row[column] = ~verdicts.setdefault(verdict, len(verdicts))
+            continue
+        if len(tests) >= most_nodes or (meter and meter.stop):
             return None
-        else:
-            row[outcome] = nodes[state] = len(tests)
-            tests.append(test := policy(state))
-            rows.append(row := [RULED_OUT] * len(problem.outcomes(test)))
-            for outcome in range(len(row) - 1, -1, -1):
-                if (after := problem.after(state, test, outcome)) is not None:
-                    pending.append((after, row, outcome))
-    return replace(assembled(tests, rows, tuple(verdicts))[0], names=problem.names)
+        parent_row[column] = nodes[state] = len(tests)
+        test = policy(state)
+        row = [RULED_OUT] * len(problem.outcomes(test))
+        tests.append(test)
+        rows.append(row)
+        for outcome in reversed(range(len(row))):  # so that the first is popped first
+            after = problem.after(state, test, outcome)
+            if after is not None:
+                pending.append((after, row, outcome))
+    diagram, _ = assembled(tests, rows, tuple(verdicts))
+    return replace(diagram, names=problem.names)
 
 
 def assembled(
     tests: list[int], rows: list[list[int]], verdicts: tuple[Verdict, ...]
 ) -> tuple[Diagram, Ints]:
-    """The diagram of these nodes that start at the first, and where each of its own stood.
+    """A diagram from the action and the children of each node, in any order but with node 0 first.
 
-    Nodes are numbered so that each leads only to later ones, but for loops.
+    Nodes that cannot be reached are dropped. The others are renumbered, so that each leads only to
+    later ones but for loops. Also returns the old number of each new node.
     """
-    order: list[int] = []
+    order = _reverse_postorder(rows)
+    new_numbers = np.zeros(len(rows), np.int32)
+    new_numbers[order] = np.arange(len(order))
+
+    width = max(map(len, rows), default=2)
+    padded = [rows[node] + [RULED_OUT] * (width - len(rows[node])) for node in order]
+    children = np.array(padded, np.int32).reshape(-1, width)
+    is_node = children >= 0
+    children[is_node] = new_numbers[children[is_node]]
+    diagram = Diagram(np.array(tests, np.int32)[order], children, verdicts)
+    return diagram, np.array(order, np.intp)
+
+
+def _reverse_postorder(rows: list[list[int]]) -> list[int]:
+    """The nodes that node 0 leads to, by depth-first search. With no loops, a topological order."""
+    if not rows:
+        return []
+    finished: list[int] = []
     seen = bytearray(len(rows))
-    path = [(0, iter(rows[0]))] if rows else []
+    seen[0] = True
+    path = [(0, iter(rows[0]))]
     while path:
-        seen[path[-1][0]] = True
-        for child in path[-1][1]:
+        node, untried = path[-1]
+        for child in untried:
             if child >= 0 and not seen[child]:
+                seen[child] = True
                 path.append((child, iter(rows[child])))
                 break
         else:
-            order.append(path.pop()[0])
-    order.reverse()
-    width = max(map(len, rows), default=2)
-    padded = [rows[node] + [RULED_OUT] * (width - len(rows[node])) for node in order]
-    children, numbers = np.array(padded, np.int32).reshape(-1, width), np.zeros(len(rows), np.int32)
-    numbers[order] = np.arange(len(order))
-    children[children >= 0] = numbers[children[children >= 0]]
-    return Diagram(np.array(tests, np.int32)[order], children, verdicts), np.array(order, np.intp)
+            path.pop()
+            finished.append(node)
+    return finished[::-1]
 
 
 def merged(diagram: Diagram, kinds: Sequence[Hashable] | None = None) -> Diagram:
-    """The same procedure, with one step for all that have the same action and the same sequel.
+    """The same procedure, with one step for all that have the same action and the same children.
 
-    With `kinds`, one for each step, only steps of one kind are merged.
+    This is how a decision diagram is reduced: from the last step back, so that a step's children
+    are merged before it is. `kinds` may give each step a label, and only steps with equal labels
+    are then merged. The first step is left alone, as work must start there.
     """
-    chart, order = assembled(diagram.tests.tolist(), diagram.children.tolist(), diagram.verdicts)
-    tests, rows = chart.tests.tolist(), chart.children.tolist()
-    twins, first = dict[int, int](), dict[Hashable, int]()
+    chart, old_numbers = assembled(
+        diagram.tests.tolist(), diagram.children.tolist(), diagram.verdicts
+    )
+    tests = chart.tests.tolist()
+    rows = chart.children.tolist()
+    kept_for: dict[int, int] = {}
+    step_with: dict[Hashable, int] = {}
     for step in range(len(tests) - 1, 0, -1):
-        rows[step] = [twins.get(child, child) for child in rows[step]]
-        twins[step] = first.setdefault(
-            (kinds and kinds[order[step]], tests[step], *rows[step]), step
-        )
-    rows = [[twins.get(child, child) for child in row] for row in rows]
-    return assembled(tests, rows, diagram.verdicts)[0]
+        rows[step] = [kept_for.get(child, child) for child in rows[step]]
+        kind = kinds[old_numbers[step]] if kinds else None
+        signature = (kind, tests[step], *rows[step])
+        kept_for[step] = step_with.setdefault(signature, step)
+    # The first step, and any that loops back, may still point to a step that was merged away.
+    for step, row in enumerate(rows):
+        rows[step] = [kept_for.get(child, child) for child in row]
+    reduced, _ = assembled(tests, rows, diagram.verdicts)
+    return reduced

@@ -1,4 +1,8 @@
-"""The one driver of every search. It owns the budget, Ctrl-C, the best plan and the best bound."""
+"""The driver of every anytime search. It keeps the incumbent plan and the best lower bound.
+
+A solver only yields what it finds. The driver deals with the ways in which a search can end: a
+proof, the budget, a time limit, Ctrl-C, or a lack of memory.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -22,7 +26,7 @@ proven. It counts its work on the meter, and winds up when `meter.stop` says so.
 
 
 def drive(solver: Solver, problem: Problem, meter: Meter) -> Solution:
-    """The solver's last plan and its best bound, however the search ends."""
+    """The solver's last plan and its best bound, with `stopped_by` set to what ended the search."""
     with time_limit(meter.seconds), deferred_interrupt():
         try:
             plans = solver(problem, meter)
@@ -32,10 +36,13 @@ def drive(solver: Solver, problem: Problem, meter: Meter) -> Solution:
         note_plan()
 
         def improve() -> None:
+            # This may be broken off at any line, so `best` changes in a single assignment.
             nonlocal best
-            while not best.proven_optimal and (found := next(plans, None)):
-                bounds = filter(None, (best.lower_bound, found.lower_bound))
-                best = replace(found, lower_bound=max(bounds, default=None))
+            while not best.proven_optimal:
+                found = next(plans, None)
+                if found is None:
+                    return
+                best = replace(found, lower_bound=_higher_bound(best, found))
 
         stop: Stop | None
         try:
@@ -45,8 +52,15 @@ def drive(solver: Solver, problem: Problem, meter: Meter) -> Solution:
             stop = "interrupt"
         except (MemoryError, LimitError):  # a table or a diagram has outgrown its limit
             stop = "memory limit"
+        # No limit matters once there is a proof. But Ctrl-C does, as it must stop the caller too.
         if is_interrupted():
             stop = "interrupt"
         elif best.proven_optimal and stop != "interrupt":
             stop = None
     return replace(best, stopped_by=stop)
+
+
+def _higher_bound(first: Solution, second: Solution) -> float | None:
+    """The higher of their lower bounds. None if neither has one that says more than 0."""
+    bounds = [bound for bound in (first.lower_bound, second.lower_bound) if bound]
+    return max(bounds, default=None)

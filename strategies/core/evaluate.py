@@ -1,4 +1,8 @@
-"""The exact expected cost of a diagram, under any figures."""
+"""Policy evaluation: the exact expected cost of a diagram, under any figures.
+
+The cost is that of the diagram's flow (`flow.py`). A step that serves many states can make the flow
+far larger than the diagram, so the work that goes into it is limited.
+"""
 
 from collections.abc import Hashable
 from typing import Any
@@ -15,27 +19,37 @@ from .flow import Flow, add_branches, flow_of
 FLOW_WORK = 3e6
 """Counted microseconds to follow steps that serve many states, before the cost is sampled."""
 
+NODE_WORK = 30
+"""Counted microseconds to add one node to a flow, beside the problem's own work for the step."""
+
 _latest: dict[Hashable, Flow] = {}
-"""The last flow of a written procedure, which is first checked and then priced by it."""
+"""A cache of one entry. A written procedure is first checked and then priced, by the same flow."""
 
 
 def costs_to_go(diagram: Diagram, costs: NDArray[Any], chances: NDArray[Any]) -> NDArray[Any]:
-    """The expected cost from each node on, in fractions or symbols, for a diagram with no loops."""
+    """The expected cost from each node on, in fractions or symbols, for a diagram with no loops.
+
+    `costs` has the price of each test, and `chances` a row of outcomes for each node.
+    """
     to_go = costs[diagram.tests]
     add_branches(diagram.children, chances, to_go)
     return to_go
 
 
 def affordable_flow(diagram: Diagram, problem: Problem, meter: Meter | None = None) -> Flow:
-    """The flow through `diagram`: whole if each step serves one state, or if that is quick."""
-    most_nodes = len(diagram) + FLOW_WORK / (30 + step_work(problem))
+    """The flow through `diagram`, with a node for each of its steps and `FLOW_WORK` for more.
+
+    So it is whole if each step serves one state. Otherwise it may have only the likeliest states.
+    """
+    most_nodes = len(diagram) + FLOW_WORK / (NODE_WORK + step_work(problem))
     if diagram.is_unfolded:
         return flow_of(problem, diagram, most_nodes, meter)
     diagram = diagram.fitted(problem)
     key = problem, diagram.tests.tobytes(), diagram.children.tobytes(), diagram.verdicts, most_nodes
     flow = _latest.get(key) or flow_of(problem, diagram, most_nodes, meter)
     _latest.clear()
-    if flow.is_whole or not (meter and meter.stop):
+    was_cut_short = not flow.is_whole and meter is not None and meter.stop is not None
+    if not was_cut_short:  # the next caller may have more time
         _latest[key] = flow
     return flow
 

@@ -1,4 +1,14 @@
-"""How incidents flow through a plan: each step in each state, with its price and its chances."""
+"""A plan as an absorbing Markov chain, which is called its *flow*.
+
+One step of a plan may be reached in several states, with other prices and chances in each. So
+`flow_of` unrolls the plan into a node for each step in each state. With P the matrix of chances
+from node to node,
+
+    to_go = prices + P · to_go       the expected cost from each node on
+    visits = start + Pᵀ · visits     the expected number of times that each node is reached
+
+With no loops, one sweep over the nodes solves either. With loops, it takes a sparse linear solve.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -24,21 +34,27 @@ UNEXPLORED = Verdict("…")
 NEGLIGIBLE = 1e-13
 """A chance of breaking off that changes no printed digit of a cost."""
 
+MOST_UNEXPLORED = 100 * NEGLIGIBLE
+"""A flow counts as exact if its whole chance of breaking off is less than this."""
+
 FEW_NODES = 5000
 """Up to these, even outcomes of negligible chance are followed."""
 
 
 @dataclass(frozen=True, eq=False)
 class Flow:
+    """A plan under the figures of one problem. If too large, it has only its likeliest part."""
+
     diagram: Diagram
-    """With one state at each node."""
+    """The unrolled plan, which has one state at each node."""
     steps: Ints
     """The node of the plan's own diagram that each node stands for."""
     prices: Floats
+    """The price of the action at each node."""
     chances: Floats
-    """Of each outcome at each node."""
+    """The chance of each outcome at each node."""
     states: Sequence[Any] = ()
-    """Empty where neither prices nor chances depend on them."""
+    """The state at each node. Empty where neither prices nor chances depend on them."""
 
     @cached_property
     def to_go(self) -> Floats:
@@ -48,68 +64,96 @@ class Flow:
     @cached_property
     def visits(self) -> Floats:
         """How often an incident comes to each node, on average."""
-        return self._solved(np.eye(1, len(self.diagram)).ravel(), backwards=False)
+        start = np.zeros(len(self.diagram))
+        start[:1] = 1
+        return self._solved(start, backwards=False)
 
     @property
     def cost(self) -> float:
+        """The expected price of all steps. Whatever is unexplored counts as free."""
         return float(self.to_go[0]) if len(self.diagram) else 0.0
 
     @property
     def is_whole(self) -> bool:
+        """Whether every outcome was followed to its end."""
         return UNEXPLORED not in self.diagram.verdicts
 
     @cached_property
     def is_exact(self) -> bool:
         """Whether what is unexplored is too unlikely to matter."""
-        return self.chance_of_breaking_off < NEGLIGIBLE * 100
+        return self.chance_of_breaking_off < MOST_UNEXPLORED
 
     @cached_property
     def chance_of_breaking_off(self) -> float:
         return 0.0 if self.is_whole else self.chance_of(UNEXPLORED)
 
     def chance_of(self, verdict: Verdict) -> float:
-        ends = self.diagram.children == ~self.diagram.verdicts.index(verdict)
-        return float(self.visits @ (self.chances * ends).sum(axis=1))
+        """The chance that an incident ends with `verdict`, which must be one of the diagram's."""
+        ends_so = self.diagram.children == ~self.diagram.verdicts.index(verdict)
+        chance_at_node = (self.chances * ends_so).sum(axis=1)
+        return float(self.visits @ chance_at_node)
 
     def settled(self, written: Diagram) -> Diagram:
-        """`written`, whose flow this is, with its true endings, and none that cannot be."""
-        unrolled = self.diagram.children
+        """The diagram `written`, whose flow this is, with each ending as the flow has found it.
+
+        An ending gets the verdict that truly holds there, or `DONE` if that differs from state to
+        state. If the flow is whole, an ending that a step never takes is ruled out.
+        """
+        # The flow's own verdicts come first, so that they keep their numbers.
         verdicts = tuple(dict.fromkeys((*self.diagram.verdicts, *written.verdicts, DONE)))
-        numbers = {verdict: number for number, verdict in enumerate(verdicts)}
+        child_for = {verdict: ~number for number, verdict in enumerate(verdicts)}
         children = written.children.copy()
         is_ending = (children < 0) & (children != RULED_OUT)
-        renumbered = np.array([~numbers[verdict] for verdict in written.verdicts], np.int32)
+        renumbered = np.array([child_for[verdict] for verdict in written.verdicts], np.int32)
         children[is_ending] = renumbered[~children[is_ending]]
+        if self.is_whole:
+            # Those that do occur are put back below.
+            is_reached = np.isin(np.arange(len(written)), self.steps)
+            children[is_reached[:, None] & is_ending] = RULED_OUT
+        for edge, endings in self._endings_met(written).items():
+            children[edge] = endings.pop() if len(endings) == 1 else child_for[DONE]
+        return replace(written, children=children, verdicts=verdicts)
+
+    def _endings_met(self, written: Diagram) -> dict[tuple[int, int], set[int]]:
+        """For each step and outcome at which `written` ends, the flow's endings there."""
+        unrolled = self.diagram.children
         met: dict[tuple[int, int], set[int]] = {}
         for node, outcome in np.argwhere(unrolled != RULED_OUT).tolist():
             edge = self.steps.item(node), outcome
-            if children[edge] < 0:
+            if written.children[edge] < 0:
                 met.setdefault(edge, set()).add(unrolled.item(node, outcome))
-        if self.is_whole:
-            is_reached = np.isin(np.arange(len(written)), self.steps)
-            children[is_reached[:, None] & is_ending] = RULED_OUT
-        for edge, endings in met.items():
-            children[edge] = endings.pop() if len(endings) == 1 else ~numbers[DONE]
-        return replace(written, children=children, verdicts=verdicts)
+        return met
 
-    def _solved(self, values: Floats, backwards: bool) -> Floats:
+    def _solved(self, constants: Floats, backwards: bool) -> Floats:
+        """Solve x = constants + P · x if `backwards`, and else the same with Pᵀ.
+
+        `constants` may be overwritten.
+        """
         children = self.diagram.children
         if not self.diagram.has_loops:
-            run = add_branches if backwards else _spread
-            run.sized(children.size)(children, self.chances, values)
-            return values
+            sweep = add_branches if backwards else _spread_visits
+            sweep.sized(children.size)(children, self.chances, constants)
+            return constants
         from scipy.sparse import csc_array, identity
         from scipy.sparse.linalg import spsolve
 
-        size, onward = len(values), children >= 0
-        places = np.nonzero(onward)[0], children[onward]
-        matrix = identity(size) - csc_array((self.chances[onward], places), shape=(size, size))
-        return np.array(spsolve(csc_array(matrix if backwards else matrix.T), values), ndmin=1)
+        size = len(constants)
+        is_node = children >= 0
+        sources = np.nonzero(is_node)[0]
+        targets = children[is_node]
+        transitions = csc_array((self.chances[is_node], (sources, targets)), shape=(size, size))
+        system = identity(size) - transitions
+        solution = spsolve(csc_array(system if backwards else system.T), constants)
+        return np.array(solution, ndmin=1)
 
 
 @kernel
 def add_branches(children: Ints, chances: NDArray[Any], to_go: NDArray[Any]) -> None:
-    """Add to each node what follows it. Arrays of objects may hold fractions or symbols."""
+    """Backward induction on a diagram with no loops: add to each node its children's mean cost.
+
+    `to_go` comes in as each node's own price, and leaves as the expected cost from there on.
+    Arrays of objects may hold fractions or symbols.
+    """
     for node in range(len(children) - 1, -1, -1):
         for outcome in range(children.shape[1]):
             if children[node, outcome] >= 0:
@@ -117,7 +161,8 @@ def add_branches(children: Ints, chances: NDArray[Any], to_go: NDArray[Any]) -> 
 
 
 @kernel
-def _spread(children: Ints, chances: Floats, visits: Floats) -> None:
+def _spread_visits(children: Ints, chances: Floats, visits: Floats) -> None:
+    """The forward sweep on a diagram with no loops: share each node's visits among its children."""
     for node in range(len(children)):
         for outcome in range(children.shape[1]):
             if children[node, outcome] >= 0:
@@ -131,12 +176,18 @@ def flow_of(
     meter: Meter | None = None,
     start: Position | None = None,
 ) -> Flow:
-    """Follow a diagram or a policy, the likeliest states first. Refuses one that is defeated."""
+    """The flow of a diagram or a policy, from `start` or else from the problem's own start.
+
+    The likeliest states are followed first. Once there are `most_nodes` nodes, or `meter` stops it,
+    the outcomes that are left end in `UNEXPLORED`. Raises `DefeatError` if an incident that is
+    followed defeats the plan.
+    """
     if isinstance(plan, Diagram):
         plan = plan.fitted(problem)
-        if start is None and plan.is_unfolded and (fixed := problem.fixed_chances()) is not None:
+        fixed = problem.fixed_chances() if start is None and plan.is_unfolded else None
+        if fixed is not None:  # then no figure depends on the state, so nothing need be unrolled
             return Flow(plan, np.arange(len(plan)), problem.costs[plan.tests], fixed[plan.tests])
-    # Positions that forget are far fewer, so they are tried first.
+    # A crew that forgets has far fewer positions (see `Follower`), so it is tried first.
     try:
         return _Unrolling(Follower(problem, plan, forgets=True), start).flow(most_nodes, meter)
     except _ForgottenError:
@@ -176,16 +227,24 @@ class _Unrolling:
         return self._assembled()
 
     def _must_break_off(self, chance: float, most_nodes: float, meter: Meter | None) -> bool:
+        """Whether a new position, which is reached with this chance, is left unexplored."""
         size = len(self._nodes)
-        is_remote = size > FEW_NODES and chance < NEGLIGIBLE / size and most_nodes < inf
-        return size > 0 and (size >= most_nodes or is_remote or bool(meter and meter.stop))
+        if size == 0:  # every flow has its first step
+            return False
+        is_negligible = size > FEW_NODES and chance < NEGLIGIBLE / size
+        if is_negligible and most_nodes < inf:
+            return True
+        return size >= most_nodes or bool(meter and meter.stop)
 
     def _new_node(self, arrival: Arrival) -> int:
-        crew, position = self._crew, arrival.place
+        """Check and price the step at the arrival's position, and queue its outcomes."""
+        crew = self._crew
+        position = arrival.place
         test = crew.test_at(position)
         if crew.may_have_forgotten(position, test):
             raise _ForgottenError
-        if cause := crew.objection_to_step(position, test):
+        cause = crew.objection_to_step(position, test)
+        if cause:
             raise self._defeat(cause, position, arrival.source, arrival.outcome)
         chances = crew.chances(position, test)
         row = [RULED_OUT] * len(chances)
@@ -203,8 +262,10 @@ class _Unrolling:
         return node
 
     def _ending(self, ending: Ending, node: int, outcome: int) -> int:
+        """Check that the crew may stop after this outcome of `node`. Returns the child for it."""
         last_test = None if node == START else self._draft.tests[node]
-        if cause := self._crew.objection_to_ending(ending, last_test):
+        cause = self._crew.objection_to_ending(ending, last_test)
+        if cause:
             raise self._defeat(cause, ending, node, outcome)
         verdict = self._problem.verdict(ending.state)
         assert verdict is not None
@@ -236,7 +297,7 @@ class _Unrolling:
             raise self._defeat(cause, arrival.place, arrival.source, arrival.outcome)
 
     def _defeat(self, cause: str, place: Position | Ending, node: int, outcome: int) -> DefeatError:
-        """`place` is where this outcome of `node` leads."""
+        """The error for a defeat at `place`, to which this outcome of `node` leads."""
         way = []
         while node != START:
             arrival = self._arrivals[node]
@@ -246,14 +307,21 @@ class _Unrolling:
 
 
 def first_trapped(onward: Sequence[Sequence[int]]) -> int | None:
-    """The first node of a graph that leads to no end. A negative successor is an end."""
+    """The first node of a graph from which no end can be reached, or None if there is none.
+
+    `onward` lists the successors of each node, and a negative one is an end. The search runs
+    backwards from the ends.
+    """
+    end = -1
     parents: dict[int, list[int]] = {}
     for node, children in enumerate(onward):
         for child in children:
-            parents.setdefault(max(child, -1), []).append(node)
-    free, pending = set[int](), [-1]
+            parents.setdefault(max(child, end), []).append(node)
+    can_end: set[int] = set()
+    pending = [end]
     while pending:
-        fresh = set(parents.get(pending.pop(), ())) - free
-        free |= fresh
-        pending += fresh
-    return next((node for node in range(len(onward)) if node not in free), None)
+        for parent in parents.get(pending.pop(), ()):
+            if parent not in can_end:
+                can_end.add(parent)
+                pending.append(parent)
+    return next((node for node in range(len(onward)) if node not in can_end), None)

@@ -1,4 +1,7 @@
-"""The second contract: a strategy turns a problem into a policy, which picks the next test."""
+"""Strategies and policies: a strategy turns a problem into a policy, which picks the next test.
+
+A policy is deterministic and stationary, as an optimal one for a Markov decision process can be.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,9 +37,10 @@ class Solution:
 
     policy: Policy
     lower_bound: float | None = None
-    """Proven for every plan, not only this one."""
+    """A bound on the expected cost of every plan, not only this one. It has no call-out in it."""
     proven_optimal: bool = False
     stopped_by: Stop | None = None
+    """What ended the search early, if anything did."""
     diagram: Diagram | None = None
     """The plan itself. Where unlikely states share steps, it may differ from the policy."""
     cost: float | None = None
@@ -71,13 +75,17 @@ class Ready(Protocol):
     @property
     def name(self) -> str: ...
 
-    def solve(self, problem: Problem) -> Solution: ...
+    def solve(self, problem: Problem) -> Solution:
+        """Its steps as a solution of `problem`, with actions matched by name."""
+        ...
 
 
 AnyStrategy: TypeAlias = str | Strategy | Ready
+"""What a user may pass as a strategy. A string is a name in the registry, or a file's function."""
 
 
 def as_solution(policy: Policy) -> Solution:
+    """`policy` itself if it is a `Solution`, and else one that claims nothing about it."""
     return policy if isinstance(policy, Solution) else Solution(policy)
 
 
@@ -87,16 +95,20 @@ def solution_of(diagram: Diagram, problem: Problem) -> Solution:
 
 
 def policy_of(diagram: Diagram, problem: Problem) -> Policy:
-    """The policy that `diagram` follows."""
-
+    """The policy that `diagram` follows. Its table is made when it is first asked for a choice."""
     choices: dict[Any, int] = {}
 
     def choose(state: Any) -> int:
-        if not choices and diagram.is_unfolded and problem.repeats_outcomes:
-            choices.update(zip(diagram.states(problem), diagram.tests.tolist(), strict=True))
-        elif not choices:
-            flow = affordable_flow(diagram, problem)
-            choices.update(zip(flow.states, flow.diagram.tests.tolist(), strict=True))
+        if not choices:
+            choices.update(_choices_by_state(diagram, problem))
         return choices[state]
 
     return choose
+
+
+def _choices_by_state(diagram: Diagram, problem: Problem) -> dict[Any, int]:
+    has_one_state_per_step = diagram.is_unfolded and problem.repeats_outcomes
+    if has_one_state_per_step:
+        return dict(zip(diagram.states(problem), diagram.tests.tolist(), strict=True))
+    flow = affordable_flow(diagram, problem)
+    return dict(zip(flow.states, flow.diagram.tests.tolist(), strict=True))

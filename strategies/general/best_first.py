@@ -16,8 +16,8 @@ from ...networks.general.bdd_network import Residual
 from ..core.policy import Solution
 from ..effort.budget import Meter, Stop
 from ..effort.slicer import Slicer
-from ..ties import per_cost
-from .book import LEFT_TO_RULE, NEGLIGIBLE_COST_SHARE, BookEntry, OpeningBook, book_of, by_book
+from ..ties import ROUNDING_TOLERANCE, per_cost
+from .book import LEFT_TO_RULE, BookEntry, OpeningBook, book_of, by_book
 from .descent import descend, new_path
 from .fingerprints import random_points
 from .graph import (
@@ -97,7 +97,7 @@ class BestFirst:
         while tip_weight := self._graph.states[ROOT]["tip_weight"]:
             # The tips that are left may be too unlikely to show in the twelfth digit of the cost.
             # To check that takes a pass over the plan, so it is done at growing intervals.
-            tips_are_slight = tip_weight < NEGLIGIBLE_COST_SHARE * self.lower_bound
+            tips_are_slight = tip_weight < ROUNDING_TOLERANCE * self.lower_bound
             if tips_are_slight and meter.spent >= next_check:
                 if self._plan_meets_bound():
                     break
@@ -122,7 +122,7 @@ class BestFirst:
         """Whether the plan is optimal even if it tests every switch once it comes to a tip."""
         coverage = self._coverage()
         most_cost = coverage.cost + coverage.leaving_chance * self._inputs.costs.sum()
-        return most_cost <= self.lower_bound * (1 + NEGLIGIBLE_COST_SHARE)
+        return most_cost <= self.lower_bound * (1 + ROUNDING_TOLERANCE)
 
     def _coverage(self) -> _Coverage:
         """Carry the chance of each state forward through the plan, one test at a time."""

@@ -23,14 +23,11 @@ from ..core.diagram import Diagram, assembled
 from ..core.flow import UNEXPLORED, Flow
 from ..core.policy import Solution
 from ..effort.work import Weighed
-from ..ties import TOLERANCE
+from ..ties import ROUNDING_TOLERANCE
 from .choice import BY_DETOUR, BY_MERIT, NOT_IN_BOOK
 from .fingerprints import VERDICT_KEYS, key_of, node_fingerprints, random_points
 from .rules import by_rule, new_choice_work
 from .tuning import DEFAULT_TUNING, GeneralTuning
-
-NEGLIGIBLE_COST_SHARE = TOLERANCE / 1000
-"""Costs that differ by less than this share, in the twelfth digit, count as the same."""
 
 OUT_OF_BOOK = ~len(VERDICTS)
 """The child, in a book's diagram, that stands for any state left to the rule. It is the ending
@@ -107,7 +104,7 @@ def by_book(network: BddNetwork, rule: int, book: OpeningBook, tuning: GeneralTu
     chances = np.column_stack((network.q, network.p))[diagram.tests]
     flow = Flow(diagram, np.arange(len(diagram)), network.costs[diagram.tests], chances)
     most_cost_beyond = flow.chance_of_breaking_off * network.costs.sum()
-    if most_cost_beyond <= NEGLIGIBLE_COST_SHARE * flow.cost:
+    if most_cost_beyond <= ROUNDING_TOLERANCE * flow.cost:
         return replace(plan, cost=flow.cost)
     estimator = _BeyondBookEstimator(flow, plan.walker(network), network.costs)
     return replace(plan, gauge=Weighed(estimator, new_choice_work(network, rule)))

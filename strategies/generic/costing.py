@@ -1,4 +1,8 @@
-"""Exact costs for the policies that a search finds, so that it can keep the cheaper of two."""
+"""Policy evaluation: exact costs for what a search finds, so that it can keep the cheaper of two.
+
+A search's own values are only bounds or estimates. So each candidate policy is laid out as a
+diagram and priced as any plan is.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,27 +11,35 @@ from typing import Any, TypeAlias
 from ...networks.problem import Problem
 from ..core.diagram import Diagram
 from ..core.evaluate import affordable_flow
-from ..core.flow import DefeatError
+from ..core.following import DefeatError
 from ..core.policy import Policy, Solution
 from ..effort.work import choice_work
-
-LAYOUT_WORK = 2e6
+from .tuning import DEFAULT_TUNING, GenericTuning
 
 Layout: TypeAlias = Callable[[Problem, Policy], Diagram | None]
 """Turns a policy into a diagram, if one fits."""
 
 
-def affordable(lay_out: Callable[[Any, Policy, float], Diagram | None]) -> Layout:
-    """`lay_out`, which takes the most steps, with as many as LAYOUT_WORK allows."""
+def affordable(
+    lay_out: Callable[[Any, Policy, float], Diagram | None], tuning: GenericTuning = DEFAULT_TUNING
+) -> Layout:
+    """Turn `lay_out(problem, policy, most_steps)` into a layout that does a fixed amount of work.
+
+    The slower a policy is to choose, the fewer steps it is allowed.
+    """
 
     def within_work(problem: Problem, policy: Policy) -> Diagram | None:
-        return lay_out(problem, policy, LAYOUT_WORK / choice_work(problem, policy))
+        most_steps = tuning.layout_work / choice_work(problem, policy)
+        return lay_out(problem, policy, most_steps)
 
     return within_work
 
 
 def costed(problem: Problem, solution: Solution, lay_out: Layout) -> Solution:
-    """With its diagram and its exact cost, if those can be had."""
+    """`solution` with its diagram and its exact cost, as far as those can be had.
+
+    One that already has a cost is returned as it is.
+    """
     diagram = solution.diagram or lay_out(problem, solution.policy)
     if diagram is None or solution.cost is not None:
         return solution
@@ -39,6 +51,7 @@ def costed(problem: Problem, solution: Solution, lay_out: Layout) -> Solution:
 
 
 def cheaper(first: Solution, second: Solution) -> Solution:
-    """The second only if it is known to be cheaper, or is the only one with a cost."""
-    is_better = second.cost is not None and (first.cost is None or second.cost < first.cost)
-    return second if is_better else first
+    """`second` if it is known to be cheaper, or if it alone has a cost. Otherwise `first`."""
+    if second.cost is None:
+        return first
+    return second if first.cost is None or second.cost < first.cost else first

@@ -1,4 +1,4 @@
-"""A non-adaptive rule: go down one list, and skip the tests that no longer matter."""
+"""A priority list: go down one fixed order of the actions, and skip those that no longer matter."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -12,10 +12,13 @@ from ..core.policy import Solution
 
 
 def stepwise(problem: Problem, order: Sequence[int] | Ints) -> Solution:
-    """In each state, the useful action that comes first in `order`."""
-    ranks = np.argsort(order).tolist()
-    return Solution(partial(_earliest, problem, ranks))
+    """The policy that takes, in each state, the useful action that comes first in `order`.
+
+    `order` lists every action once.
+    """
+    place_in_order = np.argsort(order).tolist()
+    return Solution(partial(_earliest, problem, place_in_order))
 
 
-def _earliest(problem: Problem, ranks: list[int], state: Any) -> int:
-    return min(problem.useful_tests(state), key=ranks.__getitem__)
+def _earliest(problem: Problem, place_in_order: list[int], state: Any) -> int:
+    return min(problem.useful_tests(state), key=place_in_order.__getitem__)

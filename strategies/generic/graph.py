@@ -1,4 +1,9 @@
-"""The states of any problem as a graph, worked out as far as a search asks."""
+"""The AND/OR graph of any problem, generated only as far as a search asks.
+
+In a state the search chooses one action (OR), and must then cover all of its outcomes (AND). Equal
+states share one node, so the graph may have loops. A loop from a state straight back to itself is
+removed: the action is taken to be repeated until the state changes, as a policy would repeat it.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,10 +11,12 @@ from typing import Any, NamedTuple
 from ...networks.problem import Problem
 from ..core.policy import Policy
 from ..effort.budget import Meter
-from ..effort.work import step_work
+from ..effort.work import MICROSECONDS_PER_EFFORT, step_work
 from .objective import MEAN, Objective
+from .tuning import DEFAULT_TUNING, GenericTuning
 
-STATE_BYTES = 500
+ROOT = 0
+"""The number of the problem's start."""
 
 
 class StoppedError(Exception):
@@ -17,69 +24,105 @@ class StoppedError(Exception):
 
 
 class Option(NamedTuple):
-    """An action that is taken until the state changes, with the states where work goes on."""
+    """An action in one state, repeated until the state changes."""
 
     test: int
     own: Any
-    """Its price, as the objective reckons it."""
-    ways: list[tuple[float, int]]
+    """What the action itself adds to the objective, such as the expected price of all its tries."""
+    successors: list[tuple[float, int]]
+    """The chance and the number of each next state, given that the state changes. Those in which
+    work ends are left out, so the chances may add up to less than 1."""
 
 
 class StateGraph:
-    """States are numbered as they are met, the start first."""
+    """The states that have been met, numbered in that order, and the options worked out so far.
 
-    def __init__(self, problem: Problem, meter: Meter, objective: Objective = MEAN) -> None:
-        self.problem, self.meter, self.objective = problem, meter, objective
+    Any method that works out a new option may raise `StoppedError` or `MemoryError`. The graph
+    stays valid, so a search can go on once `meter` is replaced by one that has effort left.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        meter: Meter,
+        objective: Objective = MEAN,
+        tuning: GenericTuning = DEFAULT_TUNING,
+    ) -> None:
+        self.problem = problem
+        self.meter = meter
+        self.objective = objective
+        self.tuning = tuning
+        """The searches on this graph read it too."""
         self.states: list[Any] = [problem.start]
-        self.numbers: dict[Any, int] = {problem.start: 0}
+        self.numbers: dict[Any, int] = {problem.start: ROOT}
         self._options: dict[tuple[int, int], Option] = {}
-        self._step_effort = step_work(problem) / 1e6
+        self._option_effort = tuning.steps_per_option * step_work(problem) / MICROSECONDS_PER_EFFORT
 
     def option(self, number: int, test: int) -> Option:
-        if (option := self._options.get((number, test))) is None:
-            option = self._options[number, test] = self._worked_out(number, test)
+        """The option of taking `test` in the state `number`. It is the same object every time."""
+        option = self._options.get((number, test))
+        if option is None:
+            option = self._new_option(number, test)
+            self._options[number, test] = option
         return option
 
     def options(self, number: int) -> list[Option]:
-        return [
-            self.option(number, test) for test in self.problem.useful_tests(self.states[number])
-        ]
+        """An option for each useful action in the state `number`."""
+        tests = self.problem.useful_tests(self.states[number])
+        return [self.option(number, test) for test in tests]
 
     def spend(self, effort: float) -> None:
+        """Count work on the meter, and raise if the budget's effort, time or memory is used up."""
         self.meter.spend(effort)
         if self.meter.stop:
             raise StoppedError
-        if len(self._options) * STATE_BYTES > self.meter.budget.memory:
+        if len(self._options) * self.tuning.option_bytes > self.meter.budget.memory:
             raise MemoryError
 
-    def _worked_out(self, number: int, test: int) -> Option:
-        self.spend(2 * self._step_effort)
-        problem, state = self.problem, self.states[number]
-        ways, leaves, stays = list[tuple[float, int]](), 0.0, 0.0
+    def best_of(
+        self, options: list[Option], value_of: Callable[[Option], Any], tolerance: float
+    ) -> tuple[Option, Any]:
+        """The option of least value, and that value.
+
+        A later option displaces an earlier one only if it is better by the relative `tolerance`.
+        """
+        is_below = self.objective.is_below
+        best = options[0]
+        least = value_of(best)
+        for option in options[1:]:
+            value = value_of(option)
+            if is_below(value, least, tolerance):
+                best, least = option, value
+        return best, least
+
+    def policy(self, choices: dict[int, int], rule: Policy) -> Policy:
+        """The policy that follows `choices`, a test by state number, and `rule` elsewhere."""
+        by_state = {self.states[number]: test for number, test in choices.items()}
+        return lambda state: by_state[state] if state in by_state else rule(state)
+
+    def _new_option(self, number: int, test: int) -> Option:
+        self.spend(self._option_effort)
+        problem = self.problem
+        state = self.states[number]
+        onward: list[tuple[float, int]] = []
+        leaves = stays = 0.0
         for outcome, chance in enumerate(problem.chances(state, test)):
-            if not chance > 0 or (after := problem.after(state, test, outcome)) is None:
+            after = problem.after(state, test, outcome) if chance > 0 else None
+            if after is None:
                 continue
             if after == state:
                 stays += chance
                 continue
             leaves += chance
             if problem.verdict(after) is None:
-                ways.append((chance, self.numbers.setdefault(after, len(self.states))))
-                self.states += [after] * (len(self.numbers) - len(self.states))
+                onward.append((chance, self._number_of(after)))
         own = self.objective.own(problem, state, test, leaves, stays)
-        return Option(test, own, [(float(chance / leaves), to) for chance, to in ways])
+        successors = [(float(chance / leaves), successor) for chance, successor in onward]
+        return Option(test, own, successors)
 
-    def best_of(
-        self, options: list[Option], value_of: Callable[[Option], Any], tolerance: float
-    ) -> tuple[Option, Any]:
-        """The first that no later one beats, and its value."""
-        best, least, is_below = options[0], value_of(options[0]), self.objective.is_below
-        for option in options[1:]:
-            if is_below(value := value_of(option), least, tolerance):
-                best, least = option, value
-        return best, least
-
-    def policy(self, choices: dict[int, int], rule: Policy) -> Policy:
-        """The choices, by the numbers of their states, and `rule` in all others."""
-        by_state = {self.states[number]: test for number, test in choices.items()}
-        return lambda state: by_state[state] if state in by_state else rule(state)
+    def _number_of(self, state: Any) -> int:
+        """A state that is met for the first time gets the next number."""
+        number = self.numbers.setdefault(state, len(self.states))
+        if number == len(self.states):
+            self.states.append(state)
+        return number

@@ -1,8 +1,13 @@
 """The cheapest plan for any problem, by Hansen and Zilberstein's LAO*, which allows loops.
 
-Each state has a lower bound, at first the problem's `floor`. A pass follows the actions that are
-best by these bounds, opens the states that it ends in, and raises the bounds on the way back. Once
-a pass finds nothing to open or to raise, its actions are optimal.
+Each state has a lower bound on its value, at first the problem's `floor`. A *pass* is a depth-first
+walk from the start along the actions that are best by these bounds. It expands the new states that
+it comes to, and on the way back gives each state a *Bellman backup*: its bound rises to that of its
+best action, reckoned from the bounds of the successors. Once a pass finds nothing to expand or to
+raise, the actions that it followed are optimal.
+
+Where a test can be repeated there may be no end of ever less likely states. So a pass expands only
+those that it reaches with a chance above a threshold, which falls whenever they are settled.
 """
 
 from collections.abc import Iterator
@@ -16,11 +21,16 @@ from ..core.policy import Solution
 from ..effort.budget import Meter
 from ..ties import TOLERANCE
 from .costing import Layout, cheaper, costed
-from .graph import Option, StateGraph, StoppedError
+from .graph import ROOT, Option, StateGraph, StoppedError
 from .rollout import improvements
+from .tuning import DEFAULT_TUNING, GenericTuning
 
-HEAD_START, ROLLOUT_SHARE = 0.25, 0.4
-BRANCH_EFFORT = 8e-7
+TIE_TOLERANCE = 1e-14
+"""Actions whose bounds differ by less than this share are tied, so rounding does not choose."""
+
+CONVERGENCE_TOLERANCE = 1e-13
+"""A bound that rises by less than this share counts as unchanged. Round a loop, bounds only tend to
+their limit."""
 
 
 def optimal(
@@ -29,112 +39,160 @@ def optimal(
     rule: Solution,
     lay_out: Layout,
     use_floors: bool = True,
+    tuning: GenericTuning = DEFAULT_TUNING,
 ) -> Iterator[Solution]:
-    """If it is stopped: a lower bound, and a plan that is no worse than `rule`."""
-    best = rule
-    yield best
+    """A solver that ends with an optimal plan, or with a bound and a plan no worse than `rule`.
+
+    LAO* has a first attempt. If that is not enough, a rollout on `rule` makes a plan to fall back
+    on, and LAO* goes on with the rest of the budget. Without `use_floors`, all bounds start at 0.
+    """
+    yield rule
     if problem.verdict(problem.start) is not None:
         return
-    usual, graph = best.policy, StateGraph(problem, meter.share(HEAD_START))
+    graph = StateGraph(problem, meter.share(tuning.first_attempt_share), tuning=tuning)
     bounds = Bounds(graph, use_floors)
-    candidates = []
+    best = rule
+    fallback_choices: dict[int, int] = {}
     if not bounds.close():
-        graph.meter = meter.share(ROLLOUT_SHARE)
-        improved = improvements(graph, usual)
+        graph.meter = meter.share(tuning.rollout_share)
+        rollout_choices = improvements(graph, rule.policy)
         graph.meter = meter
         if not bounds.close():
-            yield replace(best, lower_bound=bounds.proven[0])
-            best = costed(problem, best, lay_out)
-            candidates.append(improved | {node: bounds.best[node].test for node in bounds.solved})
-    candidates.append({node: option.test for node, option in bounds.best.items()})
-    for choices in filter(None, candidates):
-        best = cheaper(best, costed(problem, Solution(graph.policy(choices, usual)), lay_out))
-    is_proven = best.cost is not None and best.cost <= bounds.proven[0] * (1 + TOLERANCE)
-    yield replace(best, lower_bound=bounds.proven[0], proven_optimal=is_proven)
+            yield replace(rule, lower_bound=bounds.proven[ROOT])
+            best = costed(problem, rule, lay_out)
+            solved_choices = {number: bounds.best[number].test for number in bounds.solved}
+            fallback_choices = rollout_choices | solved_choices
+
+    greedy_choices = {number: option.test for number, option in bounds.best.items()}
+    for choices in fallback_choices, greedy_choices:
+        if choices:
+            candidate = Solution(graph.policy(choices, rule.policy))
+            best = cheaper(best, costed(problem, candidate, lay_out))
+    lower_bound = bounds.proven[ROOT]
+    is_proven = best.cost is not None and best.cost <= lower_bound * (1 + TOLERANCE)
+    yield replace(best, lower_bound=lower_bound, proven_optimal=is_proven)
 
 
 class Bounds:
-    """On the graph's objective, from each state on."""
+    """One run of LAO*: a lower bound on each state's value, and its best option, by state number.
+
+    A problem may *withhold* an action that could be the best, by leaving it out of `useful_tests`.
+    What the search finds then holds only for plans that do without it, so two bounds are kept.
+    """
 
     def __init__(self, graph: StateGraph, use_floors: bool = True) -> None:
-        self.graph, self._use_floors = graph, use_floors
-        self.lower = [self._floor(graph.states[0])]
-        """For plans that take only useful actions. These guide the search."""
+        self.graph = graph
+        self._use_floors = use_floors
+        self.lower = [self._floor(graph.states[ROOT])]
+        """The bounds for plans that take only useful actions. These guide the search."""
         self.proven = self.lower
-        """For all plans. It is the same list until some state withholds an action."""
+        """The bounds for all plans. It is the same list until some state withholds an action."""
         self.best: dict[int, Option] = {}
+        """The option with the least bound, for each state that has been expanded."""
         self.solved: set[int] = set()
+        """The states whose best option leads only to endings and solved states, and is optimal."""
         self._options: dict[int, list[Option]] = {}
-        self._threshold = 1e-3
-        """States less likely than this wait until the others are settled."""
+        self._threshold = graph.tuning.first_threshold
+        """A pass expands a state only if it reaches it with more than this chance."""
 
     def close(self) -> bool:
-        """Make passes until no bound can rise. False if the meter stops it first."""
+        """Make passes until no bound can rise, and return True. False if the meter stops it first.
+
+        It can then be called again, to go on where it stopped.
+        """
+        graph = self.graph
         with suppress(StoppedError):
-            while 0 not in self.solved and self._threshold > self.graph.objective.remote:
+            while ROOT not in self.solved and self._threshold > graph.objective.remote:
                 if not self._pass():
-                    self._threshold /= 30
+                    self._threshold /= graph.tuning.threshold_divisor
             return True
         return False
 
     def _pass(self) -> bool:
-        """Whether anything changed."""
-        seen, changed, branches = {0}, False, 0
-        path = [(0, 1.0, self._ways(0))]
+        """Walk the best options once, and back up each state after its successors.
+
+        Returns whether any bound or best option changed.
+        """
+        tuning = self.graph.tuning
+        seen = {ROOT}
+        changed = False
+        backups = options_valued = 0
+        # For each state on the way: the chance of that way, and the successors not yet tried.
+        path = [(ROOT, 1.0, self._best_successors(ROOT))]
         while path:
-            number, reach, ways = path[-1]
-            for chance, after in ways:
-                is_due = after in self.best or reach * chance > self._threshold
-                if is_due and after not in seen and after not in self.solved:
-                    seen.add(after)
-                    path.append((after, reach * chance, self._ways(after)))
+            number, reach, untried = path[-1]
+            for chance, successor in untried:
+                if successor in seen or successor in self.solved:
+                    continue
+                is_expanded = successor in self.best
+                if is_expanded or reach * chance > self._threshold:
+                    seen.add(successor)
+                    path.append((successor, reach * chance, self._best_successors(successor)))
                     break
             else:
-                changed |= self._raise(path.pop()[0])
-                branches += 5 + 2 * len(self._options[number])
-        self.graph.spend(branches * BRANCH_EFFORT)
+                path.pop()
+                changed |= self._back_up(number)
+                backups += 1
+                options_valued += len(self._options[number])
+        operations = backups * tuning.operations_per_backup
+        operations += options_valued * tuning.operations_per_option
+        self.graph.spend(operations * tuning.operation_effort)
         return changed
 
-    def _floor(self, state: Any) -> Any:
-        problem, objective = self.graph.problem, self.graph.objective
-        return objective.floor(problem, state) if self._use_floors else objective.nothing
+    def _best_successors(self, number: int) -> Iterator[tuple[float, int]]:
+        """Those of the state's best option. A state that is not yet expanded has none."""
+        return iter(self.best[number].successors if number in self.best else ())
 
-    def _value(self, option: Option, lower: list[Any] | None = None) -> Any:
-        lower, combined = lower or self.lower, self.graph.objective.combined
-        return combined(option.own, [(chance, lower[after]) for chance, after in option.ways])
+    def _back_up(self, number: int) -> bool:
+        """Give a state its Bellman backup, and expand it first if it is new.
 
-    def _ways(self, number: int) -> Iterator[tuple[float, int]]:
-        return iter(self.best[number].ways if number in self.best else ())
-
-    def _raise(self, number: int) -> bool:
-        lower, graph = self.lower, self.graph
+        Returns whether its bound or its best option changed.
+        """
+        graph = self.graph
+        lower = self.lower
+        is_below = graph.objective.is_below
         if number not in self._options:
             self._options[number] = graph.options(number)
-        lower += map(self._floor, graph.states[len(lower) :])
-        self._raise_proven(number)
-        best, least = graph.best_of(self._options[number], self._value, 1e-14)
-        is_below = graph.objective.is_below
-        changed = best is not self.best.get(number) or is_below(lower[number], least, 1e-13)
+        new_states = graph.states[len(lower) :]
+        lower.extend(map(self._floor, new_states))
+        self._back_up_proven(number)
+
+        best, least = graph.best_of(self._options[number], self._option_bound, TIE_TOLERANCE)
+        is_new_choice = best is not self.best.get(number)
+        changed = is_new_choice or is_below(lower[number], least, CONVERGENCE_TOLERANCE)
         self.best[number] = best
-        if not is_below(least, lower[number], 0):
+        if not is_below(least, lower[number], 0):  # a floor may be higher than the backup
             lower[number] = least
-        if all(after in self.solved for _, after in best.ways):
+        if all(successor in self.solved for _, successor in best.successors):
             self.solved.add(number)
         return changed
 
-    def _raise_proven(self, number: int) -> None:
-        """Of a state that withholds an action, only its floor is proven."""
+    def _back_up_proven(self, number: int) -> None:
+        """The same backup for `proven`. A state that withholds an action has only its floor."""
         graph = self.graph
-        withholds = graph.problem.withholds_actions(graph.states[number])
+        state = graph.states[number]
+        withholds = graph.problem.withholds_actions(state)
         if self.proven is self.lower:
             if not withholds:
                 return
             self.proven = list(self.lower)
-        self.proven += self.lower[len(self.proven) :]
+        floors_of_new_states = self.lower[len(self.proven) :]
+        self.proven.extend(floors_of_new_states)
         if withholds:
-            least = graph.objective.floor(graph.problem, graph.states[number])
+            least = graph.objective.floor(graph.problem, state)
         else:
-            value_of = partial(self._value, lower=self.proven)
-            _, least = graph.best_of(self._options[number], value_of, 0)
+            proven_bound = partial(self._option_bound, state_bounds=self.proven)
+            _, least = graph.best_of(self._options[number], proven_bound, 0)
         if graph.objective.is_below(self.proven[number], least, 0):
             self.proven[number] = least
+
+    def _floor(self, state: Any) -> Any:
+        """The bound with which a state starts."""
+        objective = self.graph.objective
+        return objective.floor(self.graph.problem, state) if self._use_floors else objective.nothing
+
+    def _option_bound(self, option: Option, state_bounds: list[Any] | None = None) -> Any:
+        """A bound on the value of taking `option`, from `state_bounds` or else from `lower`."""
+        bounds = state_bounds or self.lower
+        following = [(chance, bounds[successor]) for chance, successor in option.successors]
+        return self.graph.objective.combined(option.own, following)

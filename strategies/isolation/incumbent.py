@@ -12,7 +12,7 @@ from ...networks.matrix import DMatrix
 from ..core.diagram import Diagram, unfold
 from ..core.policy import Solution, policy_of
 from ..effort.budget import Meter, Stop
-from ..effort.work import step_work
+from ..effort.work import DIAGRAM_WORK, step_work
 from .search import CeilingSearch, ResumableWork, SharedTables
 from .splitting import splitting
 from .tuning import IsolationTuning
@@ -217,7 +217,7 @@ class Incumbent:
 
     def _diagram(self) -> Diagram | None:
         """The plan as a diagram, or None if laying it out would take too long."""
-        most_steps = self._tuning.unfolding_work / step_work(self.problem)
+        most_steps = DIAGRAM_WORK / step_work(self.problem)
         return unfold(self.problem, self, most_steps)
 
 

@@ -14,8 +14,6 @@ class IsolationTuning(NamedTuple):
     """The slices of one branch-and-bound search, in loop steps."""
     visit_effort: float = 2e-4
     """The effort that is counted for starting one search from Python."""
-    unfolding_work: float = 3e6
-    """The counted microseconds that laying the current plan out as a diagram may take."""
 
     first_attempt_share: float = 0.1
     """`optimal` gives this share of the budget to a first attempt at the optimum, which solves most

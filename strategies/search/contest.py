@@ -1,4 +1,8 @@
-"""The best of several plans for one problem, however soon the work on them is stopped."""
+"""The best of several plans for one problem, however soon the work on them is stopped.
+
+Each new plan meets the incumbent, the best so far. Exact costs are simply compared. Sampled costs
+that are too close to call go to the paired test of `screening.py`.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,34 +15,43 @@ from ..core.policy import Criterion, Solution
 from ..objectives.search import standing
 from ..plans import Plan
 from ..scoring import score
-from ..ties import TOLERANCE
+from ..ties import ROUNDING_TOLERANCE, TOLERANCE
 from .screening import has_short_sample, is_cheaper, is_outclassed
+from .tuning import DEFAULT_TUNING, ScreeningTuning
 
 
 class Contest:
     """Plans enter one at a time. Once there is one, the clock or Ctrl-C may break off any other."""
 
-    def __init__(self, problem: Problem, objective: Criterion) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        objective: Criterion,
+        tuning: ScreeningTuning = DEFAULT_TUNING.screening,
+    ) -> None:
         self.problem = problem
         self.objective: Criterion = objective
         self.best: Plan | None = None
+        self._tuning = tuning
 
     def enter(
         self, name: str, solve: Callable[[], Solution], screened: bool = True, is_rival: bool = True
     ) -> Plan | None:
-        """Cost a plan, and keep it if it is better than the best. None if it was not costed.
+        """Cost the plan that `solve` gives, keep it if it is the best so far, and return it.
 
-        If it is `screened`, a small sample may show first that it is not worth costing. A rival
-        that proves faulty is passed over, but a fault in one of our own plans is an error.
+        None if it was not costed. If it is `screened`, a small sample may show first that it is not
+        worth costing. A rival that proves faulty is passed over, but a fault in one of our own
+        plans is an error.
         """
-        costed: list[Plan] = []
+        entrant: Plan | None = None
 
         def cost() -> None:
+            nonlocal entrant
             solution = solve()
-            may_screen = screened and self.objective == "mean"
-            if not (may_screen and self.best and is_outclassed(solution, self.best)):
-                costed.append(new := score(self.problem, solution, name))
-                self._consider(new)
+            if screened and self._is_screened_out(solution):
+                return
+            entrant = score(self.problem, solution, name)
+            self._consider(entrant)
 
         # A rule or a procedure may not fit, be too slow to cost, or go round for ever.
         with suppress(InputError if is_rival else LimitError):
@@ -46,7 +59,13 @@ class Contest:
                 cost()
             else:
                 until_cutoff(cost)
-        return costed[0] if costed else None
+        return entrant
+
+    def _is_screened_out(self, solution: Solution) -> bool:
+        """Screening compares mean costs, so it says nothing about another objective."""
+        if self.best is None or self.objective != "mean":
+            return False
+        return is_outclassed(solution, self.best, self._tuning)
 
     def _consider(self, new: Plan) -> None:
         if self.best is None or self._is_better(new, self.best):
@@ -54,24 +73,34 @@ class Contest:
         note_plan()
 
     def _is_better(self, new: Plan, old: Plan) -> bool:
-        figure, cost = standing(new, self.objective)
-        former_figure, former_cost = standing(old, self.objective)
-        if not isclose(figure, former_figure, rel_tol=TOLERANCE):
-            return figure < former_figure
+        """Rank by the objective's own figure, then by a proof, the mean cost and the length."""
+        new_figure, new_cost = standing(new, self.objective)
+        old_figure, old_cost = standing(old, self.objective)
+        if not isclose(new_figure, old_figure, rel_tol=TOLERANCE):
+            return new_figure < old_figure
+
         are_exact = new.exact and old.exact
         has_proof = new.proven_optimal and new.objective == self.objective
-        is_surely_dearer = are_exact and former_cost < cost * (1 - TOLERANCE)
-        if has_proof and not is_surely_dearer:
+        is_proof_refuted = are_exact and old_cost < new_cost * (1 - TOLERANCE)
+        if has_proof and not is_proof_refuted:
             return True
-        low, high = new.ci95 or (cost, cost)
-        former_low, former_high = old.ci95 or (former_cost, former_cost)
-        overlap = low <= former_high and former_low <= high
-        is_in_doubt = overlap or has_short_sample(new) or has_short_sample(old)
-        if is_in_doubt and not are_exact:
-            return is_cheaper(new, old)
-        if isclose(cost, former_cost, rel_tol=TOLERANCE / 1000):
+        if not are_exact and self._is_too_close_to_call(new, old):
+            return is_cheaper(new, old, self._tuning)
+        if isclose(new_cost, old_cost, rel_tol=ROUNDING_TOLERANCE):
             return _length(new) < _length(old)
-        return cost < former_cost
+        return new_cost < old_cost
+
+    def _is_too_close_to_call(self, new: Plan, old: Plan) -> bool:
+        """Whether their intervals overlap, or one rests on too few incidents to be trusted."""
+        new_low, new_high = _interval(new)
+        old_low, old_high = _interval(old)
+        if new_low <= old_high and old_low <= new_high:
+            return True
+        return has_short_sample(new, self._tuning) or has_short_sample(old, self._tuning)
+
+
+def _interval(plan: Plan) -> tuple[float, float]:
+    return plan.ci95 or (plan.expected_cost, plan.expected_cost)
 
 
 def _length(plan: Plan) -> float:

@@ -1,5 +1,6 @@
 """The strategies of a default comparison, and the parts that some of them play in it."""
 
+from collections.abc import Mapping
 from math import inf
 from typing import Literal, TypeAlias
 
@@ -13,25 +14,36 @@ DEFAULT = "auto"
 FILE_ORDER = "listed"
 """Savings are reckoned against it where no written procedure says what is done today."""
 
-LEARNING, INFORMED = "learning", "informed"
+LEARNING = "learning"
+"""In a simulation, it plans on failure rates that it learns from the incidents so far."""
+
+INFORMED = "informed"
+"""In a simulation, it is told the true failure rates. Regret is measured against it."""
 
 Rates: TypeAlias = Literal["stated", "learnt", "true"]
 """The failure rates that a strategy plans on in a simulation."""
 
 RATES: dict[str, Rates] = {LEARNING: "learnt", INFORMED: "true"}
+"""Every other strategy plans on the stated rates."""
 
 
 def usual_strategies(problem: Problem, misjudged: bool = False) -> list[str]:
-    """Those that suit the problem and its size. `misjudged`: the true rates are not the stated."""
-    limits = kind_of(problem).usual.items()
-    quick = [name for name, most in limits if len(problem.names) <= most]
+    """The strategies that `compare` runs by default: those that suit the problem and its size.
+
+    `misjudged` says that the true rates differ from the stated ones, so that learning may pay.
+    """
+    names = _quick_enough(kind_of(problem).usual, problem)
+    if misjudged:
+        names.append(LEARNING)
+    names.append(FILE_ORDER)
     served = strategies_for(problem)
-    return [name for name in (*quick, *[LEARNING] * misjudged, FILE_ORDER) if name in served]
+    return [name for name in names if name in served]
 
 
 def with_yardstick(names: list[str] | None) -> list[str]:
-    """Strategies whose regret can be measured: these, or the usual four, and `informed`."""
-    return [*(names or (DEFAULT, "suspect", LEARNING, FILE_ORDER)), INFORMED]
+    """`names`, or else the usual four, and `informed`, against which their regret is measured."""
+    compared = names or [DEFAULT, "suspect", LEARNING, FILE_ORDER]
+    return [*compared, INFORMED]
 
 
 # The rules that a search must match, the cheapest to cost first. Each has the most actions at which
@@ -57,11 +69,17 @@ _RIVALS: dict[str, float] = {
 def rival_rules(problem: Problem) -> list[str]:
     """The bundled rules that serve this problem, for `auto` to be no worse than."""
     served = strategies_for(problem)
-    quick = [name for name, most in _RIVALS.items() if len(problem.names) <= most]
+    quick = _quick_enough(_RIVALS, problem)
+    # A variant, such as "resistor:current", is served wherever its rule is.
     return [name for name in quick if name.partition(":")[0] in served]
 
 
 def first_rivals(problem: Problem) -> list[str]:
-    """Those of them that are cheap to cost, so that a search that is cut short has them in hand."""
+    """The rival rules that are cheap to cost, for a search that is cut short to have in hand."""
     rivals = rival_rules(problem)
     return [name for name in kind_of(problem).first_rivals if name in rivals]
+
+
+def _quick_enough(most_actions: Mapping[str, float], problem: Problem) -> list[str]:
+    """The strategies whose limit on the number of actions `problem` keeps within."""
+    return [name for name, most in most_actions.items() if len(problem.names) <= most]

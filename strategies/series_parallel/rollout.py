@@ -17,15 +17,13 @@ from ..core.diagram import Diagram, unfold
 from ..core.policy import Policy, Solution
 from ..core.sampling import cheapest_on_sample, sample
 from ..effort.budget import Budget, Meter
-from ..effort.work import Weighed, step_work, work_of
+from ..effort.work import MICROSECONDS_PER_EFFORT, Weighed, step_work, work_of
 from .bead_choice import LINK_WORK, BeadChoice
 from .berlekamp import berlekamp
 from .blend import blend
 from .optimal import optimal
 from .remainders import Remainders
 from .tuning import DEFAULT_TUNING, Detours, SeriesParallelTuning
-
-MICROSECONDS_PER_EFFORT = 1e6
 
 REACH_WORK = 10
 """The microseconds that each unit of a detour's reach adds to one choice."""

@@ -23,7 +23,7 @@ def winner(request, monkeypatch):
         sampled = some.changed(strategy="sampled", expected_cost=cost, ci95=ci95, sample_size=size)
         costed = {"exact": some.changed(strategy="exact", expected_cost=100), "sampled": sampled}
 
-        def paired(one, other):
+        def paired(first, other, tuning):
             yield Difference(excess if other.strategy == "exact" else -excess, 1, cost)
 
         monkeypatch.setattr(
