@@ -60,7 +60,7 @@ def operations_of(problem: RestoreJob, monitored: int) -> list[Operation]:
     numbers = {name: at for at, name in enumerate(names)}
 
     def operation(number: int, action: Action) -> Operation:
-        shows = 1 << number if number < len(names) else 0
+        shows = 1 << number if problem.model.numbering.is_own_test(number) else 0
         section = StructureFunction(parse_formula(action.checks), names) if action.checks else None
         is_sure_test = action.verb == "test" and not action.errs
         return Operation(

@@ -120,7 +120,7 @@ def _fallback_ceiling(data: ProblemData) -> float:
     miss = max(action.miss for action in data.actions)
     if not miss:
         return one_pass
-    return one_pass * (data.switch_count / max(1 - miss, _MIN_DETECTION_CHANCE))
+    return one_pass * (data.numbering.size / max(1 - miss, _MIN_DETECTION_CHANCE))
 
 
 def _completed(problem: RestoreJob, plan: PartialPlan) -> Diagram:

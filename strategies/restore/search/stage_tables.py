@@ -14,6 +14,7 @@ import numpy as np
 from ....networks.action import Action
 from ....networks.arrays import Bools, Floats, Ints, Records
 from ....networks.network import OPEN
+from ...jobs.outage.numbering import Numbering
 from ...jobs.outage.restoring import RestoreJob
 from ...knowledge import Inference
 from .stages import Stage
@@ -42,14 +43,12 @@ _ROUNDING_MARGIN = 1e-12
 
 
 class ProblemData(NamedTuple):
-    """What the search needs to know of a problem. Every price includes the price of time.
-
-    With n switches, action i tests switch i, and action n + i replaces it.
-    """
+    """What the search needs to know of a problem. Every price includes the price of time."""
 
     inference: Inference
     """The logic of the circuit and of the section tests, and the switches of each action."""
     actions: Sequence[Action]
+    numbering: Numbering
     costs: Floats
     """Each action's own price."""
     is_test: list[bool]
@@ -74,40 +73,33 @@ class ProblemData(NamedTuple):
     """A row of an action and its outcome, for each step that has already been taken."""
 
     @property
-    def switch_count(self) -> int:
-        return len(self.p)
-
-    @property
     def has_alarm(self) -> bool:
         return self.alarm_rates is not None
 
-    def replacement_of(self, switch: int) -> int:
-        return self.switch_count + switch
-
 
 def read_problem(problem: RestoreJob) -> ProblemData:
-    approaches = problem.tariff.arrays(problem.origin.place)
+    model = problem.model
+    tariff = problem.tariff.arrays(problem.origin.place)
     price_column = 0  # the other column has durations
-    need_ranges = pairwise(approaches.need_starts)
-    odds = problem.model.alarm or problem.model.plain
+    need_ranges = pairwise(tariff.need_starts)
+    odds = model.alarm or model.plain
     history = [problem.actions.numbered(name, outcome) for name, outcome in problem.history]
     return ProblemData(
-        inference=problem.model.inference,
-        actions=problem.model.actions,
+        inference=model.inference,
+        actions=model.actions,
+        numbering=model.numbering,
         costs=problem.costs,
-        is_test=problem.model.is_test.tolist(),
-        is_allowed=[
-            action not in problem.model.barred for action in range(len(problem.model.actions))
-        ],
-        sites=approaches.sites.tolist(),
-        journeys=approaches.journeys[:, :, price_column].copy(),
-        start_site=approaches.site,
-        setups_needed=[approaches.needs[start:end].tolist() for start, end in need_ranges],
-        setup_prices=approaches.setups[:, price_column],
+        is_test=model.is_test.tolist(),
+        is_allowed=model.allowed.tolist(),
+        sites=tariff.sites.tolist(),
+        journeys=tariff.journeys[:, :, price_column].copy(),
+        start_site=tariff.site,
+        setups_needed=[tariff.needs[start:end].tolist() for start, end in need_ranges],
+        setup_prices=tariff.setups[:, price_column],
         p=odds.p,
         q=odds.q,
-        alarm_rates=problem.model.alarm.rates if problem.model.alarm else None,
-        recovers=np.array([name in problem.model.recovers for name in problem.model.plain.names]),
+        alarm_rates=model.alarm.rates if model.alarm else None,
+        recovers=np.array([name in model.recovers for name in model.plain.names]),
         history=np.array(history, np.int64).reshape(-1, 2),
     )
 
@@ -280,7 +272,7 @@ class _TableBuilder:
 
         flags = _StageFlags(self.setup_prices[stage_id])
         for switch in stage.switches:
-            needs_proof = data.actions[data.replacement_of(switch)].needs_proof
+            needs_proof = data.actions[data.numbering.replacement_of(switch)].needs_proof
             if needs_proof and data.actions[switch].false_alarm:
                 flags.add_read_open(switch)
 
@@ -302,7 +294,8 @@ class _TableBuilder:
         for switch in stage.switches:
             if self.touches[switch].keys() == {stage_id}:  # a hub is tested in its first stage only
                 test_move = self.moves[self.moves_of_action[switch][0]]
-                test_move["replacement"] = self.moves_of_action[data.replacement_of(switch)][0]
+                replacement = data.numbering.replacement_of(switch)
+                test_move["replacement"] = self.moves_of_action[replacement][0]
         # A switch that the stage does not depend on may still change the reading of a part.
         is_read_in_part = any(self.touches[test][stage_id] == _PART_OF_STAGE for test in actions)
         worlds["relevant"] = ALL_BITS if is_read_in_part else _relevant_switches(stage)
@@ -341,7 +334,7 @@ class _TableBuilder:
         fields["success"] = action.success
         fields["price"], fields["premium"] = self._mend_charge(mend)
         if action.needs_proof:
-            replaced_switch = mend - data.switch_count
+            replaced_switch = data.numbering.switch_of(mend)
             fields["proof_flags"] = flags.read_open.get(replaced_switch, _NEVER_RAISED)
         return self._add_move(stage_id, **fields, is_allowed=data.is_allowed[mend])
 
@@ -365,10 +358,11 @@ class _TableBuilder:
             return self.costs[mend], 0
         share = self.shares[mend]
         switches = [switch for stage_id in touched for switch in self.stages[stage_id].switches]
-        dearest_replacement = max(self.costs[data.replacement_of(switch)] for switch in switches)
+        replacements = map(data.numbering.replacement_of, switches)
+        dearest_replacement = max(self.costs[replacement] for replacement in replacements)
         if share >= dearest_replacement and not data.has_alarm:
             return share, 0
-        replaces_hub = mend < 2 * data.switch_count
+        replaces_hub = not data.numbering.is_other(mend)
         small_part = 0 if replaces_hub else min(share, self.median_test_price)
         premium = len(touched) * (share - small_part)
         return small_part + premium, premium
@@ -419,8 +413,8 @@ def _touched_stages(data: ProblemData, stages: list[Stage]) -> list[dict[int, in
 def _median_test_price(data: ProblemData) -> float:
     """The median price of checking one switch: by its test, or if it has none by replacing it."""
     checks = [
-        switch if data.is_allowed[switch] else data.replacement_of(switch)
-        for switch in range(data.switch_count)
+        switch if data.is_allowed[switch] else data.numbering.replacement_of(switch)
+        for switch in range(data.numbering.size)
     ]
     return float(np.median(data.costs[checks]))
 
