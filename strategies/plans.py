@@ -72,6 +72,10 @@ class Plan(Displayed):
     sample_size: int | None = None
     """The incidents on which the cost of its steps was estimated. None if that cost is exact."""
 
+    def __post_init__(self) -> None:
+        # Solvers compare numpy's floats, which gives numpy's booleans. `json` refuses those.
+        object.__setattr__(self, "proven_optimal", bool(self.proven_optimal))
+
     @property
     def exact(self) -> bool:
         return self.ci95 is None

@@ -68,7 +68,7 @@ class UsualFloors(Generic[JobModel]):
         if plain is None:
             return None
         errands = sum(price * self.chance_of_any(actions) for price, actions in self.errands())
-        return Relaxation(plain.problem, plain.extra_cost + float(errands))
+        return Relaxation(plain.problem, plain.extra_cost + errands)
 
     def candidates(self, state: Situation) -> Bools:
         """The actions that an optimal plan might take first: those offered, and any withheld."""

@@ -151,6 +151,7 @@ def default_plans(kind):
 
 def check_claims(case, found):
     assert type(found.proven_optimal) is bool  # and not numpy's, which `json` refuses
+    assert repr(found).startswith("<Plan")
     assert found.expected_cost == pytest.approx(float(case.cost_of(found.diagram)))
     assert found.lower_bound <= min(case.optimum, found.expected_cost) * (1 + 1e-9)
     if found.proven_optimal:
