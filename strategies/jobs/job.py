@@ -145,9 +145,14 @@ class Job(Problem[Situation], Generic[JobModel]):
 
     def verdict(self, state: Situation) -> Verdict | None:
         verdict = state.ending or self.goal.verdict(self.model, state)
-        if verdict is None and self.may_get_stuck and not self.model.offered(state).any():
+        if verdict is None and self.may_get_stuck and self._is_stuck(state):
             return self.goal.stuck
         return verdict
+
+    def _is_stuck(self, state: Situation) -> bool:
+        """Whether no action is offered, or only pointless ones that the canonical state drops."""
+        offered = self.model.offered
+        return not offered(state).any() or not offered(self.canonical_state(state)).any()
 
     def useful_tests(self, state: Situation) -> Sequence[int]:
         """Where a plan may guess: the best guess, and the actions that cost less than its risk."""

@@ -306,3 +306,15 @@ def test_down_repeats_an_erring_test_until_it_is_sure_enough():
         session.answer("open")
     # The odds that a is closed are about 1, times 0.02 for each reading.
     assert (session.spent, session.verdict.faults) == (2, ("a",))
+
+
+def test_a_session_is_stuck_once_the_fault_that_it_has_found_may_not_be_mended():
+    session = Session(load("village-link"), "suspect")
+    session.skip()
+    session.answer("open", "radio_a")
+    session.answer("still open", "replace radio_a")
+    session.answer("closed", "hill_loop")
+    assert session.next_test == "replace fuse"
+    session.skip()
+    session.answer("open", "fuse")
+    assert (session.next_test, session.verdict) == (None, None)
