@@ -15,7 +15,7 @@ from ..core.entries import Search
 from ..core.policy import Solution
 from ..core.sampling import cheapest_on_sample
 from ..effort.budget import Meter
-from ..effort.work import choice_work, work_of
+from ..effort.work import MICROSECONDS_PER_EFFORT, choice_work, work_of
 from ..generic import optimal as generic
 from ..generic.costing import affordable, costed
 from ..generic.rollout import rollout
@@ -69,7 +69,7 @@ def _cheapest(job: Job, rules: list[Solution], meter: Meter, tuning: FieldTuning
     """By exact costs if every rule has a diagram that fits, and else on a sample."""
     with_costs: list[Solution] = []
     for rule in rules:
-        step_effort = choice_work(job, rule.policy) / 1e6
+        step_effort = choice_work(job, rule.policy) / MICROSECONDS_PER_EFFORT
         share = meter.share(1 / len(rules))
         chart = flowchart(job, rule.policy, share.left / step_effort, share)
         meter.spend(share.left if chart is None else len(chart) * step_effort)
@@ -95,5 +95,6 @@ def _charged_costs(job: Job, rule: Solution, meter: Meter, worlds: Worlds) -> Fl
         paths = job.sampler.follow_at_risk(rule.policy, worlds)
     else:
         paths = rule.walker(job)(worlds)
-    meter.spend(len(paths.tests) * work_of(rule.walk, choice_work(job, rule.policy)) / 1e6)
+    work_per_step = work_of(rule.walk, choice_work(job, rule.policy))
+    meter.spend(len(paths.tests) * work_per_step / MICROSECONDS_PER_EFFORT)
     return paths.spent(job.costs)

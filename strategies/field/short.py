@@ -8,7 +8,7 @@ from ..charts.grafting import charts_by_bisection, grafted
 from ..core.diagram import Diagram
 from ..core.policy import Policy
 from ..effort.budget import Meter
-from ..effort.work import choice_work
+from ..effort.work import MICROSECONDS_PER_EFFORT, choice_work
 from ..jobs.job import Job
 from .tails import flowchart, tail_of
 from .tuning import FIELD
@@ -19,7 +19,7 @@ def short_charts(
 ) -> Iterator[Diagram]:
     """First the charts that finish with the job's tail, and then those that finish by `rule`."""
     tail = tail_of(job)
-    step_effort = choice_work(job, policy) / 1e6
+    step_effort = choice_work(job, policy) / MICROSECONDS_PER_EFFORT
 
     def with_tail(kept: int) -> Diagram:
         assert tail is not None

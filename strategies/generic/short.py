@@ -7,7 +7,7 @@ from ..charts.grafting import charts_by_bisection, grafted
 from ..core.diagram import Diagram, unfold
 from ..core.policy import Policy, Solution
 from ..effort.budget import Meter
-from ..effort.work import choice_work
+from ..effort.work import MICROSECONDS_PER_EFFORT, choice_work
 
 CHARTS_IN_RESERVE = 10
 """The bisection goes on while the budget has room for this many more charts."""
@@ -21,7 +21,7 @@ def grafted_charts(
     if not plain:
         return
     yield plain
-    chart_effort = most_steps * choice_work(problem, rule.policy) / 1e6
+    chart_effort = most_steps * choice_work(problem, rule.policy) / MICROSECONDS_PER_EFFORT
 
     def chart_keeping(kept: int) -> Diagram | None:
         chart = unfold(problem, grafted(problem, policy, rule, kept), most_steps, meter)

@@ -13,7 +13,7 @@ from ..core.diagram import unfold
 from ..core.evaluate import expected_cost
 from ..core.policy import Policy, Solution, policy_of
 from ..effort.budget import Meter, timer
-from ..effort.work import Weighed
+from ..effort.work import MICROSECONDS_PER_EFFORT, Weighed
 from .berlekamp import berlekamp
 from .depth_first import depth_first
 from .search.proof import Proof
@@ -80,7 +80,7 @@ def _proven_solution(
     diagram = unfold(network, policy, tuning.most_diagram_nodes, meter)
     if diagram is not None:
         return Solution(policy_of(diagram, network), cost, proven_optimal=True, diagram=diagram)
-    choice_microseconds = tuning.effort_per_diagram_node * 1e6
+    choice_microseconds = tuning.effort_per_diagram_node * MICROSECONDS_PER_EFFORT
     return Solution(Weighed(policy, choice_microseconds), cost, proven_optimal=True)
 
 
