@@ -1,6 +1,18 @@
-"""A flowchart on trial, and the small changes that can be made to it."""
+"""The neighbourhood of a local search on flowcharts: a chart, its cost, and its small changes.
 
-from collections.abc import Iterator, Sequence
+A change either *redirects* an edge to another step or ending, or puts a new step on an edge. Charts
+are costed by simulation on one fixed sample of incidents, the trials of `trial_kernels.py`. A
+*case* is one of those incidents part of the way through the chart. A chart is *sound* if every
+trial ends rightly in it, and none goes round for ever.
+
+A change to an edge affects only the cases that take it. So changes are proposed by replaying just
+those cases from each other target, as in policy improvement. That is an estimate, for the cases may
+be thinned and a loop may bring them back to the edge. `Chart.changed` then replays every trial.
+
+As in a `Diagram`, a target of 0 or more is a step, and a negative one is an ending.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
@@ -23,13 +35,23 @@ from .trial_kernels import (
     idles,
     passages,
 )
-from .tuning import EDITING
+from .trials import systematic_sample
+from .tuning import EDITING, EditingTuning
 
 ENTRY = -1
 """The edge that leads to the first step. Any other is `step * width + outcome`."""
 
-MOST_CASES, MOST_TARGETS, TRIES = 160, 150, 4
-STEPS_A_CASE = 20
+_RESTORED = ~0
+"""The ending that follows a mend which cures the outage."""
+
+_STEPS_PER_CASE = 20
+"""A rough length of a trial, from which a kernel judges whether it is worth compiling."""
+
+_PASSAGES_PER_CASE = 60
+"""The room, for each trial on average, in the record of the edges that trials take."""
+
+_PROHIBITIVE = 1e15
+"""A multiple of the chart's cost that stands for an infinite cost, since 0 × ∞ is undefined."""
 
 
 class Change(NamedTuple):
@@ -37,30 +59,64 @@ class Change(NamedTuple):
 
     edge: int
     targets: tuple[int, ...]
-    """One, or one for each outcome of the new step."""
+    """The edge's new target, or else a target for each outcome of the new step."""
     action: int | None = None
+    """The action of the new step. None for a redirect."""
+
+
+class Proposal(NamedTuple):
+    saving: float
+    """The estimated fall in the chart's cost."""
+    change: Change
+
+
+class _Replay(NamedTuple):
+    """The cases that take one edge, replayed from each target to which it might be sent."""
+
+    cases: Ints
+    weights: Floats
+    targets: Ints
+    costs: Floats
+    """`costs[i, j]` is what `cases[j]` costs from `targets[i]` on."""
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Steps keep their numbers through all changes, though some are no longer reached."""
+    """A flowchart with the trials that cost it. A change gives a new chart.
+
+    Steps keep their numbers through all changes, though some are no longer reached. New steps take
+    the next numbers.
+    """
 
     trials: Trials
     tests: Ints
+    """The action of each step."""
     children: Ints
+    """`children[step, outcome]` is the target of that edge."""
     first: int = 0
+    tuning: EditingTuning = EDITING
+
+    # What it is
+
+    @property
+    def width(self) -> int:
+        """The number of edges that leave each step."""
+        return self.children.shape[1]
 
     @cached_property
     def cost(self) -> float:
-        count = len(self.trials.weights)
-        cases = np.zeros((count, FIELDS), np.int64)
-        cases[:, WORLD] = cases[:, ORIGIN] = np.arange(count)
-        return float(self._costs(np.array([self.first]), cases)[0] @ self.trials.weights)
+        """The weighted mean cost of the trials. It is infinite if any ends wrongly, or never."""
+        weights = self.trials.weights
+        cases = np.zeros((len(weights), FIELDS), np.int64)
+        cases[:, WORLD] = cases[:, ORIGIN] = np.arange(len(weights))
+        return self._cost_from(self.first, cases, weights)
 
     @cached_property
     def steps(self) -> list[int]:
-        """Those that can be reached, the first first."""
-        found, seen, rows = [self.first], {self.first}, self.children.tolist()
+        """The steps that can be reached, in breadth-first order."""
+        rows = self.children.tolist()
+        found = [self.first]
+        seen = {self.first}
         for step in found:
             for child in rows[step]:
                 if child >= 0 and child not in seen:
@@ -68,128 +124,198 @@ class Chart:
                     found.append(child)
         return found
 
+    @cached_property
+    def traffic(self) -> dict[int, float]:
+        """How often an incident takes each edge, the busiest first. Unused edges are left out."""
+        edges, cases = self._passages
+        totals = np.bincount(edges - ENTRY, self.trials.weights[cases[:, ORIGIN]])
+        busiest_first = np.argsort(-totals).tolist()
+        return {at + ENTRY: totals.item(at) for at in busiest_first if totals[at]}
+
     def target(self, edge: int) -> int:
         return self.first if edge == ENTRY else self.children.item(edge)
 
-    def edges_into(self, step: int) -> list[int]:
-        steps, width = np.array(self.steps), self.children.shape[1]
-        sources, outcomes = np.nonzero(self.children[steps] == step)
-        return [ENTRY] * (step == self.first) + (steps[sources] * width + outcomes).tolist()
+    def edges_from(self, steps: Iterable[int]) -> list[int]:
+        width = self.width
+        return [step * width + outcome for step in steps for outcome in range(width)]
 
-    @cached_property
-    def traffic(self) -> dict[int, float]:
-        """The weight of the incidents that take each edge, the busiest first."""
-        edges, cases = self._passages
-        totals = np.bincount(edges + 1, self.trials.weights[cases[:, ORIGIN]])
-        return {at - 1: totals.item(at) for at in np.argsort(-totals).tolist() if totals[at]}
+    def edges_into(self, step: int) -> list[int]:
+        """The edges that lead to `step` from the entry, or from steps that can be reached."""
+        steps = np.array(self.steps)
+        sources, outcomes = np.nonzero(self.children[steps] == step)
+        edges = (steps[sources] * self.width + outcomes).tolist()
+        return [ENTRY, *edges] if step == self.first else edges
+
+    def is_guarded(self, target: int) -> bool:
+        """Whether `target` is a replacement that may follow only its own test."""
+        return target >= 0 and bool(self.trials.guarded[self.tests[target]])
+
+    def diagram(self, like: Diagram) -> Diagram:
+        """The steps that can be reached, as a diagram with the verdicts and names of `like`."""
+        steps = self.steps
+        numbers = {step: number for number, step in enumerate(steps)}
+        rows = []
+        for row in self.children[steps].tolist():
+            rows.append([numbers[child] if child >= 0 else child for child in row])
+        diagram, _ = assembled(self.tests[steps].tolist(), rows, like.verdicts)
+        return replace(diagram, names=like.names, is_unfolded=False)
+
+    # Making changes
 
     def changed(self, change: Change) -> "Chart | None":
-        """None if some trial would then defeat it."""
+        """The chart with this change, or None if that is not sound."""
         edge, targets, action = change
         if action is None:
             return self.rerouted({edge: targets[0]})
+        new_step = len(self.tests)
         tests = np.append(self.tests, np.int32(action))
         children = np.vstack((self.children, np.array(targets, np.int32)))
-        if (self.trials.probes[:, action] == MENDS).any():
-            children[-1, CLOSED] = ~0
-        return Chart(self.trials, tests, children, self.first).rerouted({edge: len(self.tests)})
+        is_mend = (self.trials.probes[:, action] == MENDS).any()
+        if is_mend:
+            children[new_step, CLOSED] = _RESTORED
+        extended = Chart(self.trials, tests, children, self.first, self.tuning)
+        return extended.rerouted({edge: new_step})
 
     def rerouted(self, targets: dict[int, int]) -> "Chart | None":
-        """With these edges sent elsewhere. None if some trial would then defeat it."""
-        children, first = self.children.copy(), targets.get(ENTRY, self.first)
-        for edge in targets.keys() - {ENTRY}:
-            children.flat[edge] = targets[edge]
-        probes, chart = self.trials.probes, Chart(self.trials, self.tests, children, first)
-        starts = set(targets.values()) if len(probes) else ()
-        run = idles.sized(len(starts) * len(probes) * STEPS_A_CASE / 3)
-        if any(run(probes, self.tests, children, at, len(children)) for at in starts):
+        """The chart with each of these edges sent to its target, or None if that is not sound."""
+        children = self.children.copy()
+        for edge, target in targets.items():
+            if edge != ENTRY:
+                children.flat[edge] = target
+        first = targets.get(ENTRY, self.first)
+        chart = Chart(self.trials, self.tests, children, first, self.tuning)
+        # Any new loop runs through a changed edge, and so through one of the new targets.
+        if chart._idles_from(set(targets.values())):
             return None
         return chart if first >= 0 and chart.cost < inf else None
 
-    def detours(self, edge: int, avoided: int | None = None) -> Iterator[Change]:
-        """The most promising other targets for `edge`."""
-        targets, costs, _, weights = self._prospects(edge)
-        ranked = targets[np.argsort(costs @ weights, kind="stable")].tolist()
-        others = [target for target in ranked if target not in (self.target(edge), avoided)]
-        return (Change(edge, (target,)) for target in others[: 2 * TRIES])
+    def _idles_from(self, starts: set[int]) -> bool:
+        """Whether some probe, put at one of `starts`, goes round for ever and mends nothing."""
+        probes = self.trials.probes
+        if not len(probes):
+            return False
+        # A probe's step only looks up an outcome, which is about a third of the work of a trial's.
+        run = idles.sized(len(starts) * len(probes) * _STEPS_PER_CASE / 3)
+        longest = len(self.children)
+        return any(run(probes, self.tests, self.children, start, longest) for start in starts)
 
-    def improvements(self, edge: int, also: Sequence[int] = ()) -> list[tuple[float, Change]]:
-        """Detours and new steps at `edge` that promise to save, with how much.
+    # Proposing changes
+
+    def redirects(self, edge: int, avoided: int | None = None) -> list[Change]:
+        """The best other targets for `edge`, the cheapest first, even if all of them are dearer.
+
+        The step `avoided` is not among them.
+        """
+        replay = self._replay(edge)
+        cheapest_first = np.argsort(replay.costs @ replay.weights, kind="stable")
+        excluded = self.target(edge), avoided
+        others = [to for to in replay.targets[cheapest_first].tolist() if to not in excluded]
+        return [Change(edge, (target,)) for target in others[: self.tuning.forced_redirects]]
+
+    def improvements(self, edge: int, also: Sequence[int] = ()) -> list[Proposal]:
+        """The redirects and new steps at `edge` that promise to save, the greatest saving first.
 
         New steps for the actions `also` are among them, whatever they promise.
         """
-        usual, trials = self.target(edge), self.trials
-        if usual >= 0 and trials.guarded[self.tests[usual]]:
+        target = self.target(edge)
+        if self.is_guarded(target):
             return []
-        targets, costs, cases, weights = self._prospects(edge)
-        present = float(self._costs(np.array([usual]), cases)[0] @ weights)
-        savings = present - costs @ weights
-        found = [
-            (savings.item(at), Change(edge, (targets.item(at),)))
-            for at in np.argsort(-savings)[:TRIES]
-        ]
-        outcomes, is_over = trials.outcomes[cases[:, WORLD]], trials.onward[cases[:, WORLD]] < 0
-        totals, rows = (
-            np.where(trials.offered, trials.tariff.own[:, PRICE] * weights.sum(), inf),
-            [],
-        )
-        for outcome in range(self.children.shape[1]):
-            shares = ((outcomes == outcome) & ~is_over) * weights[:, None]
-            each = costs @ shares
-            totals += each.min(axis=0)
-            rows.append(np.where(shares.any(axis=0), targets[each.argmin(axis=0)], usual))
-        for action in {*np.argsort(totals)[:TRIES].tolist(), *also}:
-            change = Change(edge, tuple(row.item(action) for row in rows), action)
-            found.append((present - totals.item(action), change))
-        kept = (pair for pair in found if pair[0] > 0 or pair[1].action in also)
-        return sorted(kept, key=lambda pair: -pair[0])
+        replay = self._replay(edge)
+        present = self._cost_from(target, replay.cases, replay.weights)
 
-    def diagram(self, like: Diagram) -> Diagram:
-        """With the verdicts and the names of `like`."""
-        steps = self.steps
-        numbers = {step: number for number, step in enumerate(steps)}
-        rows = [
-            [numbers[to] if to >= 0 else to for to in row] for row in self.children[steps].tolist()
-        ]
-        chart, _ = assembled(self.tests[steps].tolist(), rows, like.verdicts)
-        return replace(chart, names=like.names, is_unfolded=False)
+        proposals = []
+        savings = present - replay.costs @ replay.weights
+        for at in np.argsort(-savings)[: self.tuning.proposed_redirects]:
+            redirect = Change(edge, (replay.targets.item(at),))
+            proposals.append(Proposal(savings.item(at), redirect))
 
-    @cached_property
-    def _passages(self) -> tuple[Ints, Ints]:
-        found = np.empty((60 * len(self.trials.weights), FIELDS + 1), np.int64)
-        run, case = (
-            passages.sized(STEPS_A_CASE * len(self.trials.weights)),
-            np.empty(FIELDS, np.int64),
-        )
-        count = run(self.trials, self.tests, self.children, self.first, case, found)
-        return found[:count, FIELDS].copy(), found[:count, :FIELDS]
+        costs, children = self._best_new_steps(replay, target)
+        cheapest = np.argsort(costs)[: self.tuning.proposed_steps].tolist()
+        for action in {*cheapest, *also}:
+            new_step = Change(edge, tuple(children[action].tolist()), action)
+            proposals.append(Proposal(present - costs.item(action), new_step))
 
-    @cached_property
-    def _targets(self) -> Ints:
-        """The busiest steps, with the first first, and the endings."""
-        busy = (self.target(edge) for edge in self.traffic)
-        steps = [step for step in dict.fromkeys([*busy, *self.steps]) if step >= 0]
-        free = [step for step in steps if not self.trials.guarded[self.tests[step]]]
-        endings = np.unique(self.trials.endings)
-        return np.append(free[:MOST_TARGETS], endings[endings != NO_ENDING]).astype(np.int64)
+        kept = [each for each in proposals if each.saving > 0 or each.change.action in also]
+        return sorted(kept, key=lambda each: -each.saving)
 
-    def _prospects(self, edge: int) -> tuple[Ints, Floats, Ints, Floats]:
-        """Targets, what some cases that take `edge` would cost from each, the cases and weights."""
+    def _best_new_steps(self, replay: _Replay, default: int) -> tuple[Floats, Ints]:
+        """For each action, the cost of the cases with a new step for it, and that step's children.
+
+        The action splits the cases by outcome, and each group goes on to its own cheapest target:
+
+            cost = price × Σ weight + Σ over outcomes of min over targets of Σ weight × cost to go
+
+        Cases that the action cures go no further, and an outcome that no case shows leads to
+        `default`. The estimate leaves out the action's errand and its errors, and any change that
+        it makes to the world short of a cure.
+        """
+        trials = self.trials
+        worlds = replay.cases[:, WORLD]
+        shown = trials.outcomes[worlds]
+        goes_on = trials.onward[worlds] >= 0
+        prices = trials.tariff.own[:, PRICE] * replay.weights.sum()
+        costs = np.where(trials.offered, prices, inf)
+        children = np.empty((len(costs), self.width), np.int64)
+        for outcome in range(self.width):
+            weights = ((shown == outcome) & goes_on) * replay.weights[:, None]  # case by action
+            group_costs = replay.costs @ weights  # target by action
+            costs += group_costs.min(axis=0)
+            cheapest = replay.targets[group_costs.argmin(axis=0)]
+            children[:, outcome] = np.where(weights.any(axis=0), cheapest, default)
+        return costs, children
+
+    # Running the trials
+
+    def _replay(self, edge: int) -> _Replay:
         edges, cases = self._passages
         cases = cases[edges == edge]
         weights = self.trials.weights[cases[:, ORIGIN]]
-        if len(cases) > 2 * MOST_CASES:
-            marks = (np.arange(MOST_CASES) + 0.5) / MOST_CASES * weights.sum()
-            shares = np.bincount(weights.cumsum().searchsorted(marks), minlength=len(cases)) * 1.0
-            if not len(self.trials.probes):  # then a rare case may rule a target out
-                shares[:: len(cases) // MOST_CASES] += EDITING.rare_weight
-            cases, weights = cases[shares > 0], shares[shares > 0] * weights.sum() / MOST_CASES
-        costs = self._costs(self._targets, cases).clip(max=1e15 * (self.cost + 1))
-        return self._targets, costs, cases, weights
+        if len(cases) > 2 * self.tuning.thinned_cases:
+            cases, weights = self._thinned(cases, weights)
+        costs = self._costs_to_go(self._targets, cases)
+        return _Replay(
+            cases, weights, self._targets, costs.clip(max=_PROHIBITIVE * (self.cost + 1))
+        )
 
-    def _costs(self, starts: Ints, cases: Ints) -> Floats:
-        starts, cases = starts.astype(np.int64), np.ascontiguousarray(cases)
-        costs, case = np.zeros((len(starts), len(cases))), np.empty(FIELDS, np.int64)
-        run = cost_each.sized(STEPS_A_CASE * costs.size)
-        run(self.trials, self.tests, self.children, starts, cases, case, costs)
+    def _thinned(self, cases: Ints, weights: Floats) -> tuple[Ints, Floats]:
+        """Fewer cases of the same total weight, each weighted by how often a sample hits it."""
+        count = self.tuning.thinned_cases
+        hits = np.bincount(systematic_sample(weights, count), minlength=len(cases)).astype(float)
+        if not len(self.trials.probes):
+            # The work ends in a verdict, so even a rare case may rule a target out. Keep a spread.
+            hits[:: len(cases) // count] += self.tuning.rare_weight
+        is_kept = hits > 0
+        return cases[is_kept], hits[is_kept] * weights.sum() / count
+
+    @cached_property
+    def _targets(self) -> Ints:
+        """Where an edge may be sent: the busiest steps that are not guarded, and the endings."""
+        busiest_first = dict.fromkeys([*map(self.target, self.traffic), *self.steps])
+        steps = [step for step in busiest_first if step >= 0 and not self.is_guarded(step)]
+        endings = np.unique(self.trials.endings)
+        endings = endings[endings != NO_ENDING]
+        return np.append(steps[: self.tuning.most_targets], endings).astype(np.int64)
+
+    @cached_property
+    def _passages(self) -> tuple[Ints, Ints]:
+        """For each time that a trial passes along an edge: the edge, and the case as it stands."""
+        trial_count = len(self.trials.weights)
+        found = np.empty((_PASSAGES_PER_CASE * trial_count, FIELDS + 1), np.int64)
+        scratch = np.empty(FIELDS, np.int64)
+        run = passages.sized(_STEPS_PER_CASE * trial_count)
+        count = run(self.trials, self.tests, self.children, self.first, scratch, found)
+        return found[:count, FIELDS].copy(), found[:count, :FIELDS]
+
+    def _cost_from(self, start: int, cases: Ints, weights: Floats) -> float:
+        """The weighted sum of what the cases cost from the target `start` on."""
+        return float(self._costs_to_go(np.array([start]), cases)[0] @ weights)
+
+    def _costs_to_go(self, starts: Ints, cases: Ints) -> Floats:
+        """A row for each of `starts`, with what each case costs from there on."""
+        starts = starts.astype(np.int64)
+        cases = np.ascontiguousarray(cases)
+        costs = np.zeros((len(starts), len(cases)))
+        scratch = np.empty(FIELDS, np.int64)
+        run = cost_each.sized(_STEPS_PER_CASE * costs.size)
+        run(self.trials, self.tests, self.children, starts, cases, scratch, costs)
         return costs

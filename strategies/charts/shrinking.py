@@ -1,4 +1,10 @@
-"""A local search for the cheapest flowchart of a given length."""
+"""A local search for the cheapest flowchart of a given length, by pruning and regrowing.
+
+Pruning is greedy backward elimination: it removes the step whose loss is least, until the chart
+fits. Each later round lets the chart grow a little past its limit, by changes that save, and prunes
+it again. So a useful new step can displace a less useful old one. `chart.py` has the changes, and
+the chart carries the tuning.
+"""
 
 from heapq import heapify, heappop, heappush
 from itertools import islice
@@ -7,75 +13,107 @@ from math import inf
 from ..effort.budget import BY_THE_CLOCK, Meter
 from .chart import Chart
 
-ROUNDS, SPARE_SHARE, BUSY_EDGES = 6, 0.12, 150
-WORTH_A_STEP, WORTH_A_DETOUR = 2e-4, 1e-6
-"""Shares of the cost."""
-TRIAL_EFFORT, USUAL_ACTIONS = 2e-3, 100
-"""To try the changes at one edge, with up to so many actions. It grows with their square."""
-
 
 def shrunk(chart: Chart, most_steps: int, meter: Meter, must_fit: bool = True) -> Chart:
-    """Take out the steps that are missed least; then add a few that help, and take out again.
+    """The cheapest chart of at most `most_steps` that the search finds from `chart`.
 
-    The result is longer than `most_steps` only if no step could be taken out, or the clock ran out.
-    Unless it `must_fit`, the budget can run out too.
+    The result is longer than that only if no step could be removed, or the meter stopped. If it
+    `must_fit`, pruning goes on past the budget, and only the clock or Ctrl-C stops it.
     """
-    best = chart = _pruned(chart, most_steps, meter, must_fit)
-    for _ in range(ROUNDS):
-        if meter.stop or len(chart.steps) > most_steps:
+    tuning = chart.tuning
+    most_grown = int(most_steps * (1 + tuning.growth)) + 1
+    best = _pruned(chart, most_steps, meter, must_fit)
+    for _ in range(tuning.rounds):
+        if meter.stop or len(best.steps) > most_steps:
             break
-        grown = _improved(chart, int(most_steps * (1 + SPARE_SHARE)) + 1, meter)
-        chart = _improved(_pruned(grown, most_steps, meter), most_steps, meter)
-        if len(chart.steps) > most_steps or chart.cost > best.cost * (1 - WORTH_A_STEP):
+        grown = _improved(best, most_grown, meter)
+        pruned = _pruned(grown, most_steps, meter)
+        candidate = _improved(pruned, most_steps, meter)
+        saves_too_little = candidate.cost > best.cost * (1 - tuning.least_step_saving)
+        if len(candidate.steps) > most_steps or saves_too_little:
             break
-        best = chart
+        best = candidate
     return best
 
 
 def _pruned(chart: Chart, most_steps: int, meter: Meter, must_fit: bool = True) -> Chart:
-    """A step's loss is worked out again only when its last figure is the least."""
+    """Remove steps until the chart fits, a whole pass removes none, or the meter stops."""
     while len(chart.steps) > most_steps:
-        length, queue = len(chart.steps), [(-inf, -step) for step in chart.steps]
-        heapify(queue)
-        while queue and len(chart.steps) > most_steps:
-            step = -heappop(queue)[1]
-            if meter.stop in BY_THE_CLOCK or (meter.stop and not must_fit):
-                return chart
-            if step not in chart.steps or (shorter := _without(chart, step, meter)) is None:
-                continue
-            loss = (shorter.cost - chart.cost) / (len(chart.steps) - len(shorter.steps))
-            if queue and loss > max(queue[0][0] * 1.2, 0) + WORTH_A_DETOUR * chart.cost:
-                heappush(queue, (loss, -step))
-            else:
-                chart = shorter
-        if len(chart.steps) == length:
+        shorter = _pruning_pass(chart, most_steps, meter, must_fit)
+        if shorter is chart:
             break
+        chart = shorter
     return chart
 
 
-def _trial_effort(chart: Chart) -> float:
-    return TRIAL_EFFORT * max(len(chart.trials.offered) / USUAL_ACTIONS, 1) ** 2
+def _pruning_pass(chart: Chart, most_steps: int, meter: Meter, must_fit: bool) -> Chart:
+    """Remove steps in the order of their losses, by the lazy greedy method.
+
+    A step's loss is the rise in cost without it, divided by the number of steps that go with it.
+    Each removal changes the other losses, but one is worked out again only when it comes to the
+    head of the queue. Its step is removed if the loss is still about the least, and else requeued.
+    A step that cannot be removed is left for the next pass.
+    """
+    tuning = chart.tuning
+    # An unknown loss is −∞, so that all are worked out first. Among equals, later steps go first.
+    queue = [(-inf, -step) for step in chart.steps]
+    heapify(queue)
+    while queue and len(chart.steps) > most_steps:
+        stop = meter.stop
+        if stop in BY_THE_CLOCK or (stop and not must_fit):
+            break
+        step = -heappop(queue)[1]
+        shorter = _without(chart, step, meter) if step in chart.steps else None
+        if shorter is None:
+            continue
+        loss = (shorter.cost - chart.cost) / (len(chart.steps) - len(shorter.steps))
+        next_loss = max(queue[0][0], 0) if queue else inf
+        if loss > next_loss * tuning.loss_slack + tuning.least_redirect_saving * chart.cost:
+            heappush(queue, (loss, -step))
+        else:
+            chart = shorter
+    return chart
 
 
 def _without(chart: Chart, step: int, meter: Meter) -> Chart | None:
+    """`chart` with every edge into `step` redirected. None if one has no sound redirect."""
     shorter = chart
     for edge in chart.edges_into(step):
-        meter.spend(_trial_effort(chart))
-        found = filter(None, map(shorter.changed, chart.detours(edge, step)))
-        if (shorter := min(islice(found, 2), key=lambda each: each.cost, default=None)) is None:
+        meter.spend(_effort_per_edge(chart))
+        sound = filter(None, map(shorter.changed, chart.redirects(edge, avoided=step)))
+        compared = list(islice(sound, chart.tuning.compared_redirects))
+        if not compared:
             return None
+        shorter = min(compared, key=lambda each: each.cost)
     return shorter
 
 
 def _improved(chart: Chart, most_steps: int, meter: Meter) -> Chart:
-    for edge in list(chart.traffic)[:BUSY_EDGES]:
+    """One pass of first-improvement hill climbing over the busiest edges."""
+    for edge in list(chart.traffic)[: chart.tuning.busy_edges]:
         if meter.stop:
             break
-        meter.spend(2 * _trial_effort(chart))
-        for _, change in chart.improvements(edge) if edge in chart.traffic else ():
-            if (better := chart.changed(change)) and len(better.steps) <= most_steps:
-                worth = WORTH_A_STEP if len(better.steps) > len(chart.steps) else WORTH_A_DETOUR
-                if better.cost < chart.cost * (1 - worth):
-                    chart = better
-                    break
+        meter.spend(2 * _effort_per_edge(chart))
+        if edge in chart.traffic:  # an earlier change may have left it unused
+            chart = _improved_at(chart, edge, most_steps)
     return chart
+
+
+def _improved_at(chart: Chart, edge: int, most_steps: int) -> Chart:
+    """`chart` with the first change at `edge` that is sound, fits and saves enough, if any does."""
+    tuning = chart.tuning
+    for proposal in chart.improvements(edge):
+        changed = chart.changed(proposal.change)
+        if changed is None or len(changed.steps) > most_steps:
+            continue
+        is_longer = len(changed.steps) > len(chart.steps)
+        least_saving = tuning.least_step_saving if is_longer else tuning.least_redirect_saving
+        if changed.cost < chart.cost * (1 - least_saving):
+            return changed
+    return chart
+
+
+def _effort_per_edge(chart: Chart) -> float:
+    tuning = chart.tuning
+    action_count = len(chart.trials.offered)
+    return tuning.effort_per_edge * max(action_count / tuning.usual_actions, 1) ** 2

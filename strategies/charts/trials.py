@@ -121,7 +121,7 @@ def distinct(
     """Up to `most` distinct worlds, with weights that stand for all those `drawn`.
 
     If there are more, the commoner half are kept whole, and the rest are thinned by systematic
-    sampling: evenly spaced marks along their cumulative count.
+    sampling.
     """
     rows, counts = np.unique(as_keys(drawn), return_counts=True)
     order = np.lexsort((rng.random(len(counts)), -counts))
@@ -130,10 +130,15 @@ def distinct(
     if len(order) > most:
         half = most // 2
         common, rest = order[:half], order[half:]
-        marks = (np.arange(half) + 0.5) / half * counts[rest].sum()
-        kept = np.append(common, rest[counts[rest].cumsum().searchsorted(marks)])
+        kept = np.append(common, rest[systematic_sample(counts[rest], half)])
         weights = np.append(counts[common], np.full(half, counts[rest].sum() / half))
     return rows[kept].view(np.uint8).reshape(len(kept), -1), weights / len(drawn)
+
+
+def systematic_sample(weights: Floats | Ints, count: int) -> Ints:
+    """The index in which each of `count` evenly spaced marks falls, along the cumulative weight."""
+    marks = (np.arange(count) + 0.5) / count * weights.sum()
+    return weights.cumsum().searchsorted(marks)
 
 
 def as_keys(worlds: Worlds) -> np.ndarray:
