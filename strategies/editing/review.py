@@ -1,4 +1,9 @@
-"""Today's procedure beside a better plan: where it loses, and a few edits that win that back."""
+"""Today's procedure beside a better plan: where it loses, and a few edits that win that back.
+
+The loss is split by action, as the difference in what the two plans spend on each. The edits come
+from hill climbing: `candidates.py` ranks edited charts on a sample, and the first that still saves
+when it is audited and costed in full becomes the procedure for the next round.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...networks.arrays import Floats
+from ...networks.problem import Problem
 from ...networks.stopping import cutoff_cause, until_cutoff
 from ...networks.verdict import Verdict
 from ..charts.chart import ENTRY, Chart
@@ -18,15 +24,15 @@ from ..plans import Plan
 from ..procedures.audit import audit
 from ..scoring import score
 from ..ties import TOLERANCE
-from .mending import differences, mended
+from .candidates import ChartDifference, candidates, difference
+from .tuning import REVIEW, ReviewTuning
 
-MOST_LOSSES, MOST_LINES = 5, 12
-WORTH_A_LINE = 0.02
-"""As a share of the whole loss."""
+_ROUNDING = 1e-9
+"""A saving under this share of the cost may be only rounding."""
 
 
 class Loss(NamedTuple):
-    """What an incident spends on one action, on average."""
+    """What an incident spends on one action, on average, under each plan."""
 
     action: str
     today: float
@@ -34,15 +40,19 @@ class Loss(NamedTuple):
 
 
 class Redirect(NamedTuple):
+    """A branch of the procedure that now leads elsewhere."""
+
     after: tuple[str, str] | None
-    """The step and the outcome whose sequel changes. None for the start."""
+    """The label of its step, and its outcome. None for the start."""
     to: str | Verdict
+    """The label of the next step, or the verdict that ends the work."""
 
 
 class NewStep(NamedTuple):
     label: str
     test: int
     following: dict[str, str | Verdict]
+    """For each outcome, the label of the next step or the verdict that ends the work."""
 
 
 class Edit(NamedTuple):
@@ -51,7 +61,7 @@ class Edit(NamedTuple):
     redirects: list[Redirect]
     new_steps: list[NewStep]
     cost: float
-    """Of the procedure with this edit and those before it."""
+    """The expected cost of the procedure with this edit and those before it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,28 +71,26 @@ class Review:
     losses: list[Loss]
     """The actions on which today's procedure spends most in excess."""
     edits: list[Edit]
+    """They are to be made in this order."""
     edited: Plan
+    """Today's procedure with all the edits."""
 
     @property
     def saving(self) -> float:
+        """How much less the best plan costs than today's. It is 0 where they tie."""
         saving = self.today.expected_cost - self.best.expected_cost
         return saving if abs(saving) > TOLERANCE * self.today.expected_cost else 0.0
 
 
-def review(today: Plan, best: Plan) -> Review:
+def review(today: Plan, best: Plan, tuning: ReviewTuning = REVIEW) -> Review:
     """Compare two plans for one problem. Each edit is checked for faults and costed in full."""
-    spent = _spending(today), _spending(best)
-    dearest = np.argsort(spent[1] - spent[0], kind="stable")[:MOST_LOSSES].tolist()
-    worth = WORTH_A_LINE * (today.expected_cost - best.expected_cost)
-    losses = [
-        Loss(today.problem.names[test], float(spent[0][test]), float(spent[1][test]))
-        for test in dearest
-        if spent[0][test] - spent[1][test] > worth > 1e-9 * best.expected_cost
-    ]
+    least_saving = tuning.least_saving * (today.expected_cost - best.expected_cost)
+    losses = _losses(today, best, least_saving, tuning)
     found: list[tuple[Edit, Plan]] = []
 
     def gather() -> None:
-        for each in _edits(today, best, worth):
+        # One at a time, so that a cutoff keeps the edits so far.
+        for each in _edits(today, best, least_saving, tuning):
             found.append(each)
 
     if losses and not cutoff_cause():
@@ -91,73 +99,119 @@ def review(today: Plan, best: Plan) -> Review:
     return Review(today, best, losses, [edit for edit, _ in found], edited)
 
 
-def _spending(plan: Plan) -> Floats:
-    problem, flow = plan.problem, plan.flow
-    if flow.is_whole or flow.chance_of_breaking_off < 1e-4:
-        spent = np.bincount(flow.diagram.tests, flow.visits * flow.prices, len(problem.names))
+def _losses(today: Plan, best: Plan, least_loss: float, tuning: ReviewTuning) -> list[Loss]:
+    """The actions on which `today` spends over `least_loss` more than `best`, the worst first."""
+    if not least_loss > _ROUNDING * best.expected_cost:
+        return []
+    spent_today = _spending(today, tuning)
+    spent_best = _spending(best, tuning)
+    excess = spent_today - spent_best
+    worst_first = np.argsort(-excess, kind="stable")[: tuning.most_losses].tolist()
+    return [
+        Loss(today.problem.names[action], float(spent_today[action]), float(spent_best[action]))
+        for action in worst_first
+        if excess[action] > least_loss
+    ]
+
+
+def _spending(plan: Plan, tuning: ReviewTuning) -> Floats:
+    """What an incident spends on each action: Σ visits × price over its steps, or a sample mean."""
+    problem = plan.problem
+    flow = plan.flow
+    action_count = len(problem.names)
+    if flow.is_whole or flow.chance_of_breaking_off < tuning.most_unexplored:
+        spent = np.bincount(flow.diagram.tests, flow.visits * flow.prices, action_count)
         return spent.astype(np.float64)
-    paths = plan.walk(problem.draw(np.random.default_rng(0), count := 500))
+    worlds = problem.draw(np.random.default_rng(0), tuning.sampled_incidents)
+    paths = plan.walk(worlds)
     prices = problem.costs[paths.tests] if paths.prices is None else paths.prices
-    return np.bincount(paths.tests, prices, len(problem.names)) / count
+    return np.bincount(paths.tests, prices, action_count) / tuning.sampled_incidents
 
 
-def _edits(today: Plan, best: Plan, worth: float) -> Iterator[tuple[Edit, Plan]]:
+def _edits(
+    today: Plan, best: Plan, least_saving: float, tuning: ReviewTuning
+) -> Iterator[tuple[Edit, Plan]]:
     """Each edit in turn, with the procedure that it and those before it leave."""
-    problem, diagram = today.problem, today.diagram
-    if diagram is None or (trials := kind_of(problem).trials(problem, today.flow)) is None:
+    problem = today.problem
+    written = today.diagram
+    if written is None:
         return
-    chart = Chart(trials, diagram.tests.copy(), diagram.children.copy())
-    labels = dict(enumerate(diagram.labels or map(str, range(1, len(diagram) + 1))))
-    plan, room = today, MOST_LINES
-    while room > 0 and np.isfinite(chart.cost):
-        for changed in mended(chart, best.flow, worth, room, may_open=plan is today):
-            edited = _scored(changed.diagram(diagram), plan)
-            if cutoff_cause():  # which may have cut its costing short
-                return
-            if edited.expected_cost < plan.expected_cost - worth:
-                break
-        else:
-            break
-        edges, steps = differences(chart, changed)
-        for step in steps:
-            labels[step] = chr(ord("A") + len(labels) - len(diagram))
-        yield _edit(edges, steps, changed, labels, today, edited.expected_cost), edited
-        chart, plan, room = changed, edited, room - max(len(steps), len(edges))
+    trials = kind_of(problem).trials(problem, today.flow)
+    if trials is None:
+        return
+    chart = Chart(trials, written.tests.copy(), written.children.copy())
+    writer = _EditWriter(problem, written, today.flow.diagram.verdicts)
+    plan = today
+    lines_left = tuning.most_lines
+    while lines_left > 0 and np.isfinite(chart.cost):
+        is_first_edit = plan is today
+        charts = candidates(chart, best.flow, least_saving, lines_left, is_first_edit, tuning)
+        accepted = _first_that_saves(charts, written, plan, least_saving)
+        if accepted is None:
+            return
+        edited, plan = accepted
+        changes = difference(chart, edited)
+        yield writer.edit(edited, changes, plan.expected_cost), plan
+        chart = edited
+        lines_left -= changes.lines
 
 
-def _scored(diagram: Diagram, plan: Plan) -> Plan:
-    """`plan` itself, if some fault defeats the diagram."""
-    try:
-        audit(plan.problem, diagram)
-        return score(plan.problem, solution_of(diagram, plan.problem), plan.strategy)
-    except DefeatError:
-        return plan
+def _first_that_saves(
+    charts: list[Chart], written: Diagram, plan: Plan, least_saving: float
+) -> tuple[Chart, Plan] | None:
+    """The first chart that truly costs `least_saving` less than `plan`, with its own plan.
+
+    The charts are edits of `written`. One that passed its trials may still fail the audit.
+    """
+    problem = plan.problem
+    for chart in charts:
+        diagram = chart.diagram(like=written)
+        try:
+            audit(problem, diagram)
+            edited = score(problem, solution_of(diagram, problem), plan.strategy)
+        except DefeatError:
+            edited = None
+        if cutoff_cause():  # which may have cut its costing short
+            return None
+        if edited is not None and edited.expected_cost < plan.expected_cost - least_saving:
+            return chart, edited
+    return None
 
 
-def _edit(
-    edges: list[int],
-    steps: list[int],
-    chart: Chart,
-    labels: dict[int, str],
-    today: Plan,
-    cost: float,
-) -> Edit:
-    problem, verdicts = today.problem, today.flow.diagram.verdicts
+class _EditWriter:
+    """Puts changes in the procedure's own terms. New steps are labelled A, B, C and so on."""
 
-    def named(target: int) -> str | Verdict:
-        return labels[target] if target >= 0 else verdicts[~target]
+    def __init__(self, problem: Problem, written: Diagram, verdicts: tuple[Verdict, ...]) -> None:
+        self._problem = problem
+        self._verdicts = verdicts
+        self._old_count = len(written)
+        labels = written.labels or [str(step + 1) for step in range(len(written))]
+        self._labels = dict(enumerate(labels))
 
-    def outcomes(step: int) -> list[str]:
-        return list(problem.actions.outcome_words(int(chart.tests[step])).labels)
+    def edit(self, chart: Chart, changes: ChartDifference, cost: float) -> Edit:
+        """`chart` is the one that the changes leave."""
+        for step in changes.new_steps:
+            added = len(self._labels) - self._old_count
+            self._labels[step] = chr(ord("A") + added)
+        redirects = [self._redirect(chart, edge) for edge in changes.moved_edges]
+        new_steps = [self._new_step(chart, step) for step in changes.new_steps]
+        return Edit(redirects, new_steps, cost)
 
-    redirects = []
-    for edge in edges:
-        step, outcome = divmod(edge, chart.children.shape[1])
-        after = None if edge == ENTRY else (labels[step], outcomes(step)[outcome])
-        redirects.append(Redirect(after, named(chart.target(edge))))
-    new_steps = []
-    for step in steps:
-        ways = zip(outcomes(step), chart.children[step].tolist(), strict=False)
-        following = {word: named(to) for word, to in ways if word != "restored"}
-        new_steps.append(NewStep(labels[step], int(chart.tests[step]), following))
-    return Edit(redirects, new_steps, cost)
+    def _redirect(self, chart: Chart, edge: int) -> Redirect:
+        to = self._named(chart.target(edge))
+        if edge == ENTRY:
+            return Redirect(None, to)
+        step, outcome = divmod(edge, chart.width)
+        return Redirect((self._labels[step], self._outcomes(chart, step)[outcome]), to)
+
+    def _new_step(self, chart: Chart, step: int) -> NewStep:
+        branches = zip(self._outcomes(chart, step), chart.children[step].tolist(), strict=False)
+        # Once service is restored the work is over, so that outcome needs no instruction.
+        following = {word: self._named(to) for word, to in branches if word != "restored"}
+        return NewStep(self._labels[step], int(chart.tests[step]), following)
+
+    def _named(self, target: int) -> str | Verdict:
+        return self._labels[target] if target >= 0 else self._verdicts[~target]
+
+    def _outcomes(self, chart: Chart, step: int) -> list[str]:
+        return list(self._problem.actions.outcome_words(int(chart.tests[step])).labels)

@@ -1,4 +1,8 @@
-"""The best complete procedure of at most so many steps."""
+"""The best complete procedure of at most so many steps, by generate and test.
+
+Each kind of problem has its own way to cut a plan short (`Kind.short_charts`), which yields charts
+as it finds them. Those that fit are costed in full, and the best is kept.
+"""
 
 from contextlib import suppress
 from functools import partial
@@ -19,68 +23,76 @@ from ...networks.stopping import (
 )
 from ..core.diagram import Diagram
 from ..core.policy import Solution, policy_of
-from ..effort.budget import BY_THE_CLOCK, Budget, Stop
+from ..effort.budget import BY_THE_CLOCK, Budget, Meter, Stop
 from ..kinds import kind_of
 from ..objectives.rules import with_heavy_penalty
 from ..plans import Plan
 from ..scoring import OVERTIME
 from ..search.contest import Contest
-
-DEFAULT_EFFORT = 12
-
-EDITING_SHARE = 0.75
-"""Of the time that is left under a limit. The rest is for costing what was found."""
+from .tuning import SHORTENING, ShorteningTuning
 
 
-def shortened(plan: Plan, max_steps: int, budget: Budget | None = None) -> Plan:
-    """`plan` if it is short enough, and else the cheapest complete procedure found that is.
+def shortened(
+    plan: Plan, max_steps: int, budget: Budget | None = None, tuning: ShorteningTuning = SHORTENING
+) -> Plan:
+    """`plan` if it is short enough, and else the best complete procedure found that is.
 
     It is found by a local search, so it is not proven the best of its length. It keeps the plan's
-    lower bound, and has the plan as its `unlimited`.
+    lower bound, and has the plan as its `unlimited`. Raises `LimitError` if none is found.
     """
     if not isinstance(max_steps, int | np.integer) or max_steps < 1:
         raise InputError(f"max_steps = {max_steps!r}; give a whole number, 1 or more")
     if plan.diagram is not None and len(plan.diagram) <= max_steps:
         return plan
-    with time_limit(budget and budget.time_limit), deferred_interrupt():
+    budget = budget or Budget()
+    with time_limit(budget.time_limit), deferred_interrupt():
         note_plan()
-        with time_share(EDITING_SHARE):
-            charts, stop = _short_charts(plan, max_steps, budget or Budget())
+        with time_share(tuning.search_share):
+            charts = _short_charts(plan, max_steps, budget.start(tuning.effort))
+            stop = cutoff_cause()
         charts += plan.alternatives
-        contest = Contest(plan.problem, plan.objective)
-        with overtime(OVERTIME / 2):
-            for chart in reversed(charts):  # the later ones are the likelier to be the best
-                if len(chart) <= max_steps and not (contest.best and cutoff_cause(WINDING_UP)):
-                    contest.enter(plan.strategy, partial(_following, chart, plan))
-        stop = "interrupt" if is_interrupted() else stop
-    if contest.best is None:
-        fewest = min(map(len, [*charts, *filter(None, [plan.diagram])]), default=None)
-        mend = f"the shortest has {fewest:,}" if fewest else "allow more"
-        mend += "; a longer time limit may find one" * (stop == "time limit")
-        raise LimitError(f"no complete procedure of {max_steps:,} steps was found; {mend}")
-    stop = plan.stopped_by if plan.stopped_by in BY_THE_CLOCK else stop
-    return contest.best.stopped(stop).changed(seconds=plan.seconds, unlimited=plan)
+        best = _best_of([chart for chart in charts if len(chart) <= max_steps], plan)
+        if is_interrupted():
+            stop = "interrupt"
+    if best is None:
+        raise _none_found(plan, max_steps, charts, stop)
+    if plan.stopped_by in BY_THE_CLOCK:
+        stop = plan.stopped_by
+    return best.stopped(stop).changed(seconds=plan.seconds, unlimited=plan)
 
 
-def _short_charts(plan: Plan, max_steps: int, budget: Budget) -> tuple[list[Diagram], Stop | None]:
-    """All that the local search finds in the time, with the cause if that cut it short."""
-    problem, meter = plan.problem, budget.start(DEFAULT_EFFORT)
-    is_hurried = plan.objective == "deadline"
-    guide = with_heavy_penalty(problem, plan.expected_cost) if is_hurried else problem
-    found = kind_of(problem).short_charts(guide, plan.policy, max_steps, meter)
+def _short_charts(plan: Plan, max_steps: int, meter: Meter) -> list[Diagram]:
+    """All the charts that the search finds in its time. Some may be longer than `max_steps`."""
+    problem = plan.problem
+    # The search knows only the mean cost, so a deadline is put to it as a penalty.
+    is_for_deadline = plan.objective == "deadline"
+    guide = with_heavy_penalty(problem, plan.expected_cost) if is_for_deadline else problem
+    search = kind_of(problem).short_charts(guide, plan.policy, max_steps, meter)
     charts: list[Diagram] = []
 
     def gather() -> None:
-        for chart in found:
+        # One at a time, so that a cutoff keeps the charts so far.
+        for chart in search:
             charts.append(chart)
 
     with overtime(OVERTIME / 2), suppress(LimitError):
         until_cutoff(gather)
-    return charts, cutoff_cause()
+    return charts
 
 
-def _following(chart: Diagram, plan: Plan) -> Solution:
-    """It keeps the bounds of the plan that it was cut from."""
+def _best_of(charts: list[Diagram], plan: Plan) -> Plan | None:
+    """The best of the charts by the objective of `plan`, of those that there is time to cost."""
+    contest = Contest(plan.problem, plan.objective)
+    with overtime(OVERTIME / 2):
+        for chart in reversed(charts):  # the later ones are the likelier to be the best
+            if contest.best and cutoff_cause(WINDING_UP):
+                break
+            contest.enter(plan.strategy, partial(_as_solution, chart, plan))
+    return contest.best
+
+
+def _as_solution(chart: Diagram, plan: Plan) -> Solution:
+    """The solution that follows `chart`, with the bounds of `plan`, which hold for every plan."""
     return Solution(
         policy_of(chart, plan.problem),
         plan.lower_bound - plan.problem.agreement.call_out,
@@ -88,3 +100,15 @@ def _following(chart: Diagram, plan: Plan) -> Solution:
         objective=plan.objective,
         objective_bound=plan.policy.objective_bound,
     )
+
+
+def _none_found(plan: Plan, max_steps: int, charts: list[Diagram], stop: Stop | None) -> LimitError:
+    """The refusal, with the fewest steps that are known to be enough."""
+    lengths = [len(chart) for chart in charts]
+    if plan.diagram:
+        lengths.append(len(plan.diagram))
+    fewest = min(lengths, default=0)
+    advice = f"the shortest has {fewest:,}" if fewest else "allow more"
+    if stop == "time limit":
+        advice += "; a longer time limit may find one"
+    return LimitError(f"no complete procedure of {max_steps:,} steps was found; {advice}")

@@ -1,4 +1,8 @@
-"""A flowchart in words, as people write it and as a saved plan holds it."""
+"""A flowchart in words, as people write it and as a saved plan holds it.
+
+A `Procedure` belongs to no problem. `solve` compiles it for one: it resolves the names of actions
+and outcomes to their numbers, builds the `Diagram`, and has that audited.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,8 +18,14 @@ from ..core.following import DONE
 from ..core.policy import Solution, solution_of
 from .audit import audit
 
+_TEST_VERBS = "test", "check"
+_MEND_VERBS = "replace", "swap", "repair", "try", "do"
+"""The words that people may put in front of the name of an action."""
+
 
 class Instruction(NamedTuple):
+    """One step of a procedure."""
+
     action: str
     """Its name in the problem, with or without "test" or "replace" in front."""
     following: dict[str, int | str]
@@ -33,6 +43,7 @@ class Procedure:
 
     @classmethod
     def of(cls, name: str, diagram: Diagram, problem: Problem) -> "Procedure":
+        """`diagram` put into words, with its steps labelled from 1."""
         steps = []
         for node, test in enumerate(diagram.tests.tolist()):
             words = problem.outcomes(test)
@@ -45,66 +56,111 @@ class Procedure:
 
     def solve(self, problem: Problem) -> Solution:
         """Its steps as a diagram for `problem`. It is refused if some fault defeats it."""
-        tests: dict[int, int] = {}
-        for number, (action, _, label) in enumerate(self.steps):
-            with located(f"{self.name}: step {label}"):
-                if (test := _action_named(problem, action, may_end=number > 0)) is not None:
-                    tests[number] = test
-        nodes = {number: node for node, number in enumerate(tests)}
-        verdicts = {} if tests else {problem.verdict(problem.start) or DONE: 0}
-        width = max((len(problem.outcomes(test)) for test in set(tests.values())), default=2)
-        children = np.full((len(tests), width), RULED_OUT)
-        outcome_of = (
-            problem.actions.outcome_recorded if self.is_recorded else problem.actions.outcome_named
-        )
-        for number, row in zip(tests, children, strict=True):
-            with located(f"{self.name}: step {self.steps[number].label}"):
-                for word, to in self.steps[number].following.items():
-                    if isinstance(to, int) and not 0 <= to < len(self.steps):
-                        raise InputError(f"there is no step {to + 1}; mend the number")
-                    if (child := nodes.get(to) if isinstance(to, int) else None) is None:
-                        ending = Verdict(self.steps[to].action if isinstance(to, int) else to)
-                        child = ~verdicts.setdefault(ending, len(verdicts))
-                    row[outcome_of(tests[number], word)] = child
-        actions, labels = (
-            np.array(list(tests.values())),
-            tuple(self.steps[at].label for at in tests),
-        )
-        diagram = Diagram(actions, children, tuple(verdicts), problem.names, False, labels)
-        diagram = _concluded(diagram, problem) if problem.conclusions else diagram
+        diagram = self._diagram(problem, self._actions(problem))
+        if problem.conclusions:
+            diagram = _with_declarations(diagram, problem)
         with located(self.name):
             audit(problem, diagram)
         return solution_of(diagram, problem)
 
+    def _actions(self, problem: Problem) -> dict[int, int]:
+        """The action of each step, by the step's number. Steps that only end the work have none."""
+        actions = {}
+        for number, step in enumerate(self.steps):
+            with located(self._place_of(step)):
+                action = _action_named(problem, step.action, may_end=number > 0)
+            if action is not None:
+                actions[number] = action
+        return actions
 
-def _concluded(diagram: Diagram, problem: Problem) -> Diagram:
-    """Where a verdict may be wrong, each ending that names one becomes a step that declares it."""
-    tests, children = diagram.tests.tolist(), diagram.children.copy()
-    is_work = ~np.isin(diagram.tests, list(problem.conclusions.values()))[:, None]
-    ends: list[list[int]] = []
-    for at, ending in enumerate(diagram.verdicts):
-        meant = [test for each, test in problem.conclusions.items() if each.allows(ending.label)]
-        if meant and (edges := is_work & (diagram.children == ~at)).any():
-            children[edges] = len(tests)
+    def _diagram(self, problem: Problem, actions: dict[int, int]) -> Diagram:
+        """A node for each step that has an action. An outcome with no instruction is ruled out."""
+        nodes = {number: node for node, number in enumerate(actions)}
+        verdicts: dict[Verdict, int] = {}
+        if not actions:
+            verdicts[problem.verdict(problem.start) or DONE] = 0
+
+        def ending(words: str) -> int:
+            return ~verdicts.setdefault(Verdict(words), len(verdicts))
+
+        def child(to: int | str) -> int:
+            if not isinstance(to, int):
+                return ending(to)
+            if not 0 <= to < len(self.steps):
+                raise InputError(f"there is no step {to + 1}; mend the number")
+            return nodes[to] if to in nodes else ending(self.steps[to].action)
+
+        known = problem.actions
+        outcome_of = known.outcome_recorded if self.is_recorded else known.outcome_named
+        width = max((len(problem.outcomes(test)) for test in set(actions.values())), default=2)
+        children = np.full((len(actions), width), RULED_OUT)
+        for node, (number, action) in enumerate(actions.items()):
+            step = self.steps[number]
+            with located(self._place_of(step)):
+                for word, to in step.following.items():
+                    children[node, outcome_of(action, word)] = child(to)
+        tests = np.array(list(actions.values()))
+        labels = tuple(self.steps[number].label for number in actions)
+        return Diagram(
+            tests, children, tuple(verdicts), problem.names, is_unfolded=False, labels=labels
+        )
+
+    def _place_of(self, step: Instruction) -> str:
+        return f"{self.name}: step {step.label}"
+
+
+def _with_declarations(diagram: Diagram, problem: Problem) -> Diagram:
+    """`diagram` with a step that declares the verdict before each ending that lacks one.
+
+    Where a verdict may be a guess, declaring it is an action, which bears the price of being wrong.
+    People write only the ending.
+    """
+    tests = diagram.tests.tolist()
+    children = diagram.children.copy()
+    labels = list(diagram.labels)
+    declarations = problem.conclusions
+    is_declaration = np.isin(diagram.tests, list(declarations.values()))
+    new_rows: list[list[int]] = []
+    for number, ending in enumerate(diagram.verdicts):
+        meant = [test for verdict, test in declarations.items() if verdict.allows(ending.label)]
+        if not meant:
+            continue
+        undeclared_edges = (diagram.children == ~number) & ~is_declaration[:, None]
+        if undeclared_edges.any():
+            children[undeclared_edges] = len(tests)
             tests.append(meant[0])
-            ends.append([~at] + [RULED_OUT] * (children.shape[1] - 1))
-    labels = *diagram.labels, *(problem.names[test] for test in tests[len(diagram) :])
-    return replace(diagram, tests=tests, children=np.vstack([children, *ends]), labels=labels)
+            labels.append(problem.names[meant[0]])
+            new_rows.append([~number] + [RULED_OUT] * (children.shape[1] - 1))
+    children = np.vstack([children, *new_rows])
+    return replace(diagram, tests=tests, children=children, labels=tuple(labels))
 
 
 def _action_named(problem: Problem, words: str, may_end: bool) -> int | None:
-    """None for a step such as "replace psu" where the job ends with naming the unit."""
-    verb, name, *_ = *words.split(maxsplit=1), "", ""
-    verb, name = verb.casefold(), name.strip().strip('"')
-    tests, mends = verb in ("test", "check"), verb in ("replace", "swap", "repair", "try", "do")
-    for reading in words, *[f"replace {name}"] * mends, *[name] * (tests or mends):
-        with suppress(InputError):
-            test = problem.test_named(reading)
-            if reading == words or mends != (problem.actions[test].verb == "test"):
-                return test
-    verbs = (problem.actions[test].verb for test in range(len(problem.names)))
-    if mends and {"replace", "repair"}.isdisjoint(verbs):
-        if may_end and name.casefold() not in map(str.casefold, problem.names):
-            return None
-        raise InputError(f'nothing is replaced in this job; set job = "restore" for {words!r}')
-    return problem.test_named(name if tests else words)
+    """The action that a step's `words` mean: its exact name, or a verb and then a name.
+
+    Returns None for a step such as "replace psu" in a job that ends with naming the faulty unit.
+    Such a step is an ending, and is allowed only if it `may_end`.
+    """
+    with suppress(InputError):
+        return problem.test_named(words)
+    verb, name = _verb_and_name(words)
+    if verb in _TEST_VERBS:
+        return problem.test_named(name)
+    if verb in _MEND_VERBS:
+        for spelling in f"replace {name}", name:
+            with suppress(InputError):
+                action = problem.test_named(spelling)
+                if problem.actions[action].verb != "test":
+                    return action
+        if not any(action.verb in ("replace", "repair") for action in problem.actions):
+            is_an_action = name.casefold() in map(str.casefold, problem.names)
+            if may_end and not is_an_action:
+                return None
+            raise InputError(f'nothing is replaced in this job; set job = "restore" for {words!r}')
+    return problem.test_named(words)  # which refuses them, in the problem's own terms
+
+
+def _verb_and_name(words: str) -> tuple[str, str]:
+    """The first word in lower case, and the rest without its quotes. Either may be empty."""
+    verb, name, *_ = [*words.split(maxsplit=1), "", ""]
+    return verb.casefold(), name.strip().strip('"')

@@ -8,6 +8,8 @@ from oracles.incidents import Incident, as_written, random_case
 from switchdiag import build_scenario, parse, plan
 from switchdiag.reports.review import review_lines
 from switchdiag.scenarios.planning import review
+from switchdiag.strategies.editing import review as editing
+from switchdiag.strategies.editing.tuning import ReviewTuning
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2, 3])
@@ -47,3 +49,13 @@ def test_a_dear_test_is_named_and_moved_behind_its_cheap_alternative():
     assert found.losses[0] == ("dear", pytest.approx(45), pytest.approx(0.9 * 0.9 * 0.1 * 50))
     assert found.edited.expected_cost < plan(network).expected_cost + 0.1 * found.saving
     assert "dear: 45, against 4.05" in "\n".join(review_lines(found))
+
+
+def test_the_edits_keep_within_their_lines():
+    network = parse(
+        "(AND a (OR dear cheap) b)", p=0.9, costs={"a": 1, "dear": 50, "cheap": 2, "b": 9}
+    )
+    tuning = ReviewTuning(most_lines=3)
+    found = editing.review(plan(network, "listed"), plan(network), tuning)
+    lines = sum(max(len(edit.redirects), len(edit.new_steps)) for edit in found.edits)
+    assert 0 < lines <= 3
