@@ -8,7 +8,7 @@ from ..networks.errors import some_of
 from ..networks.problem import Problem
 from ..simulator.scenario import Scenario
 from ..strategies import Plan
-from ..strategies.service import Reckoning
+from ..strategies.service import ServiceFigure
 from .wording import cost_text, percent, time_text
 
 _ROUNDING_ERROR = 1e-8
@@ -48,7 +48,7 @@ def service_lines(plan: Plan) -> list[str]:
     return [line for line in lines if line]
 
 
-def _interval(figure: Reckoning, write: Callable[[float], str]) -> str:
+def _interval(figure: ServiceFigure, write: Callable[[float], str]) -> str:
     """The remark after a sampled figure. Empty if it is exact, or its ends are written alike."""
     if not figure.ci95:
         return ""
@@ -80,8 +80,8 @@ def _deadline(plan: Plan) -> str:
     if deadline is None:
         return ""
     units = plan.problem.actions.units
-    within = plan.service.within_deadline or Reckoning(1)
-    miss = plan.service.miss or Reckoning(0)
+    within = plan.service.within_deadline or ServiceFigure(1)
+    miss = plan.service.miss or ServiceFigure(0)
     chance = percent(within.value, miss.value) + _interval(within, percent)
     line = f"Within the deadline of {time_text(deadline, units)}: {chance}."
     if plan.expected_penalty:
@@ -117,7 +117,7 @@ def _objective_claim(plan: Plan) -> str:
         limit = f"none has a worst case below {cost_text(bound, plan.problem.actions.units, 6)}"
     else:
         what = "chance of a miss"
-        miss = plan.service.miss or Reckoning(0)
+        miss = plan.service.miss or ServiceFigure(0)
         figure = inf if miss.ci95 else miss.value
         limit = f"none is in time more than {percent(1 - bound, bound)} of the time"
 

@@ -19,7 +19,7 @@ from .effort.budget import BY_THE_CLOCK, Stop, timer
 from .effort.work import choice_work
 from .posing import posed
 from .procedures.procedure import Procedure
-from .service import Reckoning, Service
+from .service import Service, ServiceFigure
 from .steps import Step, steps_of
 from .ties import TOLERANCE
 
@@ -275,5 +275,5 @@ class Plan(Displayed):
         return f"<Plan {self.strategy}: expected cost {self.expected_cost:.6g}, {claim}>"
 
 
-def _value_of(figure: Reckoning | None) -> float | None:
+def _value_of(figure: ServiceFigure | None) -> float | None:
     return None if figure is None else figure.value

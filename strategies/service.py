@@ -1,16 +1,20 @@
-"""What a plan promises beside its mean cost: its worst case, its time, and the deadline."""
+"""What a plan promises beside its mean cost: its time, the deadline, its errors and its worst case.
+
+Each figure is worked out on the plan's flow where that is complete enough: a mean as Σ visits ×
+amount, and the others by `path_sums.py`. Otherwise it is a Monte Carlo estimate, with an interval.
+"""
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from heapq import heappop, heappush
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from ..networks.arrays import Floats, Worlds
+from ..networks.action import Action
+from ..networks.arrays import Bools, Floats, Ints, Worlds
 from ..networks.problem import Problem
-from .core.flow import NEGLIGIBLE, UNEXPLORED, Flow
+from .core.flow import MOST_UNEXPLORED, Flow
 from .core.policy import Solution
 from .core.sampling import (
     FEWEST,
@@ -24,32 +28,33 @@ from .core.sampling import (
 )
 from .effort.budget import Meter
 from .effort.work import choice_work
-from .generic.objective import WORST
+from .path_sums import Lateness, PathSums
 from .ticks import LAST_TICK, TICKS, ticks
+from .ties import ROUNDING_TOLERANCE
 
-MOST_ARRIVALS = 200_000
-"""Pairs of a step and a time at which it is reached, past which the deadline is sampled."""
-
-FEW_ARRIVALS = 10_000
-"""Between looks at the clock."""
+_FAST_STEP_WORK = 0.2
+"""Counted microseconds for one step of a sampled incident, where the plan has a fast walk."""
 
 
-class Reckoning(NamedTuple):
+class ServiceFigure(NamedTuple):
     value: float
     ci95: tuple[float, float] | None = None
     """None if the value is exact."""
 
 
-class _Lateness(NamedTuple):
-    chance: float
-    unsettled: float
-    """The chance of the incidents that were not followed to the end or to the deadline."""
-    dearest: float
-    """The cost of the dearest late incident, without the penalty."""
+class _Incidents(NamedTuple):
+    """A sample. Costs leave out the call-out and any penalty, and times count from the alarm."""
+
+    costs: Floats
+    times: Floats
 
 
 class Service:
-    """Each figure is worked out when it is first asked for. Times count from the alarm."""
+    """Each figure is worked out when it is first asked for. Times count from the alarm.
+
+    `flow` gives the plan's flow, which may itself be work to find. `meter` gives a meter for each
+    piece of work that the clock may cut short.
+    """
 
     def __init__(
         self,
@@ -58,201 +63,216 @@ class Service:
         flow: Callable[[], Flow],
         meter: Callable[[], Meter],
     ) -> None:
-        self._problem, self._solution, self._flow, self._meter = problem, solution, flow, meter
+        self._problem = problem
+        self._agreement = problem.agreement
+        self._solution = solution
+        self._flow = flow
+        self._meter = meter
+
+    # Time
 
     @cached_property
     def untimed(self) -> list[str]:
         """The plan's tests that have no duration, and so take no time."""
-        problem = self._problem
-        if problem.actions.units.time_of(0) is not None:
+        are_costs_times = self._problem.actions.units.time_of(0) is not None
+        if are_costs_times:
             return []
-        actions = map(problem.actions.__getitem__, np.unique(self._flow().diagram.tests).tolist())
+        actions = self._distinct_actions(self._flow().diagram.tests)
         return [each.name for each in actions if each.verb == "test" and each.duration is None]
 
     @cached_property
-    def mean_time(self) -> Reckoning | None:
-        """None if nothing in the problem takes time, or if the clock left no time to tell."""
-        flow, start = self._flow(), self._problem.agreement.call_out_time
+    def mean_time(self) -> ServiceFigure | None:
+        """None if nothing in the plan takes time, or if the clock left no time to tell."""
+        flow = self._flow()
+        start = self._agreement.call_out_time
         if not (start or self._durations.any()):
             return None
         if flow.is_exact:
-            return Reckoning(start + float(flow.visits @ self._durations))
-        return None if self._sample is None else Reckoning(*estimate(self._sample[:, 1]))
+            return ServiceFigure(start + float(flow.visits @ self._durations))
+        return None if self._sample is None else ServiceFigure(*estimate(self._sample.times))
 
     @cached_property
-    def miss(self) -> Reckoning | None:
-        """The chance of missing the deadline, if there is one."""
-        if (deadline := self._problem.agreement.deadline) is None:
+    def _durations(self) -> Floats:
+        """The duration of each node of the flow."""
+        problem = self._problem
+        flow = self._flow()
+        tests = flow.diagram.tests
+        if flow.states:
+            return np.array(list(map(problem.duration, flow.states, tests.tolist())), float)
+        by_action = [problem.duration(problem.start, test) for test in range(len(problem.names))]
+        return np.array(by_action)[tests]
+
+    # The deadline
+
+    @cached_property
+    def miss(self) -> ServiceFigure | None:
+        """The chance of missing the deadline, if there is one.
+
+        It lies between the chance that is known to be late, and that plus all that is unsettled. A
+        sample places it in that range. With no time for one, the top of the range is given.
+        """
+        deadline = self._agreement.deadline
+        if deadline is None:
             return None
         least, unsettled, _ = self._lateness
-        if unsettled < NEGLIGIBLE * 100:
-            return Reckoning(min(least, 1.0))
+        if unsettled < MOST_UNEXPLORED:
+            return ServiceFigure(min(least, 1.0))
+        most = min(least + unsettled, 1)
         if self._sample is None:
-            most = min(least + unsettled, 1)
-            return Reckoning(most, (least, most))
-        from scipy.special import betaincinv
+            return ServiceFigure(most, (least, most))
+        is_late = _is_late(self._sample.times, deadline)
+        interval = _clopper_pearson(int(is_late.sum()), len(is_late))
+        value, low, high = np.clip((is_late.mean(), *interval), least, most).tolist()
+        return ServiceFigure(value, (low, high))
 
-        late = self._sample[:, 1] > deadline * LAST_TICK / TICKS
-        count, rest = int(late.sum()), int((~late).sum())
-        low = betaincinv(count, rest + 1, 0.025) if count else 0  # Clopper and Pearson's interval
-        high = betaincinv(count + 1, rest, 0.975) if rest else 1
-        figures = np.clip((late.mean(), low, high), least, min(least + unsettled, 1)).tolist()
-        return Reckoning(figures[0], (figures[1], figures[2]))
+    @property
+    def within_deadline(self) -> ServiceFigure | None:
+        """The complement of `miss`."""
+        miss = self.miss
+        if miss is None:
+            return None
+        if miss.ci95 is None:
+            return ServiceFigure(1 - miss.value)
+        low, high = miss.ci95
+        return ServiceFigure(1 - miss.value, (1 - high, 1 - low))
 
     @cached_property
-    def wrong_verdict(self) -> Reckoning | None:
-        """The chance of one, where a plan may guess."""
+    def _lateness(self) -> Lateness:
+        deadline = self._agreement.deadline or 0
+        start = ticks(self._agreement.call_out_time, deadline)
+        durations = [ticks(duration, deadline) for duration in self._durations.tolist()]
+        return self._path_sums.lateness(start, durations, self._dearest_to_go, self._meter())
+
+    # Wrong verdicts
+
+    @cached_property
+    def wrong_verdict(self) -> ServiceFigure | None:
+        """The chance of ending with a wrong verdict. None if the problem allows no guess.
+
+        It is the mean of the *doubt*, the chance that a verdict is wrong given the state in which
+        it is declared.
+        """
         problem = self._problem
         if not problem.conclusions:
             return None
         flow = self._flow()
-        ends = np.flatnonzero(
-            np.isin(flow.diagram.tests, list(problem.conclusions.values()))
-        ).tolist()
-        if flow.is_exact:
-            doubts = [
-                problem.wording.doubt(flow.states[at], flow.diagram.tests.item(at)) for at in ends
-            ]
-            return Reckoning(float(flow.visits[ends] @ doubts))
-        solution = self._solution
+        if not flow.is_exact:
+            return self._sampled_doubt()
+        tests = flow.diagram.tests
+        declaring = np.flatnonzero(np.isin(tests, list(problem.conclusions.values()))).tolist()
+        doubts = [problem.wording.doubt(flow.states[node], tests.item(node)) for node in declaring]
+        return ServiceFigure(float(flow.visits[declaring] @ doubts))
 
-        def doubt(world: Worlds) -> float:
-            observe, state = problem.sampler.observer(world), problem.start
-            *tests, last = solution.walker(problem)(world[None]).tests.tolist()
+    def _sampled_doubt(self) -> ServiceFigure:
+        problem = self._problem
+        walk = self._solution.walker(problem)
+
+        def doubt_in(world: Worlds) -> float:
+            observe = problem.sampler.observer(world)
+            *tests, declaration = walk(world[None]).tests.tolist()
+            state = problem.start
             for test in tests:
                 state = problem.after(state, test, observe(state, test))
-            return problem.wording.doubt(state, last)
+            return problem.wording.doubt(state, declaration)
 
-        size = USUAL_WORK / (len(problem.names) * choice_work(problem, solution.policy))
-        count, meter = int(max(size, FEWEST)), self._meter()
-        doubts = sample(problem, lambda worlds: np.array([*map(doubt, worlds)]), count, meter=meter)
-        mean, (low, high) = estimate(doubts)
-        return Reckoning(mean, (max(low, 0), min(high, 1)))
+        def doubts_in(worlds: Worlds) -> Floats:
+            return np.array([doubt_in(world) for world in worlds])
 
-    @property
-    def within_deadline(self) -> Reckoning | None:
-        if (miss := self.miss) is None:
-            return None
-        return Reckoning(1 - miss.value, miss.ci95 and (1 - miss.ci95[1], 1 - miss.ci95[0]))
+        incident_work = len(problem.names) * choice_work(problem, self._solution.policy)
+        count = int(max(USUAL_WORK / incident_work, FEWEST))
+        mean, (low, high) = estimate(sample(problem, doubts_in, count, meter=self._meter()))
+        return ServiceFigure(mean, (max(low, 0), min(high, 1)))
+
+    # The worst case
 
     @cached_property
     def worst_cost(self) -> float:
-        """Infinite if a loop may go on for ever. Unless `worst_is_exact`, the dearest one found."""
-        problem, flow, diagram = self._problem, self._flow(), self._solution.diagram
-        if not flow.is_whole and diagram is not None and diagram.has_loops:
-            actions = map(problem.actions.__getitem__, np.unique(diagram.tests).tolist())
-            if any(action.errs for action in actions):
-                return inf
-        worst = max([*self._dearest[:1], problem.worst_floor(problem.start)])
-        if (
-            problem.agreement.penalty
-            and problem.agreement.deadline is not None
-            and self._lateness.chance
-        ):
-            worst = max(worst, self._lateness.dearest + problem.agreement.penalty)
-        if not (flow.is_exact or self._tests_all or self._sample is None):
-            costs, times = self._sample.T
-            late = times > (problem.agreement.deadline or inf) * LAST_TICK / TICKS
-            worst = max(worst, float((costs + problem.agreement.penalty * late).max()))
-        return worst + problem.agreement.call_out
+        """The cost of the dearest incident, with the call-out and any penalty.
+
+        It is infinite if a loop may go on for ever. Unless `worst_is_exact`, it is the dearest that
+        is known: from the part of the flow that was explored, the problem's floor, or a sample.
+        """
+        if self._may_loop_unseen():
+            return inf
+        problem = self._problem
+        agreement = self._agreement
+        dearest_explored = self._dearest_to_go[:1]  # empty for a plan with no steps
+        known = [*dearest_explored, problem.worst_floor(problem.start)]
+        if self._has_penalty and self._lateness.chance:
+            known.append(self._lateness.dearest + agreement.penalty)
+        needs_sample = not (self._flow().is_exact or self._worst_is_every_test)
+        if needs_sample and self._sample is not None:
+            is_late = _is_late(self._sample.times, agreement.deadline or inf)
+            known.append(float((self._sample.costs + agreement.penalty * is_late).max()))
+        return max(known) + agreement.call_out
 
     @property
     def worst_is_exact(self) -> bool:
-        problem, is_whole = self._problem, self._flow().is_whole
-        if problem.agreement.penalty and problem.agreement.deadline is not None:
+        is_whole = self._flow().is_whole
+        if self._has_penalty:
             return is_whole and (not self._lateness.unsettled or self.worst_cost == inf)
-        return is_whole or self._tests_all
+        return is_whole or self._worst_is_every_test
 
     @property
-    def _tests_all(self) -> bool:
-        """Whether the worst case of a strategy is sure to be every test, once."""
+    def _has_penalty(self) -> bool:
+        return bool(self._agreement.penalty) and self._agreement.deadline is not None
+
+    def _may_loop_unseen(self) -> bool:
+        """Whether errors may keep a crew in a loop of the diagram, beyond where the flow stops."""
+        diagram = self._solution.diagram
+        if self._flow().is_whole or diagram is None or not diagram.has_loops:
+            return False
+        return any(action.errs for action in self._distinct_actions(diagram.tests))
+
+    @property
+    def _worst_is_every_test(self) -> bool:
+        """Whether the floor is the price of all the tests, and the policy can repeat none."""
         problem = self._problem
-        is_plain = self._solution.diagram is None and problem.fixed_chances() is not None
-        return is_plain and problem.worst_floor(problem.start) >= problem.costs.sum() * (1 - 1e-12)
+        if self._solution.diagram is not None or problem.fixed_chances() is None:
+            return False
+        return problem.worst_floor(problem.start) >= problem.costs.sum() * (1 - ROUNDING_TOLERANCE)
 
     @cached_property
-    def _usual_durations(self) -> Floats:
-        problem = self._problem
-        return np.array([problem.duration(problem.start, at) for at in range(len(problem.names))])
-
-    @cached_property
-    def _durations(self) -> Floats:
-        """Of each node of the flow."""
-        flow, tests = self._flow(), self._flow().diagram.tests
-        if not flow.states:
-            return self._usual_durations[tests]
-        return np.array([*map(self._problem.duration, flow.states, tests.tolist())], float)
-
-    @cached_property
-    def _dearest(self) -> list[float]:
+    def _dearest_to_go(self) -> list[float]:
         """The greatest cost from each node on, with any doubtful verdict at its whole price."""
-        problem, flow = self._problem, self._flow()
-        prices = flow.prices.tolist()
+        problem = self._problem
+        flow = self._flow()
         if problem.conclusions:
             prices = list(map(problem.worst_price, flow.states, flow.diagram.tests.tolist()))
-        return self._most(prices, 0)
+        else:
+            prices = flow.prices.tolist()
+        return self._path_sums.greatest(prices, unexplored=0)
 
-    def _most(self, own: list[float], unexplored: float) -> list[float]:
-        """The greatest sum of `own` from each node on."""
-        most = [inf] * len(own)  # which a loop finds, as it leads to a node that is not yet done
-        for node, ways in reversed(list(enumerate(self._ways))):
-            following = ((chance, most[to] if to >= 0 else unexplored) for chance, to in ways)
-            most[node] = WORST.combined(own[node], following)
-        return most
+    # Shared by several figures
 
     @cached_property
-    def _ways(self) -> list[list[tuple[float, int]]]:
-        """Where work goes on from each node, with its chance: a node, or below 0 if unexplored."""
-        flow, verdicts = self._flow(), self._flow().diagram.verdicts
-        cut = None if flow.is_whole else ~verdicts.index(UNEXPLORED)
-        rows = zip(flow.chances.tolist(), flow.diagram.children.tolist(), strict=True)
-        return [
-            [
-                (chance, to)
-                for chance, to in zip(*row, strict=True)
-                if chance and (to >= 0 or to == cut)
-            ]
-            for row in rows
-        ]
+    def _path_sums(self) -> PathSums:
+        return PathSums(self._flow())
 
     @cached_property
-    def _lateness(self) -> _Lateness:
-        """Follow the chance of each step at each time, the earliest first, up to the deadline."""
-        problem, ways, deadline = self._problem, self._ways, self._problem.agreement.deadline or 0
-        start, prices = (
-            ticks(problem.agreement.call_out_time, deadline),
-            self._flow().prices.tolist(),
-        )
-        if not ways:
-            return _Lateness(float(start > LAST_TICK), 0, 0)
-        steps = [ticks(duration, deadline) for duration in self._durations.tolist()]
-        longest, dearest = self._most([*map(float, steps)], inf), self._dearest
-        waiting, queue = {(start, 0): (1.0, 0.0)}, [(start, 0)]
-        late = unsettled = worst = 0.0
-        meter = self._meter()
-        for arrivals in range(1, MOST_ARRIVALS + 1):
-            if not queue or (arrivals % FEW_ARRIVALS == 0 and meter.stop):
-                break
-            used, node = arrival = heappop(queue)
-            reach, spent = waiting.pop(arrival)
-            if used + steps[node] > LAST_TICK:
-                late, worst = late + reach, max(worst, spent + dearest[node])
-                continue
-            for chance, to in ways[node] if used + longest[node] > LAST_TICK else ():
-                if to < 0 or (to <= node and reach * chance < NEGLIGIBLE**2):
-                    unsettled += reach * chance
-                    continue
-                if (arrival := (used + steps[node], to)) not in waiting:
-                    heappush(queue, arrival)
-                others, most = waiting.get(arrival, (0, 0))
-                waiting[arrival] = others + reach * chance, max(most, spent + prices[node])
-        return _Lateness(late, unsettled + sum(reach for reach, _ in waiting.values()), worst)
+    def _sample(self) -> _Incidents | None:
+        """None if the clock left no time for one."""
+        problem = self._problem
+        measure = partial(costs_and_times, problem, self._solution.walker(problem))
+        step_work = work_per_step(problem, self._solution, fast_step=_FAST_STEP_WORK)
+        size = np.clip(USUAL_WORK / (len(problem.names) * step_work), FEWEST, MOST)
+        rows = sample_in_time(problem, measure, int(size), self._meter())
+        return None if rows is None else _Incidents(*rows.T)
 
-    @cached_property
-    def _sample(self) -> Floats | None:
-        """The cost and the time of some incidents. None if the clock left no time for them."""
-        problem, solution = self._problem, self._solution
-        gauge = partial(costs_and_times, problem, solution.walker(problem))
-        incident_work = len(problem.names) * work_per_step(problem, solution, fast_step=0.2)
-        size = np.clip(USUAL_WORK / incident_work, FEWEST, MOST)
-        return sample_in_time(problem, gauge, int(size), self._meter())
+    def _distinct_actions(self, tests: Ints) -> list[Action]:
+        return [self._problem.actions[test] for test in np.unique(tests).tolist()]
+
+
+def _is_late(times: Floats, deadline: float) -> Bools:
+    """With the same allowance for rounding as the exact pass makes."""
+    return times > deadline * LAST_TICK / TICKS
+
+
+def _clopper_pearson(hits: int, count: int) -> tuple[float, float]:
+    """Clopper and Pearson's exact 95% interval for a chance, from `hits` in `count` trials."""
+    from scipy.special import betaincinv
+
+    others = count - hits
+    low = betaincinv(hits, others + 1, 0.025) if hits else 0
+    high = betaincinv(hits + 1, others, 0.975) if others else 1
+    return low, high

@@ -21,7 +21,8 @@ from ..core.flow import Flow, flow_of
 from ..core.narrowed import without
 from ..effort.budget import Budget, Meter
 from ..kinds import kind_of
-from ..objectives.clocked import Clocked, Tabled, bare
+from ..objectives.clocked import Timed
+from ..objectives.tabled import Tabled, table_number
 from ..planning import plan
 from ..plans import Plan
 from ..ties import TOLERANCE
@@ -289,7 +290,7 @@ def _by_rule(problem: Problem, meter: Meter, usual: Mapping[Any, int]) -> _Costi
     choices: dict[Any, int] = {}
 
     def choose(clocked_state: Any) -> int:
-        number = bare(clocked_state)
+        number = table_number(clocked_state)
         state = table.states[number]
         test = usual.get(state)
         if test is None or test not in table.useful_tests(number):
@@ -300,14 +301,7 @@ def _by_rule(problem: Problem, meter: Meter, usual: Mapping[Any, int]) -> _Costi
     followed: Problem = table
     scale = 1
     if problem.agreement.penalty:
-        deadline = problem.agreement.deadline or inf
-        followed = Clocked(
-            table,
-            table.duration,
-            deadline,
-            problem.agreement.penalty,
-            problem.agreement.call_out_time,
-        )
+        followed = Timed(table)
         scale = _CLOCKED_STATES
     for size in _FLOW_SIZES:
         flow = flow_of(followed, choose, size * scale, meter)

@@ -12,7 +12,7 @@ from ...networks.errors import InputError, LimitError
 from ...networks.problem import Problem
 from ...networks.stopping import note_plan, until_cutoff
 from ..core.policy import Criterion, Solution
-from ..objectives.search import standing
+from ..objectives.ranking import rank_of
 from ..plans import Plan
 from ..scoring import score
 from ..ties import ROUNDING_TOLERANCE, TOLERANCE
@@ -74,8 +74,8 @@ class Contest:
 
     def _is_better(self, new: Plan, old: Plan) -> bool:
         """Rank by the objective's own figure, then by a proof, the mean cost and the length."""
-        new_figure, new_cost = standing(new, self.objective)
-        old_figure, old_cost = standing(old, self.objective)
+        new_figure, new_cost = rank_of(new, self.objective)
+        old_figure, old_cost = rank_of(old, self.objective)
         if not isclose(new_figure, old_figure, rel_tol=TOLERANCE):
             return new_figure < old_figure
 

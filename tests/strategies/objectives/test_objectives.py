@@ -21,7 +21,7 @@ from switchdiag import (
 from switchdiag.networks.action import Action
 from switchdiag.networks.matrix import DMatrix
 from switchdiag.networks.units import Units
-from switchdiag.strategies import service
+from switchdiag.strategies import path_sums
 
 NO_ERRORS = [feature for feature in incidents.FEATURES if feature != "errors"]
 
@@ -120,7 +120,7 @@ def test_a_test_that_may_tell_nothing_has_no_worst_case_and_is_then_avoided():
 def test_a_sampled_chance_holds_the_exact_one(monkeypatch):
     problem = load("village-link").posed().with_agreement(deadline=2)
     exact = plan(problem, "suspect").within_deadline
-    monkeypatch.setattr(service, "MOST_ARRIVALS", 5)
+    monkeypatch.setattr(path_sums, "MOST_ARRIVALS", 5)
     low, high = plan(problem, "suspect").service.within_deadline.ci95
     assert low < exact < high < low + 0.02
 

@@ -14,7 +14,7 @@ from switchdiag import build_scenario, plan
 from switchdiag.strategies.effort.budget import Budget
 from switchdiag.strategies.generic.graph import StateGraph
 from switchdiag.strategies.generic.optimal import Bounds
-from switchdiag.strategies.objectives.clocked import Tabled
+from switchdiag.strategies.objectives.tabled import Tabled
 from switchdiag.strategies.restore.search.ao_star import AOStar
 from switchdiag.strategies.restore.search.expansion import grow
 from switchdiag.strategies.restore.search.inputs import SearchInputs
