@@ -1,7 +1,7 @@
 """A problem: a decision process, with what people and simulations need beside it.
 
-Solvers call only the methods of `Process`. All else is gathered in a few members, each for one
-kind of caller and each with a default that suits any problem:
+The generic solvers need only the methods of `Process`. All else is gathered in a few members, each
+for one kind of caller and each with a default that suits any problem:
 
 | Member            | For                                                     |
 |-------------------|---------------------------------------------------------|

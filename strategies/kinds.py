@@ -1,4 +1,9 @@
-"""The `Kind` of any problem. Nothing above this asks what sort of problem it has been given."""
+"""From a problem to its `Kind`: the object that holds the strategies which serve it.
+
+A problem states only the name of its kind, because the solvers stand in a higher layer than the
+problems do. This table from names to objects is the one place that joins the two. An *outage* kind
+starts from a circuit that is open. A *field* kind is one of the papers' problems with field work.
+"""
 
 from functools import cache
 
@@ -12,17 +17,24 @@ _FIELD_KINDS = FIELD_CHECK, FIELD_ISOLATION, MATRIX_RESTORE
 
 
 def kind_of(problem: Problem) -> Kind:
+    """The kind that serves `problem`. A problem of a user's own gets the generic solvers."""
     return _kind(problem.kind, problem.plain.kind)
 
 
 def all_kinds() -> list[Kind]:
-    """This loads every solver. The kinds of field work are given no rules to borrow."""
+    """Every bundled kind, for listing the names of strategies. This loads every solver.
+
+    The field kinds come without the rules that they would borrow, since the plain kinds list those.
+    """
     return [_kind(name, Kind.name) for name in (*PLAIN_KINDS, *_OUTAGE_KINDS, *_FIELD_KINDS)]
 
 
 @cache
 def _kind(name: str, plain_name: str) -> Kind:
-    """A kind's solvers are loaded only when it is asked for."""
+    """The kind called `name`. A field kind also borrows the rules of the kind `plain_name`.
+
+    The imports stand here so that a command loads the solvers of its own problem and no others.
+    """
     if name in _OUTAGE_KINDS:
         from .restore.kind import DownKind, RestoreKind
 

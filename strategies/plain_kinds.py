@@ -1,4 +1,9 @@
-"""The kind of a problem of the papers. Its solvers are loaded only when it is asked for."""
+"""From the name of a plain problem's kind to the `Kind` that holds its strategies.
+
+This part of `kinds.py` stands in a lower layer, so that the solvers of field work can borrow the
+rules of the papers. The imports stand in the function so that a command loads only the solvers of
+its own problem.
+"""
 
 from functools import cache
 
@@ -12,7 +17,7 @@ PLAIN_KINDS = SeriesParallel.kind, GeneralNetwork.kind, DMatrix.kind
 
 @cache
 def plain_kind(name: str) -> Kind:
-    """For a `Problem.kind`. One that is not known here gets the generic solvers."""
+    """The kind whose `Problem.kind` is `name`. An unknown name gets the generic solvers."""
     if name == SeriesParallel.kind:
         from .series_parallel.kind import SeriesParallelKind
 

@@ -1,4 +1,8 @@
-"""The kinds of job, in the words that messages use. Each follows from a model and a goal."""
+"""The names of the kinds of job, in the words that messages use.
+
+A goal says which of these it makes of its model, in `Goal.kind`. `strategies/kinds.py` finds the
+strategies for each name.
+"""
 
 FIELD_CHECK = "the check job with field work"
 FIELD_ISOLATION = "isolation with field work"

@@ -1,6 +1,12 @@
-"""A job as plain data, for a saved plan. A record holds the job's inputs and the way to its start.
+"""A job as plain data, for a saved plan, and the job rebuilt from that data.
 
-The file format has one layout under the key "field", and another under "restore" and "down".
+A *record* holds what the job was posed from, and the outcomes that were already known at its start.
+To read one is to pose the job again and to replay those outcomes, so no state is ever stored.
+
+The file format has one layout under the key "field", and another under "restore" and "down", for
+the two jobs on an open circuit. It does not name a field job's goal, which follows from the record:
+to restore if any action mends, to guess if a wrong verdict has a price, and else to prove. A new
+goal needs a mark of its own here.
 """
 
 from collections.abc import Mapping
@@ -28,24 +34,36 @@ _OUTAGE_KEYS = {RESTORE: "restore", DOWN: "down"}
 
 
 class _FieldRecord(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A job with field work. The names of the fields are the keys of the file."""
+
     work: tuple[Action, ...]
+    """The model's actions. The job adds one for each verdict that may be guessed."""
     costs: tuple[float, ...]
+    """The price of each of the job's actions. A user may have changed them from those in `work`."""
     network: dict[str, Any] | None = None
     matrix: dict[str, Any] | None = None
+    """The plain problem is in just one of these two."""
     access: Access = Access()
     wrong_verdict_cost: float | None = None
     given: tuple[tuple[int, int], ...] = ()
+    """What is known at the start, as pairs of an action's number and its outcome's."""
 
 
 class _OutageRecord(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A job on an open circuit. The names of the fields are the keys of the file."""
+
     network: dict[str, Any]
     actions: tuple[Action, ...]
     costs: tuple[float, ...]
     barred: tuple[int, ...] = ()
+    """The numbers of the actions that may not be taken."""
     access: Access = Access()
     alarm: tuple[list[float], ...] | None = None
+    """The arrays of an `Alarm`, if the job starts at the moment that the circuit opened."""
     recovers: tuple[str, ...] = ()
+    """The parts that come back by themselves, such as the mains."""
     history: tuple[tuple[str, str], ...] = ()
+    """What was done before the start, in order, as pairs of an action's name and its outcome's."""
 
 
 def job_record(job: Job[Any]) -> tuple[str, dict[str, Any]]:
@@ -56,12 +74,14 @@ def job_record(job: Job[Any]) -> tuple[str, dict[str, Any]]:
 
 
 def job_from_record(key: str, record: Mapping[str, Any]) -> Problem:
+    """The reverse of `job_record`."""
     if key == "field":
         return _field_job(_read(record, _FieldRecord, "field work"))
     return _outage_job(key, _read(record, _OutageRecord, "outage"))
 
 
 def _read(record: Mapping[str, Any], layout: type[Record], subject: str) -> Record:
+    """`record`, checked against `layout`. `subject` is what the error message calls it."""
     try:
         return msgspec.convert(record, layout)
     except msgspec.ValidationError as error:
@@ -78,6 +98,7 @@ def _field_record(job: Job[Any]) -> dict[str, Any]:
         wrong_verdict_cost=job.goal.wrong_verdict_cost,
         given=job.start.facts,
     )
+    # The restore job drops any row for no fault. The file holds the matrix as the user gave it.
     plain = job.model.whole if job.kind == MATRIX_RESTORE else job.model.plain
     key = "matrix" if isinstance(plain, DMatrix) else "network"
     return msgspec.to_builtins(record) | {key: plain.to_record()}
@@ -90,6 +111,7 @@ def _field_job(record: _FieldRecord) -> Problem:
         plain = DMatrix.from_record(record.matrix or {})
     restores = any(action.mends for action in record.work)
     tests = tuple(action.name for action in record.work if not action.mends)
+    # A matrix has one column for each test. A network with mends is saved as an outage instead.
     fits = tests == plain.names if isinstance(plain, DMatrix) else not restores
     if not fits:
         raise InputError("its actions do not fit its problem; make the plan again")
@@ -104,6 +126,7 @@ def _field_job(record: _FieldRecord) -> Problem:
 
 
 def _outage_record(job: Job[SwitchModel]) -> dict[str, Any]:
+    # Only the history is saved, so a start that it does not lead to would be lost.
     if job.replayed(job.history) != job.start:
         raise UnfitError("a plan from the middle of an incident cannot be saved as JSON")
     model = job.model

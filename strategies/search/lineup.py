@@ -1,4 +1,9 @@
-"""The strategies of a default comparison, and the parts that some of them play in it."""
+"""Which strategies run when the user names none, and which rules a search is held against.
+
+`compare` runs the *usual* strategies of the problem's kind. `auto` and `optimal` also cost the
+*rival* rules, and return a rival's plan if it is cheaper than their own. Both lists leave out a
+rule where the problem has too many actions for it to be quick.
+"""
 
 from collections.abc import Mapping
 from math import inf
@@ -18,7 +23,7 @@ LEARNING = "learning"
 """In a simulation, it plans on failure rates that it learns from the incidents so far."""
 
 INFORMED = "informed"
-"""In a simulation, it is told the true failure rates. Regret is measured against it."""
+"""In a simulation, it is told the true failure rates. What another costs more is its *regret*."""
 
 Rates: TypeAlias = Literal["stated", "learnt", "true"]
 """The failure rates that a strategy plans on in a simulation."""
@@ -47,7 +52,8 @@ def with_yardstick(names: list[str] | None) -> list[str]:
 
 
 # The rules that a search must match, the cheapest to cost first. Each has the most actions at which
-# it is tried: past those it would take longer to cost than the search itself.
+# it is tried: past those it would take longer to cost than the search itself. All kinds share
+# the list, because a field kind needs its own rules and its borrowed ones in one order.
 _RIVALS: dict[str, float] = {
     "half-split": inf,
     "listed": inf,

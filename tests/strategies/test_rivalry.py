@@ -22,6 +22,7 @@ from switchdiag.strategies.procedures.audit import audit
 from switchdiag.strategies.procedures.procedure import Procedure
 from switchdiag.strategies.registry import is_rule, solve
 from switchdiag.strategies.scoring import score
+from switchdiag.strategies.search.lineup import INFORMED, LEARNING, rival_rules
 
 NO_BUDGET = Budget(effort=1e-9)
 
@@ -51,6 +52,13 @@ def costs_of_rules(problem):
             with suppress(UnfitError):
                 costs[name] = plan(problem, name).expected_cost
     return costs
+
+
+@pytest.mark.parametrize("make", [network, outage, field_check, matrix])
+def test_every_rule_that_serves_a_small_problem_is_a_rival(make):
+    problem = make(0)
+    rules = {name for name in strategies_for(problem) if is_rule(name, problem)}
+    assert rules - {LEARNING, INFORMED} <= set(rival_rules(problem))
 
 
 @pytest.mark.parametrize("make", [network, outage, field_check, matrix])
