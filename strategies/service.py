@@ -17,8 +17,8 @@ from ..networks.problem import Problem
 from .core.flow import MOST_UNEXPLORED, Flow
 from .core.policy import Solution
 from .core.sampling import (
-    FEWEST,
-    MOST,
+    FEWEST_INCIDENTS,
+    MOST_INCIDENTS,
     USUAL_WORK,
     costs_and_times,
     estimate,
@@ -179,7 +179,7 @@ class Service:
             return np.array([doubt_in(world) for world in worlds])
 
         incident_work = len(problem.names) * choice_work(problem, self._solution.policy)
-        count = int(max(USUAL_WORK / incident_work, FEWEST))
+        count = int(max(USUAL_WORK / incident_work, FEWEST_INCIDENTS))
         mean, (low, high) = estimate(sample(problem, doubts_in, count, meter=self._meter()))
         return ServiceFigure(mean, (max(low, 0), min(high, 1)))
 
@@ -255,7 +255,9 @@ class Service:
         problem = self._problem
         measure = partial(costs_and_times, problem, self._solution.walker(problem))
         step_work = work_per_step(problem, self._solution, fast_step=_FAST_STEP_WORK)
-        size = np.clip(USUAL_WORK / (len(problem.names) * step_work), FEWEST, MOST)
+        size = np.clip(
+            USUAL_WORK / (len(problem.names) * step_work), FEWEST_INCIDENTS, MOST_INCIDENTS
+        )
         rows = sample_in_time(problem, measure, int(size), self._meter())
         return None if rows is None else _Incidents(*rows.T)
 

@@ -1,7 +1,14 @@
 """A policy as a complete flowchart of bounded size, by best-first expansion.
 
-States get steps of their own in the order of what is at stake in them, and equal states share one.
-Once the chart is full, or a state is remote, the `Tail` finishes the work.
+A policy may meet more states than a chart can hold. So only some get steps of their own, and equal
+states share one. Every other state is *cut short*: the `Tail` (`tail.py`) finishes the work from
+there, by one closing action or by a few shared steps that are right in any state.
+
+An *arrival* (`core/draft.py`) is an outcome that does not yet lead anywhere, and its `place` is the
+state that it gives. Arrivals are taken in the order of their *stake*: the chance of the path to
+them, times the tail's measure of how much it matters to cut that state short. A state is cut short
+once the chart is full or the meter stops, or if it is *remote*: the tail finds its stake too small
+for a step. The `field` and `restore` packages lay out their plans this way.
 """
 
 from dataclasses import replace
@@ -19,16 +26,18 @@ from .tail import TO_TAIL, Tail
 class CutChart(NamedTuple):
     diagram: Diagram
     share_cut: float
-    """About what share of the cost is spent in states that were cut short."""
+    """A rough estimate of what is spent in states that were cut short, as a share of the expected
+    price of the chart's own steps."""
 
 
 def cut_chart(
     tail: Tail, policy: Policy, most_steps: float = inf, meter: Meter | None = None
 ) -> CutChart:
-    """Follow `policy` for up to `most_steps` beside the tail, or until `meter` stops."""
+    """Follow `policy` for up to `most_steps` steps beside the tail's, or until `meter` stops."""
     job = tail.job
     if verdict := job.verdict(job.start):
-        return CutChart(replace(assembled([], [], (verdict,))[0], names=job.names), 0.0)
+        no_steps, _ = assembled([], [], (verdict,))
+        return CutChart(replace(no_steps, names=job.names), 0.0)
     return _Builder(tail, policy, most_steps, meter).chart()
 
 
@@ -41,17 +50,21 @@ class _Builder:
         self._meter = meter
         self._draft = Draft(tail.job.start, tail.verdicts)
         self._steps: dict[Situation, int] = {}
+        """The step for each state that has one."""
         self._cut_states: dict[tuple[int, int], Situation] = {}
-        """By the step and the outcome that lead to each."""
+        """The states that go to the tail, by the step and the outcome that lead to each."""
         self._is_whole = True
+        """Whether no state was cut short so far, and no step is pointless."""
         self._cost = 1e-300
+        """The sum of chance × price over the steps so far. It starts above 0 to be a divisor."""
         self._cost_cut = 0.0
-        """The expected price of the steps so far, and of what was cut short."""
+        """A rough estimate of the same sum for what was cut short."""
 
     def chart(self) -> CutChart:
         draft = self._draft
         for arrival in draft.arrivals():
             draft.connect(arrival, self._child_for(arrival))
+        # The state at each TO_TAIL, row by row. None, where it is not known, stands for any state.
         states = [
             self._cut_states.get((step, outcome))
             for step, row in enumerate(draft.rows)
@@ -64,6 +77,12 @@ class _Builder:
         return CutChart(diagram, self._cost_cut / self._cost)
 
     def _child_for(self, arrival: Arrival) -> int:
+        """Where `arrival` leads: to an ending, a step that exists, a new step, or the tail.
+
+        Steps are looked up by the *canonical* state, which drops what no useful action depends on,
+        so that more states share one. The first arrival always gets a step, as work must start
+        there.
+        """
         state = arrival.place
         if verdict := self._job.verdict(state):
             return self._draft.ending(verdict)
@@ -74,13 +93,15 @@ class _Builder:
         step = self._steps.get(canonical, self._steps.get(state))
         if step is not None:
             return step
-        is_remote = size > self._tail.few_steps and self._tail.is_remote(-arrival.rank, self._cost)
+        stake = -arrival.rank
+        is_remote = size > self._tail.few_steps and self._tail.is_remote(stake, self._cost)
         is_full = size > 0 and size >= self._most_steps
         if is_stopped or is_full or is_remote:
             return self._cut_short(arrival, is_stopped)
         return self._new_step(arrival, canonical, self._policy(state))
 
     def _cut_short(self, arrival: Arrival, is_stopped: bool) -> int:
+        """The child for a state that the policy is not followed in: a closing step, or TO_TAIL."""
         self._is_whole = False
         closing = self._tail.closing_action(arrival.place)
         if closing is not None:
@@ -92,9 +113,12 @@ class _Builder:
         return TO_TAIL
 
     def _new_step(self, arrival: Arrival, canonical: Situation, test: int) -> int:
-        job, state = self._job, arrival.place
-        # States with one canonical form may differ in what a pointless action shows. So the step
-        # of such an action is not shared, and an outcome that seems impossible leads to the tail.
+        """Add a step that takes `test` in the arrival's state, and queue its outcomes."""
+        job = self._job
+        state = arrival.place
+        # An action is pointless if it is not useful in the canonical state. States with one
+        # canonical form may differ in what it shows. So its step is kept under the state itself,
+        # and an outcome that seems impossible leads to the tail.
         is_sensible = canonical is state or job.is_useful(canonical, test)
         self._is_whole &= is_sensible
         may_surprise = self._tail.covers_contradictions or not is_sensible

@@ -1,15 +1,20 @@
 """The neighbourhood of a local search on flowcharts: a chart, its cost, and its small changes.
 
-A change either *redirects* an edge to another step or ending, or puts a new step on an edge. Charts
-are costed by simulation on one fixed sample of incidents, the trials of `trial_kernels.py`. A
-*case* is one of those incidents part of the way through the chart. A chart is *sound* if every
-trial ends rightly in it, and none goes round for ever.
+An *edge* is one outcome of a step, and its *target* is where it leads. As in a `Diagram`, a target
+of 0 or more is a step, and a negative one is an *ending*, which stands for a verdict. A change
+either *redirects* an edge to another target, or puts a new step on an edge. `shrinking.py` makes
+charts shorter by such changes, and the `editing` package reviews written procedures with them.
+
+Charts are costed by simulation on one fixed, weighted sample of incidents, the *trials* of
+`trial_kernels.py`. A *case* is a trial part of the way through the chart. It is a row of `FIELDS`
+integers, of which WORLD is its world now and ORIGIN is the number of its trial. Where mends change
+the world there are also *probes*: further worlds, which serve only to find endless loops. A chart
+is *sound* if every trial ends rightly in it, and no probe goes round for ever.
 
 A change to an edge affects only the cases that take it. So changes are proposed by replaying just
-those cases from each other target, as in policy improvement. That is an estimate, for the cases may
-be thinned and a loop may bring them back to the edge. `Chart.changed` then replays every trial.
-
-As in a `Diagram`, a target of 0 or more is a step, and a negative one is an ending.
+those cases from each other target, as in policy improvement. That is an estimate, for only a sample
+of the cases may be replayed, and a loop may bring them back to the edge. `Chart.changed` then
+replays every trial.
 """
 
 from collections.abc import Iterable, Sequence
@@ -42,16 +47,15 @@ ENTRY = -1
 """The edge that leads to the first step. Any other is `step * width + outcome`."""
 
 _RESTORED = ~0
-"""The ending that follows a mend which cures the outage."""
+"""The ending that follows a mend which cures the outage. "Restored" is the first verdict."""
 
 _STEPS_PER_CASE = 20
-"""A rough length of a trial, from which a kernel judges whether it is worth compiling."""
-
-_PASSAGES_PER_CASE = 60
-"""The room, for each trial on average, in the record of the edges that trials take."""
+"""The loop steps that a kernel is taken to spend on one case. It decides only when the kernel is
+compiled, and changes no result."""
 
 _PROHIBITIVE = 1e15
-"""A multiple of the chart's cost that stands for an infinite cost, since 0 × ∞ is undefined."""
+"""A multiple of the chart's cost that stands for an infinite cost. Costs are multiplied by weights
+that may be 0, and 0 × ∞ is undefined."""
 
 
 class Change(NamedTuple):
@@ -75,6 +79,7 @@ class _Replay(NamedTuple):
 
     cases: Ints
     weights: Floats
+    """The chance of each case. They add up to how often an incident takes the edge."""
     targets: Ints
     costs: Floats
     """`costs[i, j]` is what `cases[j]` costs from `targets[i]` on."""
@@ -94,6 +99,7 @@ class Chart:
     children: Ints
     """`children[step, outcome]` is the target of that edge."""
     first: int = 0
+    """The step at which work starts, which is the target of `ENTRY`."""
     tuning: EditingTuning = EDITING
 
     # What it is
@@ -107,6 +113,7 @@ class Chart:
     def cost(self) -> float:
         """The weighted mean cost of the trials. It is infinite if any ends wrongly, or never."""
         weights = self.trials.weights
+        # Each trial starts in its own world, at the base, with no set-up made and no time spent.
         cases = np.zeros((len(weights), FIELDS), np.int64)
         cases[:, WORLD] = cases[:, ORIGIN] = np.arange(len(weights))
         return self._cost_from(self.first, cases, weights)
@@ -128,6 +135,7 @@ class Chart:
     def traffic(self) -> dict[int, float]:
         """How often an incident takes each edge, the busiest first. Unused edges are left out."""
         edges, cases = self._passages
+        # Edges are shifted so that ENTRY, which is negative, has bin 0.
         totals = np.bincount(edges - ENTRY, self.trials.weights[cases[:, ORIGIN]])
         busiest_first = np.argsort(-totals).tolist()
         return {at + ENTRY: totals.item(at) for at in busiest_first if totals[at]}
@@ -147,7 +155,10 @@ class Chart:
         return [ENTRY, *edges] if step == self.first else edges
 
     def is_guarded(self, target: int) -> bool:
-        """Whether `target` is a replacement that may follow only its own test."""
+        """Whether `target` is a replacement that may follow only the test of its own part.
+
+        The trials do not check that rule, so no edge is redirected to such a step.
+        """
         return target >= 0 and bool(self.trials.guarded[self.tests[target]])
 
     def diagram(self, like: Diagram) -> Diagram:
@@ -171,7 +182,7 @@ class Chart:
         tests = np.append(self.tests, np.int32(action))
         children = np.vstack((self.children, np.array(targets, np.int32)))
         is_mend = (self.trials.probes[:, action] == MENDS).any()
-        if is_mend:
+        if is_mend:  # then the outcome CLOSED means that the circuit works again
             children[new_step, CLOSED] = _RESTORED
         extended = Chart(self.trials, tests, children, self.first, self.tuning)
         return extended.rerouted({edge: new_step})
@@ -218,7 +229,7 @@ class Chart:
         New steps for the actions `also` are among them, whatever they promise.
         """
         target = self.target(edge)
-        if self.is_guarded(target):
+        if self.is_guarded(target):  # nothing may come between a test and its replacement
             return []
         replay = self._replay(edge)
         present = self._cost_from(target, replay.cases, replay.weights)
@@ -251,14 +262,16 @@ class Chart:
         """
         trials = self.trials
         worlds = replay.cases[:, WORLD]
+        # These two have a row for each case and a column for each action.
         shown = trials.outcomes[worlds]
-        goes_on = trials.onward[worlds] >= 0
+        goes_on = trials.onward[worlds] >= 0  # that is, the action does not cure the case
         prices = trials.tariff.own[:, PRICE] * replay.weights.sum()
         costs = np.where(trials.offered, prices, inf)
         children = np.empty((len(costs), self.width), np.int64)
         for outcome in range(self.width):
-            weights = ((shown == outcome) & goes_on) * replay.weights[:, None]  # case by action
-            group_costs = replay.costs @ weights  # target by action
+            is_in_group = (shown == outcome) & goes_on
+            weights = is_in_group * replay.weights[:, None]  # 0 for the cases outside the group
+            group_costs = replay.costs @ weights  # a row for each target, a column for each action
             costs += group_costs.min(axis=0)
             cheapest = replay.targets[group_costs.argmin(axis=0)]
             children[:, outcome] = np.where(weights.any(axis=0), cheapest, default)
@@ -267,22 +280,26 @@ class Chart:
     # Running the trials
 
     def _replay(self, edge: int) -> _Replay:
+        """Replay the cases that take `edge`, or a sample of them, from each of `_targets`."""
         edges, cases = self._passages
         cases = cases[edges == edge]
         weights = self.trials.weights[cases[:, ORIGIN]]
         if len(cases) > 2 * self.tuning.thinned_cases:
             cases, weights = self._thinned(cases, weights)
         costs = self._costs_to_go(self._targets, cases)
-        return _Replay(
-            cases, weights, self._targets, costs.clip(max=_PROHIBITIVE * (self.cost + 1))
-        )
+        finite_costs = costs.clip(max=_PROHIBITIVE * (self.cost + 1))
+        return _Replay(cases, weights, self._targets, finite_costs)
 
     def _thinned(self, cases: Ints, weights: Floats) -> tuple[Ints, Floats]:
-        """Fewer cases of the same total weight, each weighted by how often a sample hits it."""
+        """Fewer cases of the same total weight, by systematic resampling as in a particle filter.
+
+        Each case that is kept is weighted by the number of times that the sample hits it.
+        """
         count = self.tuning.thinned_cases
         hits = np.bincount(systematic_sample(weights, count), minlength=len(cases)).astype(float)
         if not len(self.trials.probes):
-            # The work ends in a verdict, so even a rare case may rule a target out. Keep a spread.
+            # With no probes the work ends in a verdict, and a target that gives even a rare case
+            # the wrong one is unsound. So evenly spaced cases are kept too, at almost no weight.
             hits[:: len(cases) // count] += self.tuning.rare_weight
         is_kept = hits > 0
         return cases[is_kept], hits[is_kept] * weights.sum() / count
@@ -298,9 +315,12 @@ class Chart:
 
     @cached_property
     def _passages(self) -> tuple[Ints, Ints]:
-        """For each time that a trial passes along an edge: the edge, and the case as it stands."""
+        """The edges and the cases of all *passages*, as two arrays with a row for each.
+
+        A passage is one trial's going along one edge, and its case is the trial as it then stands.
+        """
         trial_count = len(self.trials.weights)
-        found = np.empty((_PASSAGES_PER_CASE * trial_count, FIELDS + 1), np.int64)
+        found = np.empty((self.tuning.passages_per_trial * trial_count, FIELDS + 1), np.int64)
         scratch = np.empty(FIELDS, np.int64)
         run = passages.sized(_STEPS_PER_CASE * trial_count)
         count = run(self.trials, self.tests, self.children, self.first, scratch, found)

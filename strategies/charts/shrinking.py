@@ -2,8 +2,11 @@
 
 Pruning is greedy backward elimination: it removes the step whose loss is least, until the chart
 fits. Each later round lets the chart grow a little past its limit, by changes that save, and prunes
-it again. So a useful new step can displace a less useful old one. `chart.py` has the changes, and
-the chart carries the tuning.
+it again. So a useful new step can displace a less useful old one. `restore/short.py` calls this.
+
+The changes are those of `chart.py`. An *edge* is one outcome of a step, and to *redirect* it is to
+send it to another step or ending. A chart's cost is its mean over a fixed sample of incidents. A
+change is *sound* if all of those still end rightly, and `Chart.changed` gives None if it is not.
 """
 
 from heapq import heapify, heappop, heappush
@@ -55,7 +58,8 @@ def _pruning_pass(chart: Chart, most_steps: int, meter: Meter, must_fit: bool) -
     A step that cannot be removed is left for the next pass.
     """
     tuning = chart.tuning
-    # An unknown loss is −∞, so that all are worked out first. Among equals, later steps go first.
+    # Each entry is (loss, −step), so that later steps go first among equals. An unknown loss is
+    # −∞, so that those are worked out first. A step that costs nothing to remove goes at once.
     queue = [(-inf, -step) for step in chart.steps]
     heapify(queue)
     while queue and len(chart.steps) > most_steps:
@@ -76,11 +80,15 @@ def _pruning_pass(chart: Chart, most_steps: int, meter: Meter, must_fit: bool) -
 
 
 def _without(chart: Chart, step: int, meter: Meter) -> Chart | None:
-    """`chart` with every edge into `step` redirected. None if one has no sound redirect."""
+    """`chart` with every edge into `step` redirected, so that the step is no longer reached.
+
+    Each edge in turn takes the cheapest of its first few sound redirects. None if one has none.
+    """
     shorter = chart
     for edge in chart.edges_into(step):
         meter.spend(_effort_per_edge(chart))
-        sound = filter(None, map(shorter.changed, chart.redirects(edge, avoided=step)))
+        redirects = chart.redirects(edge, avoided=step)
+        sound = filter(None, map(shorter.changed, redirects))  # lazy, as each replays the sample
         compared = list(islice(sound, chart.tuning.compared_redirects))
         if not compared:
             return None
@@ -89,11 +97,11 @@ def _without(chart: Chart, step: int, meter: Meter) -> Chart | None:
 
 
 def _improved(chart: Chart, most_steps: int, meter: Meter) -> Chart:
-    """One pass of first-improvement hill climbing over the busiest edges."""
+    """One pass of first-improvement hill climbing over the edges that incidents take most."""
     for edge in list(chart.traffic)[: chart.tuning.busy_edges]:
         if meter.stop:
             break
-        meter.spend(2 * _effort_per_edge(chart))
+        meter.spend(2 * _effort_per_edge(chart))  # once for redirects, and once for new steps
         if edge in chart.traffic:  # an earlier change may have left it unused
             chart = _improved_at(chart, edge, most_steps)
     return chart
@@ -114,6 +122,7 @@ def _improved_at(chart: Chart, edge: int, most_steps: int) -> Chart:
 
 
 def _effort_per_edge(chart: Chart) -> float:
+    """The effort that is charged for trying the redirects of one edge."""
     tuning = chart.tuning
     action_count = len(chart.trials.offered)
     return tuning.effort_per_edge * max(action_count / tuning.usual_actions, 1) ** 2

@@ -1,8 +1,12 @@
 """The tail of a flowchart: one way to finish the work, which all its unlikely states share.
 
 Where tests can be repeated or several faults can be present, a policy meets more states than any
-card can hold. So only the likeliest get steps of their own. Every other state is cut short: it
-guesses a verdict, or goes on to a few shared steps that are right whatever went before.
+card can hold. So only the likeliest get steps of their own. Every other state is *cut short*: it
+guesses a verdict, or goes on to a few *shared steps* that are right whatever went before.
+
+`builder.py` asks a tail which states to cut short, and has it join the shared steps on. The tails
+themselves are in `field/tails.py` and `restore/fallback.py`. As in a `Diagram`, a child is a step
+if it is 0 or more, an *ending* `~v` for the verdict numbered v, or `RULED_OUT`.
 """
 
 from collections.abc import Sequence
@@ -18,7 +22,7 @@ from ..jobs.job import Job
 from ..jobs.situation import Situation
 
 TO_TAIL = RULED_OUT + 1
-"""In place of a child, until the tail is joined on."""
+"""A child that stands for the shared steps, until they are joined on."""
 
 
 class SharedSteps(NamedTuple):
@@ -29,11 +33,13 @@ class SharedSteps(NamedTuple):
 
 
 class Tail:
-    """A subclass defines either `closing_action`, or `steps` and `verdicts`."""
+    """The tail for one job. A subclass defines `closing_action`, or else `steps` and `verdicts`."""
 
     few_steps = 100
-    """Once a chart has more steps than this, remote states get none of their own."""
+    """`is_remote` is asked only once a chart has more steps than this, so that a small chart
+    follows its policy everywhere."""
     verdicts: tuple[Verdict, ...] = ()
+    """The verdicts with which the shared steps can end."""
     covers_contradictions = False
     """Whether the outcomes that the odds rule out lead to the tail too."""
     is_vouched_for = True
@@ -47,14 +53,19 @@ class Tail:
         return 1.0
 
     def is_remote(self, stake: float, cost_so_far: float) -> bool:
-        """Whether a state with this chance times stake is not worth a step of its own."""
+        """Whether a state matters too little to get a step of its own.
+
+        The argument `stake` is the chance of the path to the state, times what the method `stake`
+        gives for it. `cost_so_far` is the expected price of the steps that the chart has so far.
+        """
         return False
 
     def closing_action(self, state: Situation) -> int | None:
-        """One action that ends the work at once, if there is such a thing."""
+        """An action that ends the work at once in `state`, such as a guess. None if none does."""
         return None
 
     def steps(self) -> SharedSteps:
+        """The shared steps. There are none if every state has a closing action."""
         return SharedSteps([], [])
 
     def entry(self, state: Situation | None) -> int:
@@ -70,29 +81,37 @@ class Tail:
     ) -> Diagram:
         """The flowchart of these steps, with the shared ones after them if any child is TO_TAIL.
 
-        `states` has one entry for each TO_TAIL, row by row, so that each joins where it should.
-        With no steps at all, the result is the tail alone.
+        `tests` has the action of each step and `rows` its children, whose endings refer to
+        `verdicts`. `states` has one entry for each TO_TAIL, row by row, so that each joins where it
+        should. Without `states`, all join at the entry for any state. With no steps at all, the
+        result is the tail alone.
         """
         own = _padded(rows)
+        # The given verdicts come first, so that the endings in `rows` keep their numbers.
         verdicts = tuple(dict.fromkeys((*verdicts, *self.verdicts)))
         if len(own) and not (own == TO_TAIL).any():
             return Diagram(np.array(tests), own, verdicts, self.job.names)
 
         def renumbered(child: int) -> int:
+            """A child of the shared steps, as the joined chart numbers its steps and verdicts."""
             if child >= 0:
                 return len(own) + child
             return child if child == RULED_OUT else ~verdicts.index(self.verdicts[~child])
 
         shared = self.steps()
         if len(own):
-            own[own == TO_TAIL] = [renumbered(self.entry(state)) for state in states or [None]]
+            entries = [renumbered(self.entry(state)) for state in states or [None]]
+            own[own == TO_TAIL] = entries  # a single entry is broadcast to all
         shared_rows = [[renumbered(child) for child in row] for row in shared.children]
         children = _padded([*own.tolist(), *shared_rows])
         every_test = np.array([*tests, *shared.tests])
         return Diagram(every_test, children, verdicts, self.job.names, self.is_vouched_for)
 
     def completed(self, chart: Diagram) -> Diagram:
-        """`chart`, in which each outcome that has no sequel leads to the tail."""
+        """`chart`, with its ruled-out outcomes sent to the tail, if this `covers_contradictions`.
+
+        A crew then has a next step even after a reading that the odds said could not occur.
+        """
         if not (self.covers_contradictions and len(chart)):
             return chart
         tests = chart.tests.tolist()

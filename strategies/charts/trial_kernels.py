@@ -1,10 +1,13 @@
 """Simulation on a fixed sample: what a changed flowchart costs, found in microseconds.
 
-Every outcome of every action is worked out beforehand for some thousands of worlds, so a trial is
-only a walk through tables. All charts meet the same worlds, as common random numbers. Trials only
-guide a search: what it finds is checked and costed exactly afterwards.
+A *trial* is one incident of the sample. Every outcome of every action is worked out beforehand for
+some thousands of worlds (`trials.py`), so a trial is only a walk through tables. All charts meet
+the same worlds, as common random numbers. Trials only guide the local search of `chart.py`: what it
+finds is checked and costed exactly afterwards.
 
-In the kernels, `tests` and `children` are the arrays of a flowchart, as in a `Diagram`.
+In the kernels, `tests[node]` is the action of a step of the flowchart, and `children[node,
+outcome]` is the next step, or a negative *ending* that stands for a verdict. A mend may lead to
+another world, and it *cures* a world if it ends the work there.
 """
 
 from typing import NamedTuple
@@ -28,17 +31,29 @@ WORLD, SITE, MADE, ORIGIN, CLOCK = range(FIELDS)
 set-up that is made, the world in which it began, and the time that it has taken."""
 
 IN_TIME = 10**9
-"""The CLOCK of a case at the deadline."""
+"""The CLOCK of a case at the deadline. A case is an array of integers, so time is counted in
+*ticks*, of which this many pass between the first step and the deadline."""
 
 MOST_SETUPS = 62
-"""One for each bit of a case's MADE. Any further set-ups are free in a trial."""
+"""The set-ups that have a bit in a case's MADE, a signed 64-bit integer. Any further ones are free
+in a trial."""
+
+_LEAST_HORIZON = 50
+_HORIZON_PER_ACTION = 3
+"""A case is taken never to end after `_LEAST_HORIZON` steps, and this many more for each action.
+That leaves room to test, mend and test again."""
+
+_GOLDEN_FRACTION = 0.6180339887
+_ROOT_TWO_FRACTION = 0.4142135624
+"""The fractional parts of the golden ratio and of √2, whose multiples spread evenly modulo 1."""
 
 
 class Trials(NamedTuple):
-    """Tables with a row for each world and a column for each action."""
+    """The sample as tables. `outcomes`, `onward` and `probes` are indexed by [world, action]."""
 
     weights: Floats
-    """The chance of each of the first worlds, in which incidents start. Mends leave the others."""
+    """The chance of each trial. Trial i starts in world i, and the worlds after those are the ones
+    that mends lead to."""
     outcomes: Worlds
     """What the action shows, if it does not err."""
     onward: Ints
@@ -46,25 +61,35 @@ class Trials(NamedTuple):
     endings: Ints
     """For each world, the child that stands for its right verdict, or NO_ENDING."""
     probes: Worlds
-    """As `outcomes`, or MENDS, for further worlds in none of which a chart may go round idly."""
+    """The *probes* are further worlds, which serve only to find endless loops. An entry is what the
+    action shows, or MENDS if it changes the world. Empty where no mend leads to another world."""
     errors: Floats
     """`errors[action, outcome]` is the chance of the other reading, where that outcome is true."""
     offered: Bools
-    """The actions that an edit may add anywhere."""
+    """For each action, whether an edit may add it anywhere."""
     guarded: Bools
-    """The replacements that may only follow their own test."""
+    """For each action, whether it is a replacement that may only follow the test of its part."""
     tariff: TariffArrays
+    """The price and the time of each action, journey and set-up (`jobs/tariff.py`)."""
     need_bits: Ints
-    """For each action, a bit for each set-up that it needs."""
+    """For each action, a mask with bit s set if it needs the set-up s."""
     ticks_per_time: float
-    """Turns a duration into the units of CLOCK."""
+    """The ticks in a unit of time. It is 0 if there is no deadline, or if that passes before the
+    first step, since all charts then pay the same penalty."""
     penalty: float
     """The price of passing the deadline."""
 
 
 @kernel(inline="always")
 def _figure(trials: Trials, case: Ints, action: int, figure: int) -> float:
-    """The PRICE or the TIME of `action` with its errand, from where `case` stands."""
+    """The PRICE or the TIME of `action` with its errand, from where `case` stands.
+
+        the action's own + the journey to its site + the set-ups that it needs and are not yet made
+
+    `Tariff.price` and `Tariff.duration` in `jobs/tariff.py` give the same on objects, and
+    `errand_figure` there gives the errand on arrays. This form differs in holding the set-ups as
+    bits, so that a case is quick to copy. `test_trial_kernels.py` holds the three equal.
+    """
     tariff = trials.tariff
     total = tariff.own[action, figure]
     if tariff.sites[action] != ANYWHERE:
@@ -72,18 +97,22 @@ def _figure(trials: Trials, case: Ints, action: int, figure: int) -> float:
     unmade = trials.need_bits[action] & ~case[MADE]
     if unmade:
         for setup in range(min(len(tariff.setups), MOST_SETUPS)):
-            total += tariff.setups[setup, figure] * (unmade >> setup & 1)
+            total += tariff.setups[setup, figure] * (unmade >> setup & 1)  # times 1 or 0
     return total
 
 
 @kernel(inline="always")
 def _take(trials: Trials, case: Ints, action: int, step: int) -> tuple[float, int]:
-    """Move `case` on by `action`, its step number `step`. Returns the price and the outcome."""
+    """Take `action`, and update `case` in place. Returns the price and the outcome that is read.
+
+    The price includes the penalty if this action passes the deadline. `step` counts the actions
+    taken so far in this walk, so that a repeated test need not repeat its error.
+    """
     outcome = int(trials.outcomes[case[WORLD], action])
     price = _figure(trials, case, action, PRICE)
     if trials.penalty and case[CLOCK] <= IN_TIME:
         ticks = _figure(trials, case, action, TIME) * trials.ticks_per_time
-        case[CLOCK] += int(min(ticks, 2 * IN_TIME))
+        case[CLOCK] += int(min(ticks, 2 * IN_TIME))  # still late, and cannot overflow
         if case[CLOCK] > IN_TIME:
             price += trials.penalty
     if trials.tariff.sites[action] != ANYWHERE:
@@ -91,9 +120,10 @@ def _take(trials: Trials, case: Ints, action: int, step: int) -> tuple[float, in
     case[MADE] |= trials.need_bits[action]
     case[WORLD] = trials.onward[case[WORLD], action]
     if outcome < 2 and trials.errors[action, outcome] > 0:
-        # A Weyl sequence, by the golden ratio and √2. Unlike random luck it spreads the errors
-        # evenly over the worlds, so that a few thousand of them are enough to rank two charts.
-        spread = (case[ORIGIN] * 0.6180339887 + (step + action) ** 2 * 0.4142135624) % 1
+        # Only the outcomes 0 and 1, open and closed, can be misread. A Weyl sequence stands in for
+        # a uniform draw. It spreads the errors evenly over the trials, so that a few thousand of
+        # them are enough to rank two charts.
+        spread = (case[ORIGIN] * _GOLDEN_FRACTION + (step + action) ** 2 * _ROOT_TWO_FRACTION) % 1
         if spread < trials.errors[action, outcome]:
             outcome = 1 - outcome
     return price, outcome
@@ -109,12 +139,12 @@ def cost_each(
     case: Ints,
     costs: Floats,
 ) -> None:
-    """Fill `costs[i, j]` with what `cases[j]` costs from the step `starts[i]` on.
+    """Fill `costs[i, j]` with what `cases[j]` costs from `starts[i]` on, a step or an ending.
 
-    That is infinite if it ends wrongly, or never. From a single start, the first such case ends
-    the work, as the chart is then of no use. `case` is scratch space.
+    That is infinite if it ends wrongly, or never. With a single start, the first such case ends the
+    call and leaves the other costs unset, as their sum is infinite anyway. `case` is scratch space.
     """
-    most_steps = 50 + 3 * trials.outcomes.shape[1]
+    most_steps = _LEAST_HORIZON + _HORIZON_PER_ACTION * trials.outcomes.shape[1]
     for row in range(len(starts)):
         for column in range(len(cases) - 1, -1, -1):  # the rare ones stand last, and fail soonest
             for field in range(FIELDS):
@@ -137,10 +167,11 @@ def cost_each(
 def passages(
     trials: Trials, tests: Ints, children: Ints, first: int, case: Ints, found: Ints
 ) -> int:
-    """Walk each starting world from the step `first`, and note each edge that it passes along.
+    """Walk each trial from the step `first`, and note each edge that it passes along.
 
-    A row of `found` gets the fields of the case there, and then the edge's number: step × width +
-    outcome, or −1 for the way in. Returns the number of rows. `case` is scratch space.
+    An edge is one outcome of a step. A row of `found` gets the fields of the case there, and then
+    the edge's number: step × the width of `children` + outcome, or −1 for the way in. Returns the
+    number of rows filled, and stops early if `found` is full. `case` is scratch space.
     """
     count = 0
     for origin in range(len(trials.weights)):
@@ -168,7 +199,8 @@ def passages(
 def idles(probes: Worlds, tests: Ints, children: Ints, start: int, longest: int) -> bool:
     """Whether some probe takes more than `longest` steps from `start` with no mend that helps.
 
-    Its world does not change on the way, so it must then be going round for ever.
+    `longest` is the number of steps in the chart, so such a probe has come to some step twice. Its
+    world has not changed on the way, so if no test errs it will go round for ever.
     """
     for probe in range(len(probes)):
         node = start

@@ -1,7 +1,11 @@
-"""Making the tables on which edits to a flowchart are tried: see `trial_kernels.py`.
+"""A weighted sample of worlds, as tables on which changes to a flowchart are costed.
 
-The worlds are a weighted sample of the usual incidents, and some rare ones of no real weight, which
-are there so that no edit forgets them. A kind of problem supplies only what each action shows.
+Each incident of the sample is a *trial*, and `trial_kernels.py` walks them through a chart. The
+*usual* worlds are drawn by their chances. Some *rare* ones of almost no weight are added, so that a
+change which ends wrongly in an unlikely incident is still refused.
+
+`plain_trials` serves the papers' problems. `field/trials.py` and `restore/trials.py` work out what
+each action shows in their own worlds, and use the other functions here.
 """
 
 from typing import NamedTuple
@@ -21,19 +25,31 @@ from .tuning import EDITING
 
 
 class WorldTable(NamedTuple):
-    """The first five fields of `Trials`."""
+    """The first five fields of `Trials`: those that describe the worlds."""
 
     weights: Floats
+    """The chance of each trial. Trial i starts in world i."""
     outcomes: Worlds
+    """`outcomes[world, action]` is what the action shows, if it does not err."""
     onward: Ints
+    """`onward[world, action]` is the world that the action leaves, or CURED if it ends the work."""
     endings: Ints
+    """For each world, the child of a diagram that stands for its right verdict, or NO_ENDING if
+    only a cure ends its work."""
     probes: Worlds
+    """The outcomes in further worlds, which serve only to find endless loops. Empty unless mends
+    lead from one world to another."""
 
 
 def trials_of(
     problem: Problem, table: WorldTable, tariff: Tariff, barred: frozenset[int] = frozenset()
 ) -> Trials:
-    """`table` with the prices and the rules of `problem`. Each trial starts from the base."""
+    """`table` with the prices and the rules of `problem`. Each trial starts from the base.
+
+    `barred` are the actions that no change may add. Nor may it add a replacement that needs proof,
+    as a trial does not track what is known. A penalty for the deadline is counted only where mends
+    lead from one world to another, which is in the restore job on a network.
+    """
     need_bits = np.zeros(len(problem.names), np.int64)
     for bit, needed_by in enumerate(list(tariff.needed_by.values())[:MOST_SETUPS]):
         need_bits[needed_by] |= 1 << bit
@@ -59,24 +75,40 @@ def trials_of(
 def static_table(
     problem: Problem, diagram: Diagram, usual: Worlds, weights: Floats, rare: Worlds
 ) -> WorldTable:
-    """For a problem whose world does not change. `usual` and `rare` are rows of outcomes.
+    """The table for a problem in which a mend either cures a world or leaves it as it is.
 
-    The right ending of each world is the one at which `diagram`, a sound plan, arrives.
+    `usual` and `rare` have a row of outcomes for each world, and `weights` are the chances of the
+    usual ones. If the problem has mends, only a cure ends the work. Otherwise the right ending of
+    each world is the one at which `diagram`, a correct plan, arrives.
     """
     outcomes = np.vstack((usual, rare))
     weights = np.append(weights, np.full(len(rare), EDITING.rare_weight))
     is_mend = np.array([action.verb != "test" for action in problem.actions])
     same_world = np.arange(len(outcomes), dtype=np.int32)[:, None]
     onward = np.where(is_mend & (outcomes == CURES), CURED, same_world).astype(np.int32)
-    endings = np.full(len(outcomes), NO_ENDING if is_mend.any() else 0, np.int32)
-    while len(going := np.flatnonzero((endings >= 0) & (endings != NO_ENDING))):
-        nodes = endings[going]
-        endings[going] = diagram.children[nodes, outcomes[going, diagram.tests[nodes]]]
-    return WorldTable(weights, outcomes, onward, endings, outcomes[:0])
+    if is_mend.any():
+        endings = np.full(len(outcomes), NO_ENDING, np.int32)
+    else:
+        endings = _endings_reached(diagram, outcomes)
+    return WorldTable(weights, outcomes, onward, endings, probes=outcomes[:0])
+
+
+def _endings_reached(diagram: Diagram, outcomes: Worlds) -> Ints:
+    """The negative child at which each world leaves `diagram`. All walk down it side by side."""
+    reached = np.zeros(len(outcomes), np.int32)
+    going = np.arange(len(outcomes))
+    while len(going):
+        nodes = reached[going]
+        reached[going] = diagram.children[nodes, outcomes[going, diagram.tests[nodes]]]
+        going = np.flatnonzero(reached >= 0)
+    return reached
 
 
 def plain_trials(problem: Problem, flow: Flow) -> Trials | None:
-    """For a plan that has this flow, if each world is a row of outcomes. Otherwise None."""
+    """The trials for changing the plan that has this flow, if each world is a row of outcomes.
+
+    None if it is not, or if the flow has no steps or lacks some, so that right endings are unknown.
+    """
     if not (problem.repeats_outcomes and flow.is_whole and len(flow.diagram)):
         return None
     rng = np.random.default_rng(0)
@@ -90,10 +122,11 @@ def plain_trials(problem: Problem, flow: Flow) -> Trials | None:
 
 
 def _worlds_of_each_branch(diagram: Diagram, usual: Worlds) -> Worlds:
-    """Some worlds that take each branch of `diagram`, however rare.
+    """Some worlds that take each branch of `diagram`, however rare, in a network.
 
-    The tests that are not made on the way are those of the `usual` world, with a share flipped that
-    runs from none to all.
+    They start as copies of the one world `usual`, with a share of the switches flipped that runs
+    from none to all. Going down the diagram, each branch sets its own test to its own outcome. Only
+    the first nodes are covered, so that the number of worlds is bounded.
     """
     count = EDITING.worlds_per_branch
     shares = np.linspace(0, 1, count)[:, None]
@@ -118,13 +151,14 @@ def incidents(problem: Problem, rng: np.random.Generator) -> Worlds:
 def distinct(
     drawn: Worlds, rng: np.random.Generator, most: int = EDITING.most_worlds
 ) -> tuple[Worlds, Floats]:
-    """Up to `most` distinct worlds, with weights that stand for all those `drawn`.
+    """Up to `most` of the worlds `drawn`, each with the share of the draws that it stands for.
 
-    If there are more, the commoner half are kept whole, and the rest are thinned by systematic
-    sampling.
+    Equal draws become one world, and the commonest come first. If there are more than `most`, half
+    of the places go to the commonest, with their own weights. The other half go to a systematic
+    sample of the rest, and share the weight of the rest equally.
     """
     rows, counts = np.unique(as_keys(drawn), return_counts=True)
-    order = np.lexsort((rng.random(len(counts)), -counts))
+    order = np.lexsort((rng.random(len(counts)), -counts))  # by count, with ties at random
     kept = order
     weights = counts[order].astype(float)
     if len(order) > most:
@@ -136,11 +170,15 @@ def distinct(
 
 
 def systematic_sample(weights: Floats | Ints, count: int) -> Ints:
-    """The index in which each of `count` evenly spaced marks falls, along the cumulative weight."""
+    """`count` indices, each drawn about in proportion to its weight, with no randomness.
+
+    The weights are laid end to end, and `count` evenly spaced marks pick the indices that they fall
+    in.
+    """
     marks = (np.arange(count) + 0.5) / count * weights.sum()
     return weights.cumsum().searchsorted(marks)
 
 
 def as_keys(worlds: Worlds) -> np.ndarray:
-    """Each row as one item, which sorts and compares quickly."""
+    """Each row of bytes as one item of a flat array, which sorts and compares quickly."""
     return np.ascontiguousarray(worlds).view(f"V{worlds.shape[1]}").ravel()

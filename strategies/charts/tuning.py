@@ -1,6 +1,12 @@
 """The numbers that tune the local search on flowcharts.
 
-`python -m benchmarks.breadth` times the commands that use it. None of them can make a chart wrong.
+The search costs each chart on a fixed sample of incidents, the *trials*. An *edge* is one outcome
+of a step, its *target* is the step or ending that it leads to, and a *redirect* changes that
+target. A *case* is a trial as it stands when it takes an edge. A step's *loss* is the rise in cost
+without it, for each step that is saved.
+
+`python -m benchmarks.breadth` times the commands that use these numbers. None of them can make a
+chart wrong, as what the search finds is checked and costed afterwards.
 """
 
 from typing import NamedTuple
@@ -13,13 +19,17 @@ class EditingTuning(NamedTuple):
     most_worlds: int = 4000
     """The distinct ones that the table keeps."""
     most_cells: int = 20_000_000
-    """Worlds times actions."""
+    """The most worlds times actions in a table, which bounds its memory."""
     worlds_per_branch: int = 12
-    """Ways to fill in the tests that a rare path does not make."""
+    """The worlds that are made up for each branch of a plan, so that rare branches have trials too.
+    They differ in the tests that are not made on the way to it."""
     rare_weight: float = 1e-9
     """The weight of a world that is there only so that no edit forgets it."""
 
     # The changes that are proposed for one edge: see `chart.py`.
+    passages_per_trial: int = 60
+    """The record of the edges that trials take has this many rows for each trial. Any further
+    passages are left out of the proposals, but not out of a chart's cost."""
     thinned_cases: int = 160
     """If more than twice this many cases take an edge, they are thinned to about this many."""
     most_targets: int = 150

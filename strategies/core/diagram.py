@@ -1,7 +1,11 @@
 """A plan as a flowchart, in arrays: a decision diagram that may have loops.
 
 A policy's decision tree is exponentially large. `unfold` gives equal states one node, which makes
-it a graph, and `merged` also shares the nodes that have the same future.
+it a graph, and `merged` also shares the nodes that have the same future. Solvers make diagrams,
+`flow.py` prices them, and reports print them.
+
+A node is also called a *step*. `tests` holds actions of every sort, mends included. A *verdict* is
+the answer with which work ends, and an *ending* is a child that stands for one.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -24,20 +28,23 @@ RULED_OUT = np.iinfo(np.int32).min
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
-    """A procedure. It holds no figures, so it can be scored under any.
+    """A flowchart. It holds no costs or chances, so it can be priced under any.
 
-    Node `i` takes the action `tests[i]`, and outcome `k` leads to `children[i, k]`: a node, or `~v`
-    for `verdicts[v]`. Work starts at node 0; with no nodes, the first verdict holds untested. A
-    node may be reached in several states, and only a loop leads to an earlier one.
+    Node `i` takes the action `tests[i]`, and outcome `k` leads to `children[i, k]`. That is a node
+    if it is 0 or more, `~v` (which is −1 − v) for `verdicts[v]`, or `RULED_OUT`. Work starts at
+    node 0; with no nodes, the first verdict holds untested. A node may be reached in several
+    states. Nodes are numbered so that only a loop leads to a node that is not later.
     """
 
     tests: Ints
     children: Ints
     verdicts: tuple[Verdict, ...]
     names: tuple[str, ...] = ()
-    """Those of the problem that it was made for, by which it is fitted to any other."""
+    """The name of each action of the problem that it was made for. `fitted` matches them with those
+    of another problem. Empty if the numbers in `tests` are to be taken as they are."""
     is_unfolded: bool = True
-    """Whether its maker vouches that it solves that problem, and makes no test in vain."""
+    """Whether its maker vouches that it solves that problem and takes only useful actions, as
+    `unfold` does. If not, each step is checked when the diagram is priced."""
     labels: tuple[str, ...] = ()
     """What a written procedure calls its steps."""
 
@@ -82,7 +89,10 @@ class Diagram:
         return replace(self, tests=numbers[places], names=problem.names, is_unfolded=False)
 
     def states(self, problem: Problem) -> list[Any]:
-        """The state at each node, for a diagram that has just one at each."""
+        """The state at each node. Raises `InputError` if some node is reached in several states.
+
+        Every node but the first has an earlier parent, so one forward pass finds all the states.
+        """
         states: list[Any] = [problem.start, *[None] * (len(self) - 1)]
         tests = self.tests.tolist()
         for node, children in enumerate(self.children.tolist()):
@@ -110,7 +120,8 @@ def unfold(
     nodes: dict[Hashable, int] = {}
     tests: list[int] = []
     rows: list[list[int]] = []
-    # Each state waits with the cell that must point to it. The start has a row that is not kept.
+    # A depth-first search. Each state waits with the row and the column of the child that must
+    # point to it. Nothing points to the start, so it gets a dummy row.
     pending: list[tuple[Hashable, list[int], int]] = [(problem.start, [0], 0)]
     while pending:
         state, parent_row, column = pending.pop()
@@ -142,8 +153,9 @@ def assembled(
 ) -> tuple[Diagram, Ints]:
     """A diagram from the action and the children of each node, in any order but with node 0 first.
 
-    Nodes that cannot be reached are dropped. The others are renumbered, so that each leads only to
-    later ones but for loops. Also returns the old number of each new node.
+    `rows[node]` is that node's row of `Diagram.children`, and short rows are padded with
+    `RULED_OUT`. Nodes that cannot be reached are dropped. The others are renumbered, so that each
+    leads only to later ones but for loops. Also returns the old number of each new node.
     """
     order = _reverse_postorder(rows)
     new_numbers = np.zeros(len(rows), np.int32)
@@ -182,17 +194,19 @@ def _reverse_postorder(rows: list[list[int]]) -> list[int]:
 def merged(diagram: Diagram, kinds: Sequence[Hashable] | None = None) -> Diagram:
     """The same procedure, with one step for all that have the same action and the same children.
 
-    This is how a decision diagram is reduced: from the last step back, so that a step's children
-    are merged before it is. `kinds` may give each step a label, and only steps with equal labels
-    are then merged. The first step is left alone, as work must start there.
+    Such steps do the same in every incident, so either can stand for the other. This is how a
+    decision diagram is reduced: from the last step back, so that a step's children are merged
+    before it is. `kinds` may give each step a label, and only steps with equal labels are then
+    merged. The first step is left alone, as work must start there. The result has only `tests`,
+    `children` and `verdicts`, so the caller sets the other fields.
     """
     chart, old_numbers = assembled(
         diagram.tests.tolist(), diagram.children.tolist(), diagram.verdicts
     )
     tests = chart.tests.tolist()
     rows = chart.children.tolist()
-    kept_for: dict[int, int] = {}
-    step_with: dict[Hashable, int] = {}
+    kept_for: dict[int, int] = {}  # the step that stands for each one, which may be itself
+    step_with: dict[Hashable, int] = {}  # the step that is kept for each signature
     for step in range(len(tests) - 1, 0, -1):
         rows[step] = [kept_for.get(child, child) for child in rows[step]]
         kind = kinds[old_numbers[step]] if kinds else None

@@ -1,7 +1,7 @@
 """The driver of every anytime search. It keeps the incumbent plan and the best lower bound.
 
 A solver only yields what it finds. The driver deals with the ways in which a search can end: a
-proof, the budget, a time limit, Ctrl-C, or a lack of memory.
+proof, the budget, a time limit, Ctrl-C, or a lack of memory. `Search` in `entries.py` calls it.
 """
 
 from collections.abc import Callable, Iterator
@@ -26,7 +26,12 @@ proven. It counts its work on the meter, and winds up when `meter.stop` says so.
 
 
 def drive(solver: Solver, problem: Problem, meter: Meter) -> Solution:
-    """The solver's last plan and its best bound, with `stopped_by` set to what ended the search."""
+    """The solver's last plan and its best bound, with `stopped_by` set to what ended the search.
+
+    The first plan is always waited for. The search for later ones may be broken off at the cutoff.
+    Each bound holds for every plan of the problem, so the highest is kept, whichever plan it came
+    with.
+    """
     with time_limit(meter.seconds), deferred_interrupt():
         try:
             plans = solver(problem, meter)

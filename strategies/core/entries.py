@@ -1,4 +1,10 @@
-"""The two sorts of built-in strategy, as a kind of problem lists them: rules and searches."""
+"""The two sorts of built-in strategy, as a kind of problem lists them: rules and searches.
+
+Each package's `kind.py` maps names to these *entries*, and `registry.py` looks them up. Both sorts
+have the same methods: `strategy` gives a function from a problem to a policy, and `solution`
+applies that function with no stated budget. A *variant* is the word after the colon in a name such
+as `resistor:current`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +22,7 @@ class Rule:
     """A heuristic that gives its policy at once, and so needs no budget."""
 
     function: Callable[..., Policy]
-    """Takes the problem, and with `has_variants` the word after the colon in `name:word`."""
+    """Gives the policy for a problem. With `has_variants` it takes a keyword `variant` too."""
     has_variants: bool = False
     is_search: ClassVar[bool] = False
 
@@ -29,11 +35,15 @@ class Rule:
 
 @dataclass(frozen=True)
 class Search:
-    """An anytime solver, which the driver runs within a budget. It can be given an objective."""
+    """An anytime solver, which the driver runs within a budget.
+
+    It ignores `variant`. A search's variant names an objective, such as the worst case, for which
+    `registry.py` makes another `Search`.
+    """
 
     solver: Solver
     effort: float
-    """What it may spend where the budget states no limit."""
+    """The effort that it may spend where the budget states no limit."""
     has_variants: ClassVar[bool] = False
     is_search: ClassVar[bool] = True
 
@@ -44,7 +54,7 @@ class Search:
         return as_solution(self.strategy()(problem))
 
     def run(self, problem: Any, meter: Meter) -> Solution:
-        """On a meter that is already running, as one stage of another search."""
+        """Search on a meter that is already running, which may be a share of another search's."""
         return drive(self.solver, problem, meter)
 
 

@@ -1,7 +1,10 @@
-"""Policy evaluation: the exact expected cost of a diagram, under any figures.
+"""Policy evaluation: the exact expected cost of a diagram, under any costs and chances.
 
-The cost is that of the diagram's flow (`flow.py`). A step that serves many states can make the flow
-far larger than the diagram, so the work that goes into it is limited.
+The cost is that of the diagram's *flow* (`flow.py`): the Markov chain with a node for each step in
+each state in which it is reached. A flow is *whole* if every outcome was followed to its end, and
+*exact* if the chance of those that were not is negligible. A step that serves many states can make
+the flow far larger than the diagram, so the work that goes into it is limited here. Scoring, the
+searches and the check of a written procedure all price diagrams this way.
 """
 
 from collections.abc import Hashable
@@ -17,10 +20,11 @@ from .diagram import Diagram
 from .flow import Flow, add_branches, flow_of
 
 FLOW_WORK = 3e6
-"""Counted microseconds to follow steps that serve many states, before the cost is sampled."""
+"""The most work, about three seconds, for the nodes that a flow has beyond one for each step. Their
+number can grow exponentially, so past this the cost is sampled instead."""
 
 NODE_WORK = 30
-"""Counted microseconds to add one node to a flow, beside the problem's own work for the step."""
+"""The work of adding one node to a flow, beside the problem's own work for the step."""
 
 _latest: dict[Hashable, Flow] = {}
 """A cache of one entry. A written procedure is first checked and then priced, by the same flow."""
@@ -29,7 +33,8 @@ _latest: dict[Hashable, Flow] = {}
 def costs_to_go(diagram: Diagram, costs: NDArray[Any], chances: NDArray[Any]) -> NDArray[Any]:
     """The expected cost from each node on, in fractions or symbols, for a diagram with no loops.
 
-    `costs` has the price of each test, and `chances` a row of outcomes for each node.
+    `costs[test]` is the price of a test, and `chances[node, outcome]` is the chance of an outcome
+    at a node.
     """
     to_go = costs[diagram.tests]
     add_branches(diagram.children, chances, to_go)
@@ -39,11 +44,13 @@ def costs_to_go(diagram: Diagram, costs: NDArray[Any], chances: NDArray[Any]) ->
 def affordable_flow(diagram: Diagram, problem: Problem, meter: Meter | None = None) -> Flow:
     """The flow through `diagram`, with a node for each of its steps and `FLOW_WORK` for more.
 
-    So it is whole if each step serves one state. Otherwise it may have only the likeliest states.
+    So it is whole if each step serves one state, unless `meter` stops it. Otherwise it may have
+    only the likeliest states.
     """
     most_nodes = len(diagram) + FLOW_WORK / (NODE_WORK + step_work(problem))
     if diagram.is_unfolded:
         return flow_of(problem, diagram, most_nodes, meter)
+    # Nobody vouches for this diagram, as with a written procedure, so its flow is cached.
     diagram = diagram.fitted(problem)
     key = problem, diagram.tests.tobytes(), diagram.children.tobytes(), diagram.verdicts, most_nodes
     flow = _latest.get(key) or flow_of(problem, diagram, most_nodes, meter)

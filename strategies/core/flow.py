@@ -1,13 +1,19 @@
 """A plan as an absorbing Markov chain, which is called its *flow*.
 
 One step of a plan may be reached in several states, with other prices and chances in each. So
-`flow_of` unrolls the plan into a node for each step in each state. With P the matrix of chances
-from node to node,
+`flow_of` unrolls the plan into a node for each *position*: a step in one state. With P the matrix
+of chances from node to node,
 
     to_go = prices + P · to_go       the expected cost from each node on
     visits = start + Pᵀ · visits     the expected number of times that each node is reached
 
 With no loops, one sweep over the nodes solves either. With loops, it takes a sparse linear solve.
+Every exact figure of a plan is read from its flow.
+
+As in a `Diagram`, `children[node, outcome]` is a later node (any node, in a loop), an *ending* `~v`
+for the verdict numbered v, or `RULED_OUT`. Unrolling also checks the plan by the rules of
+`following.py`: an incident *defeats* a plan if it makes it take a forbidden step, end wrongly or
+never end.
 """
 
 from collections.abc import Callable, Sequence
@@ -29,16 +35,18 @@ from .draft import START, Arrival, Draft
 from .following import DONE, DefeatError, Ending, Follower, Position, loop_cause
 
 UNEXPLORED = Verdict("…")
-"""Where a flow that is too large breaks off."""
+"""The verdict that stands for the outcomes which a flow that is too large does not follow."""
 
 NEGLIGIBLE = 1e-13
 """A chance of breaking off that changes no printed digit of a cost."""
 
 MOST_UNEXPLORED = 100 * NEGLIGIBLE
-"""A flow counts as exact if its whole chance of breaking off is less than this."""
+"""A flow counts as exact if its whole chance of breaking off is less than this. The factor leaves
+room for many negligible outcomes to add up."""
 
 FEW_NODES = 5000
-"""Up to these, even outcomes of negligible chance are followed."""
+"""Until a flow has more nodes than this, even outcomes of negligible chance are followed. So a
+small flow is whole, and its worst case is known."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +60,7 @@ class Flow:
     prices: Floats
     """The price of the action at each node."""
     chances: Floats
-    """The chance of each outcome at each node."""
+    """`chances[node, outcome]` is the chance of that outcome, given that the node is reached."""
     states: Sequence[Any] = ()
     """The state at each node. Empty where neither prices nor chances depend on them."""
 
@@ -65,7 +73,7 @@ class Flow:
     def visits(self) -> Floats:
         """How often an incident comes to each node, on average."""
         start = np.zeros(len(self.diagram))
-        start[:1] = 1
+        start[:1] = 1  # a slice, as a plan may have no nodes
         return self._solved(start, backwards=False)
 
     @property
@@ -94,10 +102,11 @@ class Flow:
         return float(self.visits @ chance_at_node)
 
     def settled(self, written: Diagram) -> Diagram:
-        """The diagram `written`, whose flow this is, with each ending as the flow has found it.
+        """The diagram `written`, whose flow this is, with its endings corrected by the flow.
 
-        An ending gets the verdict that truly holds there, or `DONE` if that differs from state to
-        state. If the flow is whole, an ending that a step never takes is ruled out.
+        A written procedure ends in its author's words. Each ending that the flow takes gets the
+        verdict that truly holds there, or `DONE` if that differs from state to state. If the flow
+        is whole, an ending that a reached step never takes is ruled out.
         """
         # The flow's own verdicts come first, so that they keep their numbers.
         verdicts = tuple(dict.fromkeys((*self.diagram.verdicts, *written.verdicts, DONE)))
@@ -187,7 +196,8 @@ def flow_of(
         fixed = problem.fixed_chances() if start is None and plan.is_unfolded else None
         if fixed is not None:  # then no figure depends on the state, so nothing need be unrolled
             return Flow(plan, np.arange(len(plan)), problem.costs[plan.tests], fixed[plan.tests])
-    # A crew that forgets has far fewer positions (see `Follower`), so it is tried first.
+    # Positions are far fewer if they leave out the facts that only a pointless step could show
+    # (see `Follower`). So that is tried first, and given up at the first step that may need one.
     try:
         return _Unrolling(Follower(problem, plan, forgets=True), start).flow(most_nodes, meter)
     except _ForgottenError:
@@ -195,11 +205,15 @@ def flow_of(
 
 
 class _ForgottenError(Exception):
-    """A crew that forgets has come to a step that needs what it may have forgotten."""
+    """Positions that leave out dropped facts have led to a step that may depend on such a fact."""
 
 
 class _Unrolling:
-    """Gives a node to each position that a crew can come to, the likeliest first."""
+    """Gives a node to each position that a crew can come to, the likeliest first.
+
+    An *arrival* (`draft.py`) is an outcome of a node that is yet to be followed. Its `place` is the
+    position that it leads to, and its `chance` is that of the one path by which it was found.
+    """
 
     def __init__(self, crew: Follower, start: Position | None) -> None:
         self._crew = crew
@@ -213,6 +227,7 @@ class _Unrolling:
         self._chances: list[Sequence[float]] = []
 
     def flow(self, most_nodes: float, meter: Meter | None) -> Flow:
+        """Follow arrivals until none is left. Those that come to one position share its node."""
         draft = self._draft
         if isinstance(self._first, Ending):
             self._ending(self._first, START, 0)
@@ -231,8 +246,10 @@ class _Unrolling:
         size = len(self._nodes)
         if size == 0:  # every flow has its first step
             return False
+        # There are only a few outcomes for each node, so with the threshold divided by the size,
+        # the paths that are dropped add up to a small multiple of NEGLIGIBLE.
         is_negligible = size > FEW_NODES and chance < NEGLIGIBLE / size
-        if is_negligible and most_nodes < inf:
+        if is_negligible and most_nodes < inf:  # with no limit, the caller wants the whole flow
             return True
         return size >= most_nodes or bool(meter and meter.stop)
 
@@ -272,6 +289,7 @@ class _Unrolling:
         return self._draft.ending(verdict)
 
     def _assembled(self) -> Flow:
+        """The finished flow, with its nodes and their figures in the order of a `Diagram`."""
         draft = self._draft
         diagram, order = assembled(draft.tests, draft.rows, draft.verdicts)
         if diagram.has_loops:
@@ -285,7 +303,11 @@ class _Unrolling:
         return Flow(diagram, steps, np.array(self._prices, float)[order], chances, states)
 
     def _refuse_trap(self) -> None:
-        """Raise the defeat at the likeliest node from which no end can be reached, if any."""
+        """Raise the defeat at the likeliest node from which no end can be reached, if any.
+
+        In a finite Markov chain, work ends with certainty just if there is no such node. That also
+        makes I − P invertible.
+        """
         onward = []
         for row, chances in zip(self._draft.rows, self._chances, strict=True):
             ways = zip(row, chances, strict=True)
@@ -297,7 +319,10 @@ class _Unrolling:
             raise self._defeat(cause, arrival.place, arrival.source, arrival.outcome)
 
     def _defeat(self, cause: str, place: Position | Ending, node: int, outcome: int) -> DefeatError:
-        """The error for a defeat at `place`, to which this outcome of `node` leads."""
+        """The error for a defeat at `place`, to which this outcome of `node` leads.
+
+        The path to it is traced back through the arrival that first led to each node.
+        """
         way = []
         while node != START:
             arrival = self._arrivals[node]
@@ -316,7 +341,7 @@ def first_trapped(onward: Sequence[Sequence[int]]) -> int | None:
     parents: dict[int, list[int]] = {}
     for node, children in enumerate(onward):
         for child in children:
-            parents.setdefault(max(child, end), []).append(node)
+            parents.setdefault(max(child, end), []).append(node)  # all ends count as one
     can_end: set[int] = set()
     pending = [end]
     while pending:

@@ -1,10 +1,14 @@
 """The rules by which a crew follows a plan, as a transition system that is the same in every job.
 
-A crew does as the flowchart says. It takes each step and pays for it, even if the step is pointless
-or was made before. It stops only at an ending of the flowchart, or when the job is over of itself.
+A crew does as the flowchart says. It takes each step and pays for it, even if the step was made
+before or is *pointless*: not among the problem's useful actions in that state. It stops only at an
+ending of the flowchart, or when the job is over of itself.
 
-A flowchart is defeated if some incident can make it come to a step that may not be taken, end
-before the verdict is known, end with another verdict, or go round for ever.
+A flowchart is *defeated* if some incident can make it come to a step that may not be taken, end
+before the verdict is known, end with another verdict, or go round for ever. A *way* is a path
+through the plan, as a list of (state, action, outcome).
+
+`flow.py` explores this system to price and check a plan, and guided diagnosis steps through it.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -44,7 +48,8 @@ class Position(NamedTuple):
     recalled: frozenset[tuple[int, int]] = frozenset()
     """Pairs of a test that may be made again and the outcome that it must then repeat."""
     forgotten: Hashable = None
-    """Any other such facts, as `Problem.forgotten` gives them."""
+    """Any other dropped facts that later steps could show, from `ProcedureRules.forgotten`. It is
+    only compared, so that positions which differ in those facts are not taken to be equal."""
 
 
 class Ending(NamedTuple):
@@ -58,8 +63,10 @@ class Ending(NamedTuple):
 class Follower:
     """A crew that follows `plan`, which is a policy or a diagram that is fitted to `problem`.
 
-    With `forgets`, the field `forgotten` of every position is left empty. Far more positions are
-    then equal, which is sound so long as `may_forget` holds at no step.
+    With `forgets`, the field `forgotten` of every position is left empty, so that far more
+    positions are equal. Those that are merged by this differ only in what a pointless step would
+    do. So the caller must ask `may_have_forgotten` at each step, and start again without `forgets`
+    if it is ever true.
     """
 
     def __init__(
@@ -91,7 +98,10 @@ class Follower:
         return self.plan(position.state)
 
     def chances(self, position: Position, test: int) -> Sequence[float]:
-        """The chance of each outcome of the step at `position`."""
+        """The chance of each outcome of the step at `position`.
+
+        A test that must repeat its earlier outcome has chance 1 for that one, and 0 for the others.
+        """
         chances = self.problem.chances(position.state, test)
         repeated = self._recalled_outcome(position, test)
         if repeated is None:
@@ -114,10 +124,12 @@ class Follower:
         if self._stops_in(state):
             return Ending(state, DONE)
         if not self.is_written:
+            # A trusted diagram takes no pointless step, so states that only such a step could tell
+            # apart may share a position. A policy must be asked about the state itself.
             return Position(step, state if diagram is None else problem.canonical_state(state))
 
         # Keeping only what a later step can need makes more positions equal.
-        ahead = self._tests_ahead[step]
+        ahead = self._tests_ahead[step]  # bit t is set if test t may yet be made
         recalled = position.recalled
         if problem.repeats_outcomes:
             seen = (*recalled, (test, outcome))
@@ -182,7 +194,7 @@ class Follower:
         if verdict is None:
             if claim is None:
                 return "it does not say what to do next"
-            if str(claim).isdigit():
+            if str(claim).isdigit():  # a number that names no step is read as a verdict
                 return f"it goes to step {claim}, which is not there"
             return f"it ends with {str(claim)!r} before the work is done"
         if claim in (None, DONE, verdict) or problem.procedure_rules.bears_out(state, str(claim)):
@@ -195,7 +207,8 @@ class Follower:
         """The error for a plan that is defeated at `place`, to which `way` leads.
 
         The message names a fault that takes this way. If the plan claims a verdict too early, the
-        way is first continued to a true verdict, so that the fault contradicts the claim if it can.
+        way is first continued to a true verdict, by outcomes that go against the claim where any
+        do. The fault that is named then shows the claim to be wrong.
         """
         problem = self.problem
         state = place.state

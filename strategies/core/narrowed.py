@@ -1,4 +1,8 @@
-"""What is left of a problem without some actions: skipped at the rack, or struck from the list."""
+"""A problem restricted to some of its actions.
+
+Guided diagnosis needs one when the user skips a test, and so does the study of what each test is
+worth. `skipped` is always the set of the numbers of the actions that may not be taken.
+"""
 
 from collections.abc import Sequence
 from functools import cache, partial
@@ -11,20 +15,30 @@ from .wrapper import Wrapper
 
 
 def narrowed(problem: Problem, state: Any, skipped: frozenset[int] = frozenset()) -> Problem:
-    """What is left in `state`. Skips count only while one of them is still of use."""
+    """The problem that is left in `state`, without the `skipped` actions.
+
+    If none of them is useful in `state`, it is simply the remainder of `problem`, so that the
+    solvers of that kind of problem still serve it.
+    """
     if not skipped.isdisjoint(problem.useful_tests(state)):
         return without(problem, state, skipped)
     return problem if state == problem.start else problem.remainder(state).described_like(problem)
 
 
 def without(problem: Problem, state: Any, skipped: frozenset[int]) -> Problem:
-    """In the problem's own form, if it has one for this. The other actions keep their names."""
+    """The problem from `state` on, without the `skipped` actions. The others keep their names.
+
+    It is of the problem's own kind where `guidance.without` can make one, and else a `Narrowed`.
+    """
     left = problem.guidance.without(state, skipped) or Narrowed(problem, state, skipped)
     return left.described_like(problem)
 
 
 class Narrowed(Wrapper[Any]):
-    """The same states with fewer actions. Work ends once no verdict is within reach."""
+    """The same states with fewer actions.
+
+    Work ends in `NO_VERDICT` as soon as no outcomes of the remaining actions could give a verdict.
+    """
 
     kind = "a problem with tests left out"
 
@@ -53,4 +67,6 @@ class Narrowed(Wrapper[Any]):
         return 0.0
 
 
+# A step here also filters the useful actions and asks whether a verdict is within reach, so it is
+# charged as three steps of the whole problem.
 step_work.register(Narrowed, lambda problem: 3 * step_work(problem.whole))

@@ -1,6 +1,9 @@
 """Strategies and policies: a strategy turns a problem into a policy, which picks the next test.
 
 A policy is deterministic and stationary, as an optimal one for a Markov decision process can be.
+Every rule and search returns a policy or a `Solution`, and `scoring.py` turns that into a `Plan`. A
+*walk* is a function that follows one plan through a batch of worlds, and returns the actions taken
+in each.
 """
 
 from collections.abc import Callable
@@ -28,7 +31,8 @@ Criterion: TypeAlias = Literal["mean", "worst", "deadline"]
 """What is minimised: the mean cost, the worst case, or the chance of missing the deadline."""
 
 Gauge: TypeAlias = Callable[[Worlds], Floats]
-"""A number for each world, whose expectation is a plan's expected cost."""
+"""An unbiased estimator: it gives a number for each world, whose expectation is the expected price
+of a plan's steps."""
 
 
 @dataclass(frozen=True)
@@ -37,26 +41,30 @@ class Solution:
 
     policy: Policy
     lower_bound: float | None = None
-    """A bound on the expected cost of every plan, not only this one. It has no call-out in it."""
+    """A lower bound on the expected cost of every plan, not only this one. It leaves out the
+    call-out."""
     proven_optimal: bool = False
     stopped_by: Stop | None = None
     """What ended the search early, if anything did."""
     diagram: Diagram | None = None
-    """The plan itself. Where unlikely states share steps, it may differ from the policy."""
+    """The plan as a flowchart. Where unlikely states share steps, it may differ from the policy."""
     cost: float | None = None
     """The exact expected cost of its steps, without a penalty, if the strategy knows it."""
     walk: Walk | None = None
     """A fast way to follow the policy where no diagram fits."""
     lay_out: Callable[[Any, Policy, float, Meter | None], Diagram | None] | None = None
-    """Its own way to a diagram of about so many steps, in place of the problem's usual way."""
+    """Makes the diagram, in place of the usual way for the kind of problem. It takes the problem,
+    the policy, about the most steps allowed and a meter, and gives None if no diagram fits."""
     gauge: Gauge | None = None
-    """Estimates the cost more precisely than adding up the tests of `walk`."""
+    """Estimates the cost with less variance than adding up the prices along `walk` does."""
     objective: Criterion = "mean"
-    """What `proven_optimal` speaks of. `lower_bound` is always on the mean."""
+    """The criterion by which `proven_optimal` holds. `lower_bound` is always on the mean."""
     objective_bound: float = 0
-    """No plan has a lower worst case, or a lower chance of a miss."""
+    """A lower bound on every plan's worst case, or on its chance of missing the deadline, where
+    that is the `objective`."""
     opening: str = ""
-    """What a saved plan with no diagram keeps of a search, so that it need not be run again."""
+    """The search's choices in the likeliest states, as text (see `general/book.py`). A saved plan
+    with no diagram keeps this, so that the search need not be run again."""
 
     def __call__(self, state: Any) -> int:
         return self.policy(state)
@@ -107,6 +115,11 @@ def policy_of(diagram: Diagram, problem: Problem) -> Policy:
 
 
 def _choices_by_state(diagram: Diagram, problem: Problem) -> dict[Any, int]:
+    """The action that `diagram` takes in each state that it reaches.
+
+    If a step may serve several states, they are read from the diagram's flow (`flow.py`), which has
+    a node for each step in each state. A very large flow has only the likeliest states.
+    """
     has_one_state_per_step = diagram.is_unfolded and problem.repeats_outcomes
     if has_one_state_per_step:
         return dict(zip(diagram.states(problem), diagram.tests.tolist(), strict=True))

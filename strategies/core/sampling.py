@@ -1,8 +1,10 @@
 """Monte Carlo estimates: of the cost of a plan that has no diagram, and of which plan is cheapest.
 
-A gauge gives a number for each world, and its mean over independent worlds is the estimate.
-Every sample in `strategies` is drawn here. Its size follows from counted work, and not from the
-clock, so that it is the same on every machine.
+A *walk* follows one plan through a batch of worlds, and returns the actions taken in each. A
+*gauge* gives a number for each world, such as the price of that walk, and its mean over independent
+worlds is the estimate. Scoring, the rollouts and guided diagnosis draw their samples here. The size
+of a sample follows from counted work, and not from the clock, so that it is the same on every
+machine.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,25 +24,44 @@ from ..effort.budget import Meter
 from ..effort.work import choice_work, work_of
 from .policy import Gauge, Policy, Solution
 
-USUAL_WORK, MOST_WORK = 1.5e6, 120e6
-"""Counted microseconds: what a sample takes, and the most that even the smallest may."""
+USUAL_WORK = 1.5e6
+"""The work that a sample is sized to take: a second or two, which a user will wait for."""
 
-FEWEST, MOST = 30, 200_000
-"""The limits on the size of a sample."""
-PILOT = 3
-"""The incidents whose lengths set that size."""
-HURRIED = 10
-"""The incidents that are gauged even if the meter has stopped."""
+MOST_WORK = 120e6
+"""A strategy is refused if even the smallest sample would take more work: about two minutes."""
+
+FEWEST_INCIDENTS = 30
+"""The least size of a sample. Student's interval needs a mean that is about normal."""
+
+MOST_INCIDENTS = 200_000
+"""The greatest size. The standard error is then about 0.2% of one incident's standard deviation."""
+
+PILOT_INCIDENTS = 3
+"""The incidents whose lengths set the size. They are few, as they only estimate work."""
+
+HURRIED_INCIDENTS = 10
+"""The incidents that are gauged even if the meter has stopped, so that there is an interval."""
 
 SHORT_PATH = 10
-"""An incident is taken to have at least this many steps, when judging if a strategy is too slow."""
+"""An incident is taken to have at least this many steps, so that a very slow strategy is refused at
+its first choice."""
 
 MOST_BATCH_CELLS = 4_000_000
-"""Worlds times actions."""
+"""The most worlds times actions in one batch, which bounds the memory for its worlds and paths."""
 
-FIRST_INCIDENT_SHARE, MOST_OVERRUN = 0.3, 2
-"""Multiples of its allowance of steps at which a sample is given up: in its first incident, and in
-all."""
+FEWEST_BATCHES = 8
+"""Under a meter, a large sample comes in at least this many batches, so that it can stop early."""
+
+FIRST_INCIDENT_SHARE = 0.3
+"""`sample_within_steps` gives up if its first incident takes more than this share of the steps, as
+there would be room for too few incidents."""
+
+MOST_OVERRUN = 2
+"""It also gives up once it has taken this many times its steps, so that a long incident cannot keep
+the caller waiting."""
+
+_ACTIONS_DRAWN_PER_WORK = 100
+"""Drawing a world takes one unit of work for each so many actions."""
 
 
 class Estimate(NamedTuple):
@@ -57,7 +78,10 @@ class SampledCost(NamedTuple):
 
 @cache
 def student(size: int) -> float:
-    """The standard errors to each side in a 95% interval from `size` samples."""
+    """The half-width of a 95% interval for the mean of `size` samples, in standard errors.
+
+    It is the 97.5% point of Student's t with `size` − 1 degrees of freedom.
+    """
     from scipy.special import stdtrit
 
     return float(stdtrit(size - 1, 0.975))
@@ -92,7 +116,11 @@ def costs_and_times(problem: Problem, walk: Walk, worlds: Worlds) -> Floats:
 
 
 def work_per_step(problem: Problem, solution: Solution, fast_step: float = 1) -> float:
-    """Counted microseconds for one step of a walk. `fast_step` is the usual for a compiled one."""
+    """The work of one step of the plan's walk.
+
+    A diagram or a walk of the plan's own is fast: it takes the work that the walk is labelled with,
+    or else `fast_step`. With neither, the policy must be asked at each step.
+    """
     is_fast = solution.walk is not None or solution.diagram is not None
     return work_of(solution.walk, fast_step) if is_fast else choice_work(problem, solution.policy)
 
@@ -108,7 +136,7 @@ def sample(
 
 
 def sample_in_time(problem: Problem, gauge: Gauge, size: int, meter: Meter) -> Floats | None:
-    """The same, but broken off if it runs past the cutoff. None if no batch was done by then."""
+    """As `sample`, but a batch may be broken off at the cutoff. None if no batch was done."""
     done: list[Floats] = []
 
     def gather() -> None:
@@ -128,8 +156,8 @@ def sample_within_steps(
 ) -> Floats | None:
     """The costs of as many incidents as `policy` gets through in about `steps` steps.
 
-    An incident that was begun is finished, or long ones would be too rare. If that takes too many
-    steps, the whole sample is given up and the result is None.
+    An incident that was begun is finished, since dropping it would bias the sample against long
+    ones. If that takes too many steps, the whole sample is given up and the result is None.
     """
     steps_taken = 0
     step_limit = FIRST_INCIDENT_SHARE * steps
@@ -158,12 +186,15 @@ def sample_within_steps(
 
 
 def _batches(problem: Problem, size: int, seed: int, meter: Meter | None) -> Iterator[Worlds]:
-    """Under a meter they start small and double, so that a stop is noticed soon."""
+    """Draw `size` worlds in batches, or fewer if `meter` stops.
+
+    The meter is read only between batches. So under a meter they start small and double.
+    """
     rng = np.random.default_rng(seed)
     largest = max(1, MOST_BATCH_CELLS // len(problem.names))
     drawn = 0
-    while drawn < size and not (drawn >= HURRIED and meter and meter.stop):
-        wanted = max(min(drawn, size // 8), HURRIED) if meter else size
+    while drawn < size and not (drawn >= HURRIED_INCIDENTS and meter and meter.stop):
+        wanted = max(min(drawn, size // FEWEST_BATCHES), HURRIED_INCIDENTS) if meter else size
         batch = min(largest, wanted, size - drawn)
         yield problem.draw(rng, batch)
         drawn += batch
@@ -172,16 +203,17 @@ def _batches(problem: Problem, size: int, seed: int, meter: Meter | None) -> Ite
 def cheapest_on_sample(
     gauges: Sequence[Gauge], batches: Iterable[Worlds], standard_errors: float = 0
 ) -> int:
-    """The number of the gauge with the least mean on common worlds. With no worlds, 0.
+    """The index of the gauge with the least mean on common worlds. With no worlds, 0.
 
     Any but the first must beat the first by so many `standard_errors` of their paired difference.
-    The worlds should not be those of seed 0, on which the winner's cost is then estimated.
+    The worlds should not be those of seed 0. The winner's cost is later estimated on those, and
+    would seem too low on the sample that chose it.
     """
     by_batch = [[gauge(worlds) for gauge in gauges] for worlds in batches]
     if not by_batch:
         return 0
     costs = np.concatenate(by_batch, axis=1)
-    excess = costs - costs[0]
+    excess = costs - costs[0]  # a row for each gauge, and a column for each world
     scores = excess.mean(axis=1)
     if standard_errors:
         scores += standard_errors * excess.std(axis=1, ddof=1) / np.sqrt(excess.shape[1])
@@ -192,11 +224,12 @@ def cheapest_on_sample(
 
 
 def sampled_cost(problem: Problem, solution: Solution, name: str, meter: Meter) -> SampledCost:
-    """The expected price of the steps of the strategy `name`.
+    """Estimate the expected price of the steps of `solution`. `name` is for an error message.
 
-    Where no test can be made twice, the price of all tests is a ceiling. The sample may then be
-    given up if the clock leaves no time for it: the interval runs from the problem's floor to that
-    ceiling, and the estimate is its upper end.
+    A policy for a plain network makes no test twice, so the price of all tests is a ceiling on its
+    cost. Its sample may therefore be given up if the clock leaves no time for it: the interval then
+    runs from the problem's floor to that ceiling, and the estimate is its upper end. For any other
+    plan, at least a few incidents are always sampled.
     """
     gauge = gauge_of(problem, solution)
     is_plain = problem.repeats_outcomes and problem.fixed_chances() is not None
@@ -204,7 +237,7 @@ def sampled_cost(problem: Problem, solution: Solution, name: str, meter: Meter) 
         size = _affordable_size(problem, solution, name)
         return _cost_from(sample(problem, gauge, size, meter=meter), problem)
 
-    sizes: list[int] = []
+    sizes: list[int] = []  # which stays empty if the cutoff breaks the pilot off
     until_cutoff(lambda: sizes.append(_affordable_size(problem, solution, name)))
     costs = sample_in_time(problem, gauge, sizes[0], meter) if sizes else None
     if costs is None or len(costs) < 2:
@@ -214,9 +247,11 @@ def sampled_cost(problem: Problem, solution: Solution, name: str, meter: Meter) 
 
 
 def _cost_from(costs: Floats, problem: Problem) -> SampledCost:
-    """Incidents that all cost the same do not show that every one does.
+    """The mean of `costs` with a 95% interval, which is Student's unless they are all equal.
 
-    By the rule of three, up to 3 in n may be otherwise: free, or dearer by every action.
+    Student's interval would then have no width, though rarer incidents may differ. By the rule of
+    three, what is not seen in n samples has a chance of at most 3 / n, with 95% confidence. The
+    interval lets that share of incidents be free, or dearer by the price of every action.
     """
     if costs.min() < costs.max():
         return SampledCost(*estimate(costs), len(costs))
@@ -227,13 +262,18 @@ def _cost_from(costs: Floats, problem: Problem) -> SampledCost:
 
 
 def _affordable_size(problem: Problem, solution: Solution, name: str) -> int:
-    """From the lengths of a few incidents. Refuses a strategy that is too slow to sample."""
+    """The number of incidents that `USUAL_WORK` pays for, judged by a pilot sample's mean length.
+
+    Raises `LimitError` as soon as the pilot shows that even the smallest sample would take more
+    than `MOST_WORK`.
+    """
     step_work = work_per_step(problem, solution)
     choices = count(1)
 
     def rationed(state: Any) -> int:
-        steps_each = max(next(choices) / PILOT, SHORT_PATH)
-        if steps_each * step_work * FEWEST > MOST_WORK:
+        # The choices so far, shared among the pilot's incidents, bound their mean length below.
+        steps_each = max(next(choices) / PILOT_INCIDENTS, SHORT_PATH)
+        if steps_each * step_work * FEWEST_INCIDENTS > MOST_WORK:
             raise LimitError(
                 f"the strategy {name} would take many minutes to cost on a problem this large; "
                 "use auto, or follow it one test at a time with diagnose"
@@ -241,7 +281,9 @@ def _affordable_size(problem: Problem, solution: Solution, name: str) -> int:
         return solution.policy(state)
 
     pilot = replace(solution, policy=rationed).walker(problem)
-    steps = sample(problem, lambda worlds: pilot(worlds).lengths.astype(float), PILOT).mean()
-    drawing_work = len(problem.names) / 100
+    steps = sample(
+        problem, lambda worlds: pilot(worlds).lengths.astype(float), PILOT_INCIDENTS
+    ).mean()
+    drawing_work = len(problem.names) / _ACTIONS_DRAWN_PER_WORK
     incident_work = drawing_work + steps * work_of(solution.gauge, step_work)
-    return int(np.clip(USUAL_WORK // incident_work, FEWEST, MOST))
+    return int(np.clip(USUAL_WORK // incident_work, FEWEST_INCIDENTS, MOST_INCIDENTS))

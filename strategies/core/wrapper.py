@@ -1,4 +1,8 @@
-"""The decorator pattern for problems: one that is another, but for what its subclass changes."""
+"""The decorator pattern for problems: a base class for a problem that is built on another.
+
+A subclass overrides only what it changes. `narrowed.py` leaves out some actions in this way, and
+`objectives/clocked.py` adds the time or the money that is used to each state.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +13,7 @@ from ...networks.verdict import Verdict
 
 
 class Wrapper(Problem[State]):
-    """It has the actions and the agreement of `whole`, and passes on each question of a solver.
+    """A problem with the actions and the agreement of `whole`, to which it forwards each method.
 
     A subclass with states of its own sets `start`, and defines `inner` and `after`.
     """

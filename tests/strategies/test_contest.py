@@ -64,5 +64,5 @@ def test_a_plan_knows_how_many_incidents_its_cost_rests_on(monkeypatch):
     problem = random_network("binary", 40, 1)
     assert plan(problem, "depth-first").sample_size is None
     monkeypatch.setattr("switchdiag.strategies.scoring.DIAGRAM_WORK", 1)
-    monkeypatch.setattr(sampling, "MOST", 77)
+    monkeypatch.setattr(sampling, "MOST_INCIDENTS", 77)
     assert plan(problem, "merit").sample_size == 77

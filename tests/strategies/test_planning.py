@@ -60,7 +60,7 @@ def test_a_cost_is_sampled_and_marked_where_no_diagram_fits(monkeypatch):
     networks = [random_network("mixed", 25, seed) for seed in range(10)]
     exact = [plan(network, "merit").expected_cost for network in networks]
     monkeypatch.setattr(scoring, "DIAGRAM_WORK", 1)
-    monkeypatch.setattr("switchdiag.strategies.core.sampling.MOST", 5000)
+    monkeypatch.setattr("switchdiag.strategies.core.sampling.MOST_INCIDENTS", 5000)
     sampled = [plan(network, "merit") for network in networks]
     assert not any(found.exact or found.diagram for found in sampled)
     assert sum(s.ci95[0] < cost < s.ci95[1] for s, cost in zip(sampled, exact, strict=True)) >= 8

@@ -177,7 +177,7 @@ def test_a_search_that_is_far_from_done_follows_the_fast_rule():
 
 def test_a_saved_plan_reopens_with_no_search(stopped, tmp_path, monkeypatch):
     monkeypatch.setattr(scoring, "DIAGRAM_WORK", 0)
-    monkeypatch.setattr(sampling, "MOST", 100)
+    monkeypatch.setattr(sampling, "MOST_INCIDENTS", 100)
     monkeypatch.delattr(BestFirst, "run")
     network, found = stopped
     path = tmp_path / "plan.json"
