@@ -1,7 +1,12 @@
 """A flowchart that needs none of the odds of field work, and so is ready in a moment.
 
-It is the decision tree of a simple rule for the plain problem, which believes each reading. For
-repairs it then replaces what that tree blames, and tries again if that was no cure.
+It is the plan to fall back on if a search is stopped at once. It is the decision tree of a simple
+rule for the plain problem, which believes each reading. In the restore job on a D-matrix it then
+replaces the units that the tree blames, and tries again if that was no cure. If all else fails, a
+`SwapTail` replaces the units one by one.
+
+In a chart, step i takes the action `tests[i]` and has a row with one child for each outcome:
+another step, `~v` for verdict number v, or RULED_OUT if the outcome has no sequel.
 """
 
 from contextlib import suppress
@@ -20,7 +25,10 @@ from .tuning import FIELD
 
 
 def first_plan(job: Job) -> Solution | None:
-    """None if the plain problem's tree is too large, or does not do this job."""
+    """The first plan, or None if the plain problem's tree is too large or does not do this job.
+
+    That tree knows nothing of outcomes that were given, or of actions that a crew has skipped.
+    """
     if job.start.facts or job.model.barred:
         return None
     plain = job.plain
@@ -40,10 +48,12 @@ def first_plan(job: Job) -> Solution | None:
 def _with_replacements(model: UnitModel, tree: Diagram) -> Diagram:
     """Copies of `tree`, in which each verdict leads to the replacement of the units that it blames.
 
-    If those do not mend the fault, work goes on with the next copy.
+    Each copy has the tree's steps and then those replacements. If they do not mend the fault, a
+    reading may have been wrong, so work goes on with the next copy. It does so too after an outcome
+    that the tree rules out. The last copy leaves both cases RULED_OUT, for the caller to complete.
     """
     rows_of_faults = {name: row for row, name in enumerate(model.plain.faults)}
-    cures: list[list[int]] = []
+    cures: list[list[int]] = []  # for each verdict, the replacements of the units that it blames
     for verdict in tree.verdicts:
         units = model.unit_of[[rows_of_faults[name] for name in verdict.faults]]
         cures.append(list(dict.fromkeys(model.replacements[units].tolist())))
@@ -57,13 +67,16 @@ def _with_replacements(model: UnitModel, tree: Diagram) -> Diagram:
         next_copy = first + length if copy + 1 < copies else RULED_OUT
         tests += tree.tests.tolist()
         swap_rows: list[list[int]] = []
+        # What each child in the tree becomes in this copy.
         targets = {RULED_OUT: next_copy} | {step: first + step for step in range(len(tree))}
         for verdict, replacements in enumerate(cures):
             targets[~verdict] = len(tests)
             for replacement in replacements:
                 tests.append(replacement)
-                swap_rows.append([len(tests), ~0])
+                swap_rows.append([len(tests), ~0])  # on to the next swap, or else RESTORED
             swap_rows[-1][0] = next_copy
-        rows += [[targets[child] for child in row] for row in tree.children.tolist()]
+        for row in tree.children.tolist():
+            rows.append([targets[child] for child in row])
         rows += swap_rows
-    return assembled(tests, rows, (RESTORED,))[0]
+    chart, _ = assembled(tests, rows, (RESTORED,))
+    return chart

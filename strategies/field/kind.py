@@ -1,4 +1,14 @@
-"""The strategies for the jobs with field work. Each also borrows the rules of its plain problem."""
+"""The table of strategies for each of the three jobs with field work.
+
+`strategies/kinds.py` looks a job's `Kind` up here. Its attributes are those of `generic/kind.py`:
+
+| Attribute        | Holds                                                                    |
+|------------------|--------------------------------------------------------------------------|
+| `own`            | its strategies by name, which take the place of generic ones so named    |
+| `fast_rule_name` | the rule from which the generic searches start                           |
+| `usual`          | what `compare` runs, each with the most actions at which it stays quick  |
+| `first_rivals`   | the rules to cost before a search whose own first plan is slow to cost   |
+"""
 
 from collections.abc import Iterator, Mapping
 from math import inf
@@ -22,9 +32,12 @@ from .tails import SwapTail, flowchart
 from .trials import field_trials
 
 _SEARCHES: Mapping[str, Entry] = {"auto": Search(optimal, 6), "optimal": Search(optimal, 60)}
+"""One search under two names. Each number is the effort that it may spend by default."""
 
 
 class FieldKind(Kind):
+    """What the three kinds share. `plain` is the kind of the same problem without field work."""
+
     own: ClassVar[Mapping[str, Entry]] = {**_SEARCHES, "field-merit": Rule(field_merit)}
     fast_rule_name = "field-merit"
 
@@ -32,6 +45,7 @@ class FieldKind(Kind):
         self._plain = plain
 
     def _generic_strategies(self) -> dict[str, Entry]:
+        """The generic strategies, and each rule of the plain problem adapted to the job."""
         entries = self._plain.strategies.items()
         rules = {name: borrowed(entry) for name, entry in entries if isinstance(entry, Rule)}
         return super()._generic_strategies() | rules
@@ -47,6 +61,7 @@ class FieldKind(Kind):
     def short_charts(
         self, problem: Job, policy: Policy, most_steps: int, meter: Meter
     ) -> Iterator[Diagram]:
+        """Charts of about `most_steps`, which leave unlikely states to a rule with few steps."""
         rule = self.strategies[self.short_rules()[0]].solution(problem)
         yield from short_charts(problem, policy, rule, most_steps, meter)
 
@@ -88,6 +103,7 @@ class UnitKind(FieldKind):
     first_rivals = "cheapest", "half-split"
 
     def completed(self, problem: Job, chart: Diagram) -> Diagram:
+        """`chart`, in which an outcome that no single fault explains leads to a round of swaps."""
         return SwapTail(problem).completed(chart)
 
 

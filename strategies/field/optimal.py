@@ -1,7 +1,16 @@
-"""The best plan in the field, by policy iteration from the best of some rules, and then LAO*.
+"""The search for the best plan with field work: policy iteration from a good rule, and then LAO*.
 
-The job's relaxation is a problem of the papers. Its own search supplies one of those rules, and
-most of the lower bound.
+It is the strategies "auto" and "optimal". A *relaxation* of the job is a problem of the papers
+whose optimum, plus an `extra_cost`, is a lower bound on the job's cost. The search has four stages,
+and each takes a share of the budget that is left:
+
+1. If the job has a relaxation, that problem's own search gives a lower bound and a plan.
+2. That plan, the plain problem's fast rule and the forms of the greedy rule in `merit.py` are all
+   costed on the job, and the cheapest is kept. `guided` adapts the first two to the job.
+3. Rollout, which is one step of policy iteration, improves it for as long as the cost falls.
+4. The generic LAO* search looks for a better plan, and for a proof.
+
+The last two stages need a plan whose flowchart fits.
 """
 
 from collections.abc import Iterator
@@ -29,9 +38,11 @@ from .tails import flowchart
 from .tuning import FIELD, FieldTuning
 
 _lay_out = affordable(flowchart)
+"""Writes a policy as a flowchart, or gives None if that would take too much work."""
 
 
 def optimal(job: Job[StaticModel], meter: Meter, tuning: FieldTuning = FIELD) -> Iterator[Solution]:
+    """Yield ever better plans and bounds for `job`, until the search ends or `meter` stops it."""
     rules = merit_rules(job)
     yield rules[0]
     if job.verdict(job.start) is not None:
@@ -66,7 +77,7 @@ def optimal(job: Job[StaticModel], meter: Meter, tuning: FieldTuning = FIELD) ->
 
 
 def _cheapest(job: Job, rules: list[Solution], meter: Meter, tuning: FieldTuning) -> Solution:
-    """By exact costs if every rule has a diagram that fits, and else on a sample."""
+    """The cheapest of `rules`: by exact costs if all their flowcharts fit, or else on a sample."""
     with_costs: list[Solution] = []
     for rule in rules:
         step_effort = choice_work(job, rule.policy) / MICROSECONDS_PER_EFFORT
@@ -83,6 +94,11 @@ def _cheapest(job: Job, rules: list[Solution], meter: Meter, tuning: FieldTuning
 
 
 def _batches(job: Job, meter: Meter, tuning: FieldTuning) -> Iterator[Worlds]:
+    """Batches of worlds on which all the rules are compared, until `meter` stops.
+
+    They come from seed 1. The winner's cost is later estimated on seed 0, so that being chosen on
+    these worlds does not bias it.
+    """
     rng = np.random.default_rng(1)
     for _ in range(tuning.most_trials // tuning.batch):
         if not meter.stop:
@@ -90,7 +106,10 @@ def _batches(job: Job, meter: Meter, tuning: FieldTuning) -> Iterator[Worlds]:
 
 
 def _charged_costs(job: Job, rule: Solution, meter: Meter, worlds: Worlds) -> Floats:
-    """What `rule` costs in each world, with each guess at its risk. The work is put on `meter`."""
+    """What `rule` costs in each world. The work of finding out is charged to `meter`.
+
+    A guessed verdict counts at its expected price, which has less variance than its actual one.
+    """
     if job.conclusions:
         paths = job.sampler.follow_at_risk(rule.policy, worlds)
     else:

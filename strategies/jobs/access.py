@@ -1,6 +1,8 @@
 """What it takes to get at an action, as the user states it: set-ups, and routes between sites.
 
 Set-ups may need each other, and are made in a topological order. Journeys follow shortest paths.
+`tariff.py` makes a job's prices from these. A *cost* is the money that the user states, and a
+*price* is that cost plus `time_price` times the duration.
 """
 
 from collections.abc import Iterable, Mapping
@@ -21,6 +23,7 @@ class Setup(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     cost: float = 0
     duration: float | None = None
     needs: tuple[str, ...] = ()
+    """The set-ups that must be made before this one."""
     instructions: str = ""
 
 
@@ -37,6 +40,7 @@ class Chore(NamedTuple):
 
     verb: Literal["go to", "set up"]
     name: str
+    """The site to go to, or the set-up to make."""
     cost: float
     duration: float
 
@@ -52,6 +56,7 @@ class Place(NamedTuple):
     made: frozenset[str] = frozenset()
 
     def after(self, chores: Iterable[Chore]) -> "Place":
+        """Where the crew stands, and what it has made, once it has done these chores."""
         site, made = self
         for chore in chores:
             if chore.verb == "go to":
@@ -62,7 +67,7 @@ class Place(NamedTuple):
 
 
 class _Trip(NamedTuple):
-    """A way between two sites. As tuples compare, the cheapest is least, and then the quickest."""
+    """A way between two sites. Trips compare as tuples: by price, and then by duration."""
 
     price: float
     duration: float
@@ -77,6 +82,8 @@ class _Trip(NamedTuple):
 class Access(
     msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True
 ):
+    """The set-ups of a scenario by name, the routes between its sites, and the price of time."""
+
     setups: Mapping[str, Setup] = {}
     routes: tuple[Route, ...] = ()
     base: str | None = None
@@ -103,7 +110,7 @@ class Access(
         return Chore("set up", name, setup.cost, setup.duration or 0)
 
     def price(self, chores: Iterable[Chore]) -> float:
-        """Their cost together with the price of their time."""
+        """The cost of these chores together with the price of their time."""
         return sum(chore.cost + self.time_price * chore.duration for chore in chores)
 
     def needed_for(self, needs: Iterable[str]) -> list[str]:
@@ -124,15 +131,15 @@ class Access(
             self._check_needs(action.name, action.needs)
         for name, setup in self.setups.items():
             self._check_needs(name, setup.needs)
-        _ = self._ranks  # which refuses a cycle
+        _ = self._ranks  # working out the order refuses a cycle
         for action in actions:
             self._check_site(action)
 
     def _check_needs(self, name: str, needs: Iterable[str]) -> None:
         for need in needs:
             if need not in self.setups:
-                mend = suggestion(need, self.setups) if self.setups else "add it to [setups]"
-                raise InputError(f"{name} needs {need!r}, and there is no such set-up; {mend}")
+                remedy = suggestion(need, self.setups) if self.setups else "add it to [setups]"
+                raise InputError(f"{name} needs {need!r}, and there is no such set-up; {remedy}")
 
     def _check_site(self, action: Action) -> None:
         has_sites = self.base is not None or self.routes
@@ -158,7 +165,11 @@ class Access(
 
     @cached_property
     def journeys(self) -> dict[tuple[str, str], Chore]:
-        """The cheapest way from each site to each other one, by the Floyd–Warshall algorithm."""
+        """The cheapest way for each pair (start, end) of connected sites, by Floyd–Warshall.
+
+        After the pass for `via`, `best` holds the cheapest trips that stop only at `via` and the
+        sites before it.
+        """
         best: dict[tuple[str, str], _Trip] = {}
 
         def offer(start: str, end: str, trip: _Trip) -> None:

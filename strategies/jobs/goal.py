@@ -1,4 +1,16 @@
-"""The goal of a job: the states in which work ends, and what it costs to end there."""
+"""The goal of a job: the terminal states of its decision process, and what it costs to end there.
+
+`Job` asks its goal whether work is over, which can come about in three ways:
+
+- What is known proves an answer. `verdict` gives it.
+- An outcome ends the work whatever is known, as when a mend cures the fault. `ending` gives that.
+- The plan *guesses*: it declares a verdict without proof, and pays if that is wrong.
+
+The job's model (`model.py`) says what actions show, and its tariff what they cost. An action is
+*barred* if it does not exist or the crew has skipped it. Work is *stuck* if it cannot be finished
+for want of barred actions. `Restore` is below, and the other goals are in `verdicts.py` and
+`outage/blame.py`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
@@ -12,22 +24,28 @@ from .situation import Situation
 from .tariff import Tariff
 
 Suited = TypeVar("Suited", bound=Model, contravariant=True)
+"""The class of model that a goal works with."""
 
 RESTORED = Verdict("restored")
 
 
 class Goal(ABC, Generic[Suited]):
-    """A goal holds no model. Each method is handed the one that the job has at the time."""
+    """When work ends. A subclass defines `kind`, and at least one of the three ways to end.
+
+    A goal holds no model, because a job's model is replaced when actions are barred or the odds
+    change. Each method is handed the present one.
+    """
 
     stuck: Verdict = NO_VERDICT
-    """The ending where actions were skipped, and none that is left is of use."""
+    """The verdict of work that is stuck."""
     guesses: Sequence[Verdict] = ()
     """The verdicts that may be declared without proof. Each is one more action of the job."""
     wrong_verdict_cost: float | None = None
+    """What a wrong guess costs. None if a plan may not guess."""
 
     @abstractmethod
     def kind(self, model: Suited) -> str:
-        """The kind of problem that this goal makes of the model: see `Problem.kind`."""
+        """The name of this kind of problem, from `kinds.py`. Solvers are looked up by it."""
 
     # Endings
 
@@ -40,7 +58,10 @@ class Goal(ABC, Generic[Suited]):
         return None
 
     def may_get_stuck(self, model: Suited, start: Situation) -> bool:
-        """Whether some incident cannot be finished without the actions that the model bars."""
+        """Whether some incident may be impossible to finish without the barred actions.
+
+        True is the safe answer: the job then looks out for stuck states, and claims no floors.
+        """
         return bool(model.barred)
 
     def doubt(self, model: Suited, state: Situation, guess: int) -> float:
@@ -48,42 +69,55 @@ class Goal(ABC, Generic[Suited]):
         return 0.0
 
     def best_guess(self, model: Suited, state: Situation) -> int:
-        """The number of the likeliest of the `guesses`."""
+        """The index in `guesses` of the likeliest verdict."""
         return 0
 
-    # The limit on repeated readings: see `readings.py`
+    # An erring test may be repeated only so often. `readings.py` bounds what that can cost.
 
     def withheld(self, model: Suited, state: Situation) -> list[int]:
-        """The tests that a plan could make again, were it not for the limit."""
+        """The tests that a plan could make again, were it not for the limit.
+
+        A search must allow for them before it calls a plan optimal.
+        """
         return model.exhausted(state.known)
 
     def cost_ceiling(self, model: Suited, each_action_once: float) -> float:
-        """A cost for which the work can be finished from any state, on average."""
+        """An upper bound on the least expected cost of finishing the work, from any state.
+
+        It caps what one more reading could save. `each_action_once` is at least the price of taking
+        every action once, with its errand. By default that is taken to finish the work.
+        """
         return each_action_once
 
     # For guided diagnosis and written procedures: see `Guidance` and `ProcedureRules`
 
     def needed(self, model: Suited, start: Situation, test: int) -> str | None:
+        """Why the work cannot always be done without `test`. Empty if it can; None if in doubt."""
         return None
 
     def within_reach(self, model: Suited, state: Situation, skipped: frozenset[int]) -> bool | None:
-        """None leaves the question to a search of the states."""
+        """Whether some outcomes of the actions that are not `skipped` lead to a verdict.
+
+        None leaves the question to a search of the states.
+        """
         return None
 
     def deduced(self, model: Suited, before: Situation | None, now: Situation) -> dict[int, int]:
-        """The outcomes of tests that are certain `now` and were not `before`."""
+        """The outcome of each test that is certain `now`, and was not `before` if that is given."""
         return {}
 
     def bears_out(self, model: Suited, state: Situation, words: str) -> bool:
-        """Whether `words` are a right ending too, though they do not name the verdict."""
+        """Whether a procedure may end here with `words`, though they do not name the verdict."""
         return False
 
     # Words: see `Wording`
 
     def purpose(self, model: Suited) -> str:
+        """What the work is for, as in "restore the circuit"."""
         return model.plain.wording.purpose
 
     def conclusion(self, model: Suited, verdict: Verdict) -> str:
+        """A verdict as a clause, as in "the circuit is open"."""
         return model.plain.wording.conclusion(verdict)
 
     def premise(self) -> str:
@@ -91,11 +125,17 @@ class Goal(ABC, Generic[Suited]):
         return ""
 
     def ratings(self, model: Suited, tariff: Tariff, state: Situation) -> list[Rating]:
+        """Each offered action's chance of being the cure, and its price. Empty with no mends."""
         return []
 
     def rating_formulas(
         self, model: Suited, tariff: Tariff, keep: Collection[str] | None, with_q: bool
     ) -> list[Rating]:
+        """The `ratings` at the start, as formulas.
+
+        The figures named in `keep` stay as symbols, and all do if it is None. With `with_q`, a
+        switch's q is a symbol of its own, and is not written as 1 − p.
+        """
         return []
 
 

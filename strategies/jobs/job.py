@@ -1,4 +1,8 @@
-"""Work in the field as a partially observable decision process, put together from its parts.
+"""Work in the field as a partially observable decision process, put together from five parts.
+
+The crew cannot see the state of the equipment. It pays for actions and learns from their outcomes,
+until its goal is met. A `Job` poses that as a `Problem`, by passing each question of a solver or a
+report to the part that knows the answer. `posing.py` chooses the parts.
 
 | Part        | Says                                                          |
 |-------------|---------------------------------------------------------------|
@@ -8,8 +12,15 @@
 | `floors`    | lower bounds on the cost that is still to come                |
 | `agreement` | the call-out, the deadline and the penalty                    |
 
-The job's actions are those of the model, followed by one for each verdict that the goal lets a plan
-guess. Its states are `Situation`s.
+A state is a `Situation` (`situation.py`). It holds what is `known`, in the model's own form; the
+crew's `place`, which is its site and the set-ups that it has made; the `facts`, which are the pairs
+of an action and its outcome so far; and an `ending`, which is the verdict once an action has ended
+the work.
+
+Actions are numbered, and an argument called `test` may be any action. The model's actions come
+first. If the goal lets a plan *guess*, which is to declare a verdict without proof, one more action
+follows for each verdict. The model *offers* the actions that can still tell or change something,
+less those that are *barred* because they do not exist or the crew has skipped them.
 """
 
 import re
@@ -46,27 +57,49 @@ from .tariff import Tariff
 JobModel = TypeVar("JobModel", bound=Model, covariant=True)
 
 ERRAND_ALLOWANCE = 3
-"""A tour of all the actions, in any order, costs less than this many times their errands from the
-base, because a crew could go back to the base between any two."""
+"""The errands of a tour of all the actions cost at most this many times their sum from the base.
+
+The crew could first return to the base, which costs no more than that sum. It could then go out and
+back for each action, which costs no more than twice the sum.
+"""
 
 
 class Relaxation(NamedTuple):
-    """No plan for a job costs less than the optimum of `problem` plus `extra_cost`."""
+    """An easier problem: no plan for the job costs less than its optimum plus `extra_cost`."""
 
     problem: Problem
     extra_cost: float
 
 
 class Floors(Protocol):
-    """Lower bounds for one job at its present prices. `floors.py` has the usual ones."""
+    """Lower bounds for one job at its present prices. `floors.py` has the usual ones.
 
-    def mean(self, state: Situation) -> float: ...
-    def worst(self, state: Situation) -> float: ...
-    def at_start(self) -> float: ...
-    def relaxation(self) -> Relaxation | None: ...
+    They may assume that the state has no verdict, and that every incident can be finished.
+    """
+
+    def mean(self, state: Situation) -> float:
+        """A quick lower bound on the expected cost from `state` on."""
+        ...
+
+    def worst(self, state: Situation) -> float:
+        """A quick lower bound on the cost of the dearest incident from `state` on."""
+        ...
+
+    def at_start(self) -> float:
+        """A slower and higher lower bound on the expected cost from the job's start."""
+        ...
+
+    def relaxation(self) -> Relaxation | None:
+        """An easier problem that bounds the cost from the start, or None if none is known."""
+        ...
 
 
 class Job(Problem[Situation], Generic[JobModel]):
+    """A problem made of a model, a tariff, a goal, lower bounds and an agreement.
+
+    The methods that `Process` and `Problem` declare keep the meanings that they have there.
+    """
+
     def __init__(
         self,
         model: JobModel,
@@ -75,7 +108,11 @@ class Job(Problem[Situation], Generic[JobModel]):
         floors: Callable[[Any], Floors],
         agreement: Agreement | None = None,
     ) -> None:
-        """`tariff` lists all the job's actions. `floors` makes the bounds, given the job."""
+        """Put the parts together.
+
+        The `tariff` lists the model's actions and then the guesses. `floors` is called with the
+        job, when a bound is first needed, to make its `Floors`.
+        """
         self.model = model
         self.tariff = tariff
         self.goal = goal
@@ -91,18 +128,23 @@ class Job(Problem[Situation], Generic[JobModel]):
         self.first_guess = len(model.actions)
         """The number of the first action that guesses a verdict."""
         self.conclusions = {each: self.first_guess + at for at, each in enumerate(goal.guesses)}
+        """The action that guesses each verdict. It is empty if a plan may not guess."""
         self.listed = [*model.listed, *self.conclusions.values()]
         self.repeats_outcomes = model.repeats_outcomes
-        self.start = self.origin = Situation(model.start, tariff.access.start)
-        """`origin` stays where the incident began, while `start` moves on in a remainder."""
+        self.origin = Situation(model.start, tariff.access.start)
+        """The state in which the incident began."""
+        self.start = self.origin
+        """The state in which plans begin. It is a later one in the remainder of a job."""
         self.may_get_stuck = False
         """Whether actions were skipped, so that some incident cannot be finished."""
         self._described = dict(zip(self.names, tariff.actions, strict=True))
         self._figure_units = model.plain.actions.units
         self._is_for_worst_case = False
+        """Whether `useful_tests` counts a guess at its worst price, and not at its mean."""
         self._places_that_matter = Memo(ROOM)
 
     def __copy__(self) -> Self:
+        """A copy is made in order to be changed, so it makes its own `floors` anew."""
         other = super().__copy__()
         vars(other).pop("floors", None)
         return other
@@ -116,7 +158,10 @@ class Job(Problem[Situation], Generic[JobModel]):
         return self.model.chances(state, test) if test < self.first_guess else (1.0,)
 
     def after(self, state: Situation, test: int, outcome: int) -> Situation | None:
-        """It takes any action, in or out of turn."""
+        """The next state, or None if the outcome is ruled out. The action need not be useful.
+
+        The action and the outcome may also be given by name. Once work has ended, nothing changes.
+        """
         if state.ending:
             return state
         if type(test) is not int or type(outcome) is not int:
@@ -127,7 +172,11 @@ class Job(Problem[Situation], Generic[JobModel]):
         return self.moved(state, test, outcome, self.model.learnt(state, test, outcome))
 
     def moved(self, state: Situation, test: int, outcome: int, known: Any) -> Situation | None:
-        """The state after this outcome, in which `known` is what is known. None if that is."""
+        """The state after an outcome of one of the model's actions, with the crew moved to it.
+
+        `known` is what the model has learnt from that outcome. If it is None, the outcome is ruled
+        out and the result is None too.
+        """
         if known is None:
             return None
         place = self.tariff.errand(state.place, test).place
@@ -135,12 +184,16 @@ class Job(Problem[Situation], Generic[JobModel]):
         ending = self.goal.ending(self.model.actions[test], outcome)
         if ending:
             return Situation(None, place, facts, ending, NOWHERE)
-        if not (place.made and self.model.forgets):
+        if not (place.made and self.model.forgets):  # there is no set-up to leave out of the key
             return Situation(known, place, facts)
         matters = self._places_that_matter.of(self._place_that_matters, known, place)
         return Situation(known, place, facts, place_that_matters=matters)
 
     def _place_that_matters(self, known: Any, place: Place) -> Place:
+        """`place` without the set-ups that serve only actions which can no longer matter.
+
+        No sensible plan uses those again, so states that differ only in them can share one step.
+        """
         return self.tariff.place_for(place, self.model.in_play(known))
 
     def verdict(self, state: Situation) -> Verdict | None:
@@ -150,12 +203,19 @@ class Job(Problem[Situation], Generic[JobModel]):
         return verdict
 
     def _is_stuck(self, state: Situation) -> bool:
-        """Whether no action is offered, or only pointless ones that the canonical state drops."""
+        """Whether no action is offered, or only ones that no sensible plan would take.
+
+        The canonical state leaves out what cannot matter, so it does not offer the latter.
+        """
         offered = self.model.offered
         return not offered(state).any() or not offered(self.canonical_state(state)).any()
 
     def useful_tests(self, state: Situation) -> Sequence[int]:
-        """Where a plan may guess: the best guess, and the actions that cost less than its risk."""
+        """The actions that are offered, and the best guess if a plan may guess.
+
+        A guess ends the work. So an action that alone costs as much as the best guess cannot lead
+        to a cheaper plan, and is left out.
+        """
         if self.verdict(state) is not None:
             return []
         offered = self.model.offered(state)
@@ -167,6 +227,7 @@ class Job(Problem[Situation], Generic[JobModel]):
         return [*is_worth.nonzero()[0].tolist(), guess]
 
     def is_useful(self, state: Situation, test: int) -> bool:
+        """Whether `test` is among the `useful_tests`. It avoids listing them where it can."""
         if self.conclusions or isinstance(test, str) or not 0 <= test < self.first_guess:
             return super().is_useful(state, test)
         return self.verdict(state) is None and bool(self.model.offered(state)[test])
@@ -179,16 +240,25 @@ class Job(Problem[Situation], Generic[JobModel]):
         return state if state.ending else self.model.canonical_state(state, self.tariff)
 
     def withholds_actions(self, state: Situation, is_timed: bool = False) -> bool:
+        """Whether `useful_tests` leaves out an action that may be the best. There are two cases.
+
+        With `is_timed`, a pointless action may be worth taking because the way by its site is
+        quicker. And an erring test is offered only a limited number of times, though one more
+        reading might pay. `readings.py` shows that it cannot pay if the chance that the test's
+        truth is the less likely one is small enough, compared with its price over a `ceiling` on
+        the cost of finishing.
+        """
         if state.ending:
             return False
         if is_timed and self.tariff.has_shortcut(state.place):
             return True
         withheld = self.goal.withheld(self.model, state)
-        # One more reading may be worth a whole penalty, which the bound of `readings.py` omits.
+        # Under a deadline one more reading may save the penalty, which the ceiling leaves out.
         if not withheld or self.agreement.deadline is not None:
             return bool(withheld)
         errands = ERRAND_ALLOWANCE * self.tariff.errand_prices(self.origin.place)
-        ceiling = self.goal.cost_ceiling(self.model, float((self.costs + errands).sum()))
+        each_action_once = float((self.costs + errands).sum())
+        ceiling = self.goal.cost_ceiling(self.model, each_action_once)
         return any(
             may_pay_again(self.costs.item(test), self.model.doubt_of_truth(state, test), ceiling)
             for test in withheld
@@ -197,15 +267,17 @@ class Job(Problem[Situation], Generic[JobModel]):
     # Prices
 
     def prices(self, state: Situation) -> Floats:
-        """Of each of the model's actions, with its errand."""
+        """The price of each of the model's actions, with its errand. Guesses are left out."""
         return self.tariff.prices(state.place)[: self.first_guess]
 
     def price(self, state: Situation, test: int) -> float:
+        """The price of an action with its errand. That of a guess is the expected cost of error."""
         if test < self.first_guess:
             return self.tariff.price(state.place, test)
         return (self.goal.wrong_verdict_cost or 0) * self.doubt(state, test)
 
     def worst_price(self, state: Situation, test: int) -> float:
+        """Like `price`, but a guess that may be wrong is charged as if it were."""
         if test >= self.first_guess and self.doubt(state, test) > 0:
             return self.goal.wrong_verdict_cost or 0.0
         return self.price(state, test)
@@ -246,20 +318,24 @@ class Job(Problem[Situation], Generic[JobModel]):
         return other
 
     def with_model(self, model: Any) -> Self:
-        """With a model that has the same actions and states, and other odds."""
+        """The same job with another model, which must have the same actions and states."""
         other = copy(self)
         other.model = model
         return other
 
     def without(self, state: Situation, tests: frozenset[int]) -> Self:
-        """What is left in `state` if `tests` cannot be made."""
+        """The job that is left in `state` if the actions `tests` are barred."""
         other = self.with_model(self.model.without(tests))
         other.start = state
         other.may_get_stuck = self.goal.may_get_stuck(other.model, state)
         return other
 
     def replayed(self, facts: Iterable[tuple[Any, Any]]) -> Situation | None:
-        """The state after these actions and outcomes, from `origin`. None if they cannot be."""
+        """The state after these pairs of an action and its outcome, starting from `origin`.
+
+        An outcome that the odds rule out is accepted if the model can go on from it. Otherwise the
+        result is None.
+        """
         state = self.origin
         for fact in facts:
             test, outcome = self.actions.numbered(*fact)
@@ -275,12 +351,13 @@ class Job(Problem[Situation], Generic[JobModel]):
         return other
 
     def described(self, actions: Iterable[Action], units: Units) -> Self:
+        """The same job with the user's descriptions. Those in the tariff take precedence."""
         return super().described((*actions, *self.tariff.actions), units)
 
     # For a user's own strategy
 
     def merits(self, state: Situation) -> list[Rating]:
-        """The rating of each useful action: its chance of being the cure, and its price."""
+        """Each useful action's chance of being the cure, and its price. Empty with no mends."""
         return [] if self.verdict(state) else self.goal.ratings(self.model, self.tariff, state)
 
     def suspicion(self, state: Situation) -> Any:
@@ -296,12 +373,14 @@ class Job(Problem[Situation], Generic[JobModel]):
 
     @property
     def plain(self) -> Problem:
+        """The network or the D-matrix. An outage has other odds, so it gives the job itself."""
         return self.model.plain if self.model.has_plain_odds else self
 
     @cached_property
     def actions(self) -> Actions:
-        parts = self.names, self.costs, self.outcomes, self._described, self._figure_units
-        return _RepeatableActions(*parts)
+        return _RepeatableActions(
+            self.names, self.costs, self.outcomes, self._described, self._figure_units
+        )
 
     @property
     def sampler(self) -> "JobSampler":
@@ -320,33 +399,46 @@ class Job(Problem[Situation], Generic[JobModel]):
         return _JobProcedureRules(self)
 
 
+# Budgets ask these two for the work of one step and of one incident. A job's is its model's.
 step_work.register(Job, lambda job: job.model.step_work)
 walk_work.register(Job, lambda job: job.model.walk_work)
 
 
 class _RepeatableActions(Actions):
     def named(self, name: str) -> int:
-        """An action can come twice among given outcomes: "light#2" is the second "light"."""
+        """The number of the action with this name, which may end in a count such as "#2".
+
+        Outcomes are given by name in a mapping, so the second "light" is written "light#2".
+        """
         is_own = name in self.described
         return super().named(name if is_own else re.sub(r"#\d+\s*$", "", str(name)))
 
 
 class JobSampler(Sampler):
+    """Follows plans through drawn worlds. The model gives the outcomes, and the tariff the prices.
+
+    In `Paths`, incident i takes the steps from `starts[i]` up to `starts[i + 1]`. So
+    `starts[1:] - 1` is the last step of each incident, which is its guess if plans guess.
+    """
+
     problem: Job[Any]
 
     def observer(self, world: Worlds) -> Observer:
+        """A function that gives each action's outcome in `world`. A guess has only outcome 0."""
         observe = self.problem.model.observer(world)
         first_guess = self.problem.first_guess
         return lambda state, test: observe(int(test)) if test < first_guess else 0
 
     def walk(self, tests: Ints, children: Ints, worlds: Worlds) -> Paths:
+        """Follow the arrays of a `Diagram`. A guess is free unless it is wrong in its world."""
         return self.priced(self.problem.model.walk(tests, children, worlds), worlds)
 
     def follow(self, policy: Callable[[Any], int], worlds: Worlds) -> Paths:
+        """Follow a policy. A guess costs nothing unless it is wrong in its world."""
         return self._with_wrong_verdicts(self.follow_at_risk(policy, worlds), worlds)
 
     def follow_at_risk(self, policy: Callable[[Any], int], worlds: Worlds) -> Paths:
-        """With each guess at its expected price, whether or not it is wrong in its world."""
+        """Follow a policy, and charge each guess its expected price, whether it is wrong or not."""
         return super().follow(policy, worlds)
 
     def priced(self, paths: Paths, worlds: Worlds) -> Paths:
@@ -355,6 +447,7 @@ class JobSampler(Sampler):
         return self._with_wrong_verdicts(job.tariff.priced(paths, job.start.place), worlds)
 
     def mistakes(self, paths: Paths, worlds: Worlds) -> Bools:
+        """Whether each incident ends with a guess that is wrong in its world."""
         job = self.problem
         if not job.conclusions:
             return super().mistakes(paths, worlds)
@@ -362,7 +455,7 @@ class JobSampler(Sampler):
         return guesses != job.model.truths(worlds)
 
     def _with_wrong_verdicts(self, paths: Paths, worlds: Worlds) -> Paths:
-        """Charge each last step the whole cost of a wrong verdict if it is wrong, else nothing."""
+        """Reprice each guess in place: at the whole cost of a wrong verdict if wrong, else at 0."""
         wrong_verdict_cost = self.problem.goal.wrong_verdict_cost
         if wrong_verdict_cost is not None and paths.prices is not None:
             paths.prices[paths.starts[1:] - 1] = self.mistakes(paths, worlds) * wrong_verdict_cost
@@ -370,6 +463,8 @@ class JobSampler(Sampler):
 
 
 class _JobWording(Wording):
+    """What reports say of a job. The goal words the endings, and the model gives the odds."""
+
     def __init__(self, job: Job[Model]) -> None:
         self._job = job
 
@@ -407,6 +502,8 @@ class _JobWording(Wording):
 
 
 class _JobGuidance(Guidance[Job[Model]]):
+    """What a guided diagnosis needs when a crew skips tests or reports surprising outcomes."""
+
     def relevant(self, known: Mapping[str, str]) -> Mapping[str, str]:
         return self.problem.model.relevant(known)
 
@@ -420,6 +517,10 @@ class _JobGuidance(Guidance[Job[Model]]):
     def deduced(
         self, state: Situation, test: int | None = None, outcome: int = 0
     ) -> dict[int, int]:
+        """The outcomes of other tests that become certain when `test` shows `outcome`.
+
+        With no `test`, they are all the outcomes that are certain in `state`.
+        """
         job = self.problem
         if test is None:
             return job.goal.deduced(job.model, None, state)
@@ -435,12 +536,15 @@ class _JobGuidance(Guidance[Job[Model]]):
         return job.goal.needed(job.model, job.start, test)
 
     def within_reach(self, state: Situation, skipped: frozenset[int]) -> bool:
+        """Whether a verdict may come without `skipped`. If the goal cannot say, a search does."""
         job = self.problem
-        is_known = job.goal.within_reach(job.model, state, skipped)
-        return super().within_reach(state, skipped) if is_known is None else is_known
+        answer = job.goal.within_reach(job.model, state, skipped)
+        return super().within_reach(state, skipped) if answer is None else answer
 
 
 class _JobProcedureRules(ProcedureRules):
+    """How to check a written procedure, which may take actions that no solver would."""
+
     problem: Job[Model]
 
     def allows(self, state: Situation, test: int) -> bool:
@@ -448,7 +552,11 @@ class _JobProcedureRules(ProcedureRules):
         return test >= job.first_guess or bool(state.ending) or job.model.allows(state, test)
 
     def is_over(self, state: Situation) -> bool:
-        """A crew that mends sees the cure. One that only tests goes on as long as it is told to."""
+        """Whether the crew stops here, though its procedure goes on.
+
+        A crew that mends sees for itself that the work is done. One that only tests goes on for as
+        long as it is told to, unless it has declared a guess.
+        """
         job = self.problem
         is_mending = not job.model.is_test.all()
         return (job.verdict(state) if is_mending else state.ending) is not None
@@ -458,12 +566,22 @@ class _JobProcedureRules(ProcedureRules):
         return super().bears_out(state, words) or job.goal.bears_out(job.model, state, words)
 
     def may_forget(self, state: Situation, test: int) -> bool:
+        """Whether states that equal this one may differ in what `test` shows or costs.
+
+        That is so if the model drops what it knows of actions that can no longer matter, and `test`
+        is one of them.
+        """
         job = self.problem
         if not job.model.forgets or test >= job.first_guess:
             return False
         return not job.model.in_play(state.known)[test]
 
     def forgotten(self, state: Situation, ahead: int) -> Hashable:
+        """What tells equal states apart, for the actions whose bits are set in `ahead`.
+
+        It is the set-ups that those actions need and the crew has made, and what the model has
+        dropped of their outcomes.
+        """
         job = self.problem
         if not job.model.forgets:
             return None

@@ -1,8 +1,20 @@
 """The model of a job: the hidden state of the equipment, and what each action shows of it.
 
 It is the observation model of a partially observable decision process. It gives the chance of each
-outcome, learns from an outcome by Bayes's rule, and draws and reads worlds. It knows no prices,
-which are the tariff's, and does not say when the work is done, which is the goal's.
+outcome, learns from an outcome by Bayes's rule, and draws and reads worlds. `Job` is its main
+caller. What actions cost is left to the job's tariff, and when work ends to its goal.
+
+Each model keeps what has been found out in a hashable form of its own, called `known`. A
+`Situation` holds that, with the crew's place and its `facts`: the actions and outcomes so far.
+Actions and outcomes are numbered from 0. These words say which actions a plan may take:
+
+| An action is | If                                                                           |
+|--------------|------------------------------------------------------------------------------|
+| in play      | it may still matter, now or later. One that has left play never comes back   |
+| useful       | it can tell or change something that matters now                             |
+| exhausted    | it is an erring test that has been read as often as the model permits        |
+| barred       | it does not exist, or the crew has skipped it. The others are `allowed`      |
+| offered      | it is useful and not barred. Solvers choose among these                      |
 """
 
 from abc import ABC, abstractmethod
@@ -24,7 +36,7 @@ from .situation import Situation
 from .tariff import Tariff
 
 ROOM = 200_000
-"""How many states a memo may hold, unless states are large."""
+"""How many states a memo (a cache of bounded size) may hold, unless states are large."""
 
 MEND_OUTCOMES = "still open", "restored"
 CURES = 1
@@ -32,10 +44,10 @@ CURES = 1
 
 
 class Model(ABC):
-    """A subclass defines the abstract methods. The others have defaults that are safe."""
+    """What actions show. A subclass defines the abstract methods, and the others have defaults."""
 
     most_readings = MOST_READINGS
-    """How often an erring test is offered."""
+    """The number of readings at which an erring test is exhausted. It keeps the states finite."""
     is_exact = True
     """Whether an action that is taken again in the same world always shows the same."""
     has_plain_odds = True
@@ -43,12 +55,13 @@ class Model(ABC):
     forgets = False
     """Whether `learnt` drops what only the actions that are no longer `in_play` could show."""
     repeats_outcomes = False
-    """Whether a crew that repeats a test must be told what it showed before: see `Process`."""
+    """Whether a test that is made again shows the same, though `known` may not recall what."""
 
     def __init__(
         self, plain: Problem, actions: Sequence[Action], start: Hashable, room: int = ROOM
     ) -> None:
-        """
+        """Keep the actions, with none barred.
+
         plain: the network or the D-matrix.
         actions: all that a crew can do to it.
         start: what is known before the first action.
@@ -66,10 +79,12 @@ class Model(ABC):
     # What an action shows
 
     def outcomes(self, action: int) -> Sequence[str]:
+        """The names of the action's outcomes, in the order of their numbers."""
         return self.test_outcomes(action) if self.is_test[action] else MEND_OUTCOMES
 
     @abstractmethod
-    def test_outcomes(self, test: int) -> Sequence[str]: ...
+    def test_outcomes(self, test: int) -> Sequence[str]:
+        """The same for an action that is a test."""
 
     @abstractmethod
     def chances(self, state: Situation, action: int) -> Sequence[float]:
@@ -80,7 +95,10 @@ class Model(ABC):
         """What is known after that outcome. None if the outcome is ruled out."""
 
     def after_contradiction(self, state: Situation, action: int, outcome: int) -> Any | None:
-        """What to go on from after an outcome that is ruled out. None if work cannot go on."""
+        """What to take as known when a crew reports an outcome that `learnt` rules out.
+
+        None means that work cannot go on from such an outcome.
+        """
         return None
 
     # Which actions are offered
@@ -90,7 +108,7 @@ class Model(ABC):
         """Whether each action can tell or change something that matters."""
 
     def offered(self, state: Situation) -> Bools:
-        """Whether each action is useful and not barred."""
+        """Whether each action is useful and not barred. The array is shared, and is read-only."""
         return self._offers.of(self._offered, state.without_place())
 
     def allows(self, state: Situation, action: int) -> bool:
@@ -108,13 +126,18 @@ class Model(ABC):
         return []
 
     def doubt_of_truth(self, state: Situation, test: int) -> float:
-        """The chance that what an exhausted test should read is not the likeliest thing."""
+        """The chance that an exhausted test's truth is not its likeliest one.
+
+        The truth is what the test would read if it never erred. The smaller this chance, the less
+        one more reading can be worth. The default of 1 claims nothing.
+        """
         return 1.0
 
     def _offered(self, state: Situation) -> Bools:
         return read_only(self.useful(state) & self.allowed)
 
     def _bar(self, actions: frozenset[int]) -> None:
+        """Make these the barred actions, in place, and drop the offers that were remembered."""
         self.barred = actions
         """The actions that are never offered: they do not exist, or a crew has skipped them."""
         self.allowed: Bools = np.ones(len(self.actions), np.bool_)
@@ -124,15 +147,22 @@ class Model(ABC):
     # Which states are equal
 
     def in_play(self, known: Any) -> Bools:
-        """The actions that can still matter. One that has left play never comes back."""
+        """Whether each action may still matter. One that has left play never comes back."""
         return np.ones(len(self.actions), np.bool_)
 
     def forgotten(self, state: Situation, ahead: Bools) -> Hashable:
-        """What equal states may differ in, as far as the actions `ahead` could show it."""
+        """What `known` has dropped, as far as the actions marked in `ahead` could show it.
+
+        A written procedure may take an action that is out of play. Its check uses this value to
+        tell apart equal states in which such an action would have different outcomes.
+        """
         return None
 
     def canonical_state(self, state: Situation, tariff: Tariff) -> Situation:
-        """See `Process.canonical_state`. A model that forgets as it learns has nothing to add."""
+        """One state that stands for all those which only a pointless action could tell apart.
+
+        Plans share a step among them. A model that `forgets` has merged them already.
+        """
         return state
 
     # Worlds
@@ -143,11 +173,15 @@ class Model(ABC):
 
     @abstractmethod
     def observer(self, world: Worlds) -> Callable[[int], int]:
-        """One incident. It is told each action in turn, and answers with the outcome."""
+        """A function that takes each action of one incident in turn, and returns its outcome."""
 
     @abstractmethod
     def walk(self, tests: Ints, children: Ints, worlds: Worlds) -> Paths:
-        """The actions that a diagram takes in each world, up to an ending or a cure."""
+        """The actions that a diagram takes in each world, up to an ending or a cure.
+
+        Step i takes the action `tests[i]` and goes on to `children[i, outcome]`. The first step is
+        0, and a negative one is an ending.
+        """
 
     # Words
 
@@ -157,31 +191,36 @@ class Model(ABC):
 
     @abstractmethod
     def example(self, state: Situation, way: Way) -> str:
-        """A fault that leads to `state` by this way, in words."""
+        """Words for a fault that leads to `state`. `way` lists each state, action and outcome."""
 
     def summary(self) -> dict[str, object]:
+        """What every plan's report should say of the equipment, as plain data."""
         return {}
 
     def relevant(self, known: Mapping[str, str]) -> Mapping[str, str]:
-        """`known`, less the outcomes of tests that were dropped because they never matter."""
+        """Outcomes by name, less those of tests that were dropped because they never matter."""
         return known
 
     def suspicion(self, known: Any) -> Any:
+        """The odds on each switch. Only the model of an open circuit has them."""
         raise UnfitError("only the switches of a circuit that is open can be under suspicion")
 
     def outage_shares(self, known: Any) -> dict[str, float] | None:
+        """Each part's share of the blame, by name. None unless the work begins with an outage."""
         return None
 
     # Counted work, in the rough microseconds of `effort/work.py`
 
     @property
     @abstractmethod
-    def step_work(self) -> float: ...
+    def step_work(self) -> float:
+        """The work of going from one state to the next."""
 
     @property
     @abstractmethod
-    def walk_work(self) -> float: ...
+    def walk_work(self) -> float:
+        """The work of following a usual plan through one incident."""
 
     def with_costs(self, costs: Floats) -> Self:
-        """For a model that wraps a problem with prices of its own."""
+        """The model for a job with these costs. It changes only if it uses `plain`'s prices."""
         return self

@@ -1,7 +1,10 @@
 """A network or a D-matrix whose tests are as in the papers, but lie behind set-ups and journeys.
 
-The model only passes questions on: what is known is the plain problem's own state. Leaving out the
-errands is a relaxation, so the plain problem's bounds are the job's too.
+This file has the model, the goal and the floors of that `Job`, which `posing.py` puts together. The
+model only passes questions on to `plain`, the problem without errands: `state.known` is that
+problem's own state, and `state.facts` lists each test made so far with its outcome. Leaving out the
+errands is a relaxation, since it makes no plan dearer. So the plain problem's bounds are the job's
+too.
 """
 
 from collections.abc import Hashable, Sequence
@@ -27,11 +30,17 @@ from .static_model import StaticModel, switch_worlds
 from .verdicts import Prove
 
 MOST_FLOORED = 24
-"""Past so many switches, a floor for each state takes longer than it can ever save."""
+"""Up to so many switches, each state gets the slow, high floor of its own remainder. With more,
+that would take longer than it could save.
+"""
 
 
 class PlainModel(StaticModel):
-    """A plain state forgets the tests that no longer matter, so those are looked up in `facts`."""
+    """The tests of `plain`, with the same numbers. A world holds the outcome of each.
+
+    A plain state forgets the tests that no longer matter. So a test that is made again is looked up
+    in `facts`, and shows what it showed before.
+    """
 
     def __init__(self, plain: Problem, tests: Sequence[Action]) -> None:
         super().__init__(plain, tests, plain.start)
@@ -55,11 +64,13 @@ class PlainModel(StaticModel):
         return self.in_play(state.known)
 
     def in_play(self, known: Any) -> Bools:
+        """Whether each test may still matter. One that is not useful now never will be."""
         in_play = np.zeros(len(self.actions), np.bool_)
         in_play[list(self.plain.useful_tests(known))] = True
         return in_play
 
     def forgotten(self, state: Situation, ahead: Bools) -> Hashable:
+        """The outcomes already seen of the tests marked in `ahead`, which `known` may lack."""
         return frozenset((test, outcome) for test, outcome in state.facts if ahead[test])
 
     def remainder(self, known: Any) -> Problem:
@@ -67,6 +78,7 @@ class PlainModel(StaticModel):
         return self.plain if known == self.plain.start else self.plain.remainder(known)
 
     def numbers_of(self, remainder: Problem) -> list[int]:
+        """The number in this model of each test of `remainder`."""
         return [self.plain.test_named(name) for name in remainder.names]
 
     def with_costs(self, costs: Floats) -> Self:
@@ -75,6 +87,11 @@ class PlainModel(StaticModel):
         return other
 
     def draw(self, state: Situation, rng: np.random.Generator, count: int) -> Worlds:
+        """Worlds that agree with the facts.
+
+        If tests are independent, it is enough to write in the outcomes seen. Otherwise those change
+        the odds, so the tests that still matter are drawn again from the remainder.
+        """
         worlds = self.plain.draw(rng, count)
         for test, outcome in state.facts:
             worlds[:, test] = outcome
@@ -104,15 +121,22 @@ class PlainModel(StaticModel):
 
     @property
     def step_work(self) -> float:
+        """Rough microseconds for a step: the plain one, an overhead, and a pass over the tests."""
         return 30 + step_work(self.plain) + len(self.actions) / 2
 
     @property
     def walk_work(self) -> float:
+        """Rough microseconds for an incident.
+
+        Up to 24 tests a plan is taken to have a diagram, in which the path is looked up. With more,
+        the policy is asked at each step, which is taken to be 20 times as slow as the plain
+        problem's walk.
+        """
         return 2 + 20 * walk_work(self.plain) if len(self.actions) > 24 else 2
 
 
 class ProvePlain(Prove):
-    """The plain problem knows at once which tests can be done without."""
+    """Test until the answer is certain. The plain problem says which tests can be skipped."""
 
     def needed(self, model: StaticModel, start: Situation, test: int) -> str | None:
         return model.plain.guidance.needed(test)
@@ -122,6 +146,8 @@ class ProvePlain(Prove):
 
 
 class PlainFloors(UsualFloors[PlainModel]):
+    """The plain problem's bounds on the tests, to which `UsualFloors` adds the errands."""
+
     def __init__(self, job: Job[PlainModel]) -> None:
         super().__init__(job)
         self._by_state = Memo(ROOM)
@@ -139,7 +165,11 @@ class PlainFloors(UsualFloors[PlainModel]):
         return Relaxation(self.model.remainder(self.job.start.known), 0.0)
 
     def chance_of_any(self, actions: Bools) -> float:
-        """One of them must be made whenever all the other tests together leave the answer open."""
+        """A lower bound on the chance that a plan makes one of the tests marked in `actions`.
+
+        It must make one in every world in which all the other tests together leave the answer in
+        doubt, because it may stop only at a proof.
+        """
         left = self.model.remainder(self.job.start.known)
         untested = actions[self.model.numbers_of(left)]
         if isinstance(left, Network):
@@ -152,7 +182,8 @@ def chance_of_hinging(network: Network, switches: Bools) -> float:
     """The chance that the circuit's state hinges on `switches`, once all the others are known.
 
     It is P(open | these are all open) − P(open | these are all closed), the Birnbaum importance of
-    the group. With NOT gates that is only a lower bound.
+    the group. Without NOT gates those are the worst and the best case, so the state hinges on the
+    group just when they differ. With NOT gates the size of the difference is only a lower bound.
     """
 
     def chance_open(are_closed: bool) -> float:
@@ -164,12 +195,18 @@ def chance_of_hinging(network: Network, switches: Bools) -> float:
 
 
 def _chance_of_ambiguity(matrix: DMatrix, untested: Bools) -> float:
-    """The chance of a fault that the other tests confuse with a fault of another unit."""
+    """The chance of a fault that cannot be told from another answer without the `untested` tests.
+
+    Faults are grouped by their signature, which is what all the other tests read. A group is
+    ambiguous if its faults do not all have one answer. Unknown cells leave the signatures in doubt,
+    so the result is then 0, which is a safe lower bound.
+    """
     if matrix.has_unknowns:
         return 0.0
     rows = matrix.rows
     signatures = rows.columns[~untested].T
     _, firsts, group_of = np.unique(signatures, axis=0, return_index=True, return_inverse=True)
-    differs_from_first = rows.answers != rows.answers[firsts][group_of]
+    answer_of_group = rows.answers[firsts]  # that of its first fault
+    differs_from_first = rows.answers != answer_of_group[group_of]
     is_ambiguous = np.isin(group_of, group_of[differs_from_first])
     return float(rows.weights[is_ambiguous].sum())

@@ -1,4 +1,8 @@
-"""Putting together the job that a network or a D-matrix poses with its field work.
+"""Putting together the `Job` that a network or a D-matrix poses with its field work.
+
+Scenarios and saved plans call these factories. Each chooses a model (what actions show), a goal
+(when work ends) and the floors that suit them. The user's `Access`, which holds the set-ups and the
+routes, goes into the tariff (what actions cost).
 
 | Model          | Goal           | Job                                                    |
 |----------------|----------------|--------------------------------------------------------|
@@ -39,7 +43,12 @@ def verdict_job(
     access: Access,
     wrong_verdict_cost: float | None = None,
 ) -> Job[StaticModel]:
-    """The check job on a network, or isolation on a D-matrix. Any mends are left out."""
+    """The check job on a network, or isolation on a D-matrix. Any mends are left out.
+
+    With a `wrong_verdict_cost`, a plan may stop and guess. Without one it must prove its verdict,
+    so tests that err or that cannot always settle the answer are refused. The tests of a D-matrix
+    must be its columns, in order.
+    """
     tests = [action for action in actions if action.verb == "test"]
     if wrong_verdict_cost is not None:
         return _guessing_job(plain, tests, access, wrong_verdict_cost)
@@ -68,12 +77,16 @@ def _guessing_job(
 
 
 def unit_job(matrix: DMatrix, actions: Iterable[Action], access: Access) -> Job[StaticModel]:
-    """The restore job on a D-matrix."""
+    """The restore job on a D-matrix. `actions` are its tests, in order, and then the mends."""
     return _job(UnitModel(matrix, list(actions)), access, RestoreUnits(), UnitFloors)
 
 
 def _job(
     model: StaticModel, access: Access, goal: Goal[Any], floors: Callable[[Any], Floors]
 ) -> Job[StaticModel]:
+    """The job, with one more action for each verdict that the goal lets a plan guess.
+
+    Such an action is free in the tariff, because the job itself prices the risk of a guess.
+    """
     guesses = [Action(verdict.label, "conclude", duration=0) for verdict in goal.guesses]
     return Job(model, Tariff((*model.actions, *guesses), access), goal, floors)

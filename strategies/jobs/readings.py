@@ -1,16 +1,23 @@
 """Tests that err, and so may be worth making again: how their readings count, and when to stop.
 
+The models of a job count readings here. A test's *truth* is what it would read if it never erred.
 Given the truth, readings are independent. So the number of each outcome is a sufficient statistic,
 and their order need not be kept.
 
-A test is offered only so often, which keeps the states finite. `may_pay_again` says whether that
-limit can have cost anything. Let the test's truth be the less likely one with chance ε, and let
-there be a way to finish from any state that costs at most D. A crew can skip the reading, draw it
-by lot as if the likelier truth held, and follow an optimal plan from there. That saves the test's
-price, and goes wrong only with chance ε. Let the crew give up and pay D once it has spent 150 D. By
-Markov's inequality an optimal plan spends a further 3 D with a chance of at most a half, so where
-the lot was right the crew gives up with a chance below 2⁻⁵⁰. Where the lot was wrong it pays at
-most 152 D. So the reading cannot pay if its price is at least 152 D ε.
+A test is offered only so often, which keeps the states finite. `Job` asks `may_pay_again` whether
+that limit can have cost anything. Let ε be the chance that the test's truth is not its likeliest
+one, and let there be a way to finish from any state at an expected cost of at most D. Compare an
+optimal plan that makes the reading with a crew that does as follows:
+
+1. It skips the reading, and so saves its price. It draws an outcome by lot as if the likeliest
+   truth held, and follows the optimal plan from there.
+2. Once it has spent 150 D, it gives up that plan and finishes for D.
+
+If the likeliest truth holds, the lot is as good as a reading. By Markov's inequality an optimal
+plan spends a further 3 D with a chance of at most a half, so it reaches 50 × 3 D with a chance
+below 2⁻⁵⁰, which is lost in rounding. Otherwise, with chance ε, the crew pays at most 152 D: the
+150 D, up to D for the step that passes that mark, and D to finish. So the reading cannot pay if its
+price is at least 152 D ε.
 """
 
 from typing import TypeAlias
@@ -21,7 +28,7 @@ MOST_READINGS = 30
 """How often one test is offered, net of readings that cancel."""
 
 MOST_LOSS = 152
-"""What is paid where the lot was wrong, in units of D."""
+"""The most that the crew pays if the likeliest truth does not hold, in units of D."""
 
 NEGLIGIBLE_GAIN = 1e-15
 """A gain that is lost in rounding, in units of D."""

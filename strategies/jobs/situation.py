@@ -1,4 +1,8 @@
-"""The state of a job: a belief state, together with where the crew stands."""
+"""The state of a `Job`: a belief state, together with where the crew stands.
+
+A belief state is all that has been found out about the equipment. Its form is up to the job's model
+(`model.py`), and it need only be hashable.
+"""
 
 from typing import Any, TypeAlias
 
@@ -6,18 +10,18 @@ from ...networks.verdict import Verdict
 from .access import Place
 
 Facts: TypeAlias = tuple[tuple[int, int], ...]
-"""Actions and their outcomes, in order."""
+"""The number of each action that was taken and the number of its outcome, in order."""
 
 NOWHERE = Place(None)
 """Stands for the crew's place where that makes no difference."""
 
 
 class Situation:
-    """Two situations are equal if only a pointless action could tell them apart.
+    """What is known and where the crew is. A situation is never changed once it is made.
 
-    Equal situations share one step of a plan, so this decides how large plans are. They are
-    compared by `known`, `ending` and the part of `place` that still matters, and not by `facts`.
-    A situation is never changed once it is made.
+    Equal situations share one step of a plan, so the more are equal, the smaller plans are. They
+    are compared by `known`, `ending` and the part of `place` that still matters, and not by
+    `facts`. Equal ones may thus differ, but only in what a pointless action would show or cost.
     """
 
     __slots__ = "_key", "ending", "facts", "known", "place"
@@ -30,11 +34,13 @@ class Situation:
         ending: Verdict | None = None,
         place_that_matters: Place | None = None,
     ) -> None:
-        """
-        known: what has been found out, in the form of the job's model.
+        """Keep the parts, and make the key by which situations are compared.
+
+        known: what has been found out, in the form of the job's model. It may be None after an
+            ending.
         place: where the crew stands, and the set-ups that it has made.
-        facts: the way by which the crew came here.
-        ending: set once an action has ended the work, as a cure or a guess does.
+        facts: the actions and outcomes that led here.
+        ending: the verdict, once an action has ended the work, as a cure or a guess does.
         place_that_matters: `place` less the set-ups that are of no more use. By default, all of it.
         """
         self.known = known

@@ -3,8 +3,12 @@
     price = cost + time_price × duration + the price of the errand before it
 
 An errand is the journey to the action's site and the set-ups that are not yet made. So costs depend
-on the sequence, as set-up times do in scheduling. Python code asks the `Tariff`, and kernels read
-the same figures from its `TariffArrays`.
+on the sequence, as set-up times do in scheduling. `access.py` holds what the user states of them,
+and owns three words. A *chore* is one journey or one set-up. A *place* is the crew's site together
+with the set-ups that it has made, which stay made. The *base* is the site at which crews start.
+
+`Job` and the solvers ask the `Tariff`, and kernels read the same figures from its `TariffArrays`.
+Actions are known by their numbers in `Tariff.actions`.
 """
 
 from collections.abc import Sequence
@@ -24,14 +28,21 @@ from ..ties import TOLERANCE
 from .access import Access, Chore, Place
 
 PRICE, TIME = 0, 1
-"""The two figures on the last axis of the arrays."""
+"""The indices of the two figures on the last axis of `own`, `journeys` and `setups`."""
 
 ANYWHERE = -1
 """In place of a site, for an action that is done from wherever the crew is."""
 
+_MEMO_ENTRIES = 100_000
+_MEMO_PRICES = 1_000_000
+"""How many entries a memo may hold, and how many prices in all if each entry is an array."""
+
+_LOOP_STEPS_AN_ERRAND = 10
+"""A rough count, from which a kernel tells whether it is worth compiling."""
+
 
 class Errand(NamedTuple):
-    """All that comes before an action."""
+    """The chores that come before an action, with their total price and duration."""
 
     chores: list[Chore]
     price: float
@@ -51,7 +62,9 @@ class TariffArrays(NamedTuple):
     """`journeys[start, end, figure]` is for the cheapest way between two sites."""
     need_starts: Ints
     needs: Ints
-    """Action `a` needs the set-ups `needs[need_starts[a] : need_starts[a + 1]]`."""
+    """Action `a` needs the set-ups `needs[need_starts[a] : need_starts[a + 1]]`. They include those
+    that it needs only by way of other set-ups.
+    """
     setups: Floats
     """`setups[setup, figure]` is for making one set-up."""
     site: int
@@ -61,6 +74,8 @@ class TariffArrays(NamedTuple):
 
 
 class Tariff:
+    """The prices and durations of `actions`, given the set-ups and routes in `access`."""
+
     def __init__(self, actions: Sequence[Action], access: Access) -> None:
         access.check(actions)
         self.actions = tuple(actions)
@@ -76,18 +91,20 @@ class Tariff:
             first_at.setdefault((each.site, each.needs), at) for at, each in enumerate(actions)
         ]
         self._first_at_spot, self.spot_of = np.unique(firsts, return_inverse=True)
-        self._errands = Memo(100_000)
-        self._errand_prices = Memo(1 + 1_000_000 // len(actions))
-        self._shortcuts = Memo(100_000)
+        """The first action at each spot, and the number of each action's spot."""
+        self._errands = Memo(_MEMO_ENTRIES)
+        self._errand_prices = Memo(1 + _MEMO_PRICES // len(actions))
+        self._shortcuts = Memo(_MEMO_ENTRIES)
 
     def with_costs(self, costs: Floats) -> "Tariff":
-        """With other prices for the actions themselves. The errands stay as they are."""
+        """The same tariff with other prices for the actions themselves, and the same errands."""
         other = copy(self)
         other.costs = costs
         vars(other).pop("_arrays_at_base", None)
         return other
 
     def errand(self, place: Place, action: int) -> Errand:
+        """What a crew at `place` must do before `action`."""
         return self._errands.of(self._errand_to, place, int(self.spot_of[action]))
 
     def price(self, place: Place, action: int) -> float:
@@ -114,19 +131,26 @@ class Tariff:
         return needed_by
 
     def place_for(self, place: Place, wanted: Bools) -> Place:
-        """`place`, less the set-ups that none of the `wanted` actions needs."""
+        """`place`, less the set-ups that no action marked in `wanted` needs.
+
+        Those actions cost the same from either place. `wanted` may be shorter than `actions`, and
+        the actions past its end are then not wanted.
+        """
         count = len(wanted)
+        # The product of two masks is true if they have an action in common.
         made = frozenset(name for name in place.made if wanted @ self.needed_by[name][:count])
         return Place(place.site, made)
 
     def has_shortcut(self, place: Place) -> bool:
-        """Whether a stop at one site of work makes the way to another quicker.
+        """Whether, from `place`, a stop at one site of work makes the way to another quicker.
 
-        Crews take the cheapest route to each site, which need not be the quickest.
+        That can be, because crews take the cheapest route to each site, which need not be the
+        quickest. Under a deadline a plan might then take an action just for the sake of its route.
         """
         return place.site is not None and self._shortcuts.of(self._has_shortcut_from, place.site)
 
     def arrays(self, place: Place) -> TariffArrays:
+        """The tariff for kernels, with the crew at `place`."""
         made = np.array([name in place.made for name in self.access.setups], np.int64)
         return self._arrays_at_base._replace(site=self._site_numbers[place.site], made=made)
 
@@ -135,7 +159,8 @@ class Tariff:
         arrays = self.arrays(place)
         spent = arrays.own[paths.tests]
         if len(arrays.setups) or arrays.journeys.any():
-            _add_errands.sized(10 * len(spent))(arrays, paths.tests, paths.starts, spent)
+            add_errands = _add_errands.sized(_LOOP_STEPS_AN_ERRAND * len(spent))
+            add_errands(arrays, paths.tests, paths.starts, spent)
         return Paths(paths.tests, paths.starts, spent[:, PRICE].copy(), spent[:, TIME].copy())
 
     def _errand_to(self, place: Place, spot: int) -> Errand:
@@ -150,14 +175,15 @@ class Tariff:
     def _has_shortcut_from(self, here: str) -> bool:
         journeys = self.access.journeys
         sites = sorted({each.site for each in self.actions if each.site and each.site != here})
-        for stop, goal in permutations(sites, 2):
-            detour = journeys[here, stop].duration + journeys[stop, goal].duration
-            if detour < journeys[here, goal].duration * (1 - TOLERANCE):
+        for stop, end in permutations(sites, 2):
+            detour = journeys[here, stop].duration + journeys[stop, end].duration
+            if detour < journeys[here, end].duration * (1 - TOLERANCE):
                 return True
         return False
 
     @cached_property
     def _site_numbers(self) -> dict[str | None, int]:
+        """The base is site 0, even if it is None. The sites of the actions follow."""
         sites = [self.access.base, *(action.site for action in self.actions if action.site)]
         return {site: number for number, site in enumerate(dict.fromkeys(sites))}
 
@@ -170,7 +196,9 @@ class Tariff:
             if access.base and start in sites and end in sites:
                 journeys[sites[start], sites[end]] = access.price([chore]), chore.duration
         numbers = {name: number for number, name in enumerate(access.setups)}
-        needs = [[numbers[name] for name in access.needed_for(each.needs)] for each in self.actions]
+        needs: list[list[int]] = []
+        for action in self.actions:
+            needs.append([numbers[name] for name in access.needed_for(action.needs)])
         chores = map(access.setting_up, access.setups)
         setups = [(access.price([chore]), chore.duration) for chore in chores]
         return TariffArrays(
@@ -187,12 +215,13 @@ class Tariff:
 
 @kernel(inline="always")
 def errand_figure(tariff: TariffArrays, site: int, made: Ints, action: int, figure: int) -> float:
-    """The PRICE or the TIME of the errand before `action`.
+    """The errand's `figure`, PRICE or TIME: that of the journey plus those of the missing set-ups.
 
-    The crew is at `site`, and `made` is 1 for each set-up that it has made.
+    The errand is the one before `action`. The crew is at `site`, and `made` is 1 for each set-up
+    that it has made.
     """
-    goal = tariff.sites[action]
-    total = 0.0 if goal == ANYWHERE else tariff.journeys[site, goal, figure]
+    end = tariff.sites[action]
+    total = 0.0 if end == ANYWHERE else tariff.journeys[site, end, figure]
     for at in range(tariff.need_starts[action], tariff.need_starts[action + 1]):
         if not made[tariff.needs[at]]:
             total += tariff.setups[tariff.needs[at], figure]
@@ -209,9 +238,10 @@ def run_errand(tariff: TariffArrays, site: int, made: Ints, action: int) -> int:
 
 @kernel
 def _add_errands(tariff: TariffArrays, taken: Ints, starts: Ints, spent: Floats) -> None:
-    """Add the price and the time of each step's errand to its row of `spent`.
+    """Add the price and the time of each step's errand to its row of `spent`, in place.
 
-    Incident `i` takes the actions `taken[starts[i] : starts[i + 1]]`.
+    Incident `i` takes the actions `taken[starts[i] : starts[i + 1]]`. Each incident begins at the
+    tariff's own `site`, with its own set-ups `made`.
     """
     made = tariff.made.copy()
     for incident in range(len(starts) - 1):

@@ -1,7 +1,14 @@
-"""The goal of a circuit that is down: find a cut, a set of known switches that opens it.
+"""The goal of a circuit that is down: find a *cut*, a set of known switches that opens it.
 
-A switch may be known by its test or by elimination. The verdict's `faults` are the cut, or else the
-suspects that no test can tell apart.
+A goal (`jobs/goal.py`) tells a `Job` when its work ends. Here the circuit is known to be open, and
+nothing is mended. A switch is *found* once its state is known, by its test or by elimination. Work
+ends when the found switches force the circuit open, whatever the others are, or else when no test
+is left. The verdict's `faults` are the cut, or else the suspects that the tests could not tell
+apart.
+
+`prior.marginals(known).switches` has a row for each switch, with its chances of being OPEN and
+CLOSED. `known.readings` is empty unless some reading that may be wrong still counts. Action i is
+the test of switch i.
 """
 
 import re
@@ -24,12 +31,15 @@ from ..situation import Situation
 from .switches import SwitchModel
 
 DOUBT = 1e-3
-"""Where tests err, a switch counts as found once its chance of being closed is below this."""
+"""After readings that may be wrong, a switch is found open if it is closed with at most this
+chance. A suspect is then named only if it has more than this share of the likeliest one's chance.
+"""
 
 MOST_TO_MINIMISE = 100
 """A cut of more switches is not made minimal, as that takes one check for each."""
 
 MOST_NAMED = 20
+"""The most switches that one list in a verdict's words names."""
 
 DownJob: TypeAlias = Job[SwitchModel]
 
@@ -42,27 +52,38 @@ class Blame(Goal[SwitchModel]):
         return DOWN
 
     def verdict(self, model: SwitchModel, state: Situation) -> Verdict | None:
+        """A cut, if one is found. Otherwise it is None until no test is left, then the suspects."""
         known = state.known
-        cut = self._cuts.of(lambda found: _cut_among(model, found), _found(model, known).tobytes())
+        found = _found(model, known).tobytes()
+        cut = self._cuts.of(lambda values: _cut_among(model, values), found)
         if cut or model.offered(state).any():
             return cut
-        is_open = model.prior.marginals(known).switches[:, OPEN] * model.mattering(known)
-        least = DOUBT * is_open.max() if known.readings else 0
-        faults = tuple(model.plain.names[switch] for switch in np.flatnonzero(is_open > least))
+        # Each switch's chance of being open, or 0 if it can no longer matter.
+        chances = model.prior.marginals(known).switches[:, OPEN] * model.mattering(known)
+        least = DOUBT * chances.max() if known.readings else 0
+        faults = tuple(model.plain.names[switch] for switch in np.flatnonzero(chances > least))
         return Verdict(f"one or more of {some_of(faults, MOST_NAMED)} is open", faults)
 
     def may_get_stuck(self, model: SwitchModel, start: Situation) -> bool:
-        """With no test left, the verdict names the suspects."""
+        """Work can always end: with no test left, the verdict names the suspects."""
         return False
 
     def withheld(self, model: SwitchModel, state: Situation) -> list[int]:
-        """The limit on readings is part of this goal: it says when the suspects are named."""
+        """The tests that a search must allow for, though they have reached the limit on readings.
+
+        There are none, because the limit is part of this goal: it says when the suspects are named.
+        """
         return []
 
     def within_reach(
         self, model: SwitchModel, state: Situation, skipped: frozenset[int]
     ) -> bool | None:
-        """It is, if the switches that can be tested may be enough to open the circuit."""
+        """True if a cut may be found without the `skipped` tests. None leaves that to a search.
+
+        It may if the circuit can be open even with all the untestable switches closed, since the
+        others then hold a cut. That argument fails behind a NOT, where closing a switch may open
+        the circuit.
+        """
         if model.plain.formula.has_negated_switch:
             return None
         inference = model.inference
@@ -73,6 +94,7 @@ class Blame(Goal[SwitchModel]):
     def deduced(
         self, model: SwitchModel, before: Situation | None, now: Situation
     ) -> dict[int, int]:
+        """The state of each switch that is certain `now`, and was not `before` if that is given."""
         odds = model.prior.marginals(now.known).switches
         is_news = ~odds.all(axis=1)
         if before is not None:
@@ -81,7 +103,10 @@ class Blame(Goal[SwitchModel]):
         return {switch: OPEN if odds[switch, OPEN] else CLOSED for switch in switches}
 
     def bears_out(self, model: SwitchModel, state: Situation, words: str) -> bool:
-        """Where more is known than the verdict needs, the words may name another cut."""
+        """Whether `words`, such as "a and b are open", name found switches that form a cut.
+
+        More may be known than the verdict needs, so a written procedure may name another cut.
+        """
         listed = re.sub(r"\s+(is|are) open$", "", words.strip(), flags=re.IGNORECASE)
         opened = np.flatnonzero(_found(model, state.known) == OPEN)
         named = np.full(model.size, UNKNOWN, np.uint8)
@@ -99,7 +124,7 @@ class Blame(Goal[SwitchModel]):
         return ", if the circuit is down"
 
     def conclusion(self, model: SwitchModel, verdict: Verdict) -> str:
-        """Where the user's own words give "open" another sense, the switch is named in those."""
+        """The verdict as a clause, with any word of the user's for open, such as "dark"."""
         in_own_words = []
         for name in verdict.faults:
             test = model.actions[model.plain.test_named(name)]
@@ -113,7 +138,7 @@ class Blame(Goal[SwitchModel]):
 
 
 def _found(model: SwitchModel, known: Knowledge) -> Ints:
-    """OPEN, CLOSED or UNKNOWN for each switch."""
+    """OPEN or CLOSED for each switch that is found, and UNKNOWN for the others."""
     opened, closed = model.prior.marginals(known).switches.T
     is_open = closed <= (DOUBT if known.readings else 0)
     otherwise = np.where(opened, UNKNOWN, CLOSED)
@@ -121,11 +146,17 @@ def _found(model: SwitchModel, known: Knowledge) -> Ints:
 
 
 def _is_cut(model: SwitchModel, values: Ints) -> bool:
+    """Whether these values of the switches open the circuit, however the UNKNOWN ones stand."""
     return model.inference.must_be(model.inference.circuit, OPEN, values)
 
 
 def _cut_among(model: SwitchModel, found: bytes) -> Verdict | None:
-    """A minimal cut of the switches that are `found`. Behind a NOT, a closed one may be in it."""
+    """A minimal cut of the found switches, or None. `found` holds the result of `_found` as bytes.
+
+    The open switches alone are tried first, but behind a NOT a closed one may be needed too. Each
+    member is then dropped in turn if the rest are still a cut. One pass is enough, since a member
+    that a set cannot spare cannot be spared by any subset of it.
+    """
     values = np.frombuffer(bytearray(found), np.uint8)
     may_open = OPEN in values or model.plain.formula.has_negated_switch
     if not (may_open and _is_cut(model, values)):

@@ -1,8 +1,14 @@
 """Diagnosis by elimination: whether every fault can be mended, and how, when all else has failed.
 
-Most switches have a sure mend, which makes certain that the switch is closed whatever is known: its
-test followed by its replacement, its swap, or a repair that never fails. A switch with none may be
-replaced only once it is proven open, and that proof must come from ruling out all the others.
+Most switches have a *sure mend*, a way to see to it that the switch is closed whatever is known:
+its test followed if need be by its replacement, its swap, or a repair that never fails. A switch
+with none has no test, and may be replaced only once it is proven open. That proof must come from
+ruling out the others. So a crew can always make the sure mends first, and then go on by
+elimination.
+
+`outage/posing.py` uses this to refuse a job that cannot be finished, and `strategies/restore` to
+end its flowcharts. Action i is the test of switch i, so one number may stand for both. An action in
+`model.barred` does not exist or has been skipped.
 """
 
 from collections.abc import Iterable
@@ -16,10 +22,11 @@ from .mending import MendingModel
 
 
 def sure_mends(model: MendingModel, start: Situation) -> dict[int, tuple[int, ...]]:
-    """For each switch that has any, the first action of each way to make sure of it.
+    """For each switch that has any, the first action of each of its sure mends.
 
-    A test that can miss finds its fault in the end, but never proves its switch closed. So where
-    other faults must be found by elimination, it is left out if its switch has another way.
+    A test that can miss finds its fault in the end, if it is repeated, but never proves its switch
+    closed. So if the circuit can still be open after all the sure mends, and elimination needs that
+    proof, such a test is left out wherever its switch has another way.
     """
     ways = _all_sure_mends(model)
     may_miss = [switch for switch in ways if model.actions[switch].miss]
@@ -31,6 +38,7 @@ def sure_mends(model: MendingModel, start: Situation) -> dict[int, tuple[int, ..
 
 
 def _all_sure_mends(model: MendingModel) -> dict[int, tuple[int, ...]]:
+    """Like `sure_mends`, but with every test, even one that can miss."""
     ways: dict[int, list[int]] = {switch: [] for switch in range(model.size)}
     for switch in ways:
         replacement = model.numbering.replacement_of(switch)
@@ -48,7 +56,10 @@ def _all_sure_mends(model: MendingModel) -> dict[int, tuple[int, ...]]:
 
 
 def after_sure_mends(model: MendingModel, start: Situation) -> Situation | None:
-    """The state if the circuit is still open after all the sure mends. None if it cannot be."""
+    """The state if the circuit is still open after all the sure mends. None if it cannot be.
+
+    A switch whose sure mend is a test that can miss is not taken as closed in that state.
+    """
     ways = sure_mends(model, start)
     if not _still_open(model, start, ways):
         return None
@@ -57,7 +68,10 @@ def after_sure_mends(model: MendingModel, start: Situation) -> Situation | None:
 
 
 def _still_open(model: MendingModel, state: Situation, closed: Iterable[int]) -> Situation | None:
-    """The state in which these switches have been closed and the circuit is open, if it can be."""
+    """The state once the switches `closed` are mended and the circuit is seen to be still open.
+
+    It is None if the circuit cannot then be open, or if the work has ended.
+    """
     if state.ending:
         return None
     inference = model.inference
@@ -68,16 +82,17 @@ def _still_open(model: MendingModel, state: Situation, closed: Iterable[int]) ->
 
 
 def next_by_elimination(model: MendingModel, state: Situation, costs: Floats) -> int | None:
-    """The cheapest mend that is offered, or else the cheapest test that never errs."""
+    """The cheapest mend that is offered, or else the cheapest test that never errs, or None."""
     offered = np.flatnonzero(model.offered(state)).tolist()
     sure = [action for action in offered if not model.actions[action].errs]
     return min(sure, key=lambda action: (model.is_test[action], costs[action]), default=None)
 
 
 def unmendable(model: MendingModel, start: Situation) -> list[str]:
-    """The suspects of some outage that nothing can mend. Empty if there is no such outage.
+    """The names of the suspects in some outage that nothing can mend. Empty if there is none.
 
-    It follows `next_by_elimination` through every outcome, and looks for a state with no action.
+    It is a depth-first search from the state after the sure mends. It follows `next_by_elimination`
+    through every outcome that leaves the circuit open, and looks for a state with no action.
     """
     costs = np.array([action.cost for action in model.actions], float)
     first = after_sure_mends(model, start)

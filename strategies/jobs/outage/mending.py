@@ -1,7 +1,18 @@
 """Decision-theoretic troubleshooting of a circuit: replacements and repairs, as well as tests.
 
-A mend closes some switches, and then shows whether the whole circuit has closed. A replacement
-closes one switch for certain. A repair closes several, and may fail for all of them at once.
+This is the model (`jobs/model.py`) of the restore job on a network. A mend closes some switches,
+and its outcome, OPEN or CLOSED, is then the state of the whole circuit. A replacement closes one
+switch for certain. A repair closes several. An *unsure* repair may fail, for all of them at once,
+and would then fail again, so it is tried only once.
+
+It extends `SwitchModel` (`switches.py`), and uses these of its terms:
+
+- `known` is a `Knowledge`: the worlds that are still possible, the counts of readings that may be
+  wrong, and the unsure repairs `tried`. Readings are *stale* once their switches have been mended.
+- `prior.marginals(known)` has the odds of each switch and stage, indexed by OPEN and CLOSED.
+- A switch is `mattering` if a stage that may be open, or a section test, still depends on it.
+- Action i is the *own test* of switch i. The replacements follow, and then the *others*: section
+  tests and repairs. An action is *barred* if it does not exist or has been skipped.
 """
 
 from collections.abc import Iterable, Sequence
@@ -42,6 +53,7 @@ class MendingModel(SwitchModel):
         self.listed = [*network.listed, *map(numbering.replacement_of, network.listed), *others]
         self.repairs = [action for action in others if not self.is_test[action]]
         self.sections = np.array([action for action in others if self.is_test[action]], np.int64)
+        """The numbers of the section tests, as `repairs` has those of the repairs."""
         replacements = self.actions[numbering.replacements]
         self.needs_proof: Bools = np.array([action.needs_proof for action in replacements])
         """Whether each switch may be replaced only once it is shown to be open."""
@@ -67,7 +79,11 @@ class MendingModel(SwitchModel):
         return self.inference.given(mended, self.inference.circuit, OPEN)
 
     def after_contradiction(self, state: Situation, action: int, outcome: int) -> Knowledge | None:
-        """A sure cure did not work: a reading was wrong, or more has failed. Work starts over."""
+        """What to go on from if a mend that had to close the circuit has not.
+
+        A reading was wrong, or more has failed since. So the work starts again, knowing only that
+        this mend was no cure, if even that is possible. Any other contradiction gives None.
+        """
         if self.is_test[action] or outcome == CLOSED:
             return None
         return self.learnt(Situation(self.start, state.place), action, OPEN) or self.start
@@ -81,7 +97,11 @@ class MendingModel(SwitchModel):
     # Which actions are offered
 
     def useful(self, state: Situation) -> Bools:
-        """A switch that needs proof is offered its test in place of its replacement."""
+        """The useful tests, and the mends of switches that matter and may be open.
+
+        A switch that needs proof is offered its test in place of its replacement, until it has been
+        shown open.
+        """
         known = state.known
         useful = super().useful(state)
         worth_mending = self._worth_mending(known)
@@ -94,18 +114,23 @@ class MendingModel(SwitchModel):
         return useful
 
     def allows(self, state: Situation, action: int) -> bool:
+        """Whether a written procedure may take this action now, useful or not.
+
+        A replacement that needs proof is allowed once its switch has been shown open. A false alarm
+        leaves no trace in the state once its switch is known to be closed. So the replacement of
+        such a switch is allowed too, since its test may have read open.
+        """
         if action in self.barred:
             return False
         if not self.actions[action].needs_proof:
             return True
         switch = self.numbering.switch_of(action)
-        # A false alarm leaves no trace in the state once its switch is known to be closed.
         may_have_misread = self.actions[switch].false_alarm > 0
         is_closed = not self.may_be_open(state.known)[switch]
         return bool(self.shown_open(state.known)[switch] or (is_closed and may_have_misread))
 
     def shown_open(self, known: Knowledge) -> Bools:
-        """The switches that are known to be open, or whose own test has read so."""
+        """Whether each switch is surely open, or has read open since it was last mended."""
         shown = self.prior.marginals(known).switches[:, CLOSED] == 0
         for readings in known.readings:
             if self.numbering.is_own_test(readings.test) and readings.opens:
@@ -118,7 +143,8 @@ class MendingModel(SwitchModel):
     def _repair_indicators(self, known: Knowledge) -> Bools:
         """The switches that can show whether an unsure repair has worked, now or once it is tried.
 
-        A repair works on all its switches or on none, so they need not matter to the circuit.
+        A repair works on all its switches or on none. So a test of any of them tells of the others,
+        even if that switch does not matter to the circuit.
         """
         inference = self.inference
         indicators = np.zeros(self.size, np.bool_)
@@ -137,9 +163,13 @@ class MendingModel(SwitchModel):
     # Which states are equal
 
     def canonical_state(self, state: Situation, tariff: Tariff) -> Situation:
-        """`state` less what no sensible plan can use: stages that are cleared, and their set-ups.
+        """`state` less what no sensible plan can use, so that many more states are equal.
 
-        Many more of these are equal. They misjudge only a pointless test of a forgotten switch.
+        A stage is *in play* if it may be open or has a switch that matters. A switch outside those
+        stages is *idle*, unless it is a repair indicator: nothing is gained by testing or mending
+        it. Idle switches are taken as closed, and the set-ups that no action still wanted needs are
+        taken as not made. The result misjudges only pointless actions, such as an idle switch's
+        test.
         """
         stage_of = self.inference.stage_of
         # The last entry stands for the switches of no stage.
@@ -152,12 +182,13 @@ class MendingModel(SwitchModel):
             return simpler
 
         numbering = self.numbering
+        # The actions that are offered now, and those that may come to be offered later.
         wanted = self.offered(simpler).copy()
         wanted[numbering.own_tests] |= indicators
         wanted[numbering.replacements] |= self.mattering(simpler.known)
-        if self.inference.non_stage_tests:
+        if self.inference.non_stage_tests:  # some section cuts across stages, so keep them all
             wanted[numbering.others] = True
-        else:
+        else:  # keep those that read or mend a switch of a stage in play
             wanted[numbering.others] |= self.cover[numbering.others] @ stages_in_play[:-1]
         return Situation(simpler.known, tariff.place_for(state.place, wanted))
 
@@ -172,4 +203,5 @@ class MendingModel(SwitchModel):
 
     @property
     def walk_work(self) -> float:
+        """Rough microseconds for an incident, which a kernel follows through a flowchart."""
         return 5 + self.size

@@ -1,7 +1,9 @@
-"""Which number each action has in an outage. No other file works this out.
+"""Which number each action has in an outage. The models call this; no other file works it out.
 
-With n switches, action i tests switch i. Where parts are replaced, action n + i replaces it. The
-section tests and the repairs follow. An action that does not exist keeps its number, and is barred.
+With n switches, action i tests switch i, and is called its *own test*. Where parts are replaced,
+action n + i replaces it. The *others*, section tests and repairs, follow. An own test or a
+replacement that does not exist keeps its number, so that this arithmetic holds, and the model never
+offers it.
 """
 
 from collections import Counter
@@ -44,7 +46,7 @@ class Numbering(NamedTuple):
         return self.size + switch
 
     def switch_of(self, action: int) -> int:
-        """The switch that an own test reads, or that a replacement closes. It is its test too."""
+        """The switch that an own test reads, or that a replacement closes."""
         return action % self.size
 
 
@@ -52,7 +54,7 @@ class NumberedActions(NamedTuple):
     actions: tuple[Action, ...]
     numbering: Numbering
     missing: frozenset[int]
-    """The tests and replacements that only hold a number."""
+    """The numbers of the own tests and replacements that do not exist."""
 
 
 def numbered_actions(
@@ -69,6 +71,7 @@ def numbered_actions(
         usual += [
             Action(name, "replace", mends=(name,), needs_proof=True) for name in network.names
         ]
+    # Every own test and replacement has a stand-in, which the user's action then overwrites.
     own = {(action.verb, action.name): action for action in usual}
     missing = set() if actions is None else set(own)
     others: list[Action] = []

@@ -1,4 +1,8 @@
-"""Putting together the two jobs on a circuit that is open."""
+"""Putting together the two jobs on a circuit that is open: restoring it, and finding out why.
+
+A `Job` is made of a model (what actions show), a tariff (what they cost), a goal (when work ends)
+and floors. Scenarios, saved plans and the simulator call these factories to choose them.
+"""
 
 from collections.abc import Iterable
 
@@ -29,7 +33,16 @@ def restore_job(
     alarm: Alarm | None = None,
     recovers: Iterable[str] = (),
 ) -> RestoreJob:
-    """Test, replace and repair until the circuit closes. The arguments are `SwitchModel`'s.
+    """The job of testing, replacing and repairing until the circuit closes.
+
+    network: the circuit. Its p and q are the odds, unless there is an `alarm`.
+    actions: what can be done. By default each switch is tested at the network's cost, and is
+        replaced for nothing once it is known to be open.
+    access: the set-ups, and the routes between sites. By default there are none.
+    alarm: the switches' figures, if the work begins at the moment when the circuit opens.
+    recovers: the switches that come back by themselves, and are never replaced.
+
+    A job in which some outage could not be mended is refused.
 
     >>> from switchdiag import parse
     >>> restore_job(parse("(AND a b)", p=0.9, costs=1)).names
@@ -52,13 +65,16 @@ def down_job(
     alarm: Alarm | None = None,
     recovers: Iterable[str] = (),
 ) -> DownJob:
-    """Test until the switches that are known open the circuit. Any mends are left out."""
+    """The job of testing until the switches that are known are enough to open the circuit.
+
+    The arguments are those of `restore_job`. Any mends are left out.
+    """
     model = SwitchModel(network, actions, alarm, recovers)
     return Job(model, Tariff(model.actions, access or Access()), Blame(model), UsualFloors)
 
 
 def down_of(problem: Problem) -> Problem:
-    """The question of why `problem`'s circuit is open, with an outage's own odds and prices."""
+    """The `down_job` for a network or a restore job, with that problem's own odds and prices."""
     if problem.kind == DOWN:
         return problem
     if is_restore_job(problem):
@@ -73,6 +89,10 @@ def down_of(problem: Problem) -> Problem:
 
 
 def _without_mends(job: RestoreJob) -> Problem:
+    """The `down_job` with the tests, the call-out and the given outcomes of `job`.
+
+    The deadline and its penalty are for restoring the circuit, and are not carried over.
+    """
     model = job.model
     actions = [action for at, action in enumerate(model.actions) if at not in model.barred]
     down = down_job(model.plain, actions, job.tariff.access, model.alarm, model.recovers)

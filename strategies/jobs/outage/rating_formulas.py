@@ -1,14 +1,20 @@
-"""The ratings of `ratings.py` in symbols, at the start of an incident.
+"""The efficiency index of each action in symbols, at the start of an outage, for reports.
 
-The stages of the top series are independent, so every chance is made of one term for each stage.
-A term comes from the stage's decision diagram by Shannon's expansion, P = p P₁ + q P₀.
+An action's *rating* (`ratings.py`) is its chance of being the cure, its price, and their ratio. It
+is the cure if closing the switches that it reads or mends would close the circuit.
 
-An action's chance of being the cure is the weight of the outages that it ends, over the weight of
-all that a crew can end. With no alarm, the weight of those that a set of switches ends is
+The stages of the top series are independent, so every chance is made of one term for each stage. A
+stage is a Boolean function, known by the number of its root in a decision diagram. Its term comes
+from Shannon's expansion, P = p P₁ + q P₀.
+
+A *weight* is a chance up to a factor that all outages share. An action's chance of being the cure
+is the weight of the outages that it ends, over the weight of all that a crew can end. With no
+alarm, the weight of those that a set of switches ends is
 
     Π over the stages of P(closed once they are mended)  −  Π over the stages of P(closed).
 
-After an alarm just one stage is open. Then that weight is
+After an alarm just one stage is open, and the others are closed. Dividing by the chance that all
+the stages are closed, that weight is then
 
     Σ over the stages of (the rate of the alarms there that they cure) / P(the stage is closed).
 """
@@ -42,8 +48,9 @@ def rating_formulas(model: MendingModel, tariff: Tariff, keep: Keep, with_q: boo
     """The rating of each action that is offered at the start, as sympy expressions.
 
     The symbols are p, q and r (the rate) of a switch, C of an action, S of a set-up and J of a
-    journey. Figures outside `keep` are filled in, to six digits. q is written as 1 − p, unless
-    `with_q` and every symbol is kept.
+    journey, with names such as "p_fuse". Those named in `keep` stay, or all if it is None. The
+    others are filled in, to six digits. q is written as 1 − p, unless `with_q` and every symbol is
+    kept.
     """
     start = Situation(model.start, tariff.access.start)
     weights = _CureWeights(model, keep, with_q)
@@ -58,7 +65,7 @@ def rating_formulas(model: MendingModel, tariff: Tariff, keep: Keep, with_q: boo
 
 
 def _price(tariff: Tariff, place: Place, action: int, keep: Keep) -> Any:
-    """The price of `action` and of each chore of its errand from `place`, as a sum."""
+    """The price of `action` plus those of the journey and set-ups before it, from `place`."""
     price = _figure(f"C_{tariff.actions[action].label}", tariff.costs[action], keep)
     for chore in tariff.errand(place, action).chores:
         letter = "J" if chore.verb == "go to" else "S"
@@ -182,10 +189,13 @@ class _CureWeights:
     # Functions made from others
 
     def _both(self, first: int, second: int) -> int:
+        """The conjunction. `choice(a, b, c)` is the function "if a is closed then b, else c"."""
         return self._functions.choice(first, second, FALSE)
 
     def _only(self, function: int, but_not: int) -> int:
+        """The function that is closed where `function` is closed and `but_not` is open."""
         return self._functions.choice(but_not, FALSE, function)
 
     def _restricted(self, function: int, level: int, value: int) -> int:
+        """`function` with the switch on `level` fixed at `value`."""
         return self._functions.rebuilt(function, {FALSE: FALSE, TRUE: TRUE}, {level: value})

@@ -1,4 +1,8 @@
-"""The efficiency index of troubleshooting: an action's chance of being the cure, over its price."""
+"""The efficiency index of troubleshooting: an action's chance of being the cure, over its price.
+
+With one fault and fixed prices, it is best to try swaps in falling order of this index. Reports
+show it for the restore job on a network, and a user's own strategy gets it from `Job.merits`.
+"""
 
 from typing import Any
 
@@ -12,7 +16,11 @@ from .mending import MendingModel
 
 
 def ratings(model: MendingModel, tariff: Tariff, state: Situation) -> list[Rating]:
-    """Of the actions that are offered. A test is the cure if mending all that it reads would be."""
+    """The rating of each action that is offered in `state`, at its price with its errand.
+
+    An action is the cure if closing all the switches that it reads or mends would close the
+    circuit. A repair must also work, which it does with the chance `success`.
+    """
     suspicion = model.suspicion(state.known)
     rated = []
     for number in np.flatnonzero(model.offered(state)).tolist():
@@ -23,6 +31,10 @@ def ratings(model: MendingModel, tariff: Tariff, state: Situation) -> list[Ratin
 
 
 def rating(action: Action, cure: Any, price: Any) -> Rating:
-    """In figures or symbols. A section test only splits the suspects, so it gains p(1 − p)."""
+    """The rating of an action whose chance of being the cure is `cure`, in figures or in symbols.
+
+    An action gains that chance, p. But a section test only splits the suspects, which is worth most
+    if the split is even, so it gains p(1 − p). A free action has None for its gain per price.
+    """
     gain = cure if action.checks is None else cure * (1 - cure)
     return Rating(action, cure, price, None if price == 0 else gain / price)

@@ -1,4 +1,9 @@
-"""The goal of the restore job on a network: test, replace and repair until the circuit closes."""
+"""The goal of the restore job on a network: test, replace and repair until the circuit closes.
+
+A goal (`jobs/goal.py`) tells a `Job` when its work ends. The base class `Restore` ends it at the
+first mend that closes the circuit. This file adds what happens if a crew skips actions, and the
+words for reports. `unmendable` names the suspects of an outage that the actions left cannot end.
+"""
 
 from collections.abc import Collection
 from typing import TypeAlias, TypeGuard
@@ -18,7 +23,7 @@ from .mending import MendingModel
 from .ratings import ratings
 
 STILL_OPEN = Verdict("still open")
-"""Only where actions were skipped: nothing that is left can close the circuit."""
+"""The verdict where actions were skipped, and nothing that is left can close the circuit."""
 
 RestoreJob: TypeAlias = Job[MendingModel]
 
@@ -33,11 +38,17 @@ class RestoreCircuit(Restore[MendingModel]):
         return bool(unmendable(model, start))
 
     def cost_ceiling(self, model: MendingModel, each_action_once: float) -> float:
-        """A round of all actions mends one fault unless it is missed. Every switch may be open."""
+        """An upper bound on the expected cost of restoring the circuit from any state.
+
+        A round of all the actions costs `each_action_once`, and mends a fault unless its test
+        misses it. So a fault takes at most 1 / (1 − miss) rounds on average, and at worst every
+        switch is open. The divisor is kept above 0 for a test that always misses.
+        """
         miss = max(action.miss for action in model.actions)
         return each_action_once * model.size / max(1 - miss, 1e-9)
 
     def needed(self, model: MendingModel, start: Situation, test: int) -> str:
+        """Why some outage cannot be ended without the action `test`. Empty if every one can."""
         lost = unmendable(model.without(frozenset([test])), start)
         return f"nothing else shows a fault in {some_of(lost)}" if lost else ""
 

@@ -1,7 +1,11 @@
 """Simulating actions on an open circuit: one at a time, or a flowchart through many incidents.
 
-A world is a row of bytes: 1 for each switch that is closed, 1 for each unsure repair that will
-work, and a seed for the luck of erring tests. A mend changes the row.
+`SwitchModel` reads its worlds through these kernels. A world is a row of bytes: 1 for each switch
+that is closed, then 1 for each repair that may fail but will work, and then a seed for the luck of
+erring tests. A mend changes the row. A test's *truth* is what it would read if it never erred.
+
+The circuit and the sections that tests read are Boolean functions in one decision diagram. A
+function is the number of its root, and the leaves 0 and 1 (TRUE) are also OPEN and CLOSED.
 """
 
 from typing import NamedTuple
@@ -17,13 +21,14 @@ from ...knowledge import Inference
 from ...knowledge.functions import IF_OPEN, LEVEL, TRUE
 
 NONE = -1
+"""In place of a function, a column or a step, where there is none."""
 
 
 class CircuitArrays(NamedTuple):
     """The circuit and what each action does to it, for kernels."""
 
     functions: Ints
-    """The rows of the shared decision diagram."""
+    """A row for each node: its LEVEL, its child IF_OPEN, and next to that its child if closed."""
     switch_at: Ints
     """The switch on each level of that diagram."""
     circuit: int
@@ -45,9 +50,8 @@ def circuit_arrays(inference: Inference) -> CircuitArrays:
     switch_at[inference.levels] = np.arange(inference.size)
     is_test = [action.verb == "test" for action in actions]
     success_column = np.full(len(actions), NONE)
-    success_column[inference.unsure_repairs] = inference.size + np.arange(
-        len(inference.unsure_repairs)
-    )
+    unsure = inference.unsure_repairs
+    success_column[unsure] = inference.size + np.arange(len(unsure))
     mended = [[] if is_test[at] else switches for at, switches in enumerate(inference.switches_of)]
     return CircuitArrays(
         functions=inference.functions.array,
@@ -62,7 +66,11 @@ def circuit_arrays(inference: Inference) -> CircuitArrays:
 
 
 def walk_flowchart(circuit: CircuitArrays, tests: Ints, children: Ints, worlds: Worlds) -> Paths:
-    """The actions that a flowchart takes in each world. The worlds are left as they are."""
+    """The actions that a flowchart takes in each world. The worlds are left as they are.
+
+    Step i takes the action `tests[i]` and goes on to `children[i, outcome]`. The first step is 0.
+    """
+    # A rough count of loop steps, from which the kernel tells whether it is worth compiling.
     work = len(worlds) * (40 + 10 * min(len(tests), worlds.shape[1]))
     tests = np.array(tests, np.int32)
     children = np.array(children, np.int32)
@@ -84,7 +92,8 @@ def act(circuit: CircuitArrays, world: Worlds, attempts: Ints, action: int) -> i
     """Take `action` in a `world` whose circuit is open, and return its outcome.
 
     A mend closes its switches in `world`, and its outcome is the state of the whole circuit. A test
-    that may err is counted in `attempts`, on which its luck depends.
+    that may err adds 1 to `attempts[action]`. It errs if its `luck`, a uniform number fixed by the
+    world's seed, the test and that count, is below its chance of error.
     """
     if circuit.reads[action] == NONE:
         is_changed = False
@@ -103,12 +112,14 @@ def act(circuit: CircuitArrays, world: Worlds, attempts: Ints, action: int) -> i
 
 @kernel
 def _walk(circuit: CircuitArrays, tests: Ints, children: Ints, worlds: Worlds) -> tuple[Ints, Ints]:
-    """Follow a diagram's `tests` and `children` in each world. Returns the two arrays of `Paths`.
+    """Follow a flowchart's `tests` and `children` in each of the `worlds`, which mends change.
 
-    A walk ends when a mend closes the circuit, at a negative child, or after so many steps that it
-    must be going round for ever.
+    It returns `taken` and `starts`: incident i takes the actions
+    `taken[starts[i] : starts[i + 1]]`. An incident ends when a mend closes the circuit, at a
+    negative child, or after `most_steps`, a generous limit past which it is taken to be going round
+    for ever.
     """
-    taken = np.empty(len(worlds) + 16, np.int32)
+    taken = np.empty(len(worlds) + 16, np.int32)  # a first guess, which doubles when it is full
     starts = np.zeros(len(worlds) + 1, np.int64)
     attempts = np.zeros(len(circuit.reads), np.int64)
     most_steps = 1000 + 100 * len(tests)

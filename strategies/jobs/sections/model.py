@@ -1,8 +1,22 @@
-"""A network in which a test may read a whole section, may err, or may be missing.
+"""The model of a check job in which a test may read a whole section, may err, or may be missing.
 
-What is known is kept in two forms. States are compared by cofactors: the circuit and each section
-as the known switches leave them. So states merge as they do in Banks's problem. The odds come from
-all the facts by exact inference (`knowledge`), and equal states agree on all the odds that matter.
+A model (`jobs/model.py`) tells a `Job` what each action shows. This one keeps two forms of what is
+known:
+
+- `state.known` is a `Reduced`, by which states are compared. It holds *cofactors*: what is left of
+  the circuit and of each section once the known switches are filled in. So states merge as they do
+  in Banks's problem, and plans stay small.
+- The odds come from `state.facts`, the tests and outcomes so far, by exact inference. `knowledge`
+  turns those into a `Knowledge`, and `prior` gives the chances that follow from it.
+
+A function is the number of its root in a decision diagram, where FALSE is 0 and TRUE is 1. Those
+are also OPEN and CLOSED, the indices of every pair of chances or counts. A test's *truth* is what
+it would read if it never erred, and a *sure* reading is one that cannot be wrong.
+
+A switch is *linked* if the circuit's cofactor depends on it, or if a chain of overlapping sections
+joins it to such a switch. A test is *in play* if it reads a linked switch. Switches are independent
+but for the readings of sections, so the others can tell nothing of the circuit. Equal states
+therefore agree on the odds of the circuit and of every test in play.
 """
 
 from collections.abc import Hashable, Sequence
@@ -28,6 +42,7 @@ from ..static_model import BayesianModel, switch_worlds
 from .cofactors import Cofactors
 
 _CERTAIN = 10**6
+"""A count that no real run of readings comes near."""
 SURE_READINGS = (_CERTAIN, 0), (0, _CERTAIN)
 """The counts that stand for a section test's reading which cannot be wrong: open, and closed."""
 
@@ -38,14 +53,19 @@ class Reduced(NamedTuple):
     circuit: int
     """The cofactor of the circuit by the switches that are known."""
     sections: tuple[int, ...]
-    """Likewise for each section test. FALSE for one that can tell nothing more of the circuit."""
+    """The cofactor of each section test, or FALSE for one that is out of play."""
     readings: tuple[tuple[int, Counts], ...]
-    """Each test that has been read without settling a switch, with its counts."""
+    """Each test in play that has been read, with how often it read open and closed. A sure reading
+    of a section stands here as one of SURE_READINGS, and that of a switch is in the cofactors
+    instead.
+    """
     linked: int
-    """A bit for the level of each switch that is in the circuit, or tied to it by sections."""
+    """Bit i is set if the switch on level i is linked."""
 
 
 class SectionModel(BayesianModel):
+    """The actions are `tests`, and the answers are that the circuit is open or closed."""
+
     plain: Network
     answers = VERDICTS
 
@@ -56,10 +76,9 @@ class SectionModel(BayesianModel):
         self.cofactors = Cofactors(inference.functions)
         self.sections = [at for at, test in enumerate(tests) if test.checks is not None]
         """The numbers of the section tests."""
-        self._levels = inference.levels[
-            [switches[0] for switches in inference.switches_of]
-        ].tolist()
-        """For the test of a single switch, the level of that switch."""
+        first_switches = [switches[0] for switches in inference.switches_of]
+        self._levels = inference.levels[first_switches].tolist()
+        """The level of the switch that each test reads. A section test's entry means nothing."""
         self.is_exact = not any(test.errs for test in tests)
         roots = [inference.circuit, *(inference.reads[at] for at in self.sections)]
         super().__init__(network, tests, self._reduced(roots, {}))
@@ -67,7 +86,7 @@ class SectionModel(BayesianModel):
         self._levels_ahead = Memo(inference.memo_size)
         self._steps = Memo(ROOM)
         self._odds = Memo(ROOM)
-        self._truths = Memo(ROOM // 10)
+        self._truths = Memo(ROOM // 10)  # fewer, as each entry has a row for every test
 
     def check_diagnosable(self) -> None:
         """Refuse tests that together cannot always tell whether the circuit is closed."""
@@ -91,6 +110,11 @@ class SectionModel(BayesianModel):
         return self._steps.of(self._after_reading, state.known, action, outcome)
 
     def _after_reading(self, known: Reduced, test: int, outcome: int) -> Reduced:
+        """What is known after an outcome that is possible.
+
+        A reading that may be wrong is counted, unless the test has had a sure one. A sure reading
+        of one switch is filled in. A sure reading of a section is kept among the readings.
+        """
         action = self.actions[test]
         readings = dict(known.readings)
         roots = [known.circuit, *known.sections]
@@ -110,7 +134,11 @@ class SectionModel(BayesianModel):
     def _reduced(
         self, roots: list[int], readings: dict[int, Counts], found: Sequence[tuple[int, int]] = ()
     ) -> Reduced:
-        """`roots` are the circuit and the sections. `found` has levels with their new values."""
+        """Fill in what is known, and drop the sections and readings that are then out of play.
+
+        `roots` holds the circuit and then the sections. `readings` holds the counts by test, and
+        `found` the pairs of a level and its newly known value.
+        """
         circuit, *sections = self._propagated(roots, readings, found)
         supports = [self.cofactors.support(section) for section in sections]
         linked = _linked(self.cofactors.support(circuit), supports)
@@ -126,8 +154,14 @@ class SectionModel(BayesianModel):
     def _propagated(
         self, roots: list[int], readings: dict[int, Counts], found: Sequence[tuple[int, int]]
     ) -> list[int]:
-        """Unit propagation: put in each level that is found or that a sure reading implies."""
+        """The cofactors of `roots` by the values that are `found`, and by all that follow.
+
+        This is unit propagation. A sure reading may force some switches, as when a series reads
+        closed. Filling those in may make another sure reading force more. Each value that is filled
+        in leaves all the functions, so the loop ends.
+        """
         cofactors = self.cofactors
+        # The index in `roots` of each section that has a sure reading, with that reading.
         sure = [
             (position, SURE_READINGS.index(readings[test]))
             for position, test in enumerate(self.sections, 1)
@@ -144,17 +178,23 @@ class SectionModel(BayesianModel):
             roots = [cofactors.given(root, level, value) for root in roots]
 
     def in_play(self, known: Reduced) -> Bools:
+        """Whether each test reads a linked switch."""
         in_play = np.array([known.linked >> level & 1 for level in self._levels], np.bool_)
-        in_play[self.sections] = known.sections  # of which only FALSE is 0
+        in_play[self.sections] = known.sections  # as a bool, only FALSE is false
         return in_play
 
     def forgotten(self, state: Situation, ahead: Bools) -> Hashable:
-        """All that is known, but for the values of the switches that no test `ahead` reads."""
+        """What tells equal states apart, if the tests marked in `ahead` may still be made.
+
+        It is the whole `Knowledge`, less the values of the switches that none of those tests reads.
+        """
         known = self.knowledge(state)
         levels = self._levels_ahead.of(self._levels_read, ahead.tobytes())
-        return known._replace(values=known.arrays()[1][levels].tobytes())
+        _, values = known.arrays()
+        return known._replace(values=values[levels].tobytes())
 
     def _levels_read(self, tests: bytes) -> Ints:
+        """The levels of the switches that some tests read. `tests` is a mask, as hashable bytes."""
         touched = self.inference.switches_of
         numbers = np.flatnonzero(np.frombuffer(tests, np.bool_))
         return self.inference.levels[sorted({at for test in numbers for at in touched[test]})]
@@ -162,13 +202,14 @@ class SectionModel(BayesianModel):
     # The odds
 
     def knowledge(self, state: Situation) -> Knowledge:
-        """All that the facts show. Work starts from the longest run of them that is remembered."""
-        facts = tuple(fact for fact in state.facts if fact[0] < len(self.actions))  # no guesses
+        """All that the state's facts show. Guesses, numbered after the tests, show nothing."""
+        facts = tuple(fact for fact in state.facts if fact[0] < len(self.actions))
         return self._knowledge.of(self._knowledge_of, facts)
 
     def _knowledge_of(self, facts: Facts) -> Knowledge:
+        """Apply `facts` in turn, starting after the longest prefix whose result is in the memo."""
         done = len(facts)
-        while done and (facts[:done],) not in self._knowledge:
+        while done and (facts[:done],) not in self._knowledge:  # a key is a tuple of arguments
             done -= 1
         known = self._knowledge.of(self._knowledge_of, facts[:done]) if done else None
         known = known or self.inference.no_knowledge
@@ -177,9 +218,10 @@ class SectionModel(BayesianModel):
         return known
 
     def _truths_of(self, state: Situation) -> tuple[Floats, Bools]:
-        """Each test's chances of the truths open and closed, and whether it is in play.
+        """A row for each test with the odds of its truth, and whether each test is in play.
 
-        Only the chances of those in play are the same in all equal states.
+        Only the rows of tests in play are the same in all equal states. So the memo of this method,
+        which equal states share, may be trusted only for those.
         """
         return self.prior.marginals(self.knowledge(state)).tests, self.in_play(state.known)
 
@@ -190,12 +232,14 @@ class SectionModel(BayesianModel):
         return reading_chances(self.actions[action], *truths[action].tolist())
 
     def useful(self, state: Situation) -> Bools:
+        """Whether each test is in play, has a truth that is in doubt, and is not `exhausted`."""
         truths, in_play = self._truths.of(self._truths_of, state.without_place())
         useful = in_play & truths.all(axis=1)
         useful[self.exhausted(state.known)] = False
         return useful
 
     def exhausted(self, known: Reduced) -> list[int]:
+        """The erring tests that have reached the limit on readings."""
         return [
             test
             for test, counts in known.readings
@@ -203,6 +247,7 @@ class SectionModel(BayesianModel):
         ]
 
     def doubt_of_truth(self, state: Situation, test: int) -> float:
+        """The chance of the test's less likely truth."""
         truths, _ = self._truths.of(self._truths_of, state.without_place())
         return float(truths[test].min())
 
@@ -213,6 +258,12 @@ class SectionModel(BayesianModel):
         return self.prior.odds(self.knowledge(state), self.inference.circuit)[0]
 
     def certain_answer(self, state: Situation) -> Verdict | None:
+        """The state of the circuit, if only one is possible.
+
+        With no readings kept, the unknown switches are free, so the cofactor must be a constant.
+        Sure readings of sections may settle the circuit without forcing a switch, which only the
+        odds show.
+        """
         known = state.known
         if known.circuit <= TRUE:
             return VERDICTS[known.circuit]
@@ -222,8 +273,12 @@ class SectionModel(BayesianModel):
         return None if odds.all() else VERDICTS[int(odds.argmax())]
 
     def joint(self, state: Situation) -> Floats:
+        """`[test, reading, answer]` is the chance of that reading and that state of the circuit.
+
+        It is the sum over truths of P(reading | truth) P(truth | answer) P(answer).
+        """
         known = self.knowledge(state)
-        by_truth = np.zeros((len(self.actions), 2, 2))
+        by_truth = np.zeros((len(self.actions), 2, 2))  # [test, truth, answer]
         for answer, chance in enumerate(self.odds(state).tolist()):
             given = self.inference.given(known, self.inference.circuit, answer)
             if given:
@@ -236,7 +291,7 @@ class SectionModel(BayesianModel):
         rows = [(reading_chances(test, 1, 0), reading_chances(test, 0, 1)) for test in self.actions]
         return np.array(rows, float).reshape(-1, 2, 2)
 
-    # Worlds: 1 for each switch that is closed, and a seed if tests err
+    # A world is a row of bytes: 1 for each switch that is closed, and then a seed if tests err
 
     def draw(self, state: Situation, rng: np.random.Generator, count: int) -> Worlds:
         switches = self.prior.draw(self.knowledge(state), rng, count)
@@ -246,6 +301,11 @@ class SectionModel(BayesianModel):
         return switch_worlds(self.inference.size, rng, count)
 
     def read(self, worlds: Worlds, actions: Ints, repeats: Ints) -> Ints:
+        """For each i, what `actions[i]` reads in `worlds[i]` after `repeats[i]` earlier attempts.
+
+        The luck of a reading is a uniform number, fixed by the world's seed, the test and the
+        attempt.
+        """
         functions = np.array([*self.inference.reads.values()], np.int64)
         truths = self._evaluated(functions[actions], worlds)
         if self.is_exact:
@@ -254,17 +314,23 @@ class SectionModel(BayesianModel):
         return (luck_of_each(worlds, actions, repeats) < reads_closed).astype(np.int64)
 
     def truths(self, worlds: Worlds) -> Ints:
+        """The state of the circuit in each world."""
         return self._evaluated(np.full(len(worlds), self.inference.circuit), worlds)
 
     def _evaluated(self, functions: Ints, worlds: Worlds) -> Ints:
-        """The value of one function in each world. All go down their diagrams together."""
+        """For each i, the value of `functions[i]` in `worlds[i]`.
+
+        All go down the diagram together. A node's row holds its level, its child if that switch is
+        open, and next to that its child if the switch is closed.
+        """
         inference = self.inference
         rows = inference.functions.array
         switch_at = np.zeros(inference.depth, np.int64)
         switch_at[inference.levels] = np.arange(inference.size)
         nodes = functions.copy()
         while len(going := np.flatnonzero(nodes > TRUE)):
-            is_closed = worlds[going, switch_at[rows[nodes[going], LEVEL]]]
+            switches = switch_at[rows[nodes[going], LEVEL]]
+            is_closed = worlds[going, switches]
             nodes[going] = rows[nodes[going], IF_OPEN + is_closed]
         return nodes
 
@@ -283,11 +349,15 @@ class SectionModel(BayesianModel):
 
     @property
     def step_work(self) -> float:
+        """Rough microseconds for a step: an overhead, and a pass over the nodes and sections."""
         return 100 + self.inference.node_count / 2 + 2 * len(self.sections)
 
 
 def _linked(levels: int, supports: Sequence[int]) -> int:
-    """`levels`, with each support that overlaps them, again and again. All are sets of bits."""
+    """The transitive closure of `levels`: each support that overlaps them is added, until none is.
+
+    A support is the set of levels on which one section depends. All the sets are masks of bits.
+    """
     while True:
         before = levels
         for support in supports:
