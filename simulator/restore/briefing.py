@@ -1,8 +1,13 @@
 """What crews are told: the routine work that needs no strategy, and the plan that is in force.
 
-Most strategies keep one plan. `learning` plans again on the failure rates that it has estimated,
-and `informed` on the true ones as they drift. Rates are rounded to a logarithmic grid, so that a
-plan can be used again.
+An *entrant* is a strategy that takes part in a comparison (`../lineup.py`). Most entrants keep one
+plan. `learning` plans again on the failure rates that it has estimated, and `informed` on the true
+ones as they drift. Rates are rounded to a logarithmic grid, so that a plan can be used again.
+
+`experiment.py` makes a `Briefing` for each entrant and history, and `crew.py` reads it. Plans come
+as a `Playbook`, which gives their steps one by one. A `Stretch` holds the totals of a run of steps
+whose outcomes follow from the faults alone (`playbook.py`). A *fault* is an open switch, and a set
+of switches is an integer with bit i for switch i.
 """
 
 from collections.abc import Callable
@@ -23,21 +28,11 @@ from .long_run import alarm_at, vital_switches
 from .playbook import CrewStep, Playbook, Stretch, SwitchBySwitch, Troubleshooting, operations_of
 from .routine_visits import RoutineVisits
 from .structure import bits, members
-
-_STEPS_TO_DOUBLE = 4
-"""The steps of the grid of rates from one rate to its double."""
-
-_FAULTS_GROWTH = 1.25
-"""`learning` plans again once the faults that it has seen have grown in number by this factor."""
-
-_UPDATES_PER_MEMORY = 4
-"""With a `memory`, it also plans again this often in that time."""
-
-_MOST_REMEMBERED_PLAYBOOKS = 64
+from .tuning import LearningTuning
 
 
 class Routine:
-    """The work that needs no strategy."""
+    """The work that is the same under every strategy: inspecting, and replacing known faults."""
 
     def __init__(self, problem: RestoreJob, hardware: Hardware) -> None:
         self.problem = problem
@@ -49,8 +44,9 @@ class Routine:
         self.inspected = bits(inspected)
         """The switches that can fail unseen, and have a test."""
         self.inspection = SwitchBySwitch(problem, self.operations, inspected)
+        """The plan of an inspection, which tests each of those and replaces the open ones."""
         self.overhaul = SwitchBySwitch(problem, self.operations, mendable)
-        """The last resort when a plan has failed."""
+        """The same for every switch that can be mended: the last resort if a plan has failed."""
         self._every_switch = SwitchBySwitch(
             problem, self.operations, list(range(problem.model.size))
         )
@@ -66,6 +62,7 @@ class Routine:
 
     def replacement(self, switch: int, place: Place) -> CrewStep:
         """The step that replaces a switch, for a crew at `place`."""
+        # At this position, the switch has just read open.
         step = self._every_switch.step_at((switch, True), place)
         assert step is not None
         return step
@@ -74,13 +71,15 @@ class Routine:
 class RateEstimator:
     """A gamma-Poisson estimate of each switch's failure rate, from the faults in all circuits.
 
-    The estimate is the stated rate times (1 + faults found) / (1 + faults expected in its time in
-    service). That is the posterior mean under a gamma prior that is worth one failure. With a
-    `memory`, what was seen a time t ago has the weight exp(−t / memory).
+    The prior is a gamma distribution of shape 1 whose mean is the stated rate λ. After k faults in
+    a time T in service, the posterior mean is λ (1 + k) / (1 + λ T). If the scenario sets a
+    `memory`, what was seen a time t ago counts in k and T with the weight exp(−t / memory).
     """
 
-    def __init__(self, rates: Floats, settings: Settings) -> None:
+    def __init__(self, rates: Floats, settings: Settings, tuning: LearningTuning) -> None:
+        """`rates` has the stated failure rate of each switch."""
         self._rates = rates
+        self._tuning = tuning
         self._settings = settings
         self._found = np.zeros(len(rates))
         """The weighted number of each switch's faults."""
@@ -91,8 +90,10 @@ class RateEstimator:
         self._as_of = self._since
         """The time to which the two sums have been brought."""
         self._faults = 0
+        """The number of faults that have been seen, unweighted."""
         self._next_faults = 1.0
         self._next_time = inf
+        """The next estimate is due at that number of faults or at this time, if sooner."""
 
     def add(self, equipment: Equipment, switch: int, now: float) -> None:
         """Note a switch that is about to be replaced. Once out, a part shows when it failed."""
@@ -101,6 +102,7 @@ class RateEstimator:
             failed_at, _ = fault
             self._advance(now)
             self._found[switch] += 1
+            # `_advance` counted the part as working all along, even while it lay open.
             self._served[switch] -= min(now - failed_at, self._served[switch])
             self._faults += 1
 
@@ -109,12 +111,15 @@ class RateEstimator:
         if self._faults < self._next_faults and now < self._next_time:
             return None
         self._advance(now)
-        self._next_faults = self._faults * _FAULTS_GROWTH
-        self._next_time = now + (self._settings.memory or inf) / _UPDATES_PER_MEMORY
+        self._next_faults = self._faults * self._tuning.faults_growth
+        self._next_time = now + (self._settings.memory or inf) / self._tuning.updates_per_memory
         return (1 + self._found) / (1 + self._rates * self._served)
 
     def _advance(self, now: float) -> None:
-        """Discount both sums to `now`, and add the service of every circuit since `_as_of`."""
+        """Discount both sums to `now`, and add the service of every circuit since `_as_of`.
+
+        That service is the integral of the weight exp(−t / memory) over the time that has elapsed.
+        """
         elapsed = max(now - self._as_of, 0)
         memory = self._settings.memory
         kept = exp(-elapsed / memory) if memory else 1
@@ -126,23 +131,25 @@ class RateEstimator:
 
 
 Library = Callable[[tuple[int, ...]], Playbook]
-"""Gives an entrant's plan for rates that are each so many steps of the grid above its first ones.
+"""A function that gives one entrant's plan for any failure rates on the grid.
 
-The empty tuple gives its first plan.
+Entry i of its argument is the number of steps by which switch i's rate lies above the rate that the
+entrant first planned on. The empty tuple gives its first plan.
 """
 
 
-def library(entrant: Entrant, routine: Routine) -> Library:
+def library(entrant: Entrant, routine: Routine, tuning: LearningTuning) -> Library:
+    """The entrant's `Library`. Each new set of rates is solved by its strategy, and remembered."""
     problem = entrant.problem
     assert is_restore_job(problem) and problem.model.alarm is not None
     p, q, rates = problem.model.alarm
 
-    @lru_cache(_MOST_REMEMBERED_PLAYBOOKS)
+    @lru_cache(tuning.most_remembered_plans)
     def playbook(steps: tuple[int, ...]) -> Playbook:
         if not any(steps):
             guide = entrant.plan.policy if entrant.diagram is None else entrant.diagram
             return Troubleshooting(problem, routine.operations, guide)
-        factors = 2 ** (np.array(steps) / _STEPS_TO_DOUBLE)
+        factors = 2 ** (np.array(steps) / tuning.steps_to_double)
         # The odds of a hidden fault are about in proportion to its rate.
         other = at_alarm(problem, alarm_at(q / p * factors, rates * factors))
         found = solve(other, entrant.strategy)
@@ -162,24 +169,30 @@ class Briefing:
         hardware: Hardware,
         estimator: RateEstimator | None,
         visits: RoutineVisits,
+        tuning: LearningTuning,
     ) -> None:
         self.name = entrant.name
         self.routine = routine
         self.estimator = estimator
         self.visits = visits
         self._plans = plans
+        self._tuning = tuning
         self._hardware = hardware
         self._playbook = plans(())
         self._drifts = hardware.drifts if entrant.rates == "true" else {}
 
     def playbook(self, now: float) -> Playbook:
-        """The plan for an incident that begins at `now`."""
+        """The plan for an incident that begins at `now`.
+
+        A switch's factor is its present rate, as estimated or as it has truly drifted, over the
+        rate that the entrant first planned on. With no new factors, the last plan stays in force.
+        """
         factors = self.estimator.new_factors(now) if self.estimator else None
         if self._drifts:
             factors = np.ones(self._hardware.size)
             factors[list(self._drifts)] = [drift.speed(now) for drift in self._drifts.values()]
         if factors is not None:
             factors[members(self._hardware.recovering)] = 1  # no crew sees these faults
-            steps = np.rint(np.log2(factors) * _STEPS_TO_DOUBLE).astype(int)
+            steps = np.rint(np.log2(factors) * self._tuning.steps_to_double).astype(int)
             self._playbook = self._plans(tuple(steps.tolist()))
         return self._playbook

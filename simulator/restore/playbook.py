@@ -19,12 +19,10 @@ from ...strategies.core.policy import Policy
 from ...strategies.jobs.access import Chore, Place
 from ...strategies.jobs.outage.restoring import RestoreJob
 from .structure import StructureFunction, bits
+from .tuning import LARGE_NETWORK
 
 _MOST_REMEMBERED_STEPS = 200_000
 _MOST_REMEMBERED_STRETCHES = 60_000
-
-LARGE_NETWORK = 64
-"""With more switches than this, it is too slow to work out all that a crew knows at each step."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,17 @@
 """A plan's cost at the alarms that it brings about itself, and a best-response iteration on that.
 
-A plan decides which hidden faults get mended, and so what the next alarm is likely to be. The best
-plan at one plan's alarms may thus be another. A search is therefore made again at the alarms that
-its plan brings, for as long as that gives a plan which is cheaper at its own. The *first odds* are
-those of the scenario's posed problem, at which the first search was made.
+A plan decides which hidden faults get mended, and so what the next alarm is likely to be. The odds
+at an alarm when crews always follow one plan are that plan's *own* odds, or own alarms
+(`long_run.py`). The *first odds* are those of the scenario's posed problem, at which the first
+search was made.
+
+The best plan at one plan's own odds may be another plan. A search is therefore made again at those
+odds, for as long as that gives a plan which is cheaper at its own. `Scenario.priced` and the
+simulation call `repriced`.
+
+A search promises to do no worse than its *rivals*: the quick rules, and the user's written
+procedures (`Plan.alternatives`). A *short card* is a plan that was cut to a limit on its steps, and
+its `unlimited` is the plan from which it was cut.
 """
 
 from collections.abc import Iterator
@@ -34,23 +42,7 @@ from ...strategies.ties import TOLERANCE
 from ..scenario_data import ScenarioData
 from .incident import is_drawn_afresh
 from .long_run import depends_on_crews, long_run
-from .playbook import LARGE_NETWORK
-
-_NEGLIGIBLE_CHANGE = 0.02
-"""The odds of the long run are no closer than this, so a smaller change in cost is left aside."""
-
-_HOPELESS_FACTOR = 1.5
-"""A rule that is this many times as dear at the first odds is not priced at its own."""
-
-_MOST_REPRICING_SEARCHES = 4
-"""This counts the first search. The last of them only gives a lower bound."""
-
-_FURTHER_SEARCH_SHARE = 0.6
-"""The share of the time left under a limit that each further search may take."""
-
-_ALARMS_WATCHED = 1500
-_ALARMS_WATCHED_IF_LARGE = 300
-"""The alarms in each round of `long_run`, to find the odds that a plan brings."""
+from .tuning import DEFAULT_REPRICING_TUNING, LARGE_NETWORK, RepricingTuning
 
 
 def repriced(
@@ -58,17 +50,22 @@ def repriced(
     found: Plan,
     strategy: AnyStrategy | None = None,
     budget: Budget | None = None,
+    tuning: RepricingTuning = DEFAULT_REPRICING_TUNING,
 ) -> Plan:
-    """The same steps at their own alarms, or cheaper ones that `strategy` finds at those alarms."""
+    """`found` priced at its own alarms, or a cheaper plan that `strategy` finds at those alarms.
+
+    `budget` limits each further search. With no `strategy`, none is made. At a time limit or
+    Ctrl-C, the best plan so far is returned.
+    """
     priced = [found]
 
     def gather() -> None:
         # A cutoff may break this off at any line. The last plan in the list then stands.
-        for each in _improvements(scenario, found, strategy, budget):
+        for each in _improvements(scenario, found, strategy, budget, tuning):
             priced.append(each)
 
     with deferred_interrupt():
-        note_plan()
+        note_plan()  # with a plan in hand, Ctrl-C ends the work in good order
         if not cutoff_cause():
             until_cutoff(gather)
         best = priced[-1].changed(alternatives=found.alternatives)
@@ -76,38 +73,49 @@ def repriced(
 
 
 def _improvements(
-    scenario: ScenarioData, found: Plan, strategy: AnyStrategy | None, budget: Budget | None
+    scenario: ScenarioData,
+    found: Plan,
+    strategy: AnyStrategy | None,
+    budget: Budget | None,
+    tuning: RepricingTuning,
 ) -> Iterator[Plan]:
     """The best plan so far, at its own alarms, each time that it or its bound changes.
 
-    A plan's `problem` holds the odds at which it is priced. Where those are not the odds of any
-    search so far, nothing bounds its rivals there, so the search is made again.
+    A plan's `problem` holds the odds at which it is priced, and a lower bound holds only at the
+    odds for which it was found. So the work goes in three steps:
+
+    1. `found` is priced at its own odds. A rule's plan ends here. If plans can change the odds, it
+       gets a bound that holds at any odds.
+    2. A search's rivals are priced at their own odds, where they may turn out cheaper.
+    3. The search is made again until one was made at the odds of the best plan. That comes about,
+       because the best plan stays as it is once `most_searches` have been made.
     """
-    best = _at_own_alarms(scenario, found)
+    best = _at_own_alarms(scenario, found, tuning)
     searches = [found]
     is_repriced = best.problem is not found.problem
     if is_repriced:
         yield _bounded(best, searches)
     plan_shapes_odds = is_repriced or _only_crews_clear_faults(scenario, found.problem)
-    is_from_search = bool(found.policy.lower_bound)
+    is_from_search = bool(found.policy.lower_bound)  # a rule gives no bound of its own
     if plan_shapes_odds and not is_from_search:
         yield best.changed(lower_bound=_cheapest_cure(best.problem), proven_optimal=False)
     if strategy is None or found.objective != "mean" or not is_from_search:
         return
     must_match_rules = isinstance(strategy, str) and has_rivals(strategy) and not found.unlimited
     if plan_shapes_odds and must_match_rules:
-        for rival in _rivals(scenario, found):
+        for rival in _rivals(scenario, found, tuning):
             if _is_cheaper(rival, best):
                 best = rival
                 yield _bounded(best, searches)
     while not _was_searched_at_own_odds(best, searches) and not cutoff_cause():
-        with time_share(_FURTHER_SEARCH_SHARE):
+        with time_share(tuning.search_share):
             latest = plan(best.problem, strategy, budget)
         searches.append(latest)
         yield _bounded(best, searches)
-        may_change = len(searches) < _MOST_REPRICING_SEARCHES and found.unlimited is None
+        # A short card is kept, since the search's new plan need not be short.
+        may_change = len(searches) < tuning.most_searches and found.unlimited is None
         if may_change and latest.diagram and _is_cheaper(latest, best) and not cutoff_cause():
-            rival = _at_own_alarms(scenario, _same_steps(latest, found.problem))
+            rival = _at_own_alarms(scenario, _same_steps(latest, found.problem), tuning)
             if _is_cheaper(rival, best):
                 best = rival
                 yield _bounded(best, searches)
@@ -127,7 +135,10 @@ def _only_crews_clear_faults(scenario: ScenarioData, problem: Problem) -> bool:
 
 
 def _cheapest_cure(problem: Problem) -> float:
-    """A lower bound that holds at any odds: the call-out, and the cheapest action that mends."""
+    """A lower bound that holds at any odds: the call-out, and the cheapest action that mends.
+
+    No incident ends without a mend, or without the errand that its price at the start includes.
+    """
     actions = range(len(problem.names))
     mends = [action for action in actions if problem.actions[action].mends]
     return problem.agreement.call_out + min(
@@ -135,8 +146,8 @@ def _cheapest_cure(problem: Problem) -> float:
     )
 
 
-def _rivals(scenario: ScenarioData, found: Plan) -> Iterator[Plan]:
-    """The rules and procedures that the search matched at the first odds, at their own alarms."""
+def _rivals(scenario: ScenarioData, found: Plan, tuning: RepricingTuning) -> Iterator[Plan]:
+    """The rivals of the search at their own alarms, but for those that are far dearer at first."""
     problem = found.problem
     if len(scenario.parts) > LARGE_NETWORK:
         return
@@ -145,25 +156,30 @@ def _rivals(scenario: ScenarioData, found: Plan) -> Iterator[Plan]:
     for solution in chain(written, rules):
         with suppress(InputError):  # a rule may repeat an erring test for ever
             rival = score(problem, solution, found.strategy)
-            if rival.expected_cost < _HOPELESS_FACTOR * found.expected_cost:
-                yield _at_own_alarms(scenario, rival)
+            if rival.expected_cost < tuning.hopeless_factor * found.expected_cost:
+                yield _at_own_alarms(scenario, rival, tuning)
 
 
-def _at_own_alarms(scenario: ScenarioData, found: Plan) -> Plan:
-    """`found` priced at the alarms that it brings; or `found` itself, if that changes little."""
+def _at_own_alarms(scenario: ScenarioData, found: Plan, tuning: RepricingTuning) -> Plan:
+    """`found` priced at the alarms that it brings; or `found` itself, if that changes little.
+
+    It is also returned as it is if it has no flowchart to follow, or if some part has no failure
+    rate, so that there is no long run. Callers tell these cases by the identity of its `problem`.
+    """
     problem, chart = found.problem, found.diagram
     if not is_restore_job(problem) or is_drawn_afresh(scenario) or not chart:
         return found
-    alarms = _ALARMS_WATCHED_IF_LARGE if problem.model.size > LARGE_NETWORK else _ALARMS_WATCHED
-    own = long_run(problem, scenario.parts, scenario.settings, chart, alarms).problem
+    watching = tuning.large_long_run if problem.model.size > LARGE_NETWORK else tuning.long_run
+    own = long_run(problem, scenario.parts, scenario.settings, chart, watching).problem
     assert own.model.alarm and problem.model.alarm
     if (own.model.alarm.q == problem.model.alarm.q).all():
         return found
     priced = _same_steps(found, own)
-    if abs(priced.expected_cost - found.expected_cost) <= _NEGLIGIBLE_CHANGE * found.expected_cost:
+    change = abs(priced.expected_cost - found.expected_cost)
+    if change <= tuning.negligible_change * found.expected_cost:
         return found
-    # A short card carries the whole plan from which it was cut, and that is priced alike.
-    whole = _at_own_alarms(scenario, found.unlimited) if found.unlimited else None
+    # The whole plan from which a short card was cut is priced at its own alarms too.
+    whole = _at_own_alarms(scenario, found.unlimited, tuning) if found.unlimited else None
     return replace(priced, unlimited=whole)
 
 
@@ -174,10 +190,15 @@ def _same_steps(found: Plan, problem: Problem) -> Plan:
 
 
 def _bounded(best: Plan, searches: list[Plan]) -> Plan:
-    """`best` with the least bound of these searches, as a rival may bring the odds of any."""
+    """`best` with the least lower bound of these searches, and their time.
+
+    Each search bounds the cost of every plan at one set of odds. Another plan may bring about the
+    odds of any of them, so only the least bound can be claimed. It says nothing of a plan whose own
+    odds are unlike them all.
+    """
     bounds = [search.lower_bound for search in searches]
     if not _was_searched_at_own_odds(best, searches):
-        bounds.append(best.lower_bound)  # the floor at its own alarms
+        bounds.append(best.lower_bound)  # no search has bounded the costs at its own odds
     bound = min(best.expected_cost, *bounds)
     meets_bound = best.expected_cost <= bound * (1 + TOLERANCE)
     is_proven = best.exact and meets_bound and best.objective == "mean"

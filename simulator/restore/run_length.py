@@ -1,8 +1,14 @@
 """Sample size and warm-up for the restore job: how long its histories must be.
 
 Both follow from the scenario alone, so that no figure depends on which strategies take part. A run
-should meet enough incidents for its intervals to hold, within a budget of work. Work is counted in
-rough microseconds, by a linear model of the events that a history has.
+should meet enough incidents for its confidence intervals to hold, within a budget of work. The work
+is estimated by a linear model of the events that a history has. `sizing.py` calls this.
+
+An *incident* is an outage that a crew can end. A *shock* is a common cause that opens several
+switches at once. The *horizon* is the counted length of a history. Before it come *settling*, in
+which one circuit runs alone until its hidden faults and ages are in their steady state, and the
+*warm-up*, in which all circuits run until the queue for crews is. A scenario is *misjudged* if its
+true failure rates differ from those that strategies believe.
 """
 
 from math import ceil, inf
@@ -20,16 +26,21 @@ from .long_run import LongRun, vital_switches
 from .structure import StructureFunction, bits
 from .tuning import RestoreSizingTuning
 
-# The work to simulate one of each.
+# The work to simulate one of each. A visit is dearer if circuits share their crews.
 _HISTORY_WORK = 100
 _CIRCUIT_WORK = 40
 _FAILURE_WORK = 4
 _OWN_VISIT_WORK = 8
 _SHARED_VISIT_WORK = 20
 _ERRING_TEST_WORK = 3
+_PLAN_WORK, _PLAN_WORK_PER_SWITCH = 5, 0.25
+"""The work to follow a plan through one set of faults is the first, plus the second a switch."""
+
+_UNBATCHED_INSPECTIONS = 4
+"""Where inspections that find nothing are booked in bulk, about this many remain per failure."""
 
 _REPAIR_QUANTILES = 20
-"""The points by which the law of a repair time is stood in for, to find its moments."""
+"""The number of evenly spaced quantiles from which the moments of a repair time are found."""
 
 
 class Sample(NamedTuple):
@@ -47,6 +58,7 @@ class RunLength:
     """How often things happen to one circuit, and the lengths of time that follow from that."""
 
     def __init__(self, scenario: ScenarioData, truth: LongRun, tuning: RestoreSizingTuning) -> None:
+        """`truth` is the steady state of one circuit under the true failure rates."""
         self._scenario = scenario
         self._settings = settings = scenario.settings
         self._tuning = tuning
@@ -55,13 +67,16 @@ class RunLength:
 
         opens = StructureFunction(network.formula, network.names)
         shock_rates = np.array([1 / cause.mtbf for cause in settings.common_causes])
-        shock_outage_rate = sum(shock_rates[[opens[bits(each)] for each in scenario.struck]])
+        shock_opens_circuit = [opens[bits(switches)] for switches in scenario.struck]
+        shock_outage_rate = sum(shock_rates[shock_opens_circuit])
         outage_rate = truth.outage_rate + shock_outage_rate
         incident_rate = (truth.problem.agreement.alarm_rate or 0) + shock_outage_rate
-        # These rates hold while the circuit is closed, which is at most this share of the time.
+        # These rates hold while the circuit is closed. It is closed for 1 / outage_rate at a time
+        # and then open for at least `shortest_outage`, so `closed` bounds its share of the time.
         shortest_outage = settings.travel + min(part.mttr or 0 for part in parts)
         closed = 1 / (1 + outage_rate * shortest_outage)
-        # The mean speed of a drift from 1 to its final speed is less than this.
+        # A rate that drifts evenly to s = mtbf / final_mtbf times its first value is on average
+        # (1 + s) / 2 times that value. `speed` is above that for every part, drifting or not.
         speed = max((part.mtbf or 0) / (part.final_mtbf or inf) for part in parts) / 2 + 1
 
         self._incident_share = float(incident_rate / outage_rate) if outage_rate else 1.0
@@ -71,6 +86,7 @@ class RunLength:
         self.incident_rate = self._outage_rate * self._incident_share * settings.circuits
         """The rate of incidents in all circuits together."""
         self._needed, self._dearest = _outages_needed(scenario, truth, tuning.incidents_per_skew)
+        """The outages that intervals need, and the name of the part that is most to blame."""
 
         is_hidden = ~vital_switches(network) & [part.on_failure == "hidden" for part in parts]
         interval = settings.inspect_every if is_hidden.any() else None
@@ -80,36 +96,42 @@ class RunLength:
         """The time before 0 for which all circuits are simulated together, with their crews."""
         self.settling = 0.0
         """The time before that for which one circuit is simulated alone."""
-        most_settling = (tuning.settling_failures + 2 * len(parts)) / self._failure_rate
+        most_failures = tuning.settling_failures + tuning.settling_failures_per_switch * len(parts)
+        most_settling = most_failures / self._failure_rate
         if settings.warm_up is None:
             longest_life = _longest_life_that_matters(parts, is_hidden, interval)
             self.settling = min(tuning.settling_lives * longest_life, most_settling)
             visits = tuning.warm_up_visits
-            if settings.shares_crews:  # enough for each crew to serve its circuits three times
-                visits += 3 * settings.circuits / (settings.crews or 1)
-            # Ten mean waits for working hours span several nights or weekends.
-            self.warm_up = (interval or 0) + visits * truth.visit + 10 * settings.mean_wait
+            if settings.shares_crews:
+                visits += (
+                    tuning.warm_up_visits_per_circuit * settings.circuits / (settings.crews or 1)
+                )
+            waits = tuning.warm_up_waits * settings.mean_wait
+            self.warm_up = (interval or 0) + visits * truth.visit + waits
         self.is_cut_short = self.settling == most_settling
-        """Whether settling is too short to forget how it began."""
+        """Whether settling was cut off before the circuit can forget its starting condition."""
 
     def _work_per_time(self, parts: list[Part], interval: float | None, closed: float) -> float:
         """The work to simulate one circuit for one unit of time.
 
-        `interval` is the time between inspections, and `closed` the share of time in service.
+        `interval` is the time between inspections, and `closed` the share of time in service. The
+        work is the sum over the kinds of event of their rate times the work for one. A crew makes a
+        visit for an outage, for an inspection, and for the call of a part that has its own alarm.
         """
         settings = self._settings
-        outages, failures = self._outage_rate, self._failure_rate
+        outages = self._outage_rate
+        failures = self._failure_rate
         size = len(parts)
         calls = sum(1 / (part.mtbf or inf) for part in parts if part.on_failure == "alarm")
         tests_err = any(part.false_alarm or part.miss for part in parts)
         inspections = 1 / (interval or inf)
         if not (settings.shares_crews or settings.keeps_hours or tests_err):
-            # Quiet inspections are booked in bulk, which leaves about four for each failure.
-            inspections = min(inspections, 4 * failures)
+            inspections = min(inspections, _UNBATCHED_INSPECTIONS * failures)
         visit_work = _SHARED_VISIT_WORK if settings.shares_crews else _OWN_VISIT_WORK
-        search_work = 5 + size / 4  # to follow a plan through one set of faults
+        plan_work = _PLAN_WORK + size * _PLAN_WORK_PER_SWITCH
         work = (outages + calls * closed + inspections) * visit_work + _FAILURE_WORK * failures
-        work += (outages + min(inspections, failures)) * search_work
+        # An inspection has new faults to follow its plan through only if a switch has failed.
+        work += (outages + min(inspections, failures)) * plan_work
         if tests_err:
             work += inspections * size * _ERRING_TEST_WORK
         return work
@@ -117,7 +139,8 @@ class RunLength:
     def work(self, horizon: float) -> float:
         """The work for one strategy in one history of this length."""
         circuits = self._settings.circuits
-        # The settling circuit runs on, to give each of the others a starting condition.
+        # After settling, that circuit runs on, and is sampled for the starting condition of each
+        # circuit. This is their number times the gap between samples that `experiment.py` uses.
         sampling = min(circuits * self.settling, max(self.settling, circuits * horizon / 2))
         simulated = self.settling + sampling + circuits * (self.warm_up + horizon)
         return _HISTORY_WORK + _CIRCUIT_WORK * circuits + self._work_rate * simulated
@@ -128,16 +151,21 @@ class RunLength:
         return self._settings.warm_up is None and not self._scenario.is_misjudged
 
     def sample(self, incidents: int | None, replications: int) -> Sample:
-        """What each replication simulates, for a run of `incidents` in all if that is given."""
+        """What each replication simulates, for a run of `incidents` in all if that is given.
+
+        Such a run ends by its count. Its horizon then serves to estimate the work, and to say how
+        fast rates drift.
+        """
         settings = self._settings
         horizon = settings.horizon or settings.year
         if incidents:
             length = self._length_for(incidents, replications)
             return Sample(length if self._is_stationary else horizon)
         if self._scenario.is_misjudged and not settings.horizon:
-            # Faults teach too, even without an outage: ten of them count as one incident.
-            lessons = max(self._outage_rate, self._failure_rate / 10)
-            learning_time = self._tuning.learning_incidents / settings.circuits / lessons
+            # The history must be long enough for a strategy to learn the true rates.
+            tuning = self._tuning
+            event_rate = max(self._outage_rate, self._failure_rate / tuning.failures_per_incident)
+            learning_time = tuning.learning_incidents / settings.circuits / event_rate
             horizon = max(horizon, _rounded(learning_time))
         return self._free_sample(horizon, replications)
 
@@ -151,10 +179,21 @@ class RunLength:
         raise LimitError("alarms are too rare to wait for; give a horizon, not a count")
 
     def _free_sample(self, horizon: float, replications: int) -> Sample:
-        """Histories of length `horizon`, lengthened or pooled if they would meet few outages."""
+        """Histories of length `horizon`, lengthened or pooled if they would meet few outages.
+
+        `wanted` is the length of history at which the whole run meets the usual number of outages,
+        or the number that intervals need if that is more. `affordable` is the length at which it
+        uses up its budget of work. The cases are, in order:
+
+        1. In a steady state with no stated horizon, the length is free, and may even be shortened.
+        2. A single replication, or a horizon with enough outages, stands as it is.
+        3. Out of the steady state, the length matters, so a replication pools several histories.
+        4. Otherwise a history runs for a whole multiple of the stated horizon.
+        """
         tuning = self._tuning
         circuits = self._settings.circuits * replications
-        scale = min(max(len(self._scenario.parts) / tuning.usual_size, 0.5), 2)
+        relative_size = len(self._scenario.parts) / tuning.usual_size
+        scale = min(max(relative_size, tuning.least_scale), tuning.most_scale)
         length_per_outage = 1 / circuits / (self._outage_rate or 1e-300)
         wanted = max(tuning.usual_incidents * scale, self._needed) * length_per_outage
         usual_work = tuning.usual_work * scale
@@ -176,9 +215,10 @@ class RunLength:
         return Sample(horizon * longer, 1, (note,) if longer > 1 else ())
 
     def warnings(self, incidents: float) -> tuple[str, ...]:
-        """A note, if a run of this many incidents has under a quarter of what intervals need."""
+        """A note for the user, if this many incidents are far fewer than intervals need."""
         needed = self._needed * self._incident_share
-        if self._settings.replications == 1 or self._settings.precision or incidents >= needed / 4:
+        is_enough = incidents >= needed * self._tuning.warning_share
+        if self._settings.replications == 1 or self._settings.precision or is_enough:
             return ()
         return (
             f"Few outages are due to {self._dearest}, which weighs much, so the intervals may be "
@@ -206,13 +246,16 @@ def _longest_life_that_matters(
 def _outages_needed(scenario: ScenarioData, truth: LongRun, per_skew: float) -> tuple[float, str]:
     """The outages that it takes to measure downtime and cost, and the part that skews them most.
 
-    This is Cochran's rule: the normal approximation needs a sample in proportion to the squared
-    skewness. For a Poisson stream of outages of size X, that is E[X³]² / E[X²]³. An outage is taken
-    to need half of all the tests, and the replacement of one switch.
+    This is Cochran's rule: the normal approximation needs a sample of `per_skew` times the squared
+    skewness. The total of a Poisson number of outages, n on average and each of size X, has the
+    squared skewness E[X³]² / (n E[X²]³). So n must be `per_skew` × E[X³]² / E[X²]³. X is first the
+    duration and then the cost, and the larger n is returned. An outage is taken to need half of all
+    the tests, and the replacement of one switch.
     """
     parts, settings, problem = scenario.parts, scenario.settings, truth.problem
     if not truth.causes.any():
         return 0, ""
+    # The share of the outages that each switch causes.
     shares = truth.causes / truth.causes.sum()
     # These arrays have a row for each switch, and a column for each quantile of its repair time.
     survivals = (np.arange(_REPAIR_QUANTILES) + 0.5) / _REPAIR_QUANTILES
@@ -222,7 +265,8 @@ def _outages_needed(scenario: ScenarioData, truth: LongRun, per_skew: float) -> 
     part_costs = np.array([[part.part_cost or 0] for part in parts])
     costs = part_costs + settings.downtime_cost * repairs
     costs += problem.agreement.call_out + problem.costs[problem.model.is_test].sum() / 2
-    needed, dearest = 0.0, ""
+    needed = 0.0
+    dearest = ""
     for sizes in times, costs:
         if not sizes.any():
             continue

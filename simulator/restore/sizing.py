@@ -1,11 +1,19 @@
 """Setting up a simulation of the restore job: its size, its limits and its entrants' plans.
 
-Its size follows from the scenario alone, whichever strategies take part.
+`../comparing.py` calls `restore_experiment`. The size follows from the scenario alone
+(`run_length.py`), whichever strategies take part.
+
+An *incident* is an outage that a crew can end. The *roster* names the strategies that the user
+asked for, and each becomes an *entrant*, which holds its plan (`../lineup.py`). Entrants plan on
+the *stated* figures, while the simulation draws from the *true* ones, which differ if the scenario
+is *misjudged*. A *yardstick* is an entrant that is told the true ones. If some part has no failure
+rate, no time is simulated, and each incident is *drawn afresh*, independently of the others.
 """
 
 from functools import partial
 from math import ceil
 
+from ...networks.arrays import Floats
 from ...networks.errors import InputError, LimitError, some_of
 from ...networks.problem import Problem
 from ..experiment import MOST_RUN_WORK, Experiment, OnProgress
@@ -37,7 +45,10 @@ def restore_experiment(
     report: OnProgress,
     tuning: RestoreSizingTuning = DEFAULT_RESTORE_TUNING,
 ) -> Experiment:
-    """Size the run and make the plans. `incidents`, if given, replaces the horizon."""
+    """Size the run and make the plans. `incidents`, if given, replaces the horizon.
+
+    `report` is told how far the planning has come.
+    """
     settings = scenario.settings
     replications = min(settings.replications, incidents or settings.replications)
     if is_drawn_afresh(scenario):
@@ -50,20 +61,21 @@ def restore_experiment(
     truth = long_run_of(in_truth(scenario)) if scenario.is_misjudged else stated
     lengths = RunLength(scenario, truth, tuning)
     horizon, pooled, notes = lengths.sample(incidents, replications)
-    notes += lengths.warnings(incidents or pooled * horizon * replications * lengths.incident_rate)
+    expected_incidents = incidents or pooled * horizon * replications * lengths.incident_rate
+    notes += lengths.warnings(expected_incidents)
     work = pooled * lengths.work(horizon)
     _check_limits(work * replications, lengths.warm_up + lengths.settling + horizon, truth.visit)
 
     entrants = lineup(scenario, stated.problem, roster, partial(repriced, scenario))
     _make_plans(entrants, truth.problem, report)
     parts = [part.in_truth() for part in scenario.parts]
-    rough_odds = {
-        each.name: long_run(
-            truth.problem, parts, settings, each.diagram, tuning.rough_alarms
-        ).is_open
-        for each in entrants
-        if lengths.is_cut_short and each.diagram
-    }
+    # A circuit that has too little time to reach its steady state must start close to it, and
+    # that state depends on the plan.
+    rough_odds: dict[str, Floats] = {}
+    for entrant in entrants:
+        if lengths.is_cut_short and entrant.diagram:
+            own = long_run(truth.problem, parts, settings, entrant.diagram, tuning.rough_long_run)
+            rough_odds[entrant.name] = own.is_open
     return RestoreExperiment(
         scenario=scenario,
         entrants=tuple(entrants),
@@ -115,6 +127,7 @@ def _afresh_experiment(
     report: OnProgress,
     tuning: RestoreSizingTuning,
 ) -> AfreshExperiment:
+    """A run of independent incidents. With no `incidents`, the usual work sets their number."""
     stated = restore_problem(scenario)
     truth = restore_problem(in_truth(scenario)) if scenario.is_misjudged else stated
     entrants = lineup(scenario, stated, roster, partial(repriced, scenario))
@@ -123,7 +136,7 @@ def _afresh_experiment(
             raise InputError(
                 f"{entrant.name} learns rates over the years; give every switch an mtbf"
             )
-    incident_work = 2 + len(stated.names) / 4  # rough microseconds
+    incident_work = 2 + len(stated.names) / 4  # a fixed charge, and one for each action
     if not incidents:
         affordable = min(tuning.usual_work / incident_work, tuning.most_afresh_incidents)
         incidents = max(1000 * ceil(affordable / 1000), replications)  # in whole thousands
