@@ -8,5 +8,6 @@ This is a discrete-event simulation. Its terms:
 
 `incident`, `long_run` and `repricing` pose the problem that strategies solve. `sizing` sets up an
 `experiment`. In each history, a circuit's `equipment` fails, its `installation` notices, `dispatch`
-sends a `crew` that follows a `playbook`, and `accounts` sums the costs.
+sends a `crew` that follows a `playbook`, and `accounts` sums the costs. `afresh` stands
+in for all that where parts have no failure rates. `tuning` has the numbers that tune a run.
 """

@@ -1,7 +1,12 @@
 """The bookkeeping of one strategy in one replication of the restore job.
 
-Each call of a crew, and each outage, runs up a `Bill`. `Accounts` decides which bills fall within
-the history, and sums them into a `RestoreTally`.
+An *outage* lasts while the circuit is open, and it is an *incident* if a crew can end it. A *fault*
+is an open switch, and a set of switches is an integer with bit i for switch i.
+
+Each call of a crew, and each outage, runs up a `Bill`. When it begins, `Accounts` *admits* it if it
+falls within the history. When it is over, `crew.py` or `installation.py` *books* it, which adds it
+to the totals in a `RestoreTally`. For the *curve* of the cost so far, a history is cut into
+`CURVE_POINTS` equal *periods*, by time or else by the number of incidents.
 """
 
 from collections import defaultdict
@@ -21,7 +26,7 @@ SHARES = "tests", "parts", "call_out", "access", "downtime", "penalty"
 """The parts of the cost of an incident. `access` is set-ups, and journeys between sites."""
 
 _HORIZON_SLACK = 1 + 1e-12
-"""Rounding must not push a call past the horizon."""
+"""The horizon is stretched by this factor, so that rounding cannot push a call past it."""
 
 _INCIDENT_COLUMNS = 8
 """The width of a row of `RestoreTally.add_incidents`."""
@@ -32,7 +37,7 @@ _MOST_BUFFERED_FIGURES = 20_000
 
 @dataclass(slots=True)
 class RestoreTally(Tally):
-    """The sums of one replication. The jobs and costs that it inherits are those of incidents."""
+    """The sums of one replication. Its inherited `jobs` and `cost` count incidents alone."""
 
     shares: Floats = field(default_factory=lambda: np.zeros(len(SHARES)))
     """The cost of the incidents, split by `SHARES`."""
@@ -49,8 +54,10 @@ class RestoreTally(Tally):
     control_variate: float = 0
     """The sum over `Hardware.spares` of price × (rate × time spent closed − faults mended).
 
-    In the steady state faults are mended as fast as they come, so its mean is 0. It is low just
-    when many parts happened to be bought, so adding it to the costs removes most of their variance.
+    Those are redundant switches of constant rate, so rate × time spent closed is the expected
+    number of failures. In the steady state faults are mended as fast as they come, so the mean of
+    the sum is 0. It is low just when many parts happened to be bought, so adding it to the costs
+    removes most of their variance.
     """
     queueing: float = 0
     """The time that calls of any kind waited for a shared crew."""
@@ -123,7 +130,8 @@ class Interruption(Bill):
 class Accounts:
     """A history counts the calls made after time 0 and up to its `end`, however long they take.
 
-    Lengths of time are cut to that span. With a `quota` of incidents, it ends as the last one does.
+    Lengths of time are cut to that span. The end is the `horizon`, unless there is a `quota` of
+    incidents. The history then ends when that many are over, and `end` is infinite until then.
     """
 
     def __init__(
@@ -141,9 +149,12 @@ class Accounts:
         self._booked = 0
         """The counted incidents that are over. Only a quota needs this."""
         self._last_restored = 0.0
+        """The latest time at which one of those ended."""
         self._most_routine = inf if quota is None else quota - 1
-        """The last incident of a quota is left to `book_outage`, which sets the `end`."""
+        """`book_routine_visit` refuses once this many have begun, since the last incident of a
+        quota must go through `book_outage`, which sets the `end`."""
         self._rows: list[float] = []
+        """The rows for `RestoreTally.add_incidents` that wait to be summed, end to end."""
         self._names = hardware.names
         self._culprits = hardware.culprits
         # The control variate's mean is 0 only over a span that was fixed in advance.
@@ -154,13 +165,17 @@ class Accounts:
         bill.number = None
         if 0 < bill.time <= self.end and not (is_incident and self._admitted == self.quota):
             progress = self._admitted / self.quota if self.quota else bill.time / self.end
-            self._admitted += is_incident
+            self._admitted += is_incident  # True counts as 1
             self._bills += 1
             bill.number = self._bills
             bill.period = int(progress * CURVE_POINTS) if progress < 1 else CURVE_POINTS - 1
 
     def period_end(self, time: float) -> float:
-        """The moment up to which calls fall in the same period as one at `time`."""
+        """The moment up to which calls fall in the same period as one at `time`.
+
+        The warm-up counts as a period that ends at 0. With a quota, the period changes only with an
+        incident, so time alone sets no limit.
+        """
         if time <= 0:
             return 0
         if self.quota:
@@ -186,10 +201,11 @@ class Accounts:
             self.book_other(outage, "transient", self.settings.price_of_outage(restored - alarm))
             return
         waited_until = arrival if arrival < restored else restored
+        # A crew that was on site before the alarm kept nobody waiting.
         wait = 0 if arrival < alarm else waited_until - alarm
         self._rows += outage.period, outage.tests, wait, restored - alarm
         self._rows += outage.test_cost, outage.parts, outage.call_out, outage.access
-        tally.unfinished += restored > self.end
+        tally.unfinished += restored > self.end  # True counts as 1
         if self.quota:
             self._booked += 1
             self._last_restored = max(self._last_restored, restored)
@@ -202,8 +218,10 @@ class Accounts:
     ) -> bool:
         """Admit and book in one go an incident whose crew set out at the alarm.
 
-        Returns False, and books nothing, if the incident straddles either end of the history. It
-        must then be simulated step by step. One wholly within the warm-up needs no booking.
+        `faults` are those at the alarm, and `visit` has the totals of the crew's work. Returns
+        whether the incident is dealt with. One wholly within the warm-up is, as it needs no
+        booking. One that straddles time 0, ends after the history, or is the last of a quota is
+        not. It must be simulated step by step.
         """
         if alarm <= 0 or restored > self.end or self._admitted >= self._most_routine:
             return restored <= 0
@@ -216,6 +234,7 @@ class Accounts:
         tally.busy += length
         self._blame(faults)
         wait = alarm + settings.travel - alarm  # rounded just as in `book_outage`
+        # The period is rounded down when the rows are summed.
         self._rows += progress * CURVE_POINTS, visit.tests, wait, length
         self._rows += visit.test_cost, visit.parts, settings.call_out, visit.access
         if len(self._rows) >= _MOST_BUFFERED_FIGURES:
@@ -231,7 +250,7 @@ class Accounts:
             if switch in self._spares:
                 # `close` adds price × rate for the whole span. An open switch cannot fail.
                 price, rate = self._spares[switch]
-                is_mended = until <= end
+                is_mended = until <= end  # True counts as one fault mended
                 tally.control_variate -= price * (rate * length + is_mended)
 
     def book_other(self, bill: Bill, purpose: str, cost: float) -> None:
@@ -251,6 +270,7 @@ class Accounts:
         return tally
 
     def _blame(self, faults: int) -> None:
+        """Share one outage equally among the switches that are to blame for it."""
         culprits = self._culprits[faults]
         for switch in culprits:
             self.tally.blamed[self._names[switch]] += 1 / len(culprits)

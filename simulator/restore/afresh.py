@@ -1,7 +1,12 @@
-"""Plain Monte Carlo for the restore job, where parts have chances of failure but no rates.
+"""Plain Monte Carlo for the restore job, where some part has a chance of failure but no rate.
 
-With no rates there are no years to simulate. Each incident is drawn afresh from the problem, and
-none waits for a crew. This needs only what any `Problem` can tell.
+Without rates there are no years to simulate. Each *incident*, an outage that a crew is called to,
+is drawn afresh from the problem, and none waits for a crew. This needs only what any `Problem` can
+tell. `sizing.py` builds the experiment, and `../comparing.py` has it run.
+
+An *entrant* is a strategy with its plan (`../lineup.py`). A *tally* holds one entrant's totals in
+one replication, and its `Sums` are its tallies of all replications (`../tally.py`). A *path* is the
+list of actions that a plan takes in one world.
 """
 
 from collections.abc import Mapping
@@ -32,7 +37,7 @@ class AfreshExperiment(Experiment):
     """Independent incidents, the same ones for every entrant."""
 
     truth: Problem
-    """What incidents are drawn from."""
+    """The problem under the true figures, from which incidents are drawn."""
 
     @cached_property
     def actions(self) -> list[Action]:
@@ -42,12 +47,14 @@ class AfreshExperiment(Experiment):
         return [self._replicate(number, log) for number in block]
 
     def _replicate(self, replication: int, log: Log | None) -> list[Tally]:
+        """Each entrant's tally of one replication's incidents, which are drawn in batches."""
         count = self.quota(replication) or 0
         rng = self.rng(replication)
         tallies = [RestoreTally() for _ in self.entrants]
         batch = _MOST_BATCH_CELLS // len(self.actions) + 1
         for first in range(0, count, batch):
             worlds = self.truth.draw(rng, min(batch, count - first))
+            # For the curve of the cost so far, the incidents are split evenly into periods.
             periods = np.arange(first, first + len(worlds)) * CURVE_POINTS // count
             for entrant, tally in zip(self.entrants, tallies, strict=True):
                 paths = entrant.walk(worlds)
@@ -56,13 +63,18 @@ class AfreshExperiment(Experiment):
                     self._write(log, (entrant.name, replication + 1, 1), first, worlds, paths)
         if rate := self.truth.agreement.alarm_rate:
             for tally in tallies:
-                # Yearly figures take the span in which this many incidents are expected.
+                # Some switches have rates, so yearly figures can be given. They take the span of
+                # time in which this many incidents are expected.
                 tally.span = count / rate / self.scenario.settings.circuits
                 tally.down = tally.restoring
         return list(tallies)
 
     def _book(self, tally: RestoreTally, paths: Paths, periods: Floats) -> None:
-        """Add an incident for each path, and blame the part whose repair ended it."""
+        """Add an incident for each path, and blame the part whose repair ended it.
+
+        `paths.tests` has the actions of all paths end to end, and path i starts at
+        `paths.starts[i]`. `paths.total` sums a figure of each action along every path.
+        """
         settings, actions = self.scenario.settings, self.actions
         is_test = np.array([action.verb == "test" for action in actions])
         costs = np.array([action.cost for action in actions], float)
@@ -76,9 +88,12 @@ class AfreshExperiment(Experiment):
         travel = np.full(len(spent), settings.travel)
         call_out = np.full(len(spent), settings.call_out)
         tests = paths.total(is_test.astype(float))
-        columns = periods, tests, travel, travel + elapsed, test_cost, parts, call_out, access
+        # The wait for a crew is its travel alone.
+        restoring = travel + elapsed
+        columns = periods, tests, travel, restoring, test_cost, parts, call_out, access
         tally.add_incidents(np.column_stack(columns), settings)
-        last_actions = paths.tests[paths.starts[1:][paths.lengths > 0] - 1]
+        path_ends = paths.starts[1:][paths.lengths > 0]  # each is one past a path's last action
+        last_actions = paths.tests[path_ends - 1]
         ended = np.bincount(last_actions)
         for action in np.flatnonzero(ended).tolist():
             tally.blamed[actions[action].name] += int(ended[action])
@@ -109,16 +124,19 @@ class AfreshExperiment(Experiment):
             log(Event(*source, job, time, "restored", cost=penalty))
 
     def score(self, sums: Sums) -> Ratio | None:
+        """Entrants are ranked by their yearly cost, or if there is none by an incident's cost."""
         return yearly_cost(sums, self.scenario.settings.year) or sums.ratio("cost", "jobs")
 
     def upkeep(self, entrant: Entrant, everyone: Mapping[str, Sums]) -> Upkeep:
         return upkeep_of(self, entrant, everyone)
 
     def theory(self, entrant: Entrant) -> float | None:
+        """The plan's own expected cost, if that is exact and was found under the true figures."""
         is_known = entrant.problem is self.truth
         return entrant.plan.expected_cost if is_known and entrant.plan.exact else None
 
     def exact_score(self, entrant: Entrant) -> float | None:
+        """The value that `score` tends to, where `theory` is known."""
         settings = self.scenario.settings
         cost = self.theory(entrant)
         rate = self.truth.agreement.alarm_rate
@@ -135,8 +153,7 @@ class AfreshExperiment(Experiment):
 
     @property
     def longest_outage(self) -> float | None:
-        return (
-            sum(each.duration or 0 for each in self.actions)
-            if self.truth.agreement.alarm_rate
-            else None
-        )
+        """The time to take every action once. None if there are no yearly figures."""
+        if not self.truth.agreement.alarm_rate:
+            return None
+        return sum(each.duration or 0 for each in self.actions)

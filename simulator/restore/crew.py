@@ -1,7 +1,17 @@
-"""What a crew does on a visit to one circuit: an outage first, then the faults that it knows of.
+"""What a crew does on a visit to one circuit: an incident first, then the faults that it knows of.
 
-Switches go on failing while the crew works. It takes a run of sure steps in one go (a `Stretch`)
-if nothing changes in that time, and otherwise takes them one by one. Both give the same result.
+`dispatch.py` calls `Crew.visit`. A *fault* is an open switch, and a set of switches is an integer
+with bit i for switch i. An *outage* lasts while the circuit is open, and it is an *incident* if a
+crew can end it. A `Bill` gathers the costs of one call, and an `Interruption` is the bill of an
+outage. To *book* a bill is to add it to the totals (`accounts.py`).
+
+The crew gets its plans from a `Briefing`, each as a `Playbook` that gives one step after another. A
+step is an action with its *chores*, the journeys and set-ups before it. It is *sure* if its outcome
+follows from the faults alone: it is a replacement, or a test that never errs.
+
+Switches go on failing while the crew works. It takes a run of sure steps in one go (a `Stretch`) if
+nothing changes in that time, and otherwise takes them one by one. Both give the same result,
+because each random draw depends on its occasion (`luck`), and not on the order of the draws.
 """
 
 from collections import Counter
@@ -17,7 +27,10 @@ from .playbook import CrewStep, Operation, Playbook, Stretch
 from .structure import bits
 
 MOST_FRESH_STARTS = 500
-"""Fresh starts in one incident, beyond one for each switch. Past that, faults outrun the crew."""
+"""How often a crew may start its plan over in one incident, beyond once for each switch.
+
+Past that, faults are taken to come faster than it can mend them.
+"""
 
 _MOST_STEPS_IN_ONE_START = 100_000
 """After this many steps, a crew takes its procedure to be going in circles."""
@@ -40,7 +53,11 @@ class Crew:
         """How often each erring test was read on this visit, by time of call and action."""
 
     def visit(self, called: float, inspects: bool) -> None:
-        """Set out now: for the incident if there is one, or else to inspect or to mend."""
+        """Set out now: for the incident if there is one, or else to inspect or to mend.
+
+        `called` is the time of the call, and `inspects` says whether it is for an inspection. The
+        circuit's clock is left at the end of the visit.
+        """
         circuit, settings = self.circuit, self.settings
         set_out = circuit.clock
         incident = circuit.incident
@@ -60,6 +77,7 @@ class Crew:
             self._inspect(bill)
         else:
             self._mend(bill)
+        # What is left to mend goes on a bill of its own, with no second call-out.
         if (incident or inspects) and (circuit.known or circuit.incident):
             self._mend(self._open_bill(called, "mending"))
         circuit.arrival = inf
@@ -78,8 +96,9 @@ class Crew:
     def _restore(self, incident: Interruption) -> None:
         """Follow the plan until the incident is over, and book it.
 
-        If the plan runs out, a crew that has seen a change starts it over. Any other first goes
-        through every part.
+        A plan can run out with the circuit still open, as when a switch fails after its test. A
+        crew that has seen a change then starts the plan over. Any other would only see the same
+        again, so it first goes through every part.
         """
         circuit, equipment = self.circuit, self.equipment
         playbook = self.briefing.playbook(incident.time)
@@ -132,7 +151,11 @@ class Crew:
             self.logbook.write(bill, self.circuit.clock, "inspected")
 
     def _mend(self, bill: Bill) -> None:
-        """Replace the known faults. A crew that would never get away leaves, to be recalled."""
+        """Replace the known faults, and deal first with any incident that comes meanwhile.
+
+        The number of turns is limited, in case faults come as fast as they are mended. The crew
+        then leaves, and is called again for the rest.
+        """
         circuit, size = self.circuit, self.equipment.hardware.size
         for _ in range(size + MOST_FRESH_STARTS):
             if circuit.incident:
@@ -153,6 +176,7 @@ class Crew:
         step that would be next, or None if the plan is over.
         """
         circuit, equipment, hardware = self.circuit, self.equipment, self.equipment.hardware
+        # Until this time no stretch is tried. After one is refused, that is the change that did it.
         one_by_one_until = inf if self.logbook else -inf  # a log needs every step
         steps = 0
         while step and circuit.incident is incident and steps < _MOST_STEPS_IN_ONE_START:
@@ -173,7 +197,10 @@ class Crew:
         return step
 
     def _take_stretch(self, stretch: Stretch, bill: Bill) -> bool:
-        """Take all its steps at once, unless a switch changes first. Returns whether it did."""
+        """Take all its steps at once, unless a switch changes first. Returns whether it did.
+
+        The stretch's `time` leaves out the replacements, whose times are drawn here.
+        """
         circuit, equipment = self.circuit, self.equipment
         # Unpacking is faster than reading the fields by name.
         tests, test_cost, parts, access, time, replaced, _, known_faults, place, _ = stretch
@@ -211,10 +238,10 @@ class Crew:
         return circuit.outage is None
 
     def _test(self, operation: Operation, bill: Bill) -> bool:
-        """Make a test, and return whether it reads closed. An erring test proves no fault."""
+        """Make a test, and return whether it reads closed. Only a sure test makes a fault known."""
         circuit, equipment, action = self.circuit, self.equipment, operation.action
         circuit.run_to(circuit.clock + (action.duration or 0))
-        bill.tests += operation.is_effort
+        bill.tests += operation.is_counted  # True counts as 1
         bill.test_cost += action.cost
         closed = operation.reads_closed(equipment.faults)
         if operation.is_sure_test:
@@ -224,8 +251,9 @@ class Crew:
             occasion = bill.time, operation.number
             self._readings[occasion] += 1
             chance = action.false_alarm if closed else action.miss
-            closed ^= luck(equipment.name, *occasion, self._readings[occasion]) < chance
-        if self.logbook and operation.is_effort:
+            misreads = luck(equipment.name, *occasion, self._readings[occasion]) < chance
+            closed ^= misreads
+        if self.logbook and operation.is_counted:
             self.logbook.write(
                 bill, circuit.clock, "test", action.name, OUTCOMES[closed], action.cost
             )
@@ -241,6 +269,7 @@ class Crew:
             circuit.run_to(circuit.clock + equipment.time_to_replace(switches[0], bill.time))
         else:
             circuit.run_to(circuit.clock + (action.duration or 0))
+            # The draw is the same all through one call, so a repair that has failed fails again.
             works = luck(equipment.name, bill.time, operation.number) < action.success
             mendable = equipment.faults & ~equipment.hardware.recovering
             switches = [switch for switch in operation.switches if works and mendable >> switch & 1]
@@ -252,7 +281,9 @@ class Crew:
         circuit.renew([(switch, circuit.clock) for switch in switches], self.briefing.estimator)
 
     def _outrun_error(self, starts: int) -> LimitError:
+        """The error for a circuit whose switches fail faster than its crew can mend them."""
         hardware = self.equipment.hardware
+        # Each switch keeps a crew busy for the share mttr / mtbf of the time.
         load = (hardware.repairs.means / hardware.lives.means).sum()
         return LimitError(
             f"under {self.briefing.name}, a circuit was still open after {starts:,} fresh starts: "

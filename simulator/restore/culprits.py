@@ -1,4 +1,8 @@
-"""Criticality importance for one outage: which parts are to blame for it."""
+"""Criticality importance for one outage: which parts are to blame for it.
+
+A *fault* is an open switch, and a set of switches is an integer with bit i for switch i.
+`accounts.py` looks up the faults of each outage here.
+"""
 
 from .lazy_table import LazyTable
 from .structure import StructureFunction, members
@@ -14,7 +18,7 @@ class Culprits(LazyTable[list[int]]):
     """
 
     def __init__(self, opens: StructureFunction, recovering: int) -> None:
-        """`recovering` is the set of switches that come back without a crew."""
+        """`opens[faults]` says if the circuit is open. `recovering` come back without a crew."""
         self._opens = opens
         self._recovering = recovering
 
@@ -28,7 +32,8 @@ class Culprits(LazyTable[list[int]]):
         critical = opens.critical(faults) & suspects
         if critical:
             return members(critical)
-        # Leave as many suspects unmended as the circuit can bear. The others form a minimal set.
+        # Go through the suspects, and leave each unmended if the circuit can bear that. More faults
+        # never close a circuit, so none of the others can be left either: they are a minimal set.
         must_mend: list[int] = []
         unmended = faults & ~suspects
         for switch in members(suspects):

@@ -1,13 +1,19 @@
 """The failure process of one circuit: which switches are open, and what changes next.
 
-Switches of constant rate share one Poisson stream of *strikes*, at the sum of their rates. Each
-strike picks a switch in proportion to its rate, and does nothing if that one is open already
-(thinning). Other switches have a clock of their own, and common causes come as *shocks*.
+A *fault* is an open switch, and a set of switches is an integer with bit i for switch i.
+`installation.py` has the changes made as time passes, and `crew.py` tests and mends the switches.
+There are three sources of faults:
 
-These are common random numbers. A draw depends on the circuit and the occasion, never on what crews
-did before. So every strategy meets the same strikes, the same lives, the same repair time for a
-fault, and the same wrong readings. A uniform draw u becomes the length of time whose chance of
-being outlasted is u, so it is called a `survival`.
+- Switches of constant rate share one Poisson stream of *strikes*, at the sum of their rates. Each
+  strike picks a switch in proportion to its rate, and does nothing if that one is open already.
+  This is thinning. It is exact because such a switch has no memory of when it was renewed.
+- Any other switch has a *clock of its own*: its next failure is drawn whenever it is renewed.
+- A common cause comes as a Poisson stream of *shocks*, each of which opens several switches.
+
+The draws are common random numbers. Each depends on the circuit and the occasion, and not on how
+many were made before. So every strategy meets the same strikes, the same lives, the same repair
+time for a fault, and the same wrong readings. A uniform draw u becomes the length of time whose
+chance of being outlasted is u, so it is called a `survival`.
 """
 
 from bisect import bisect
@@ -25,30 +31,40 @@ from .routine_visits import RoutineVisits
 from .structure import members
 
 _WEAR, _RECOVERY, _SHOCK = range(3)
-"""The kinds of change other than strikes. A switch with its own clock fails by `_WEAR`."""
+"""The other kinds of change: a switch's own clock runs out, it recovers, or a shock comes."""
 
 _STEADY = Drift()
+"""For a switch whose failure rate does not drift."""
 
 Booking = Callable[[float, float, int, Stretch], bool]
-"""Books a visit from its alarm, its end, its faults and its work. It returns False to refuse."""
+"""Books a routine visit, or returns False to refuse it.
+
+Its arguments are the times of the alarm and of the end, the faults at the alarm, and the work done.
+"""
 
 
 def luck(*occasion: object) -> float:
-    """A uniform number between 0 and 1 that depends on the occasion alone, but for rounding."""
+    """A uniform number between 0 and 1, made from a 48-bit hash of the `occasion`.
+
+    Floats are cut to 12 digits first, so that two ways of summing to one time give the same number.
+    """
     words = [f"{each:.12g}" if isinstance(each, float) else each for each in occasion]
     digest = blake2b(repr(words).encode(), digest_size=6).digest()
     return (int.from_bytes(digest) + 0.5) / 2**48
 
 
 def _strikes(hardware: Hardware, name: str, now: float) -> Iterator[tuple[float, int, float]]:
-    """Each strike after `now`: its time, its switch, and the survival of its repair time."""
+    """Each strike after `now`: its time, its switch, and the survival of its repair time.
+
+    `name` is the seed. A survival is 1 − random(), which is never 0 and so has a logarithm.
+    """
     struck, cumulative_rates = hardware.struck, hardware.cumulative_rates
     random = Random(name).random
     while struck:
         now -= log(1 - random()) / cumulative_rates[-1]
         switch = struck[bisect(cumulative_rates, random() * cumulative_rates[-1])]
         yield now, switch, 1 - random()
-    yield from repeat((inf, 0, 1))
+    yield from repeat((inf, 0, 1))  # with no switch to strike, no strike ever falls due
 
 
 class Condition(NamedTuple):
@@ -83,16 +99,18 @@ class Equipment:
         self.faults = 0
         """The open switches, as bits."""
         self.failed: dict[int, tuple[float, float]] = {}
-        """When each of them failed, and the survival of its repair time."""
+        """For each open switch: when it failed, and the survival of its repair time."""
         self._pending: list[tuple[float, int, int, int]] = [(inf, _WEAR, 0, 0)]
-        """A heap of the other changes: time, kind, switch or cause, and which life or shock it is.
+        """A heap of the changes other than strikes, each as (time, kind, which, count).
 
+        `which` is the switch or the common cause, and `count` numbers its lives or shocks from 0.
         One entry never falls due, so that the heap is never empty.
         """
         self._lives: dict[int, tuple[int, float]] = {}
         """For a switch with its own clock: the number of its present life, and when that began."""
         self._next_strike = _strikes(hardware, self.name, start).__next__
         self._strike = self._next_strike()
+        """The next strike, as `_strikes` gives it."""
         self._following = self._next_strike()
         """The strike after the next, which shows whether a visit would be disturbed."""
         for switch in hardware.clocked:
@@ -113,11 +131,16 @@ class Equipment:
     ) -> None:
         """Make the strikes before `limit` that call nobody, or that a routine visit deals with.
 
-        This is the fast path of the simulation, and it stops before any other strike or change.
-        A crew sets out at once for a routine visit. The visit must be over before `free_until`
-        and before the next change, and `book` must accept it.
+        This is the fast path of the simulation, and it stops before any other strike or change. The
+        circuit must be closed when it is called. A visit is *routine* if all that the crew does
+        follows from the faults at the alarm, so that `visits` can give its totals as a `Stretch`.
+
+        Those totals hold only if a crew sets out at once, and nothing changes while it works. So
+        the visit must end before the next change, and before `free_until`, up to which a crew is
+        sure to be free. `book` must also accept it.
         """
-        failed, faults = self.failed, self.faults
+        failed = self.failed
+        faults = self.faults
         strike, following = self._strike, self._following
         repair_laws = self.hardware.repairs.each
         other_change = self._pending[0][0]
@@ -129,15 +152,17 @@ class Equipment:
             now, switch, survival = strike
             if not faults >> switch & 1:
                 visit = visits[faults | 1 << switch]
-                if visit is False:
+                if visit is False:  # it must be simulated step by step
                     break
                 failed[switch] = now, survival
-                if visit is None:
+                if visit is None:  # the circuit stays closed, and the fault lies hidden
                     faults |= 1 << switch
                 else:
                     start = now + visits.travel  # each replacement delays the rest of the visit
                     renewals = []
                     for replaced, after in visit.replaced:
+                        # This is `time_to_replace` for an open switch, the only kind that a routine
+                        # visit replaces. It is written out to save a call in this hot loop.
                         start += repair_laws[replaced].length(failed[replaced][1])
                         renewals.append((replaced, start + after))
                     end = start + visit.time
@@ -173,7 +198,12 @@ class Equipment:
         self.due = min(self._strike[0], pending[0][0])
 
     def time_to_replace(self, switch: int, occasion: float) -> float:
-        """A fault brings its own draw. A sound part's depends on `occasion`, the time of call."""
+        """How long it takes to replace `switch`.
+
+        An open switch's draw was made when it failed. That of a sound one depends on `occasion`,
+        the time at which the crew was called. `run_ahead` has a copy of the first case, for speed,
+        and the two must agree.
+        """
         fault = self.failed.get(switch)
         survival = fault[1] if fault else luck(self.name, "swap", switch, occasion)
         return self.hardware.repairs.each[switch].length(survival)
@@ -188,6 +218,7 @@ class Equipment:
             self.due = min(self.due, self._pending[0][0])
 
     def _fail(self, switch: int, now: float, survival: float) -> None:
+        """Open `switch` if it is closed. One that recovers does so after its repair time."""
         if switch not in self.failed:
             self.faults |= 1 << switch
             self.failed[switch] = now, survival
@@ -198,7 +229,9 @@ class Equipment:
     def _start_life(self, switch: int, now: float, age: float) -> None:
         """Schedule the failure of a switch that has already lasted for `age`.
 
-        With the survival function S and a uniform u, its whole life is S⁻¹(u × S(age)).
+        Given that age, a life outlasts t with chance S(t) / S(age), where S is the survival
+        function. So with a uniform u, the whole life is S⁻¹(u × S(age)). If the switch's rate
+        drifts, what is left of the life passes on the time scale of its `Drift`.
         """
         count = self._lives[switch][0] + 1 if switch in self._lives else 0
         self._lives[switch] = count, now - age
@@ -210,5 +243,6 @@ class Equipment:
         heappush(self._pending, (end, _WEAR, switch, count))
 
     def _await_shock(self, cause: int, now: float, count: int) -> None:
+        """Schedule the shock numbered `count` of a common cause, after an exponential wait."""
         wait = -log(luck(self._history, "shock", cause, count)) * self.hardware.causes[cause].mtbf
         heappush(self._pending, (now + wait, _SHOCK, cause, count))

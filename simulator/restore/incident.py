@@ -1,7 +1,10 @@
 """Posing a scenario's restore problem: what a crew can do, and the odds at an alarm.
 
-Where every switch has a failure rate, the odds are those of the long run (`long_run.py`). Where
-parts have only chances, an incident is any state in which the circuit is open.
+`Scenario.posed` and `sizing.py` call this. An *incident* is one outage that a crew is called to. A
+switch is *clocked* if it has an mtbf, and so a rate of failure. If any switch is, the odds at an
+alarm are those of the *long run*, the steady state of the faults that lie hidden between outages
+(`long_run.py`). Where parts have only chances, the switches are independent, given that the circuit
+is open.
 """
 
 from collections.abc import Iterable
@@ -27,8 +30,8 @@ Posed = TypeVar("Posed", bound=Problem)
 
 
 def restore_problem(scenario: ScenarioData) -> Problem:
-    """One incident. Each step's price includes the downtime that it takes."""
-    if not scenario.parts:
+    """The problem of one incident. Each step's price includes the downtime that it takes."""
+    if not scenario.parts:  # it is no network of switches
         check_restorable(scenario)
         if not scenario.actions:  # the user's own problem, which has its repairs already
             return scenario.problem
@@ -41,7 +44,9 @@ def restore_problem(scenario: ScenarioData) -> Problem:
 def down_problem(scenario: ScenarioData) -> Problem:
     """The question of why the circuit is open: an outage in which nothing is repaired.
 
-    In the check job no fault lies hidden past its mttr, so the odds are the network's own.
+    In the restore job it has that job's odds. In the check job no fault lies hidden past its mttr,
+    so the odds are the network's own. They are taken at an alarm if every switch has a rate and
+    none stands under a NOT, where a repair too could open the circuit.
     """
     network, parts = scenario.problem, scenario.parts
     if not (parts and isinstance(network, Network)):
@@ -56,13 +61,13 @@ def down_problem(scenario: ScenarioData) -> Problem:
 
 
 def long_run_of(scenario: ScenarioData) -> LongRun:
-    """The scenario's long run. The last two are kept: its stated figures and its true ones."""
+    """The scenario's long run. Two are cached, as a run may need the stated and the true one."""
     return _long_run_of(scenario, seconds_left() < inf)
 
 
 @lru_cache(2)
 def _long_run_of(scenario: ScenarioData, has_time_limit: bool) -> LongRun:
-    """What was worked out under a time limit may be rougher, so it is kept apart."""
+    """`has_time_limit` only keys the cache, as a result found under a limit may be rougher."""
     return long_run(posed_without_odds(scenario), scenario.parts, scenario.settings)
 
 
@@ -89,6 +94,7 @@ def check_restorable(scenario: ScenarioData) -> None:
         assert isinstance(problem, Network)
         # A switch with neither figure never changes. Together, those must not open the circuit.
         timed = np.array([bool(part.mtbf or part.mttr) for part in parts])
+        # The world that is tried has all of those open, and every other switch closed.
         if not problem.is_closed(timed[None].astype(np.uint8))[0]:
             lacking = some_of([problem.names[at] for at in np.flatnonzero(~timed)])
             raise InputError(
@@ -111,19 +117,21 @@ def _refuse_sure_errors(actions: Iterable[Action]) -> None:
 def posed_without_odds(scenario: ScenarioData) -> RestoreJob:
     """The restore problem with stand-in odds at an alarm, which `long_run` replaces.
 
-    The test of a part that raises its own alarm becomes a glance, which costs nothing.
+    With no clocked switch there is no alarm, and the odds are final. The test of a part that raises
+    its own alarm becomes a glance at that alarm, which costs nothing.
     """
     check_restorable(scenario)
     network = scenario.problem
     assert isinstance(network, Network)
-    kinds = dict(zip(network.names, (part.on_failure for part in scenario.parts), strict=True))
+    named_parts = zip(network.names, scenario.parts, strict=True)
+    kinds = {name: part.on_failure for name, part in named_parts}
     glances = {
         name: Action(name, duration=0, instructions="Look at its alarm")
         for name, kind in kinds.items()
         if kind == "alarm"
     }
     actions = [action for action in scenario.actions if action.label not in glances]
-    ones = np.ones(len(kinds))
+    ones = np.ones(len(kinds))  # the stand-in for every switch's odds and rate
     problem = restore_job(
         network,
         (*glances.values(), *actions),

@@ -1,6 +1,12 @@
 """One circuit as it is seen from outside: its outages, and the faults that are known.
 
-After every change of the `Equipment`, the installation opens or ends an outage as need be.
+A *fault* is an open switch, and a set of switches is an integer with bit i for switch i. An
+*outage* lasts while the circuit is open, and it is an *incident* if a crew can end it. It is no
+incident while switches that recover by themselves are enough to keep the circuit open.
+
+The `Equipment` holds the true faults. After each change of them, the `Installation` begins or ends
+an outage as need be. It records each as an `Interruption`, which `Accounts` sums and the `Logbook`,
+if there is one, logs. `dispatch.py` and `crew.py` move its time forward.
 """
 
 from math import inf
@@ -28,9 +34,9 @@ class Installation:
         self.outage: Interruption | None = None
         """The present outage, if the circuit is open."""
         self.incident: Interruption | None = None
-        """The outage, if a crew can end it."""
+        """The same as `outage` if a crew can end it, and otherwise None."""
         self.arrival = inf
-        """When the crew that has set out for it is on site."""
+        """When the crew that has set out for this circuit is on site. Infinite if none has."""
         if equipment.faults:
             self._notice(start, 0)
 
@@ -45,13 +51,18 @@ class Installation:
         self.clock = time
 
     def note_faults(self, switches: int) -> None:
-        """A crew has found these open. Some need no note: they have an alarm, or recover."""
+        """A crew has found these open. Those that have an alarm, or that recover, need no note."""
         hardware = self.equipment.hardware
         self.known |= switches & ~(hardware.monitored | hardware.recovering)
 
     def renew(self, renewals: list[tuple[int, float]], estimator: RateEstimator | None) -> None:
-        """Renew each switch at its time. Only the last may close the circuit, at the `clock`."""
-        equipment, before = self.equipment, self.equipment.faults
+        """Make each switch of the pairs (switch, time) as good as new at its time.
+
+        The circuit is looked at only once, at the `clock`. So only the last renewal may close it.
+        `estimator` is told of each, if the strategy learns failure rates.
+        """
+        equipment = self.equipment
+        before = equipment.faults
         for switch, time in renewals:
             if estimator:
                 estimator.add(equipment, switch, time)
@@ -60,13 +71,16 @@ class Installation:
         self._notice(self.clock, before)
 
     def close(self) -> None:
-        """Count the faults that are still there at the end."""
+        """End the history: book the time for which the remaining faults have been open."""
         for switch, (since, _) in self.equipment.failed.items():
             self.accounts.book_fault(switch, since, inf)
 
     def _notice(self, now: float, before: int) -> None:
         """React to a change of the faults from `before`: log it, and open or end an outage."""
-        accounts, hardware, faults = self.accounts, self.equipment.hardware, self.equipment.faults
+        accounts = self.accounts
+        hardware = self.equipment.hardware
+        faults = self.equipment.faults
+        # A monitored switch has an alarm of its own, so it is known just while it is open.
         self.known = (self.known & ~hardware.monitored) | (faults & hardware.monitored)
         if self.logbook:
             for switch in members(faults & ~before):
@@ -82,7 +96,7 @@ class Installation:
             if self.logbook and outage.is_incident:
                 price = accounts.settings.price_of_outage(now - outage.time)
                 self.logbook.write(outage, now, "restored", cost=price)
-            if not outage.is_attended:
+            if not outage.is_attended:  # otherwise its crew books it, with the cost of its work
                 accounts.book_outage(outage, self.arrival)
 
     def _sound_alarm(self, now: float) -> None:
@@ -95,7 +109,7 @@ class Installation:
         is_incident = not (transient and hardware.opens[transient])
         if self.outage and is_incident:  # what is left of it now needs a crew
             self.outage.restored = now
-            self.accounts.book_outage(self.outage, inf)
+            self.accounts.book_outage(self.outage, arrival=inf)
         elif self.outage:
             return
         self.outage = outage = Interruption(now)

@@ -1,4 +1,4 @@
-"""One circuit's rows of the event log."""
+"""One circuit's rows of the event log, which `installation.py` and `crew.py` write."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,10 @@ class Logbook(NamedTuple):
         outcome: str = "",
         cost: float = 0.0,
     ) -> None:
-        """Log an event as part of the job that `bill` is for, if any."""
+        """Log an event, under the number of the call or outage whose `bill` it belongs to, if any.
+
+        `subject` names the switch, action, site or set-up, and `outcome` is what the action showed.
+        """
         source = self.strategy, self.replication, self.circuit
         job = bill.number if bill else None
         self.log(Event(*source, job, time, event, subject, outcome, float(cost)))

@@ -1,8 +1,18 @@
 """A plan as a crew follows it: a state machine that is built lazily, and memoised.
 
-A `CrewStep` is one action at one position of the plan, with the journeys and set-ups (chores) that
-the crew needs first. A `Stretch` sums a run of steps whose outcomes follow from the faults alone.
-Each is worked out once, and serves every later incident.
+`crew.py` steps through a `Playbook` in the simulation, and `long_run.py` does so to learn what
+crews mend. A *fault* is an open switch, and a set of switches is an integer with bit i for switch
+i. An outcome is 1 (or True) for closed and 0 for open. That of a mend is the state of the circuit
+after it.
+
+A `CrewStep` is one action at one position of the plan, with the *chores* that the crew must do
+first, which are journeys and set-ups. A `Place` is the crew's site, with the set-ups that it has
+made. A step is *sure* if its outcome follows from the faults alone, and a `Stretch` sums a run of
+sure steps. Each is worked out once, and serves every later incident.
+
+Every replacement is taken to succeed, so it is sure. That holds because `Part.replacement` makes
+each of them, and a part has no key for `success`. A mend that may fail can only be stated as a
+repair. A repair is never sure, and `crew.py` draws whether it works.
 """
 
 from abc import ABC, abstractmethod
@@ -35,15 +45,15 @@ class Operation:
     switches: list[int]
     """The switches that it mends."""
     section: StructureFunction | None
-    """What it reads, if it is the test of a section."""
+    """For the test of a section, `section[faults]` says whether it is open. Otherwise None."""
     shows: int
-    """What it reads, if it is a switch's own test: the set of that one switch. Otherwise 0."""
+    """For a switch's own test, the set of that one switch. Otherwise 0."""
     is_sure_test: bool
     """Whether it is a test that never errs."""
     is_sure: bool
     """Whether it is a sure test or a replacement, whose outcome depends on the faults alone."""
-    is_effort: bool
-    """False for a glance at an alarm, which is neither counted as a test nor logged."""
+    is_counted: bool
+    """False for a look at a switch's own alarm, which is neither counted as a test nor logged."""
 
     def reads_closed(self, faults: int) -> bool:
         """What this test reads under `faults`, if it does not err."""
@@ -58,6 +68,7 @@ def operations_of(problem: RestoreJob, monitored: int) -> list[Operation]:
     numbers = {name: at for at, name in enumerate(names)}
 
     def operation(number: int, action: Action) -> Operation:
+        # A switch's own test has the switch's number.
         shows = 1 << number if problem.model.numbering.is_own_test(number) else 0
         section = StructureFunction(parse_formula(action.checks), names) if action.checks else None
         is_sure_test = action.verb == "test" and not action.errs
@@ -68,8 +79,8 @@ def operations_of(problem: RestoreJob, monitored: int) -> list[Operation]:
             section=section,
             shows=shows,
             is_sure_test=is_sure_test,
-            is_sure=is_sure_test or action.verb == "replace",
-            is_effort=not shows & monitored,
+            is_sure=is_sure_test or action.verb == "replace",  # a replacement never fails
+            is_counted=not shows & monitored,
         )
 
     return [operation(number, action) for number, action in enumerate(problem.model.actions)]
@@ -93,7 +104,7 @@ class CrewStep:
     following: dict[int, "CrewStep | None"] = field(default_factory=dict)
     """The memo of `Playbook.after`, by outcome."""
     faults_left: int | None = None
-    """The memo of `Playbook.faults_left`."""
+    """The memo of `Playbook.faults_left`. None until that is first asked for."""
 
 
 class Stretch(NamedTuple):
@@ -108,7 +119,7 @@ class Stretch(NamedTuple):
     time: float
     """The duration of the tests and chores. That of each replacement is drawn, and comes on top."""
     replaced: list[tuple[int, float]]
-    """Each switch that is replaced, with as much of `time` as comes before its replacement."""
+    """Pairs of a switch that is replaced and the part of `time` that passes before that."""
     faults_after: int
     """The faults at the end."""
     known_faults: int
@@ -125,7 +136,11 @@ class Playbook(ABC):
     def __init__(
         self, problem: RestoreJob, operations: Sequence[Operation], start: Hashable, size: int
     ) -> None:
-        """`start` is the first position. More than `size` sure tests in a row must be a loop."""
+        """`start` is the first position, or None for a plan with no steps.
+
+        More than `size` sure tests in a row must repeat a step. As the faults stay the same, they
+        would then go round for ever.
+        """
         self.problem = problem
         self.start = start
         self._operations = operations
@@ -134,11 +149,15 @@ class Playbook(ABC):
         self._stretches: dict[tuple[CrewStep, int], Stretch] = {}
 
     @abstractmethod
-    def _action_at(self, position: Any) -> int: ...
+    def _action_at(self, position: Any) -> int:
+        """The number of the action that the plan takes at `position`."""
 
     @abstractmethod
     def _position_after(self, step: CrewStep, outcome: int) -> Hashable | None:
-        """None at the end of the plan, and where the outcome contradicts what is known."""
+        """The position that follows when `step` has had `outcome`.
+
+        None at the end of the plan, and where the outcome contradicts what is known.
+        """
 
     @cached_property
     def first(self) -> CrewStep | None:
@@ -146,7 +165,10 @@ class Playbook(ABC):
         return self.step_at(self.start, self.problem.tariff.access.start)
 
     def faults_left(self, step: CrewStep) -> int:
-        """The switches that must be open if the repair at `step` closes the circuit."""
+        """The switches that the crew deduces to be open if the mend at `step` closes the circuit.
+
+        By default it deduces nothing.
+        """
         return 0
 
     def step_at(self, position: Hashable | None, place: Place) -> CrewStep | None:
@@ -174,7 +196,7 @@ class Playbook(ABC):
         return CrewStep(position, operation, chores, place.after(chores), cost, time)
 
     def after(self, step: CrewStep, outcome: int) -> CrewStep | None:
-        """The next step. The outcome of a repair is whether the circuit is then closed."""
+        """The step that follows when `step` has had `outcome`. None if the plan ends there."""
         if outcome not in step.following:
             step.following[outcome] = self.step_at(self._position_after(step, outcome), step.place)
         return step.following[outcome]
@@ -184,14 +206,20 @@ class Playbook(ABC):
     ) -> Stretch:
         """The longest run of sure steps from `first` on, under `faults`.
 
-        It ends before a step that is not sure, and before a second replacement of one switch. It
-        ends after a replacement that closes the circuit, and after the replacement of an `ageing`
-        switch, whose new life may be over before the next step is.
+        `opens[faults]` says whether the circuit is open, and `ageing` has the switches whose next
+        failure is drawn when they are renewed. The run ends:
+
+        - before a step that is not sure;
+        - before a second replacement of one switch, as each has only one drawn time in a stretch;
+        - after a replacement that closes the circuit;
+        - after the replacement of an ageing switch, whose new life may end before the next step
+          does.
         """
         key = first, faults
         if stretch := self._stretches.get(key):
             return stretch
-        step, place = first, first.place
+        step = first
+        place = first.place
         was_open = opens[faults]
         replaced: dict[int, float] = {}
         tests = known = 0
@@ -208,7 +236,7 @@ class Playbook(ABC):
             access += step.access
             time += step.time
             if operation.is_sure_test:
-                tests += operation.is_effort
+                tests += operation.is_counted  # True counts as 1
                 test_cost += operation.action.cost
                 shown = operation.shows & faults
                 known |= shown
@@ -219,12 +247,13 @@ class Playbook(ABC):
             switch = operation.switches[0]
             replaced[switch] = time
             parts += operation.action.cost
-            faults &= ~(1 << switch)
+            faults &= ~(1 << switch)  # a replacement never fails
             known &= ~(1 << switch)
             if was_open and not opens[faults]:
                 known |= self.faults_left(step)
                 step = None
                 break
+            # The circuit is as it was, since it has not closed and mending never opens it.
             step = self.after(step, not was_open)
             if switch in ageing:
                 break
@@ -242,9 +271,13 @@ class Playbook(ABC):
 class Troubleshooting(Playbook):
     """A strategy's flowchart, or else its policy.
 
-    A position is a node of the flowchart (always 0 for a policy) and the problem's state, which is
-    what the crew knows. On a large network, or without `deduces`, a flowchart keeps its first state
-    throughout. The crew then deduces only what follows from the repair that closes the circuit.
+    A position is a pair: a node of the flowchart (always 0 for a policy), and the problem's state,
+    which is what the crew knows. The state is made canonical, by dropping what no sensible plan can
+    use, so that more positions are equal and share a step.
+
+    A flowchart needs the state only to deduce faults. So on a large network, or without `deduces`,
+    it keeps its first state throughout. The crew then deduces only what follows from the mend that
+    closes the circuit.
     """
 
     def __init__(
@@ -276,7 +309,9 @@ class Troubleshooting(Playbook):
             return None if node < 0 or is_restored else (node, state)
         after = self.problem.after(state, step.operation.number, int(outcome))
         if is_flowchart and after is None and is_test:
-            after = state  # a written procedure may test what the canonical state has forgotten
+            # The canonical state takes switches that no longer matter as closed. A written
+            # procedure may still test one and find it open, which is no real contradiction.
+            after = state
         if node < 0 or after is None or self.problem.verdict(after):
             return None
         return node, self.problem.canonical_state(after)
@@ -293,6 +328,8 @@ class SwitchBySwitch(Playbook):
     """Test some switches in turn, and replace each that reads open or has no test.
 
     A position is an index into `switches`, and whether that switch has just read open.
+
+    The crew uses it for inspections, and when a strategy's plan has run out.
     """
 
     def __init__(
@@ -307,7 +344,7 @@ class SwitchBySwitch(Playbook):
         switch = self._switches[index]
         if has_read_open or switch in self.problem.model.barred:
             return self.problem.model.numbering.replacement_of(switch)
-        return switch
+        return switch  # which is also the number of its own test
 
     def _position_after(self, step: CrewStep, outcome: int) -> Hashable | None:
         index, _ = step.position

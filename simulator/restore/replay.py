@@ -1,7 +1,11 @@
 """Replaying an event log of the restore job: each row is checked, and priced again.
 
-A replayer takes the rows of one circuit in one history, in order. It sums the `cost` of the
-incidents and counts them in `jobs`.
+`../replay.py` gives a replayer the rows of one circuit in one history, in order. The replayer sums
+the `cost` of the *incidents*, the outages that a crew was called to, and counts them in `jobs`. A
+row's `job` is the number of the incident or other call that it belongs to, or None.
+
+There are two kinds of log. If every part has a failure rate, it tells a history in time. Otherwise
+each incident was *drawn afresh*, independently of the others (`afresh.py`).
 """
 
 from collections.abc import Callable
@@ -32,6 +36,7 @@ class HistoryReplayer:
         opens: StructureFunction,
         operations: list[Operation],
     ) -> None:
+        """`opens[faults]` says whether the circuit is open. `operations` go by action number."""
         self.problem = problem
         self.settings = settings
         self.opens = opens
@@ -39,7 +44,9 @@ class HistoryReplayer:
         self.cost = 0.0
         self.jobs = 0
         self.faults = 0
+        """The open switches, with bit i set for switch i."""
         self.place = problem.tariff.access.start
+        """The crew's site and the set-ups that it has made, which decide what it must do first."""
         self.repaired_at = -inf
         """The time of the latest repair."""
         self.alarms: dict[int | None, float] = {}
@@ -65,19 +72,22 @@ class HistoryReplayer:
             price, fits = self._act(event)
         elif event.event == "restored" and event.job in self.alarms:
             price = settings.price_of_outage(event.time - self.alarms[event.job])
-            self.jobs += event.job is not None
+            if event.job is not None:  # an incident of the warm-up has no number
+                self.jobs += 1
             fits = not self.opens[self.faults]
         else:
             fits = event.event in _UNCHECKED_EVENTS
+        # Inspections and other calls have numbers too, but only an incident has an alarm.
         if event.job is not None and event.job in self.alarms:
             self.cost += price
         return fits
 
     def _act(self, event: Event) -> tuple[float, bool]:
-        """Make a test or a repair. Returns its price with its chores, and whether it fits."""
+        """Make a test or a repair. Returns its price with its errand, and whether it fits."""
         problem = self.problem
         fits = True
         number = problem.test_named(event.switch)
+        # The log names a replacement by its switch, which is also the name of that switch's test.
         if event.event == "repair" and problem.model.numbering.is_own_test(number):
             number = problem.model.numbering.replacement_of(number)
         operation = self.operations[number]
@@ -115,9 +125,9 @@ class AfreshReplayer:
             self.state = problem.after(self.state, action, outcome)
             return self.state is not None
         if event.event == "restored":
-            self.cost += problem.agreement.call_out + settings.penalty * settings.is_late(
-                event.time
-            )
+            # In such a log, time counts from each incident's alarm.
+            penalty = settings.penalty * settings.is_late(event.time)
+            self.cost += problem.agreement.call_out + penalty
             self.jobs += 1
             verdict = problem.verdict(self.state)
             self.state = problem.start
@@ -131,4 +141,5 @@ def restore_replayers(scenario: ScenarioData) -> Callable[[], HistoryReplayer | 
         return partial(AfreshReplayer, restore_problem(scenario), scenario.settings)
     problem = posed_without_odds(scenario)
     opens = StructureFunction(problem.model.plain.formula, problem.model.plain.names)
-    return partial(HistoryReplayer, problem, scenario.settings, opens, operations_of(problem, 0))
+    operations = operations_of(problem, monitored=0)
+    return partial(HistoryReplayer, problem, scenario.settings, opens, operations)

@@ -1,10 +1,12 @@
 """The structure function of reliability theory: whether a set of faults opens a circuit.
 
-Every gate is treated as a threshold gate, and keeps its surplus: the number of its closed inputs
-less the number that it needs. A gate is closed when its surplus is 0 or more, and a NOT gate when
-it is not. A new set of faults updates only the gates above the switches that changed.
+A *fault* is an open switch, and a set of switches is an integer with bit i for switch i. The
+simulation asks this at every failure, so answers are memoised, and a new one is worked out
+incrementally.
 
-A set of switches is an integer, in which bit i stands for switch i.
+Every gate is treated as a threshold gate, and keeps its *surplus*: the number of its closed inputs
+less the number that it needs. A gate is closed when its surplus is 0 or more, and a NOT gate when
+it is below 0. A new set of faults updates only the gates above the switches that changed.
 """
 
 from collections.abc import Iterable, Sequence
@@ -16,12 +18,16 @@ from .lazy_table import LazyTable
 
 
 def bits(switches: Iterable[int]) -> int:
-    """The set of these switches, as an integer."""
+    """The set of these switches, as an integer. `bits_of` in `networks` takes flags instead."""
     return sum(1 << int(switch) for switch in set(switches))
 
 
 def members(switches: int) -> list[int]:
-    """The switches in a set, in ascending order."""
+    """The switches in a set, in ascending order.
+
+    `indices_of` in `networks` gives the same as an array, and suits large sets. The sets here have
+    few members, and for those this loop is about ten times as fast.
+    """
     found: list[int] = []
     while switches:
         found.append(switches.bit_length() - 1)
@@ -49,15 +55,20 @@ class StructureFunction(LazyTable[bool]):
         self._gate_inputs: list[list[int]] = []
         """For each gate, its inputs that are gates."""
         self._inverts = [gate.operator is Operator.NOT for gate in formula.gates] + [False]
+        """For each gate, whether it is a NOT."""
         for gate in formula.gates:
             self._add_gate(gate.inputs, _inputs_needed(gate), switches)
         self._add_gate((formula.root,), 1, switches)
         self._most_closed = self._most_closed_by_one_repair()
         self._switches_read = bits(switch for switch in switches if switch is not None)
         self._faults = 0
+        """The faults for which the surpluses were last brought up to date."""
 
     def _add_gate(self, inputs: Sequence[int], needed: int, switches: list[int | None]) -> None:
-        """Append a gate, as it stands with no faults. An input `~i` is the earlier gate `i`."""
+        """Append a gate that needs `needed` closed inputs, as it stands with no faults.
+
+        An input `~i` is the earlier gate `i`, and an input `i` ≥ 0 is the switch `switches[i]`.
+        """
         gate = len(self._surplus)
         own_switches = [switches[node] for node in inputs if node >= 0]
         own_gates = [~node for node in inputs if node < 0]
@@ -75,8 +86,9 @@ class StructureFunction(LazyTable[bool]):
     def critical(self, faults: int) -> int:
         """The faults whose repair alone would close the circuit, which is open and has no NOT.
 
-        An open gate lacks −surplus inputs. A fault is critical for the gate if it is critical for
-        at least that many of its open inputs. The sets are built from the inputs upwards.
+        An open gate lacks −surplus inputs. With no NOT, a repair opens no input. So a fault is
+        critical for the gate just if it is critical for at least that many of its open inputs. The
+        sets are built from the inputs upwards.
         """
         self._move_to(faults)
         surplus = self._surplus
@@ -95,7 +107,8 @@ class StructureFunction(LazyTable[bool]):
                 pending += open_inputs[gate]
         critical: dict[int, int] = {}
         for gate in sorted(open_inputs):
-            # A switch closes only itself, so all that are direct inputs can stand as one set.
+            # There is a set of critical faults for each open input. That of a switch is itself
+            # alone, and these do not overlap, so they can be joined without changing any count.
             sets = [faults & self._switch_inputs[gate]]
             sets += map(critical.__getitem__, open_inputs[gate])
             critical[gate] = _in_at_least(-surplus[gate], sets)
@@ -104,7 +117,9 @@ class StructureFunction(LazyTable[bool]):
     def _most_closed_by_one_repair(self) -> list[int]:
         """For each gate, an upper bound on the number of its inputs that one repair can close.
 
-        The bound is 1, plus 1 for each input gate that shares a switch with an earlier input.
+        The bound is 1, plus 1 for each input gate that shares a switch with an earlier input. It
+        holds because the inputs that one repair closes all contain its switch, so each but the
+        first shares a switch with an earlier one.
         """
         switches_below: list[int] = []
         bounds: list[int] = []
@@ -122,7 +137,7 @@ class StructureFunction(LazyTable[bool]):
         surplus, gates_of = self._surplus, self._gates_of
         changed = members((faults ^ self._faults) & self._switches_read)
         pending = [(switch, -1 if faults >> switch & 1 else 1) for switch in changed]
-        for node, change in pending:
+        for node, change in pending:  # the list grows as it is read, which makes it a queue
             for gate in gates_of.get(node, ()):
                 surplus[gate] += change
                 if surplus[gate] == (0 if change > 0 else -1):  # it has crossed its threshold

@@ -1,4 +1,14 @@
-"""From the tallies of the restore job to its own figures, which are an `Upkeep`."""
+"""Ratio estimates of the figures that only the restore job has, which make up an `Upkeep`.
+
+Both experiments of this package call it. An *entrant* is a strategy in the comparison, and a
+*yardstick* is one that is told the true failure rates. A *tally* holds one entrant's totals in one
+replication (`accounts.py`), and its `Sums` are all its tallies: `sums["jobs"]` is an array with
+each replication's number of incidents, and `sums["span"]` has their lengths of time.
+
+`sums.ratio(a, b, k)` estimates k × Σa / Σb, and `measured` adds its 95% interval. `unseen` is the
+most that one event which the run missed could add to Σa, and it gives the interval a width where
+all replications agree. `measured_with_unmet` always leaves room for a few such events.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -20,7 +30,11 @@ _MINUTES_A_YEAR = 8760 * 60
 
 
 def yearly_cost(sums: Sums, year: float) -> Ratio | None:
-    """All that is spent in a year, with the control variate added. None if no time passed."""
+    """All that is spent in a year. None if no time passed.
+
+    The control variate that is added has mean 0, and cancels the luck in how many parts were
+    bought.
+    """
     return ratio(
         (_spent_by_period(sums).sum(axis=1) + sums["control_variate"]) * year, sums["span"]
     )
@@ -34,6 +48,7 @@ def upkeep_of(
     sums = everyone[entrant.name]
     tallies = cast(list[RestoreTally], sums.tallies)
     year = settings.year
+    # This turns downtime over span, summed over circuits, into minutes a year for one circuit.
     minutes = _MINUTES_A_YEAR / settings.circuits
     # Intervals leave room for outages that the run never met, of about this length and cost.
     outage = experiment.longest_outage or 0
@@ -61,6 +76,7 @@ def upkeep_of(
         restoration_time=measured(sums.ratio("restoring", "jobs")),
         within_deadline=within_deadline,
         restoration_p95=_percentile(times, sums["jobs"], 0.95),
+        # The mean of each replication's longest time, over those that had an incident.
         restoration_worst=measured(ratio(worst, np.minimum(sums["jobs"], 1))),
         restoration_times=Spread.pooled(times),
         regret=regret,
@@ -68,12 +84,17 @@ def upkeep_of(
 
 
 def _regret(sums: Sums, yardstick: Sums, end: float, pooled: int) -> Curve:
-    """What was spent beyond the yardstick in one history, up to each point before `end`."""
+    """The regret: what one history has cost beyond the yardstick's, by the end of each period.
+
+    `end` is the length of a history. The regret may be negative, so its interval has no lower
+    limit.
+    """
     beyond = (_spent_by_period(sums) - _spent_by_period(yardstick)).cumsum(axis=1) / pooled
-    return curve(curve_points(end), beyond, np.ones_like(beyond), -inf)
+    return curve(curve_points(end), beyond, np.ones_like(beyond), least=-inf)
 
 
 def _outage_shares(tallies: list[RestoreTally]) -> dict[str, float]:
+    """Each part's share of the blame for the outages, the largest first."""
     blamed = defaultdict[str, float](float)
     for tally in tallies:
         for name, outages in tally.blamed.items():
@@ -83,6 +104,7 @@ def _outage_shares(tallies: list[RestoreTally]) -> dict[str, float]:
 
 
 def _spent_by_period(sums: Sums) -> Floats:
+    """All that was spent, with a row for each replication and a column for each period of it."""
     return sums["cost_by_period"] + sums["other_by_period"]
 
 

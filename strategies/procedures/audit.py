@@ -1,13 +1,18 @@
 """Explicit-state model checking of a written procedure, for every job.
 
-A procedure is priced by its flow, which follows it through the states of the crew's knowledge and
-so meets every defeat in those states. That is not enough in two cases. There may be too many
-states to follow. And each reading of a test that errs makes a new state, so that an endless loop
-of steps never shows as a loop of states.
+`Procedure.solve` calls `audit` before a user's flowchart is accepted. A world *defeats* a flowchart
+if it can make a crew end wrongly or too soon, take a forbidden step, or go round for ever. A
+`Follower` applies those rules to what the crew knows (`core/following.py`).
 
-So the flowchart is also followed in single worlds, where a world is the truth of one incident. The
-pairs of a step and a world then make a small graph, which is searched in full. A misreading may
-lead into a loop, but does not count as a way out of one: a crew must not depend on it.
+A procedure is priced by its flow, which follows it through the states of the crew's knowledge and
+so meets every defeat in those states. That is not enough in two cases. There may be too many states
+to follow. And each reading of a test that errs makes a new state, so that an endless loop of steps
+never shows as a loop of states.
+
+So the flowchart is also followed in single worlds. A `WorldModel` says which worlds to try, and
+what each action can do in one. The pairs of a step and a world then make a small graph, which is
+searched in full. A misreading may lead into a loop, but does not count as a way out of one: a crew
+must not depend on it.
 """
 
 from collections.abc import Hashable
@@ -37,7 +42,10 @@ def audit(
     meter: Meter | None = None,
     tuning: AuditTuning = DEFAULT_AUDIT_TUNING,
 ) -> None:
-    """Raise `DefeatError` if some fault is found that defeats `diagram`."""
+    """Raise `DefeatError` if some fault is found that defeats `diagram`.
+
+    The work is bounded, so a large flowchart that passes may still have a defeat.
+    """
     diagram = diagram.fitted(problem)
     meter = meter or timer()
     # A flow spends all its work on a loop that it cannot see, so with loops the worlds come first.
@@ -64,8 +72,9 @@ def _try_worlds(problem: Problem, diagram: Diagram, meter: Meter, tuning: AuditT
 class _WorldSearch:
     """A breadth-first search of all that can happen from one world, misreadings included.
 
-    The model of the worlds only points out traces that may be defeats. Each of them is replayed
-    through the crew's knowledge, which has the last word, so every refusal rests on a real fault.
+    A world alone cannot show whether an ending or a step is justified, as that depends on what the
+    crew knows. So the model of the worlds only points out traces that may be defeats. Each of them
+    is replayed through the crew's knowledge, which decides, so every refusal rests on a real fault.
     """
 
     def __init__(
@@ -78,12 +87,17 @@ class _WorldSearch:
         self._nodes = [(0, world)]
         """Each node of the graph: a step, and the world as it is by then."""
         self._numbers = {(0, world): 0}
+        """The index of each node in `_nodes`."""
         self._parents: list[tuple[int, Transition] | None] = [None]
-        """The node and the transition by which each node was first reached."""
+        """The node and the transition by which each node was first reached. None for node 0."""
         self._work = 0.0
 
     def run(self, meter: Meter, tuning: AuditTuning) -> float:
-        """Raise the defeat if there is one, and else return the work that the search took."""
+        """Raise the defeat if there is one, and else return the work that the search took.
+
+        `successors[node]` has the nodes that follow when nothing errs. A node from which those lead
+        to no end is *trapped*: a crew that comes there goes round for ever.
+        """
         successors: list[list[int]] = []
         while len(successors) < len(self._nodes):
             node = len(successors)
@@ -97,7 +111,12 @@ class _WorldSearch:
         return self._work
 
     def _expand(self, node: int) -> list[int]:
-        """Add the nodes that can follow `node`, and return those that follow when nothing errs."""
+        """Add the nodes that can follow `node`, and return those that follow when nothing errs.
+
+        A child in the diagram is a step if it is 0 or more, `RULED_OUT` where the procedure is
+        blank, and otherwise `~v` for the ending `verdicts[v]`. A step that declares a guessed
+        verdict ends the work, and is never a defeat, because the risk of a wrong guess is priced.
+        """
         diagram = self._diagram
         step, world = self._nodes[node]
         test = diagram.tests.item(step)
@@ -129,6 +148,7 @@ class _WorldSearch:
         return self._diagram.tests.item(step)
 
     def _trace_to(self, node: int) -> _Trace:
+        """The way by which `node` was first reached, which is a shortest one."""
         backwards = []
         while (parent := self._parents[node]) is not None:
             node, transition = parent

@@ -1,18 +1,29 @@
 """Bounded model checking: the search for a world of open switches that defeats a flowchart.
 
-A walk is the way that a crew takes through the flowchart. An event is a step at which something is
-mended or a test misreads; any other step is idle. Between two events lies a phase, in which the
-world stands still and so selects one way on from each step.
+`candidates.py` calls it for networks that have too many worlds to list. Here a world *defeats* a
+flowchart if it can lead a crew to a wrong ending, to a forbidden step, or round a loop for ever.
 
-Whether a walk with a few events can fail is a question of satisfiability. Each phase has a variable
-for each switch, and one for each step, which says that the walk comes there. The clauses say:
+A *walk* is the way that a crew takes through the flowchart. An *event* is a step at which something
+is mended or a test misreads; any other step is *idle*. Between two events lies a *phase*, in which
+the world stands still and so selects one way on from each step.
+
+Whether a walk with a few events can fail is a question of Boolean satisfiability (SAT). Each phase
+has a variable for each switch, and one for each step, which says that the walk comes there. The
+clauses say:
 
 - The walk comes to the first step in the first phase.
 - If it comes to a step, it comes to the next one too: in the same phase after an idle step, and in
   the next phase after an event. A phase has at most one event.
 - It never comes to a good ending.
 
-So a solution is a world in which the walk ends badly or never ends.
+By induction, a solution marks every step of its world's walk. So that walk ends badly or never
+ends. Conversely, such a walk gives a solution, by marking just its own steps.
+
+`clauses.require(a, b, ...)` adds the clause "a or b or ...", so "if a then b" is written
+`require(negated(a), b)`. `ALWAYS` and `NEVER` are the constant literals. An `Encoding` is one
+unknown world, and gives the literal which says that a switch, a section or the circuit is closed in
+it. An `Inference` holds those as functions in one BDD, and `reads[action]` is the one that a test
+reads.
 """
 
 from collections import defaultdict
@@ -47,8 +58,8 @@ def defeating_levels(
 ) -> list[int] | None:
     """The open levels of a world that defeats `diagram` with at most so many `events` on the way.
 
-    None proves that there is no such world. `clauses` must be new, and raises `UndecidedError` if
-    its effort runs out.
+    None proves that there is no such world, where endings are judged by `logic.right_where` alone.
+    `clauses` must be new, and raises `UndecidedError` if its effort runs out.
     """
     return _WalkEncoding(logic, diagram, clauses).solve(events)
 
@@ -91,7 +102,11 @@ def mends_what_it_finds(inference: Inference, test: int, next_action: int) -> bo
 
 
 class _WalkEncoding:
-    """The clauses for one flowchart. A list `comes_to` has one phase's literal for each step."""
+    """The clauses for one flowchart. A list `comes_to` has one phase's literal for each step.
+
+    A step has a child for each outcome, OPEN and CLOSED. That is the next step if it is 0 or more,
+    `RULED_OUT` where the flowchart is blank, and otherwise `~v` for the ending `verdicts[v]`.
+    """
 
     def __init__(self, logic: JobLogic, diagram: Diagram, clauses: Clauses) -> None:
         self._logic = logic
@@ -104,7 +119,7 @@ class _WalkEncoding:
         """The action and the children of each other step. A barred step is left out and gets no
         clauses, so a walk may stop there, which is a defeat."""
         for step, test in enumerate(diagram.tests.tolist()):
-            if test >= len(logic.inference.actions):
+            if test >= len(logic.inference.actions):  # guesses are numbered after all the others
                 self._guesses.append(step)
             elif test not in logic.barred:
                 self._steps[step] = test, diagram.children[step].tolist()
@@ -112,8 +127,11 @@ class _WalkEncoding:
         """For each repair that may fail, the literal that says that it works in this incident."""
 
     def solve(self, events: int) -> list[int] | None:
+        """The open levels of a defeating world, with as few as are found. None if there is none."""
         clauses = self._clauses
-        phases = [[clauses.variable() for _ in self._diagram.tests] for _ in range(events + 1)]
+        phases: list[list[int]] = []
+        for _ in range(events + 1):
+            phases.append([clauses.variable() for _ in self._diagram.tests])
         clauses.require(phases[0][0])
         first_world = Encoding(self._inference.functions, clauses)
         first_world.require_possible(self._logic.known)
@@ -134,6 +152,7 @@ class _WalkEncoding:
         """
         clauses = self._clauses
         event_at: dict[int, int] = {}
+        # For each switch, by its level, the literals of the events that would close it.
         closed_by = defaultdict[int, list[int]](list)
         for step, (test, children) in self._steps.items():
             action = self._inference.actions[test]
@@ -153,7 +172,10 @@ class _WalkEncoding:
         return world.mended(closed_by)
 
     def _add_event(self, world: Encoding, test: int, onward: list[int]) -> int:
-        """A new literal, which says that this action mends or misreads and so leads `onward`."""
+        """A new literal, which says that this action mends or misreads and so leads `onward`.
+
+        A test that misses reads closed where the truth is open, and a false alarm is the reverse.
+        """
         clauses = self._clauses
         action = self._inference.actions[test]
         event = clauses.variable()
@@ -180,6 +202,7 @@ class _WalkEncoding:
         unless = [negated(comes_to[step]), event_at.get(step, NEVER)]
         if inference.actions[test].needs_proof:
             # No sure test can prove a good part open, so to replace one is a defeat in itself.
+            # The walk need not go on from there, so that case joins `unless`.
             # A switch's own test is the action that has the switch's number.
             own_test = inference.actions[inference.switches_of[test][0]]
             if not own_test.errs:
@@ -189,6 +212,7 @@ class _WalkEncoding:
         if step_if_open in self._steps:
             next_action, _ = self._steps[step_if_open]
             if mends_what_it_finds(inference, test, next_action):
+                # The switch is truly open then, so the next step must be this phase's event.
                 onward[OPEN] = event_at.get(step_if_open, NEVER)
         works = self._works.get(test, ALWAYS)
         require_idle_step(self._clauses, inference, world, test, unless, onward, works)
@@ -204,6 +228,6 @@ class _WalkEncoding:
         claim = None if ending == RULED_OUT else self._diagram.verdicts[~ending]
         right = self._logic.right_where(claim)
         if len(right) != 1:
-            return NEVER if right else ALWAYS
+            return NEVER if right else ALWAYS  # it may be right in both states, or in neither
         is_closed = world.is_closed(self._inference.circuit)
         return is_closed if OPEN in right else negated(is_closed)

@@ -1,8 +1,17 @@
 """The choice of the worlds of a network in which the audit follows a flowchart.
 
+The audit looks for a world that *defeats* a written procedure, by making a crew end wrongly or too
+soon, take a forbidden step, or go round for ever. `switches.py` asks this module which worlds to
+try. The audit checks each one itself, so a poor choice can only make it miss a defeat.
+
 A small network has few enough worlds to list. For a larger one, bounded model checking looks for a
-defeat directly, and random testing then covers the defeats that lie too deep for that search. A
-world is given here as the set of its open switches, by their levels in the decision diagram.
+defeat directly, with a SAT solver (`Clauses`). Random testing then covers the defeats that lie too
+deep for that search. Whenever the solver runs out of effort, it raises `UndecidedError`, and that
+source of worlds just ends.
+
+A world is given here as the set of its open switches, by their levels in the BDD. A *drawn* world
+is a row of an array instead. Its first columns are the switches in the network's order, with 1 for
+closed.
 """
 
 from collections.abc import Iterator
@@ -45,7 +54,11 @@ def candidate_worlds(
 
 
 def _every_world(logic: JobLogic, meter: Meter, tuning: AuditTuning) -> Iterator[OpenLevels]:
-    """List the solutions of what is known, by forbidding each with a clause once it is found."""
+    """Every world that agrees with what is known at the start.
+
+    This is all-solutions SAT with blocking clauses. After each solution, a new clause requires that
+    some switch differs from it.
+    """
     levels = logic.inference.levels.tolist()
     clauses = Clauses(tuning.search_effort, meter)
     world = Encoding(logic.inference.functions, clauses)
@@ -84,7 +97,8 @@ def _unrestored_outages(
     wanted = min(tuning.usual_sample, tuning.most_sampled_cells // inference.size)
     tried = 0
     while tried < wanted and not meter.stop:
-        # The batches start small, as a walk that goes round for ever is only broken off late.
+        # The batches start small and double. A walk that goes round for ever takes long to be
+        # broken off, so a large batch of those would waste much work.
         batch = min(max(tried, tuning.first_batch), tuning.largest_batch)
         worlds = problem.draw(rng, batch)
         tried += len(worlds)
@@ -93,7 +107,12 @@ def _unrestored_outages(
 
 
 def _is_restored(problem: RestoreJob, diagram: Diagram, worlds: Worlds) -> Bools:
-    """Whether the circuit of each world is closed after the problem's own fast walk through it."""
+    """Whether the circuit of each world is closed after the problem's own fast walk through it.
+
+    The walk gives the actions of all worlds end to end, in `paths.tests`. Each mend among them
+    closes its switches in a copy of its world. A repair that may fail has a column of the world,
+    which says whether it works there.
+    """
     inference = problem.model.inference
     paths = problem.sampler.walk(diagram.tests, diagram.children, worlds)
     world_of_step = np.repeat(np.arange(len(worlds)), paths.lengths)
@@ -113,7 +132,11 @@ def _is_restored(problem: RestoreJob, diagram: Diagram, worlds: Worlds) -> Bools
 def _rare_worlds(
     logic: JobLogic, rng: np.random.Generator, tuning: AuditTuning
 ) -> Iterator[OpenLevels]:
-    """Distinct possible worlds with few faults and with many, whatever their true chances."""
+    """Distinct possible worlds with few faults and with many, whatever their true chances.
+
+    Each sample gives every switch the same artificial chance of being open, and is drawn given what
+    is known at the start.
+    """
     inference = logic.inference
     samples = []
     for chance in (1 / inference.size, *tuning.rare_chances):

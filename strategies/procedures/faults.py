@@ -1,8 +1,14 @@
 """The worlds of a D-matrix, for the audit of a written procedure.
 
+`audit.py` follows a flowchart through single worlds, to find one in which it fails. `worlds.py`
+says what each method here must answer. A `Transition` is one thing that an action can do: the
+outcome that is seen, the outcome without error, and the world afterwards, or None if the job is
+over.
+
 A world is one fault, which is a row of the matrix. Some outcomes are not fixed by the fault: that
-of a test whose cell is unknown, and that of a repair that may fail. Each is drawn when its action
-is first taken, and is part of the world from then on.
+of a test whose cell is unknown, and that of a repair that may fail. Each is *drawn* when its action
+is first taken, and is part of the world from then on. The audit follows every value that a draw can
+have.
 """
 
 from collections.abc import Iterator
@@ -44,17 +50,19 @@ class FaultWorlds:
         self._actions = list(problem.actions)
         self._redrawn: set[tuple[int, int]] = set()
         """The cells, as (row, test), whose outcome is drawn anew at each reading."""
-        # Only a job that may guess or mend treats a chance of detection in that way.
+        # A cell may give the chance that the test detects the fault. A job that may guess or mend
+        # takes each reading of it as independent, and any other job takes it to repeat.
         if problem.conclusions or any(action.mends for action in self._actions):
             self._redrawn = {(row, test) for row, test, _ in matrix.detection_chances}
 
     def candidates(self, meter: Meter, tuning: AuditTuning) -> Iterator[FaultWorld]:
-        """Every fault, the least likely first, since a flow follows the likeliest."""
+        """Every fault, the least likely first, as pricing the procedure checks the likeliest."""
         rows = {name: row for row, name in enumerate(self._matrix.faults)}
         beliefs = self._problem.wording.beliefs(self._problem.start)
         return (FaultWorld(rows[belief.label]) for belief in reversed(beliefs))
 
     def transitions(self, world: FaultWorld, test: int) -> list[Transition]:
+        """Each true outcome of the action, and the opposite reading too if a test can err."""
         action = self._actions[test]
         if action.mends:
             return self._repair_transitions(world, test, action)
@@ -80,6 +88,7 @@ class FaultWorlds:
         return [(outcome, world.with_drawn(test, outcome)) for outcome in outcomes]
 
     def _repair_transitions(self, world: FaultWorld, test: int, action: Action) -> list[Transition]:
+        """A mend of the faulty unit ends the job, unless it fails. Then it fails every time."""
         has_failed = (test, _STILL_FAULTY) in world.drawn
         if has_failed or self._units[world.row] not in action.mends:
             return [Transition(_STILL_FAULTY, _STILL_FAULTY, world)]
@@ -90,6 +99,7 @@ class FaultWorlds:
         return transitions
 
     def may_be_forbidden(self, world: FaultWorld, test: int) -> bool:
+        """Whether it replaces a sound unit that may be replaced only on proof of its fault."""
         action = self._actions[test]
         return action.needs_proof and self._units[world.row] not in action.mends
 

@@ -1,4 +1,7 @@
-"""The `WorldModel` that suits a problem. Each is loaded only when a procedure is audited."""
+"""The choice of the `WorldModel` for a problem, which tells `audit.py` what its worlds are.
+
+The module of each model is imported only when a procedure is audited with it.
+"""
 
 from ...networks.matrix import DMatrix
 from ...networks.network import network_of
@@ -9,7 +12,10 @@ from .worlds import WorldModel
 
 
 def world_model(problem: Problem, diagram: Diagram) -> WorldModel | None:
-    """None if the worlds are not known, as for a problem of the user's own."""
+    """The model for following `diagram` through the worlds of `problem`.
+
+    None if the worlds are not known, as for a problem of the user's own.
+    """
     if isinstance(problem.plain, DMatrix):
         from .faults import FaultWorlds
 

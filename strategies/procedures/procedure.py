@@ -1,7 +1,13 @@
 """A flowchart in words, as people write it and as a saved plan holds it.
 
-A `Procedure` belongs to no problem. `solve` compiles it for one: it resolves the names of actions
-and outcomes to their numbers, builds the `Diagram`, and has that audited.
+A `Procedure` belongs to no problem. The readers in `scenarios` make one, and it then serves as a
+strategy. `solve` compiles it for a problem: it resolves the names of actions and outcomes to their
+numbers, and builds the `Diagram`. The *audit* then refuses it if some fault defeats it, by making a
+crew end wrongly or too soon, take a forbidden step, or go round for ever.
+
+Node i of a `Diagram` takes the action `tests[i]`, and outcome k leads to `children[i, k]`. That is
+a node if it is 0 or more, `RULED_OUT` if the outcome has no instruction, and otherwise `~v` for an
+*ending*, whose words are `verdicts[v]`.
 """
 
 from contextlib import suppress
@@ -74,7 +80,11 @@ class Procedure:
         return actions
 
     def _diagram(self, problem: Problem, actions: dict[int, int]) -> Diagram:
-        """A node for each step that has an action. An outcome with no instruction is ruled out."""
+        """The diagram, with a node for each step that is in `actions`.
+
+        A step with no action becomes an ending in its own words. With no nodes at all, the
+        diagram's first verdict holds untested.
+        """
         nodes = {number: node for node, number in enumerate(actions)}
         verdicts: dict[Verdict, int] = {}
         if not actions:
@@ -113,7 +123,8 @@ def _with_declarations(diagram: Diagram, problem: Problem) -> Diagram:
     """`diagram` with a step that declares the verdict before each ending that lacks one.
 
     Where a verdict may be a guess, declaring it is an action, which bears the price of being wrong.
-    People write only the ending.
+    `problem.conclusions` gives that action for each verdict. People write only the ending, so each
+    edge to it is sent through one new node, whose only outcome leads on to the ending.
     """
     tests = diagram.tests.tolist()
     children = diagram.children.copy()

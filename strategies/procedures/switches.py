@@ -1,7 +1,14 @@
 """The worlds of a network, for the audit of a written procedure.
 
+`audit.py` follows a flowchart through single worlds, to find one in which it fails. `worlds.py`
+says what each method of `SwitchWorlds` must answer. A `Transition` is one thing that an action can
+do: the outcome that is seen, the outcome without error, and the world afterwards, or None if the
+job is over. A *claim* is what an ending of the flowchart says, and None if it is blank.
+
 A world is the set of switches that are open, with the repairs that have been tried and failed. A
-repair that has failed once fails for the rest of the incident.
+repair that has failed once fails for the rest of the incident. An `Inference` holds the circuit,
+and what each test reads, as functions in one BDD. A `JobLogic` adds the rules of the job. Its
+`right_where(claim)` gives the states of the circuit in which an ending may be right.
 """
 
 from collections.abc import Iterator, Sequence
@@ -37,6 +44,7 @@ def of_check(problem: Problem, diagram: Diagram) -> "SwitchWorlds | None":
     """
     network = network_of(problem)
     assert network is not None
+    # The actions that declare a guessed verdict come last, and read no switch.
     test_count = len(problem.names) - len(problem.conclusions)
     try:
         inference = Inference(network, [problem.actions[test] for test in range(test_count)])
@@ -54,7 +62,7 @@ def of_outage(problem: Problem, diagram: Diagram) -> "SwitchWorlds | None":
     speaks of a world that is past.
     """
     assert isinstance(problem, Job)
-    if problem.start.ending:
+    if problem.start.ending:  # the job is over already
         return None
     if not all(problem.model.is_test[problem.test_named(name)] for name, _ in problem.history):
         return None
@@ -107,6 +115,7 @@ class SwitchWorlds:
             yield SwitchWorld(opened)
 
     def transitions(self, world: SwitchWorld, test: int) -> list[Transition]:
+        """The true outcome of the action, and for a test that can err, the opposite reading too."""
         action = self._inference.actions[test]
         if action.mends:
             return self._repair_transitions(world, test)
@@ -132,6 +141,7 @@ class SwitchWorlds:
         return transitions
 
     def may_be_forbidden(self, world: SwitchWorld, test: int) -> bool:
+        """Whether the action is barred, or replaces a closed switch that needs proof of a fault."""
         inference = self._inference
         if not inference.actions[test].needs_proof:
             return test in self._logic.barred
@@ -149,7 +159,11 @@ class SwitchWorlds:
         return f"{' and '.join(names)} open" if self._logic.restores else only_open(names)
 
     def _value(self, function: int, world: SwitchWorld) -> int:
-        """Whether a function of the decision diagram is OPEN or CLOSED in `world`."""
+        """Whether a function of the BDD is OPEN or CLOSED in `world`.
+
+        It walks down from the function's node to a leaf. The leaves are the nodes FALSE = 0 and
+        TRUE = 1, which are also the numbers of OPEN and CLOSED.
+        """
         rows = self._inference.functions.rows
         while function > TRUE:
             level, if_open, if_closed, _ = rows[function]

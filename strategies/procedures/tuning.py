@@ -1,7 +1,12 @@
 """The numbers that set how hard the audit of a written procedure looks for a defeat.
 
-They trade time against the chance of missing a defeat; no value makes a refusal wrong. No benchmark
-measures them. The tests in `tests/strategies/procedures` hold the audit against brute force.
+A world *defeats* a flowchart if it can make a crew end wrongly or too soon, take a forbidden step,
+or go round for ever. The audit tries the worlds that a search by satisfiability finds, and then
+random ones.
+
+The numbers trade time against the chance of missing a defeat; no value makes a refusal wrong. No
+benchmark measures them. The tests in `tests/strategies/procedures` hold the audit against brute
+force.
 """
 
 from typing import NamedTuple

@@ -1,7 +1,9 @@
 """The interface between the audit and a job: the job's worlds, and what an action does in each.
 
 A world is the truth of one incident, such as the set of switches that are open. A state, by
-contrast, is only what the crew knows of it.
+contrast, is only what the crew knows of it. The audit (`audit.py`) follows a written flowchart
+through single worlds. A world *defeats* a flowchart if it can make a crew end wrongly or too soon,
+take a forbidden step, or go round for ever. `faults.py` and `switches.py` implement the interface.
 """
 
 from collections.abc import Hashable, Iterable

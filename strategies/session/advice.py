@@ -1,4 +1,9 @@
-"""What a session says of its next action: its price, where it may lead, and the cost to go."""
+"""What a session says of its next action: its price, where it may lead, and the cost to go.
+
+`Session.advice` calls this. The *cost to go* is the expected cost of all the steps that are left. A
+*cursor* is the session's place in the plan that it follows (`cursor.py`). That plan may have been
+made for only what was left of the session's problem, so its action is looked up by name.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,25 +17,29 @@ from .tuning import SessionTuning
 
 
 class Prospect(NamedTuple):
-    """Where one outcome of a test would lead."""
+    """Where one outcome of an action would lead."""
 
     outcome: str
     chance: float
     verdict: Verdict | None
     """None if work would go on."""
     odds: list[Belief]
+    """The chance of each verdict or fault after that outcome."""
 
 
 class Advice(NamedTuple):
+    """The next action of a session, with all that a person may want to know before taking it."""
+
     test: str
+    """The name of the action, which may also be a replacement or a repair."""
     cost: float
     """The price of the action, with any set-up, travel and downtime."""
     prospects: list[Prospect]
     cost_to_go: CostToGo | None
-    """It includes this action. None if the problem is too large to work it out at once."""
+    """This action is included. None if the problem is too large to work it out at once."""
     strategy: str
     proven_optimal: bool
-    """No other way to go on from here is expected to cost less."""
+    """Whether it is proven that no other way to go on from here is expected to cost less."""
     aim: Verdict | None
     """Set if the plan and its cost cover only the attempt to show this verdict."""
     preparation: list[str]
@@ -55,9 +64,10 @@ def advice_at(problem: Problem, state: Any, cursor: Cursor, tuning: SessionTunin
 
 
 def _prospects(problem: Problem, state: Any, test: int, chances: Sequence[float]) -> list[Prospect]:
-    """A prospect for each outcome that can occur.
+    """A prospect for each outcome that can occur. `chances` has the chance of each outcome.
 
-    A mend that the odds call a sure cure may fail all the same, so that outcome is kept too.
+    The odds may say that a mend is sure to end the outage, but a real one can fail all the same. So
+    that outcome is kept too, if the problem has a state from which to go on after it.
     """
     labels = problem.actions.outcome_words(test).labels
     prospects = []

@@ -1,7 +1,8 @@
-"""A place in a plan that is being followed.
+"""A session's place in the plan that it follows, as a node of a persistent linked list.
 
-A cursor never changes. Each outcome gives a new one that points back to the old, as in a
-persistent linked list, so a session undoes an answer by going back to an earlier cursor.
+A cursor never changes. Each outcome gives a new one that points back to the old, so `session.py`
+undoes an answer by going back to an earlier cursor. `replanner.py` makes the first cursor of each
+plan.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,9 +20,13 @@ class Cursor:
     """What the plan solves. That may be only what was left of the session's problem when the plan
     was made. Its tests then have the same names, but maybe other numbers."""
     strategy: str
+    """The name of the strategy that made the plan."""
     solution: Solution
+    """The plan: a policy, with its flowchart if it has one."""
     crew: Follower
+    """The rules for moving through that plan, from one position to the next."""
     position: Position
+    """The step of the flowchart (always 0 without one), and what is known there."""
     is_scripted: bool
     """Whether the user gave the plan. It is then followed as written."""
     previous: "tuple[Cursor, int] | None" = field(default=None, repr=False)
@@ -33,6 +38,7 @@ class Cursor:
     def at_start(
         cls, problem: Problem, strategy: str, solution: Solution, is_scripted: bool = False
     ) -> "Cursor":
+        """The cursor before the first action of `solution`, which `strategy` made for `problem`."""
         crew = Follower(problem, solution.diagram or solution)
         return cls(problem, strategy, solution, crew, Position(0, problem.start), is_scripted)
 

@@ -1,7 +1,7 @@
 """What a session has learnt: the outcomes that were reported, and those that follow from them.
 
-A problem's state may forget an outcome that no longer matters. Facts keep them all, in the user's
-words, so that they can be shown and so that a contradiction can be refused.
+A problem's state may forget an outcome that no longer matters. So `session.py` also keeps every
+outcome as a `Fact`, in words, so that it can be shown and so that a contradiction can be refused.
 """
 
 from collections.abc import Iterable
@@ -12,11 +12,16 @@ from ...networks.problem import Problem
 
 
 class Fact(NamedTuple):
+    """The outcome of one action, which is named by `test`."""
+
     test: str
     outcome: str
-    """As `answer` takes it: its name, or the user's own word where the name would be misread."""
+    """The outcome's name, or the user's own word for it where the name would be misread.
+
+    `Session.answer` takes it in this form.
+    """
     deduced: bool = False
-    """It follows by elimination, and needed no test."""
+    """Whether it follows from other facts by elimination, and so needed no test."""
 
 
 def fact_of(problem: Problem, test: int, outcome: int, deduced: bool = False) -> Fact:
@@ -37,8 +42,9 @@ def observe(
 ) -> tuple[Any, list[Fact]]:
     """The state after a reported outcome, and the new facts: that outcome, and what follows.
 
-    Where a test always shows the same, one that is among the `known` facts is refused, unless it
-    was only deduced and is now confirmed.
+    Where a test always shows the same, a second report of it either repeats or contradicts the
+    first. So a test that is among the `known` facts is refused, unless its outcome was only deduced
+    and is now confirmed.
     """
     reported = fact_of(problem, test, outcome)
     if problem.repeats_outcomes:

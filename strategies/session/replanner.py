@@ -1,7 +1,11 @@
 """Online replanning: a session follows one plan, and makes another when that no longer serves.
 
-A new plan starts from the present state, and leaves out the actions that were skipped. It is made
-when the user leaves the old plan, or when a search from here is likely to find a better one.
+A new plan is made for the *remainder*: the problem that starts from the present state, less the
+actions that the user has skipped. `session.py` asks for one when the user leaves the old plan, or
+when a search from here is likely to find a better one.
+
+A *cursor* is a place in a plan (`cursor.py`), and a *fact* is an outcome that was reported or
+deduced (`facts.py`). A *script* is a plan that the user gave, such as a written procedure.
 """
 
 from collections.abc import Sequence
@@ -59,7 +63,7 @@ class Replanner:
         remainder = narrowed(problem, state, skipped)
         if remainder.verdict(remainder.start) is not None:
             return None
-        if remainder is not problem:
+        if remainder is not problem:  # so it is a new object, which may be changed
             reported = [(fact.test, fact.outcome) for fact in facts if not fact.deduced]
             remainder.history = (*problem.history, *reported)
 
@@ -69,7 +73,8 @@ class Replanner:
         except UnfitError:
             if remainder is problem:
                 raise
-            # What is left may be of another kind, or lack the tests that Huffman's plan needs.
+            # The strategy suited the whole problem, but the remainder may be of another kind, or
+            # lack tests that the strategy needs. "auto" suits every problem.
             strategy = "auto"
             solution = solve(remainder, strategy, self.budget)
         if solution.stopped_by == "interrupt":
@@ -84,7 +89,9 @@ class Replanner:
         state = cursor.position.state
         is_proven = cursor.solution.proven_optimal
 
-        # In such a flowchart unlikely states share steps, which suit none of them well.
+        # Where outcomes need not repeat, as with mends and tests that err, a flowchart is kept
+        # small by letting unlikely states share steps. Those steps may suit this state badly.
+        # `reach` is the chance of the outcomes since the start of the plan.
         if cursor.solution.diagram and not problem.repeats_outcomes:
             if cursor.reach < self.tuning.unlikely_reach and not is_proven:
                 return True

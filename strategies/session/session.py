@@ -1,8 +1,12 @@
 """A guided diagnosis: what is known, what to do next, and the way back.
 
-A session carries out a plan step by step, with a person who reports each outcome. Its history is a
-stack of snapshots that never change: an answer or a skip pushes one, and `undo` pops it. The push
-comes last, so a move that is refused or interrupted changes nothing.
+A session carries out a plan step by step, with a person who reports each outcome. Users make one
+from Python, or with `switchdiag diagnose`. A *cursor* is its place in the plan (`cursor.py`), and a
+*fact* is an outcome that was reported or deduced (`facts.py`). A *script* is a plan that the user
+gave. When the person leaves the plan, `replanner.py` makes a new one from the present state.
+
+The session's history is a stack of snapshots that never change: an answer or a skip pushes one, and
+`undo` pops it. The push comes last, so a move that is refused or interrupted changes nothing.
 """
 
 from collections.abc import Mapping
@@ -31,9 +35,11 @@ class _Snapshot:
     """A session at its start, or after an answer or a skip."""
 
     state: Any
+    """What is known, as a state of the session's problem."""
     cursor: Cursor | None
     """The place in the plan that is being followed. None once the session is over."""
     skipped: frozenset[int] = frozenset()
+    """The numbers of the actions that the user cannot take."""
     learnt: tuple[Fact, ...] = ()
     """The facts that are new since the snapshot before."""
     spent: float = 0
@@ -97,7 +103,7 @@ class Session:
 
     @property
     def doubt(self) -> float:
-        """The chance that the verdict is wrong, where one may be guessed."""
+        """The chance that the verdict is wrong. It is 0 unless the verdict was a guess."""
         conclusion = self.problem.conclusions.get(self.verdict or NO_VERDICT)
         if conclusion is None:
             return 0.0
@@ -159,7 +165,9 @@ class Session:
         is_planned = problem.names[test_number] == self.next_test
 
         known = self.facts
-        if is_planned:  # a written procedure may make a test again, which must then show the same
+        if is_planned:
+            # A written procedure may make a test again. `observe` refuses a test that is known, so
+            # the same outcome is hidden from it. Another outcome is still refused.
             reported = fact_of(problem, test_number, outcome_number)
             known = [fact for fact in known if fact != reported]
         state, learnt = observe(problem, now.state, test_number, outcome_number, known)
@@ -214,7 +222,8 @@ class Session:
     def _next_in_plan(self, state: Any, outcome: int) -> Cursor | None:
         """Where the plan goes once its test has had `outcome`, which led to `state`.
 
-        None if it ends there. Only a script may go on once the verdict is known.
+        None if it ends there. Only a script may go on once the verdict is known, because a crew
+        follows a written procedure to its end.
         """
         cursor = self._cursor()
         if not cursor.is_scripted and self.problem.verdict(state):

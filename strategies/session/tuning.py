@@ -1,5 +1,10 @@
 """The numbers that tune a guided diagnosis. They trade its cost against the time of a reply.
 
+The first two fields say when `replanner.py` makes a new plan. The others limit the work of
+`cost_to_go.py`, which finds the expected cost of the rest of the plan, exactly or from a sample of
+incidents. A *fast walk* is a strategy's own routine for following its plan in many incidents at
+once.
+
 `python -m benchmarks.diagnose` times the replies. None of the numbers can make a verdict wrong.
 """
 
@@ -8,7 +13,7 @@ from typing import NamedTuple
 from ..effort.budget import Budget
 
 QUICK = Budget(effort=0.5)
-"""For each plan that a session makes: one at the start, and one after each change of course."""
+"""The budget for each plan of a session: one at the start, and one at each change of course."""
 
 
 class SessionTuning(NamedTuple):

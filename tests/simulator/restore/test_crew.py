@@ -1,6 +1,9 @@
 """A crew acts on what it saw, and never on what is really so."""
 
+import pytest
+
 from switchdiag import compare
+from switchdiag.networks.errors import InputError
 
 
 def visits(case, strategy, incidents):
@@ -65,3 +68,13 @@ def test_a_crew_acts_on_its_deduction_even_where_that_is_wrong(restore):
     ]
     assert in_vain
     assert all(names(visit, "test", "closed") >= {"east", "west"} for visit in in_vain)
+
+
+def test_a_replacement_cannot_be_given_a_chance_of_failing(restore):
+    """The simulated crews take every replacement to succeed."""
+    part = {"mtbf": 100, "mttr": 1}
+    with pytest.raises(InputError, match="unknown key 'success'"):
+        restore("(AND a b)", {"a": part | {"success": 0.5}, "b": part})
+    repair = {"mends": ["a"], "cost": 1, "success": 0.5, "verb": "replace"}
+    with pytest.raises(InputError, match="unknown key 'verb'"):
+        restore("(AND a b)", {"a": part, "b": part}, {"repairs": {"refit": repair}})
