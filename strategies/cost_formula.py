@@ -1,6 +1,9 @@
 """The expected cost of a plan as a sympy formula in its costs and chances.
 
-The figures named in `keep` stay symbols, such as C_a and p_a, and the others become exact numbers.
+`keep` names the figures that stay symbols, such as the cost C_a and the chance p_a of the switch a.
+None keeps them all. The others become exact numbers. `exact_cost.py` does the backward induction,
+in whichever arithmetic it is given, and reports and the `insight` package call this.
+
 A formula takes one of two forms. Nested, it has the shape of the plan. Multiplied out, it is a
 polynomial, in which like terms combine but which can double in size with each chance that is kept.
 """
@@ -34,7 +37,7 @@ MAX_MULTIPLIED_TERMS = 2_000_000
 """The most terms that multiplying out may form, over all steps of a plan."""
 
 MAX_NESTED_TERMS = 50_000
-"""The same for a nested formula."""
+"""The most terms that a nested formula may have, over all steps of a plan."""
 
 
 def cost_formula(plan: Plan, keep: Keep = None, with_q: bool = False) -> sympy.Expr:
@@ -49,7 +52,7 @@ def cost_formula(plan: Plan, keep: Keep = None, with_q: bool = False) -> sympy.E
         found = multiplied_out([plan], keep, FEW_CHANCES)
         if found is not None:
             polynomials, [cost] = found
-            return printed(polynomials.gathered(cost, {}))
+            return printed(polynomials.gathered(cost, {}))  # as a sympy expression
         # sympy multiplies a number into a sum, so each step may hold every kept cost.
         kept_costs = sum(name.startswith("C") for name in kept_names(problem, keep))
         if len(diagram) * kept_costs > MAX_NESTED_TERMS:
@@ -74,7 +77,8 @@ def multiplied_out(
     chance_count = len(kept_chances(problem, keep))
     if chance_count > most_chances or len(names) > MAX_MULTIPLIED_SYMBOLS:
         return None
-    # A term is one kept cost or none, times any subset of the kept chances.
+    # The cost is linear in the costs, and in each chance, as no test is made twice on a path. So a
+    # term is one kept cost or none, times any subset of the kept chances.
     terms_a_step = (1 + len(names) - chance_count) * 2**chance_count
     if max(map(len, diagrams)) * terms_a_step > MAX_MULTIPLIED_TERMS:
         return None

@@ -2,9 +2,11 @@
 
     cost(step) = the cost of its test + Σ over outcomes of chance(outcome) × cost(next step)
 
-The switches of a network are independent, so each test has fixed chances and one pass is enough.
-In a D-matrix the chances depend on the fault. There the pass is made for each fault, and the costs
-are weighted by the faults' priors. The plan must have no loops.
+The switches of a network are independent, so each test has fixed chances and one pass is enough. In
+a D-matrix the chances depend on the fault. There the pass is made for each fault, and the costs are
+weighted by the faults' priors. `cost_formula.py` and the `insight` package call this.
+
+The plan must have no loops, so every child is a later node, or is negative where work ends.
 """
 
 from fractions import Fraction
@@ -46,10 +48,15 @@ def longest_path(diagram: Diagram) -> int:
 
 
 def cost_under(diagram: Diagram, problem: Problem, figures: ExactFigures) -> Any:
-    """The expected cost under `figures`, which may be fractions, polynomials or symbols."""
+    """The expected cost under `figures`, which may be fractions, polynomials or symbols.
+
+    For a network, `figures.p` and `figures.q` are by switch. For a D-matrix, `figures.p` has the
+    prior of each fault.
+    """
     if not len(diagram):
         return 0
     if not isinstance(problem, DMatrix):
+        # Outcome 0 is open, with chance q, and outcome 1 is closed, with chance p.
         chances = np.column_stack((figures.q, figures.p))[diagram.tests]
         return costs_to_go(diagram, figures.costs, chances)[0]
     terms = [
@@ -65,7 +72,9 @@ def cost_under(diagram: Diagram, problem: Problem, figures: ExactFigures) -> Any
 def _cost_of_fault(diagram: Diagram, matrix: DMatrix, fault: int, figures: ExactFigures) -> Any:
     """The expected cost given one fault, from the part of the plan that this fault can reach.
 
-    That part is a single path, except that it branches where the fault's cell is unknown.
+    That part is a single path, except that it branches where the fault's cell is unknown, so that
+    the test may show any outcome. It is copied to a small diagram, with its nodes in the same
+    order. Nothing more is spent after an ending, so endings are written as `RULED_OUT` there.
     """
     outcomes_at = _reached_by(diagram, matrix, fault)
     row_of = {node: row for row, node in enumerate(sorted(outcomes_at))}

@@ -1,8 +1,13 @@
-"""Sums along the paths of a flow: the greatest one, and the chance that time passes a deadline.
+"""Sums along the paths of a plan: the greatest one, and the chance that time passes a deadline.
 
-The first is the longest path in an acyclic graph, by one backward pass. The second is a forward
+The plan is given as its *flow* (`core/flow.py`): a Markov chain with a node for each step in each
+state. A flow that is too large breaks off at some outcomes, which are *unexplored*. `service.py`
+gets a plan's worst case and its chance of being late from here.
+
+The first sum is the longest path in an acyclic graph, by one backward pass. The second is a forward
 pass over the time-expanded graph, whose vertices are *arrivals*: pairs of a time and a node. Both
-rely on the order of a flow's nodes, in which only a loop leads to a node that is not later.
+rely on the order of a flow's nodes, in which only a loop leads to a node that is not later. Times
+are whole *ticks* (`ticks.py`), so that equal sums merge. `LAST_TICK` is the last that is in time.
 """
 
 from functools import cached_property
@@ -15,13 +20,15 @@ from .effort.budget import Meter
 from .ticks import LAST_TICK
 
 MOST_ARRIVALS = 200_000
-"""The most that are followed. Any others are left unsettled, so that the deadline is sampled."""
+"""The most arrivals that are followed, as their number can grow exponentially. The chance of any
+others is left unsettled, and the caller then samples."""
 
 _ARRIVALS_PER_LOOK = 10_000
-"""How many are followed between two looks at the meter."""
+"""The arrivals that are followed between two looks at the meter."""
 
 _LEAST_LOOP_CHANCE = NEGLIGIBLE**2
-"""A loop is followed no further once the chance of taking it is under this."""
+"""A loop is followed no further once the chance of taking it is under this. It is so small that all
+such chances together are still negligible."""
 
 
 class Lateness(NamedTuple):
@@ -38,9 +45,10 @@ class PathSums:
         self._flow = flow
 
     def greatest(self, amounts: list[float], unexplored: float) -> list[float]:
-        """The greatest sum of `amounts` on a path from each node. Infinite if it can reach a loop.
+        """For each node, the greatest sum of `amounts[node]` along a path from it to an end.
 
-        `unexplored` is the sum that is assumed beyond a place where the flow breaks off.
+        It is infinite if a loop can be reached. `unexplored` is the sum that is assumed beyond a
+        place where the flow breaks off.
         """
         branches = self._branches
         # A loop leads to a node that is not yet done, and so finds this infinity.
@@ -60,7 +68,7 @@ class PathSums:
         earliest first lets all the paths to one arrival merge before it is followed.
         """
         branches = self._branches
-        if not branches:
+        if not branches:  # with no steps, the work is late just if it starts late
             return Lateness(float(start > LAST_TICK), 0, 0)
         prices = self._flow.prices.tolist()
         longest_to_go = self.greatest([float(each) for each in durations], unexplored=inf)
@@ -74,7 +82,7 @@ class PathSums:
             time, node = heappop(queue)
             reach, spent = waiting.pop((time, node))
             done_at = time + durations[node]
-            if done_at > LAST_TICK:
+            if done_at > LAST_TICK:  # every path from here is late
                 late += reach
                 dearest = max(dearest, spent + dearest_to_go[node])
                 continue
@@ -96,11 +104,16 @@ class PathSums:
 
     @cached_property
     def _branches(self) -> list[list[tuple[float, int]]]:
-        """Where work goes on from each node, with its chance: a node, or below 0 if unexplored."""
+        """For each node, the (chance, child) of each outcome after which work goes on.
+
+        The child is a node, or is below 0 if the outcome is unexplored. Outcomes that end the work
+        or have no chance are left out.
+        """
         flow = self._flow
         unexplored = None if flow.is_whole else ~flow.diagram.verdicts.index(UNEXPLORED)
         branches = []
-        for row in zip(flow.chances.tolist(), flow.diagram.children.tolist(), strict=True):
-            pairs = zip(*row, strict=True)
+        rows = zip(flow.chances.tolist(), flow.diagram.children.tolist(), strict=True)
+        for chances, children in rows:
+            pairs = zip(chances, children, strict=True)
             branches.append([(p, to) for p, to in pairs if p and (to >= 0 or to == unexplored)])
         return branches

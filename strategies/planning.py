@@ -1,4 +1,10 @@
-"""A strategy applied to a problem, within a budget: the library call behind `plan`."""
+"""A strategy applied to a problem, within a budget: the library call behind `plan`.
+
+The strategy is found by `registry.py`, and its policy is laid out and costed by `scoring.py`. For
+`auto` and `optimal`, `search/rivalry.py` also costs the *rivals*, which are the bundled rules and
+any plans that the caller gives, and keeps the best. A first Ctrl-C acts as a time limit does: the
+work winds up, and the best plan so far is returned.
+"""
 
 from collections.abc import Sequence
 

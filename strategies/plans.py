@@ -1,4 +1,10 @@
-"""A strategy applied to a problem: the procedure, its cost, and how far from optimal it can be."""
+"""A strategy applied to a problem: the procedure, its cost, and how far from optimal it can be.
+
+`scoring.py` makes a `Plan`, and users, reports and the simulator read it. Its further figures are
+worked out when they are first asked for, mostly from its *flow* (`core/flow.py`): the Markov chain
+with a node for each step in each state. The *call-out* is what every incident costs before its
+first step. A plan's cost and bound include it, and those of a `Solution` do not.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -49,6 +55,7 @@ class Plan(Displayed):
     problem: Problem
     strategy: str
     policy: Solution
+    """The policy, with whatever else its strategy knew."""
     diagram: Diagram | None
     """None if it would be too large. The cost is then sampled."""
     expected_cost: float
@@ -62,15 +69,18 @@ class Plan(Displayed):
     seconds: float
     """The time spent on finding the plan, and not on reading or compiling."""
     unlimited: "Plan | None" = None
-    """The plan that this one is a shorter form of."""
+    """The plan that this one is a shorter form of, if its steps were limited."""
     expected_penalty: float = 0.0
     """The part of the expected cost that is for missing the deadline."""
     rule: str | None = None
-    """The rule that it follows, where a search found nothing cheaper and no diagram fits."""
+    """The name of the rule that it follows, where a search found nothing cheaper and no diagram
+    fits."""
     alternatives: tuple[Diagram, ...] = ()
-    """The written procedures that it was held against. A short card must match those that fit."""
+    """The written procedures that the search was compared with. A shorter form of this plan must be
+    no worse than those of them that are short enough."""
     sample_size: int | None = None
-    """The incidents on which the cost of its steps was estimated. None if that cost is exact."""
+    """The number of incidents on which the cost of its steps was estimated. None if that is
+    exact."""
 
     def __post_init__(self) -> None:
         # Solvers compare numpy's floats, which gives numpy's booleans. `json` refuses those.
@@ -121,6 +131,7 @@ class Plan(Displayed):
 
     @property
     def stopped_by(self) -> Stop | None:
+        """What ended its search early, or None if nothing did."""
         return self.policy.stopped_by
 
     @property
@@ -137,7 +148,7 @@ class Plan(Displayed):
 
     @cached_property
     def flow(self) -> Flow:
-        """Each step in each state, or the likeliest of them."""
+        """The Markov chain of its steps in each state. If large, only its likeliest part."""
         meter = timer(self._seconds_per_figure)
         if self.diagram is not None:
             return affordable_flow(self.diagram, self.problem, meter)
@@ -163,16 +174,17 @@ class Plan(Displayed):
         for step in self:
             for outcome, chance, target in step.branches:
                 next_step = target if isinstance(target, int | None) else str(target)
-                cells = (*step[:4], outcome, chance, next_step)
+                cells = step.number, step.test, step.cost, step.reach, outcome, chance, next_step
                 rows.append(dict(zip(columns, cells, strict=True)))
         return data_frame(rows)
 
     def bounded_by(self, other: "Plan") -> "Plan":
         """This plan, with the lower bound that the search for `other` has proven of the same job.
 
-        Each plan of a restore job may be priced at the alarms that it brings about itself, and so
-        have a problem of its own. This plan's bound then gives way to the other's, unless this
-        plan's cost refutes that.
+        If they have the same problem, both bounds hold and the higher is taken. But in the restore
+        job a plan decides which hidden faults get mended, and so changes the odds at the next
+        alarm. Each plan may then be priced at its own odds, as a problem of its own. The bound of
+        `other` is still taken, for comparison, unless this plan costs less than it.
         """
         bound = other.lower_bound
         if other.problem is self.problem:
@@ -184,7 +196,7 @@ class Plan(Displayed):
         return self.changed(lower_bound=bound)
 
     def above_bound(self) -> "Plan":
-        """This plan, with no part of its interval below the lower bound, where no true cost is.
+        """This plan, with its interval put above the lower bound, as the true cost cannot be below.
 
         The interval is cut off at the bound. If even the estimate is below it, the upper half of
         the interval is moved up to start at the bound, and its middle becomes the estimate.
@@ -211,7 +223,10 @@ class Plan(Displayed):
         return other
 
     def uninterrupted(self) -> "Plan":
-        """Pass on a Ctrl-C that the search caught, where the plan is one step of a larger job."""
+        """This plan, or `KeyboardInterrupt` if its search was ended by Ctrl-C.
+
+        A search catches Ctrl-C in order to return its best plan. A larger job must still stop.
+        """
         if self.stopped_by == "interrupt":
             raise KeyboardInterrupt
         return self
@@ -248,6 +263,7 @@ class Plan(Displayed):
         return Procedure.of(self.name, self.diagram, self.problem).solve(problem)
 
     def __getstate__(self) -> bytes:
+        """Pickle by cloudpickle, since a policy may be a closure, which `pickle` refuses."""
         import cloudpickle
 
         fields = {key: value for key, value in vars(self).items() if key not in _CACHED}

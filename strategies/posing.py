@@ -1,4 +1,7 @@
-"""The problem that a scenario, a plan or a problem poses."""
+"""The problem that a scenario, a plan or a problem *poses*: the one that is to be solved for it.
+
+Library calls such as `plan` accept any of the three, and call `posed` first.
+"""
 
 from typing import Protocol, runtime_checkable
 
@@ -14,7 +17,10 @@ class Subject(Protocol):
 
 
 def posed(subject: Problem | Subject, down: bool = False) -> Problem:
-    """With `down`, the question of why its circuit is open."""
+    """The problem of a scenario or a plan, or `subject` itself if it is a problem.
+
+    With `down`, the circuit is known to be open, and the problem is to find out why.
+    """
     if isinstance(subject, Subject):
         return subject.posed(down)
     if not isinstance(subject, Problem):

@@ -1,7 +1,9 @@
 """From what a user calls a strategy to the function that carries it out.
 
-That may be a name such as `auto:worst`, a function, `file.py:function`, or a plan that is ready.
-The names are listed by each kind of problem: see `generic/kind.py`.
+That may be a name such as `auto:worst`, a function, `file.py:function`, or a plan that is `Ready`:
+one that is already made or written. Each kind of problem maps the names that serve it to *entries*,
+each a rule or a search (see `generic/kind.py`). The word after a name's colon is its *variant*. For
+a search that is the *objective*: the mean cost, the worst case or the deadline.
 """
 
 from typing import cast, get_args
@@ -72,7 +74,11 @@ def objective_of(strategy: str) -> Criterion:
 def find_strategy(
     strategy: AnyStrategy, problem: Problem, budget: Budget | None = None
 ) -> Strategy:
-    """The function for a name, `name:variant` or `file.py:function`, fitted to `problem`."""
+    """The function for a name, `name:variant` or `file.py:function`, fitted to `problem`.
+
+    A user's own function is wrapped so that its choices are checked. A plan with no diagram has no
+    steps to carry over to another problem, so the strategy that made it is found instead.
+    """
     if isinstance(strategy, Plan) and not strategy.carries_over_to(problem):
         return find_strategy(strategy.rule or strategy.strategy, problem)
     if isinstance(strategy, Ready):
@@ -109,6 +115,7 @@ def _built_in(strategy: str, problem: Problem, budget: Budget | None) -> Strateg
 
 
 def _entry(name: str, problem: Problem) -> Entry:
+    """The rule or search of this name for `problem`, or an error that says why there is none."""
     if entry := kind_of(problem).strategies.get(name):
         return entry
     if name.endswith(".py"):

@@ -2,8 +2,12 @@
 
     expected cost = call-out + mean price of the steps + penalty × chance of missing the deadline
 
-The price of the steps is the strategy's own figure if it has one. Otherwise it comes from the flow
-of the diagram, and failing that from a Monte Carlo sample.
+The price of the steps is the strategy's own figure if it has one. Otherwise it comes from the
+*flow* of the diagram (`core/flow.py`), the Markov chain of its steps and states. If that is too
+large, it comes from a Monte Carlo sample. `plan` scores every strategy's result here.
+
+Laying out a diagram may take `DIAGRAM_WORK`, about three seconds, times a factor called the
+*patience*.
 """
 
 from dataclasses import replace
@@ -26,17 +30,19 @@ FEW_TESTS = 40
 """A problem with up to this many actions is small: its plans are likely to fit in a diagram."""
 
 SMALL_PROBLEM_PATIENCE = 10
-"""So laying out such a plan may take this many times `DIAGRAM_WORK`."""
+"""The patience for a small problem. It is high because the wait is likely to give an exact cost."""
 
 FAST_WALK_PATIENCE = 1 / 3
-"""The same factor for a larger plan with a fast walk, whose cost is cheap to sample."""
+"""The patience for a larger plan that has a fast way to follow it through incidents. It is low
+because a diagram is unlikely to fit, and a precise sample is cheap."""
 
 STAGE_SHARE = 0.6
 """Under a time limit, the diagram and then its flow may each take this share of what is left. So
 there is always some time for a sample."""
 
 OVERTIME = 0.4
-"""Seconds for scoring a plan, after a time limit or Ctrl-C has ended its search."""
+"""Seconds for scoring a plan, after a time limit or Ctrl-C has ended its search. A plan is of no
+use without a cost, but the user is waiting, so this is brief."""
 
 
 def score(
@@ -65,7 +71,7 @@ def score(
         if solution.cost is None:
             with located(name):
                 flow = affordable_flow(diagram, problem, meter.share(STAGE_SHARE))
-            if not diagram.is_unfolded:
+            if not diagram.is_unfolded:  # as a written one, whose endings need their true verdicts
                 diagram = flow.settled(diagram)
 
     cost = _exact_cost(problem, solution, flow)
@@ -120,6 +126,7 @@ def _with_penalty(plan: Plan) -> Plan:
     """Add the expected penalty for missing the deadline, if there is one.
 
     If the cost of the steps or the chance of a miss is sampled, the ends of their intervals add up.
+    That is the cautious choice, as the two errors need not be independent.
     """
     penalty = plan.problem.agreement.penalty
     miss = plan.service.miss if penalty else None

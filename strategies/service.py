@@ -1,7 +1,13 @@
 """What a plan promises beside its mean cost: its time, the deadline, its errors and its worst case.
 
-Each figure is worked out on the plan's flow where that is complete enough: a mean as Σ visits ×
-amount, and the others by `path_sums.py`. Otherwise it is a Monte Carlo estimate, with an interval.
+Each figure is worked out on the plan's *flow* (`core/flow.py`), the Markov chain with a node for
+each step in each state. A mean is Σ visits × amount over the nodes, and the other figures come from
+`path_sums.py`. A flow is *whole* if every outcome was followed to its end, and *exact* if the
+chance of the others is negligible. Where the flow is not enough, the figure is a Monte Carlo
+estimate, with an interval. `Plan.service` is the way in.
+
+The *call-out* is the cost and the time before the first step. A *walk* follows the plan through a
+batch of worlds.
 """
 
 from collections.abc import Callable
@@ -50,10 +56,10 @@ class _Incidents(NamedTuple):
 
 
 class Service:
-    """Each figure is worked out when it is first asked for. Times count from the alarm.
+    """The figures of one plan, each worked out when it is first asked for.
 
-    `flow` gives the plan's flow, which may itself be work to find. `meter` gives a meter for each
-    piece of work that the clock may cut short.
+    Times count from the alarm. `flow` gives the plan's flow, which may itself be work to find.
+    `meter` gives a meter for each piece of work that the clock may cut short.
     """
 
     def __init__(
@@ -74,6 +80,7 @@ class Service:
     @cached_property
     def untimed(self) -> list[str]:
         """The plan's tests that have no duration, and so take no time."""
+        # `time_of` turns a cost into a time, and gives None unless costs are in a unit of time.
         are_costs_times = self._problem.actions.units.time_of(0) is not None
         if are_costs_times:
             return []
@@ -82,7 +89,10 @@ class Service:
 
     @cached_property
     def mean_time(self) -> ServiceFigure | None:
-        """None if nothing in the plan takes time, or if the clock left no time to tell."""
+        """The mean time to the end of the work.
+
+        None if nothing in the plan takes time, or if the clock left no time for a sample.
+        """
         flow = self._flow()
         start = self._agreement.call_out_time
         if not (start or self._durations.any()):
@@ -99,6 +109,7 @@ class Service:
         tests = flow.diagram.tests
         if flow.states:
             return np.array(list(map(problem.duration, flow.states, tests.tolist())), float)
+        # A flow has no states where no figure depends on them.
         by_action = [problem.duration(problem.start, test) for test in range(len(problem.names))]
         return np.array(by_action)[tests]
 
@@ -108,8 +119,10 @@ class Service:
     def miss(self) -> ServiceFigure | None:
         """The chance of missing the deadline, if there is one.
 
-        It lies between the chance that is known to be late, and that plus all that is unsettled. A
-        sample places it in that range. With no time for one, the top of the range is given.
+        The pass over the flow finds some incidents to be late, and leaves some *unsettled*:
+        followed neither to their end nor to the deadline. So the chance lies between that of the
+        late ones and that of both. A sample places it in that range. With no time for one, the top
+        of the range is given.
         """
         deadline = self._agreement.deadline
         if deadline is None:
@@ -138,6 +151,7 @@ class Service:
 
     @cached_property
     def _lateness(self) -> Lateness:
+        """The exact pass for the deadline. Time is in whole ticks, so that equal sums merge."""
         deadline = self._agreement.deadline or 0
         start = ticks(self._agreement.call_out_time, deadline)
         durations = [ticks(duration, deadline) for duration in self._durations.tolist()]
@@ -164,6 +178,10 @@ class Service:
         return ServiceFigure(float(flow.visits[declaring] @ doubts))
 
     def _sampled_doubt(self) -> ServiceFigure:
+        """The mean doubt over a sample, each incident being replayed to the state in which it ends.
+
+        The last action of each path is the one that declares the verdict.
+        """
         problem = self._problem
         walk = self._solution.walker(problem)
 
@@ -178,6 +196,7 @@ class Service:
         def doubts_in(worlds: Worlds) -> Floats:
             return np.array([doubt_in(world) for world in worlds])
 
+        # An incident is taken to have a step for each action.
         incident_work = len(problem.names) * choice_work(problem, self._solution.policy)
         count = int(max(USUAL_WORK / incident_work, FEWEST_INCIDENTS))
         mean, (low, high) = estimate(sample(problem, doubts_in, count, meter=self._meter()))
@@ -208,6 +227,12 @@ class Service:
 
     @property
     def worst_is_exact(self) -> bool:
+        """Whether `worst_cost` is the true worst case, and not only a lower bound on it.
+
+        That needs a whole flow, as even the least likely incident counts, or else
+        `_worst_is_every_test`. With a penalty it must also be settled which incidents are late,
+        unless the worst case is infinite anyway.
+        """
         is_whole = self._flow().is_whole
         if self._has_penalty:
             return is_whole and (not self._lateness.unsettled or self.worst_cost == inf)
@@ -226,7 +251,11 @@ class Service:
 
     @property
     def _worst_is_every_test(self) -> bool:
-        """Whether the floor is the price of all the tests, and the policy can repeat none."""
+        """Whether the worst case is the price of all the tests, which needs no flow to show.
+
+        A policy for a plain network repeats no test, so it never costs more. And if the problem's
+        floor on the worst case is that sum, some incident costs no less.
+        """
         problem = self._problem
         if self._solution.diagram is not None or problem.fixed_chances() is None:
             return False
@@ -234,7 +263,11 @@ class Service:
 
     @cached_property
     def _dearest_to_go(self) -> list[float]:
-        """The greatest cost from each node on, with any doubtful verdict at its whole price."""
+        """The greatest cost from each node on. What the flow has not explored counts as free.
+
+        A guessed verdict is usually priced by its chance of being wrong. Here it costs the whole
+        price of a wrong verdict, if it can be wrong.
+        """
         problem = self._problem
         flow = self._flow()
         if problem.conclusions:
@@ -251,13 +284,12 @@ class Service:
 
     @cached_property
     def _sample(self) -> _Incidents | None:
-        """None if the clock left no time for one."""
+        """The costs and times of sampled incidents. None if the clock left no time for any."""
         problem = self._problem
         measure = partial(costs_and_times, problem, self._solution.walker(problem))
         step_work = work_per_step(problem, self._solution, fast_step=_FAST_STEP_WORK)
-        size = np.clip(
-            USUAL_WORK / (len(problem.names) * step_work), FEWEST_INCIDENTS, MOST_INCIDENTS
-        )
+        incident_work = len(problem.names) * step_work  # as if it had a step for each action
+        size = np.clip(USUAL_WORK / incident_work, FEWEST_INCIDENTS, MOST_INCIDENTS)
         rows = sample_in_time(problem, measure, int(size), self._meter())
         return None if rows is None else _Incidents(*rows.T)
 
@@ -266,12 +298,15 @@ class Service:
 
 
 def _is_late(times: Floats, deadline: float) -> Bools:
-    """With the same allowance for rounding as the exact pass makes."""
+    """Whether each time is past the deadline, with the exact pass's allowance for rounding."""
     return times > deadline * LAST_TICK / TICKS
 
 
 def _clopper_pearson(hits: int, count: int) -> tuple[float, float]:
-    """Clopper and Pearson's exact 95% interval for a chance, from `hits` in `count` trials."""
+    """Clopper and Pearson's exact 95% interval for a chance, from `hits` in `count` trials.
+
+    Its ends are the 2.5% and 97.5% points of two beta distributions.
+    """
     from scipy.special import betaincinv
 
     others = count - hits

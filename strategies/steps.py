@@ -1,8 +1,10 @@
 """A plan as a list of numbered steps, for cards, pictures and data frames.
 
-The figures come from the plan's flow, which has a node for each pair of a step and a state. One
-step of a flowchart may serve several states. Its price and its chances are then the means over
-those nodes, weighted by how often an incident comes to each.
+`Plan.steps` calls this. The figures come from the plan's *flow* (`core/flow.py`), a Markov chain
+with a *node* for each pair of a step and a state. One step of a flowchart may serve several states.
+Its price and its chances are then the means over those nodes, weighted by their *visits*: how often
+an incident comes to each. A flow that is too large is not *whole*, and has only the likeliest
+nodes.
 """
 
 from collections.abc import Iterable
@@ -26,7 +28,8 @@ _LEAST_WEIGHT = 1e-300
 """Added to the weight of every node, so that a step with no chance still has figures."""
 
 _DEPTH_SLACK = 2
-"""How far past `deepest` the longest way to a step that is shown may go."""
+"""A step is chosen by its depth along one path, but is drawn at its depth along the longest. That
+may be more than `deepest` by this much."""
 
 
 class Branch(NamedTuple):
@@ -91,6 +94,7 @@ def steps_of(
 
 
 def _figures_by_step(flow: Flow, step_of_node: Ints, size: int) -> _StepFigures:
+    """Sum the visits, and average the other figures, over the nodes of each of `size` steps."""
     weights = flow.visits + _LEAST_WEIGHT
     totals = np.bincount(step_of_node, weights, size)
 
@@ -109,7 +113,10 @@ def _figures_by_step(flow: Flow, step_of_node: Ints, size: int) -> _StepFigures:
 def _preparations(
     problem: Problem, diagram: Diagram, flow: Flow, step_of_node: Ints, chosen: Iterable[int]
 ) -> dict[int, tuple[str, ...]]:
-    """For each chosen step, all that any of its states needs done first, with journeys in front."""
+    """For each chosen step, the journeys and set-ups that any of its states needs first.
+
+    Journeys are listed before set-ups.
+    """
     needs = {step: dict[str, None]() for step in chosen}  # each is a set that keeps its order
     # A flow has no states where its figures do not depend on them.
     nodes = zip(step_of_node.tolist(), flow.states, flow.diagram.tests, strict=False)
@@ -183,7 +190,10 @@ def _likeliest(diagram: Diagram, reach: list[float], most: int, deepest: float) 
 
 
 def _shallow(steps: list[Step], deepest: float) -> list[Step]:
-    """Drop the steps that lie too deep by their longest way, which sets the height of a picture."""
+    """Drop the steps that lie too deep by their longest path, which sets the height of a picture.
+
+    Loops aside, a step leads only to later ones, so one forward pass finds those depths.
+    """
     depths = {1: 1}
     for step in steps:
         for branch in step.branches:

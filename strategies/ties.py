@@ -1,7 +1,8 @@
 """The one rule for ties: scores within a relative 1e-9 are equal, and the first test wins.
 
 The first test is the leftmost switch of the expression, or the leftmost column of the D-matrix.
-Without a tolerance, rounding errors would choose between equally good tests.
+Without a tolerance, rounding errors would choose between equally good tests. The rules rank their
+tests with these functions.
 """
 
 from math import floor, inf, log
@@ -12,6 +13,7 @@ from ..networks.arrays import Floats, Ints
 from ..networks.kernels import kernel
 
 TOLERANCE = 1e-9
+"""Two scores that differ by less than this share are tied."""
 
 ROUNDING_TOLERANCE = TOLERANCE / 1000
 """Two exact costs that differ by less than this share are the same sum, rounded differently."""
@@ -28,8 +30,9 @@ def first_best(scores: Floats) -> int:
 def best_first(scores: Floats) -> Ints:
     """The indices from the largest score down, for scores of 0 or more.
 
-    Scores are compared by their logarithms, rounded to whole multiples of the tolerance. Those that
-    round alike keep their order.
+    A sort needs ties to be transitive, which "within a tolerance" is not. So scores are compared by
+    their logarithms, rounded to whole multiples of the tolerance. Those that round alike keep their
+    order.
     """
     with np.errstate(divide="ignore"):
         ranks = np.round(np.log(scores) / TOLERANCE)
@@ -44,7 +47,7 @@ def per_cost(gains: Floats, costs: Floats) -> Floats:
 
 @kernel
 def rank_per_cost(gain: float, cost: float) -> float:
-    """A key that sorts as `per_cost` does: log(gain / cost), rounded to the tolerance."""
+    """A key that sorts as `per_cost` does: log(gain / cost) in whole units of the tolerance."""
     if cost == 0:
         return inf
     if gain == 0:

@@ -2,7 +2,8 @@
 
 A search counts its own work on a meter, and asks the meter whether to stop. *Effort* is that
 counted work, in units of about a second. It does not depend on the clock, so a search that is
-limited only by effort gives the same result on every machine.
+limited only by effort gives the same result on every machine. Every meter also stops at the
+*cutoff*: the moment at which an enclosing time limit runs out, or Ctrl-C is pressed.
 """
 
 from collections.abc import Callable
@@ -48,7 +49,7 @@ class Budget:
     def __post_init__(self) -> None:
         limits = {"effort": self.effort, "time limit": self.time_limit, "memory limit": self.memory}
         for label, limit in limits.items():
-            if limit is not None and not limit >= 0:
+            if limit is not None and not limit >= 0:  # which refuses NaN too
                 raise InputError(f"the {label} is {limit}; give a number of 0 or more")
 
     def start(self, default_effort: float) -> "Meter":
@@ -93,7 +94,11 @@ class Meter:
 
     @property
     def stop(self) -> Stop | None:
-        """Why the search must stop now, if it must. Look at least ten times a second."""
+        """Why the search must stop now, or None if it may go on.
+
+        A search should ask at least ten times a second, so that a time limit or Ctrl-C acts
+        promptly.
+        """
         outer_stop = self._whole.stop if self._whole else cutoff_cause(self.slack)
         if outer_stop:
             return outer_stop
@@ -103,7 +108,7 @@ class Meter:
 
     @property
     def left(self) -> float:
-        """The effort that remains, with a second on the clock counted as one unit."""
+        """The effort that remains, or the seconds that remain if those are fewer."""
         return min(self._effort_left(), self._seconds_left())
 
     def share(self, fraction: float, most: float = inf) -> "Meter":

@@ -1,10 +1,15 @@
 """A cost model of the program itself: roughly how many microseconds each operation takes.
 
 These figures are called *work*. They are counted, not timed, so that results repeat on every
-machine. They set the sizes of samples and tables, and never what is estimated.
+machine. Searches charge them to their meters, and they set the sizes of samples and diagrams. A
+wrong figure makes a job longer or shorter, but never biases what is estimated.
 
-Each function has a default that suits any problem, and a kind of problem may register its own.
-The formulas are rough: a fixed overhead, and a part that grows with the size of the problem.
+Each function has a default that suits any problem, and a kind of problem may register its own. The
+numbers in the formulas are rough estimates of time. For example, `10 + len(names) / 2` means an
+overhead of 10 microseconds, and one more for every 2 actions. `node_count` is the size of a
+network's binary decision diagram (BDD).
+
+A *walk* follows a plan through drawn incidents, and a *gauge* estimates its cost from them.
 """
 
 from collections.abc import Callable
@@ -24,7 +29,7 @@ MICROSECONDS_PER_EFFORT = 1e6
 """The work in one unit of a budget's effort, which is about a second."""
 
 DIAGRAM_WORK = 3e6
-"""The work that laying a plan out as a diagram may take, before its cost is sampled instead."""
+"""The work that laying a plan out as a flowchart may take, before its cost is sampled instead."""
 
 
 # One step
@@ -53,11 +58,13 @@ def _k_out_of_n_step(network: KOutOfN) -> float:
 
 @step_work.register
 def _matrix_step(matrix: DMatrix) -> float:
-    return 150 + len(matrix.names) / 4 if matrix.has_unknowns else 50
+    if matrix.has_unknowns:  # cells that may show any outcome
+        return 150 + len(matrix.names) / 4
+    return 50
 
 
 def diagram_work(nodes: int) -> float:
-    """The work of choosing a test on a binary decision diagram, and following both outcomes."""
+    """The work of choosing a test on a BDD of so many nodes, and following both outcomes."""
     return 25 + nodes / 10
 
 
@@ -69,21 +76,29 @@ _USUAL_PATH = 20
 _LOOK_UP_WORK = 0.2
 """The work of one incident where the plan has a diagram, in which its path is just looked up."""
 
+_FAST_WALK_GAIN = 20
+"""The walk of a rule on a network is taken to be this many times as fast as a step in Python for
+each switch."""
+
 _SMALL_NETWORK = 24
+"""A general network with up to this many switches is taken to have a plan with a diagram."""
+
 _SMALL_SERIES_PARALLEL = 40
-"""With up to so many switches, a plan is taken to have a diagram."""
+"""The same for a series-parallel network."""
 
 
 @singledispatch
 def walk_work(problem: Problem) -> float:
-    """The work of following a usual plan through one incident."""
+    """The work of following a usual plan through one incident, for sizing a sample of them."""
     return min(len(problem.names), _USUAL_PATH) * step_work(problem)
 
 
 @walk_work.register
 def _network_walk(network: Network) -> float:
     size = len(network.names)
-    return _LOOK_UP_WORK if size <= _SMALL_NETWORK else size * step_work(network) / 20
+    if size <= _SMALL_NETWORK:
+        return _LOOK_UP_WORK
+    return size * step_work(network) / _FAST_WALK_GAIN
 
 
 @walk_work.register
@@ -102,13 +117,13 @@ def _matrix_walk(matrix: DMatrix) -> float:
 
 @singledispatch
 def fewest_steps(problem: Problem) -> int:
-    """A number of steps that every diagram must have. With room for fewer, none is attempted."""
+    """A lower bound on the steps of any plan's diagram. With room for fewer, none is attempted."""
     return 0
 
 
 @fewest_steps.register
 def _series_parallel_steps(network: SeriesParallel) -> int:
-    # Theorem II: whatever the plan, some incident has every switch tested.
+    # Banks's Theorem II: whatever the plan, some incident has every switch tested.
     return len(network.names)
 
 

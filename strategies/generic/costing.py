@@ -1,7 +1,8 @@
 """Policy evaluation: exact costs for what a search finds, so that it can keep the cheaper of two.
 
-A search's own values are only bounds or estimates. So each candidate policy is laid out as a
-diagram and priced as any plan is.
+The values in the generic searches, `optimal.py` and `rollout.py`, are only bounds or estimates. So
+each candidate policy is laid out as a diagram, and priced as any plan is: by its *flow*
+(`core/flow.py`), the Markov chain of its steps and states.
 """
 
 from collections.abc import Callable
@@ -38,7 +39,8 @@ def affordable(
 def costed(problem: Problem, solution: Solution, lay_out: Layout) -> Solution:
     """`solution` with its diagram and its exact cost, as far as those can be had.
 
-    One that already has a cost is returned as it is.
+    It is returned as it is if it has a cost already, if no diagram fits, or if the diagram fails in
+    some incident. The cost stays None if the flow is too large to be exact.
     """
     diagram = solution.diagram or lay_out(problem, solution.policy)
     if diagram is None or solution.cost is not None:

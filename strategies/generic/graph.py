@@ -1,8 +1,13 @@
 """The AND/OR graph of any problem, generated only as far as a search asks.
 
 In a state the search chooses one action (OR), and must then cover all of its outcomes (AND). Equal
-states share one node, so the graph may have loops. A loop from a state straight back to itself is
-removed: the action is taken to be repeated until the state changes, as a policy would repeat it.
+states share one node, so the graph may have loops. LAO* (`optimal.py`) and rollout (`rollout.py`)
+search it, and may share one graph. What they minimise is an *objective* (`objective.py`), such as
+the mean cost, and a *value* is an amount of that.
+
+An AND node is called an *option*: one action in one state. A loop from a state straight back to
+itself is removed. A policy depends on the state alone, so it would repeat the action until the
+state changes, and the option stands for all those tries.
 """
 
 from collections.abc import Callable
@@ -52,7 +57,7 @@ class StateGraph:
         self.meter = meter
         self.objective = objective
         self.tuning = tuning
-        """The searches on this graph read it too."""
+        """The searches on this graph take their tuning from here."""
         self.states: list[Any] = [problem.start]
         self.numbers: dict[Any, int] = {problem.start: ROOT}
         self._options: dict[tuple[int, int], Option] = {}
@@ -96,11 +101,17 @@ class StateGraph:
         return best, least
 
     def policy(self, choices: dict[int, int], rule: Policy) -> Policy:
-        """The policy that follows `choices`, a test by state number, and `rule` elsewhere."""
+        """The policy that follows `choices`, an action by state number, and `rule` elsewhere."""
         by_state = {self.states[number]: test for number, test in choices.items()}
         return lambda state: by_state[state] if state in by_state else rule(state)
 
     def _new_option(self, number: int, test: int) -> Option:
+        """Work out the outcomes of `test` in the state `number`, and number any new states.
+
+        `leaves` is the chance that one try changes the state, and `stays` that it does not. After
+        repeated tries, a successor's chance is its chance in one try divided by `leaves`. Outcomes
+        of chance 0 are left out.
+        """
         self.spend(self._option_effort)
         problem = self.problem
         state = self.states[number]
@@ -121,7 +132,7 @@ class StateGraph:
         return Option(test, own, successors)
 
     def _number_of(self, state: Any) -> int:
-        """A state that is met for the first time gets the next number."""
+        """The number of `state`. One that is met for the first time gets the next number."""
         number = self.numbers.setdefault(state, len(self.states))
         if number == len(self.states):
             self.states.append(state)

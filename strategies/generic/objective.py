@@ -19,11 +19,14 @@ Value = TypeVar("Value")
 
 
 class Objective(Protocol[Value]):
-    """A value is a number, or a tuple of them where a second aim breaks ties."""
+    """The parts of one Bellman equation.
+
+    A value is a number, or a tuple of them where a second aim breaks ties.
+    """
 
     remote: float
-    """LAO* need not expand a state that is less likely than this. That ends a search in which
-    tests can be repeated without end."""
+    """A chance so small that LAO* need not expand a state that is less likely. That ends a search
+    in which tests can be repeated without end. It is 0 if every state matters, however unlikely."""
     nothing: Value
     """The value of a state in which work has ended. No value is lower."""
 
@@ -51,9 +54,9 @@ class Objective(Protocol[Value]):
 
 
 class Mean:
-    """The expected cost."""
+    """The expected cost: value = own + Σ chance × value of the successor."""
 
-    remote = 1e-15
+    remote = 1e-15  # about the rounding error of a sum of chances
     nothing = 0.0
 
     def floor(self, problem: Problem, state: Any) -> float:

@@ -1,13 +1,21 @@
 """The cheapest plan for any problem, by Hansen and Zilberstein's LAO*, which allows loops.
 
+The *value* of a state is the least cost from there on. An *option* (`graph.py`) is one action in
+one state, with its price and its successors, and to *expand* a state is to work out its options.
+
 Each state has a lower bound on its value, at first the problem's `floor`. A *pass* is a depth-first
-walk from the start along the actions that are best by these bounds. It expands the new states that
+walk from the start along the options that are best by these bounds. It expands the new states that
 it comes to, and on the way back gives each state a *Bellman backup*: its bound rises to that of its
-best action, reckoned from the bounds of the successors. Once a pass finds nothing to expand or to
-raise, the actions that it followed are optimal.
+best option, reckoned from the bounds of the successors. Lower bounds on the successors give a lower
+bound on each option, so the result is still a lower bound. Once a pass finds nothing to expand or
+to raise, the options that it followed cost just their bounds. No other option can cost less than
+its own bound, which is no lower, so they are optimal.
 
 Where a test can be repeated there may be no end of ever less likely states. So a pass expands only
-those that it reaches with a chance above a threshold, which falls whenever they are settled.
+those that it reaches with a chance above a threshold, which falls whenever a pass changes nothing.
+
+This is `auto` and `optimal` for a problem with no search of its own. The searches for the worst
+case and the deadline run `Bounds` with other objectives.
 """
 
 from collections.abc import Iterator
@@ -45,6 +53,9 @@ def optimal(
 
     LAO* has a first attempt. If that is not enough, a rollout on `rule` makes a plan to fall back
     on, and LAO* goes on with the rest of the budget. Without `use_floors`, all bounds start at 0.
+
+    A plan is claimed to be optimal only if its exact cost, found through `lay_out`, meets the
+    bound. So the proof does not depend on the states that the search left out as too unlikely.
     """
     yield rule
     if problem.verdict(problem.start) is not None:
@@ -63,6 +74,8 @@ def optimal(
             solved_choices = {number: bounds.best[number].test for number in bounds.solved}
             fallback_choices = rollout_choices | solved_choices
 
+    # Two candidates: the rollout with the solved states put right, and the best options by the
+    # bounds. Each maps a state's number to an action, and leaves all other states to `rule`.
     greedy_choices = {number: option.test for number, option in bounds.best.items()}
     for choices in fallback_choices, greedy_choices:
         if choices:
@@ -96,9 +109,10 @@ class Bounds:
         """A pass expands a state only if it reaches it with more than this chance."""
 
     def close(self) -> bool:
-        """Make passes until no bound can rise, and return True. False if the meter stops it first.
+        """Make passes until the bounds converge, and return True. False if the meter stops it.
 
-        It can then be called again, to go on where it stopped.
+        They have converged once the start is solved, or the threshold is down to a chance that the
+        objective ignores. After a stop it can be called again, to go on where it was.
         """
         graph = self.graph
         with suppress(StoppedError):
@@ -140,7 +154,7 @@ class Bounds:
         return changed
 
     def _best_successors(self, number: int) -> Iterator[tuple[float, int]]:
-        """Those of the state's best option. A state that is not yet expanded has none."""
+        """The chance and number of each successor of the state's best option, if it has one yet."""
         return iter(self.best[number].successors if number in self.best else ())
 
     def _back_up(self, number: int) -> bool:
@@ -153,7 +167,7 @@ class Bounds:
         is_below = graph.objective.is_below
         if number not in self._options:
             self._options[number] = graph.options(number)
-        new_states = graph.states[len(lower) :]
+        new_states = graph.states[len(lower) :]  # those that have no bound yet
         lower.extend(map(self._floor, new_states))
         self._back_up_proven(number)
 
@@ -168,7 +182,11 @@ class Bounds:
         return changed
 
     def _back_up_proven(self, number: int) -> None:
-        """The same backup for `proven`. A state that withholds an action has only its floor."""
+        """The same backup for `proven`, which must hold for plans that take withheld actions too.
+
+        The options of a state that withholds an action may lack the best one, so only its floor is
+        known to hold. Until the first such state is backed up, the two bounds are equal.
+        """
         graph = self.graph
         state = graph.states[number]
         withholds = graph.problem.withholds_actions(state)

@@ -1,8 +1,13 @@
 """Rollout for any problem: one step of policy iteration on a quick rule, the *base policy*.
 
 In a state, each useful action is valued as if the base policy took over after it, and the best is
-chosen. The base policy's own action is among them, so the result is no worse than the base policy.
-The values come from the state graph, by following every outcome, and not from simulation.
+chosen. The base policy's own action is among them, so by the policy improvement theorem the result
+is no worse than the base policy. The values come from following every outcome in the state graph
+(`graph.py`), and not from simulation. An *option* there is one action in one state, with its price
+and its successors, and states go by their numbers.
+
+This is the strategy `rollout` for a problem with none of its own, and `optimal.py` falls back on
+it.
 """
 
 from collections.abc import Iterator
@@ -73,6 +78,8 @@ class BasePolicyValues:
     """Policy evaluation: the value of following `rule` from a state to the end, kept once known.
 
     A rule may loop, so it is followed only to a fixed horizon. What lies beyond counts as nothing.
+    The values may then be too low, which is why callers price the improved policy before they trust
+    it.
     """
 
     def __init__(self, graph: StateGraph, rule: Policy) -> None:

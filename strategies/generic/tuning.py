@@ -1,4 +1,4 @@
-"""The numbers that tune the generic solvers: LAO* and rollout.
+"""The numbers that tune the generic solvers: LAO*, rollout and the search for short flowcharts.
 
 They trade time against the quality of a plan or a bound, and none can make a bound wrong.
 `python -m benchmarks.breadth` times the commands that use them. Effort is counted work, in
@@ -21,15 +21,19 @@ class GenericTuning(NamedTuple):
     first_threshold: float = 1e-3
     """At first, only states that the best actions reach with more than this chance are expanded."""
     threshold_divisor: float = 30
-    """The threshold is divided by this whenever a pass changes nothing."""
+    """The threshold is divided by this whenever a pass over those states changes nothing."""
 
-    # Rollout.
+    # Rollout, which improves on a quick rule: its base policy.
     least_rollout_chance: float = 1e-12
     """A state that is reached with no more than this chance is left to the base policy."""
     least_horizon: int = 50
     """The base policy, which may loop, is followed for at most this many steps..."""
     horizon_per_action: int = 3
     """...and this many more for each action of the problem."""
+
+    # Short flowcharts.
+    charts_in_reserve: int = 10
+    """The bisection of `short.py` goes on while the budget has room for this many more charts."""
 
     # What the meter is charged.
     steps_per_option: int = 2

@@ -1,7 +1,12 @@
 """The best of several plans for one problem, however soon the work on them is stopped.
 
-Each new plan meets the incumbent, the best so far. Exact costs are simply compared. Sampled costs
-that are too close to call go to the paired test of `screening.py`.
+Each new plan is compared with the incumbent, the best so far. Exact costs are simply compared.
+Sampled costs that are too close to call go to the paired test of `screening.py`, which runs both
+plans on the same incidents. To *screen* a plan is to run that test before the plan is costed, and
+to drop it if it is clearly dearer.
+
+`rivalry.py` enters a search's plan and its *rivals*, which are the rules and the user's procedures.
+`editing/short.py` enters short flowcharts.
 """
 
 from collections.abc import Callable
@@ -21,7 +26,11 @@ from .tuning import DEFAULT_TUNING, ScreeningTuning
 
 
 class Contest:
-    """Plans enter one at a time. Once there is one, the clock or Ctrl-C may break off any other."""
+    """Keeps the best plan by `objective` in `best`, as plans enter one at a time.
+
+    The first plan is costed to the end. The clock or Ctrl-C may break off the work on any later
+    one.
+    """
 
     def __init__(
         self,
@@ -39,19 +48,19 @@ class Contest:
     ) -> Plan | None:
         """Cost the plan that `solve` gives, keep it if it is the best so far, and return it.
 
-        None if it was not costed. If it is `screened`, a small sample may show first that it is not
-        worth costing. A rival that proves faulty is passed over, but a fault in one of our own
-        plans is an error.
+        None if it was not costed. With `screened`, a small sample may show first that it is not
+        worth costing. With `is_rival`, a plan that proves faulty is passed over. Without, only one
+        that is too large to cost is passed over, and any other fault is raised.
         """
-        entrant: Plan | None = None
+        costed: Plan | None = None
 
         def cost() -> None:
-            nonlocal entrant
+            nonlocal costed
             solution = solve()
             if screened and self._is_screened_out(solution):
                 return
-            entrant = score(self.problem, solution, name)
-            self._consider(entrant)
+            costed = score(self.problem, solution, name)
+            self._consider(costed)
 
         # A rule or a procedure may not fit, be too slow to cost, or go round for ever.
         with suppress(InputError if is_rival else LimitError):
@@ -59,7 +68,7 @@ class Contest:
                 cost()
             else:
                 until_cutoff(cost)
-        return entrant
+        return costed
 
     def _is_screened_out(self, solution: Solution) -> bool:
         """Screening compares mean costs, so it says nothing about another objective."""
@@ -70,10 +79,17 @@ class Contest:
     def _consider(self, new: Plan) -> None:
         if self.best is None or self._is_better(new, self.best):
             self.best = new
-        note_plan()
+        note_plan()  # from now on, Ctrl-C ends the work with the best plan so far
 
     def _is_better(self, new: Plan, old: Plan) -> bool:
-        """Rank by the objective's own figure, then by a proof, the mean cost and the length."""
+        """Whether `new` should displace `old`. The first of these that tells them apart decides:
+
+        1. The objective's *figure*: the worst case, or the chance of a miss. For the mean it is 0.
+        2. A proof that `new` is optimal, unless `old` is exactly known to be cheaper. That can be,
+           as a written procedure may take a step that the search may not.
+        3. The mean cost, by the paired test if it is sampled and too close to call.
+        4. The number of steps.
+        """
         new_figure, new_cost = rank_of(new, self.objective)
         old_figure, old_cost = rank_of(old, self.objective)
         if not isclose(new_figure, old_figure, rel_tol=TOLERANCE):

@@ -1,9 +1,16 @@
 """A search held against the bundled rules and the user's procedure, so that it is never worse.
 
-This is an algorithm portfolio: the search and its *rivals* all enter one `Contest`, and share any
-time limit. A search that proves its plan needs no rivals. But on a large problem it may be stopped
-at any moment, so the rivals that are cheap to cost come first, and the others follow the search.
-Each is costed just as it would be on its own, unless a small sample shows that it is dearer.
+This is an algorithm portfolio, which `plan` runs for `auto` and `optimal`. The rules and procedures
+are the search's *rivals*. All their plans enter one `Contest` (`contest.py`), which costs each and
+keeps the best. A search that proves its plan needs no rivals. But on a large problem it may be
+stopped at any moment, so the rivals that are cheap to cost come first, and the others follow the
+search. Each is costed just as it would be on its own, unless it is *screened* out: a small sample
+shows that it is dearer.
+
+All share any time limit, by the means of `networks/stopping.py`. Work stops at the *cutoff*, and
+has `WINDING_UP` seconds more to write out its result. Inside `time_share(f)`, the cutoff comes
+after the share f of the time that is left. Inside `overtime(s)`, work has at least s seconds with
+its winding up, even if the cutoff has passed.
 """
 
 from collections.abc import Sequence
@@ -58,7 +65,7 @@ def best_plan(
     first_plan = partial(kind_of(problem).first_plan, problem)
     is_small = len(problem.names) <= tuning.small_problem
     first_rules = [] if is_small else first_rivals(problem)
-    waiting = rival_rules(problem)
+    waiting = rival_rules(problem)  # those that have not yet had a full turn
 
     # Before the search: plans to have in hand if it is stopped.
     if first_rules:
@@ -130,11 +137,15 @@ def _enter_rules(contest: Contest, names: list[str], waiting: list[str]) -> None
 
 
 def _with_claims_of(best: Plan, searched: Solution) -> Plan:
-    """`best`, which may be a rival's plan, with what the search has proven and what stopped it."""
+    """`best`, which may be a rival's plan, with what the search has proven and what stopped it.
+
+    The search's lower bound holds for every plan, so a rival whose exact cost meets it is optimal.
+    """
     search_bound = (searched.lower_bound or 0) + best.problem.agreement.call_out
     bound = max(best.lower_bound, search_bound)
     if best.exact and best.expected_cost < bound * (1 - 2 * TOLERANCE):
-        # The bound is void: a written procedure may take a step that the search may not.
+        # The bound is void: a written procedure may take a step that the search may not. A proof
+        # holds only to within TOLERANCE, so the margin above is wider than that.
         return best
 
     is_exact_mean = searched.objective == "mean" and best.exact

@@ -2,7 +2,12 @@
 
 It is a sequential paired test with common random numbers. Both plans meet the same incidents, so
 the luck of the draw largely cancels in the difference of their costs. The sample doubles until the
-mean difference is several standard errors from zero, or the counted work is spent.
+mean difference is several standard errors from zero, or the counted work is spent. `contest.py`
+uses it to keep the best of several plans.
+
+The tuning has three thresholds in standard errors, which are `likely`, `significant` and `sure` in
+rising order. A plan's *own* sample is the one on which its `expected_cost` was estimated, if that
+is not exact. A *walk* follows a plan through a batch of worlds.
 """
 
 from collections.abc import Iterator
@@ -22,7 +27,8 @@ from ..plans import Plan
 from .tuning import ScreeningTuning
 
 SEED = 2
-"""Not that of the sample which costs a plan, so that luck here does not flatter a plan there."""
+"""A plan's own sample has seed 0. This differs, so that luck which wins a plan a comparison does
+not also lower its reported cost."""
 
 
 class Difference(NamedTuple):
@@ -32,14 +38,15 @@ class Difference(NamedTuple):
     error: float
     """The standard error of that mean."""
     first_cost: float
-    """What the first plan cost there."""
+    """The mean cost of the first plan on that sample."""
 
 
 def is_outclassed(rule: Solution, best: Plan, tuning: ScreeningTuning) -> bool:
-    """Whether a quick look shows that the rule is dearer, which spares costing it in full."""
+    """Whether a paired sample shows `rule` to be dearer than `best`, so it need not be costed."""
     last = None
     for last in _differences(rule, best, tuning):
-        # A sample may miss the rare incidents in which `best` is dear. Its expected cost cannot.
+        # The sample may miss rare incidents in which `best` is dear. Its expected cost includes
+        # them, so the rule must be dearer than that too.
         if last.mean > tuning.sure * last.error and last.first_cost > best.expected_cost:
             return True
     if last is None or best.exact:
@@ -57,8 +64,10 @@ def has_short_sample(plan: Plan, tuning: ScreeningTuning) -> bool:
 def is_cheaper(new: Plan, old: Plan, tuning: ScreeningTuning) -> bool:
     """Whether `new` should displace `old`, where the lower of their estimates may be mere luck.
 
-    Where only one of them has a short sample, the burden of proof lies on that one. Otherwise `new`
-    must win on the paired sample, and by a margin unless its own estimate is the lower too.
+    A short sample tends to miss rare, dear incidents. So where only one plan has a short sample,
+    that one must be shown to be cheaper. Otherwise `new` must win on the paired sample, and by a
+    margin unless its own estimate is the lower too. If no paired sample can be afforded, its whole
+    interval must lie below the cost of `old`.
     """
     new_is_doubtful = has_short_sample(new, tuning)
     old_is_doubtful = has_short_sample(old, tuning)
@@ -75,7 +84,11 @@ def is_cheaper(new: Plan, old: Plan, tuning: ScreeningTuning) -> bool:
 
 
 def _is_shown_cheaper(doubtful: Plan, known: Plan, tuning: ScreeningTuning) -> bool:
-    """Either the paired sample shows a saving, or the plan's own does and is not contradicted."""
+    """Whether the plan `doubtful`, whose own sample is short, is shown to be the cheaper.
+
+    If its own interval lies below the cost of `known`, it is enough that the paired sample does not
+    contradict that. Otherwise the paired sample must show a significant saving.
+    """
     own_sample_shows_saving = _upper_end(doubtful) < known.expected_cost
     paired = _final_difference(doubtful, known, tuning)
     if paired is None:

@@ -1,15 +1,16 @@
-"""The numbers that tune how a search is held against its rivals.
+"""The numbers that tune how a search is held against its *rivals*: rules and written procedures.
 
-They decide how a time limit is shared out, and how much evidence settles a comparison by sampling.
-None can make a cost or a bound wrong. `python -m benchmarks.rules` measures `auto` against the
-rules, and `python -m benchmarks.breadth plan` times the commands that use them.
+The best of their plans and the search's own is kept. These numbers decide how a time limit is
+shared out among them, and how much evidence settles a comparison by sampling. None can make a cost
+or a bound wrong. `python -m benchmarks.rules` measures `auto` against the rules, and `python -m
+benchmarks.breadth plan` times the commands that use them.
 """
 
 from typing import NamedTuple
 
 
 class ScreeningTuning(NamedTuple):
-    """The paired test of `screening.py`."""
+    """The test of `screening.py`, which compares two plans on a growing common sample."""
 
     first_sample: int = 10
     """The incidents in the first sample. Each later one is twice as large."""
@@ -33,7 +34,7 @@ class ScreeningTuning(NamedTuple):
     """This many standard errors are enough to overrule the plans' own estimates."""
     long_sample: int = 1000
     """A cost that rests on fewer incidents is distrusted under a time limit. So many are 95% sure
-    to include any kind of incident that has a chance of 0.3% or more."""
+    to include a kind of incident that has a chance of 0.3% or more, since 0.997¹⁰⁰⁰ ≈ 0.05."""
 
 
 class RivalryTuning(NamedTuple):
@@ -52,12 +53,21 @@ class RivalryTuning(NamedTuple):
     scoring_share: float = 0.6
     """The share for costing the search's plan. The other rules have the rest."""
     brief_search: float = 0.8
-    """Seconds in which a search mostly beats every rule. It has them even where loading has taken
-    most of a short limit, as long as that ends it no more than `WINDING_UP` late."""
+    """Seconds in which a search mostly beats every rule. Under a short limit the search gets them
+    even if its share is less, but it may overrun the limit by no more than `WINDING_UP`
+    (`networks/stopping.py`)."""
     short_limit: float = 1.6
     """A limit counts as short once fewer seconds than this are left."""
     screening: ScreeningTuning = ScreeningTuning()
     """How plans are compared where their costs are sampled."""
 
 
+class BoundTuning(NamedTuple):
+    """The search of `bound.py`."""
+
+    effort: float = 2
+    """What it may spend where the caller gives no budget."""
+
+
 DEFAULT_TUNING = RivalryTuning()
+BOUND_TUNING = BoundTuning()
