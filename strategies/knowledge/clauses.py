@@ -2,11 +2,18 @@
 
 This is the textbook method: unit propagation with two watched literals, a clause learnt at the
 first unique implication point of each conflict, and decisions on the variables that took part in
-recent conflicts. Its work is counted, so it decides or gives up alike on every machine.
+recent conflicts (VSIDS). The checks of written procedures and of cards call it, mostly through
+encoding.py. Its work is counted in *steps*, each about one visit to a clause or a variable, so it
+decides or gives up alike on every machine.
 
-Variable v has the literals 2v and 2v + 1, and `negated` turns each into the other. So in the inner
-loops, `literal ^ 1` is a literal's negation and `literal >> 1` is its variable. The *trail* lists
-the literals that hold. A literal's *level* is the number of decisions in force when it was set.
+A *literal* is a variable or its negation, and a *clause* is a list of literals of which at least
+one must hold. Variable v has the literals 2v and 2v + 1, and `negated` turns each into the other.
+So in the inner loops, `literal ^ 1` is a literal's negation and `literal >> 1` is its variable.
+
+The *trail* lists the literals that hold. Each is a *decision*, which is a guess, or is implied by a
+clause whose other literals are all false. A *conflict* is a clause whose literals are all false.
+In this file a literal's *level* is the number of decisions in force when it was set, so what is set
+at level 0 follows from the clauses alone.
 """
 
 from collections.abc import Iterable
@@ -21,16 +28,26 @@ ALWAYS, NEVER = 0, 1
 """The literals of a variable that is true from the start."""
 
 STEPS_AN_EFFORT = 2_000_000
-"""Visits to a clause or a variable that take about a second."""
+"""How many steps are charged as one unit of effort, because they take about a second."""
 
 STEPS_BETWEEN_LOOKS = 100_000
-"""By default the meter is read after so many steps, so a small question always gets its answer."""
+"""The limits are checked after so many steps, or about a twentieth of a second. That is soon enough
+for an interrupt, and yet lets a small question get its answer even when no effort is left."""
 
 ACTIVITY_DECAY = 0.95
-"""How much less a conflict counts in the choice of a variable than the conflict after it."""
+"""In the choice of a variable, each conflict counts this many times as much as the next. So about
+the last twenty conflicts decide, and the search stays on the clauses that are giving trouble."""
 
 CONFLICTS_A_RESTART = 100
-"""After so many conflicts, all decisions are undone. The learnt clauses stay."""
+"""After so many conflicts all decisions are undone, so that a bad early guess cannot trap the
+search. The learnt clauses stay. Each restart also rescales the activities, which have by then grown
+by a factor of only about 170, so they never overflow."""
+
+_STEPS_A_LITERAL = 2
+"""The steps charged for each literal of a clause that is added or resolved."""
+
+_STEPS_A_PROPAGATION = 4
+"""The steps charged for each literal that is propagated, besides one for each clause visited."""
 
 
 class UndecidedError(Exception):
@@ -45,9 +62,10 @@ class Clauses:
     """A conjunction of clauses, each of which holds if one of its literals does."""
 
     def __init__(self, effort: float, meter: Meter, steps_between_looks: int | None = None) -> None:
-        """Past `effort`, or at the time limit or an interrupt, work raises `UndecidedError`.
+        """Work is charged to `meter`, and raises `UndecidedError` once it has passed `effort`.
 
-        Those limits are checked every `steps_between_looks` steps, or `STEPS_BETWEEN_LOOKS`.
+        So does a time limit or an interrupt. All three are checked every `steps_between_looks`
+        steps, which is `STEPS_BETWEEN_LOOKS` by default.
         """
         if steps_between_looks is None:
             steps_between_looks = STEPS_BETWEEN_LOOKS
@@ -93,9 +111,13 @@ class Clauses:
         return 2 * number
 
     def require(self, *literals: int) -> None:
-        """Add the clause that at least one of `literals` holds."""
+        """Add the clause that at least one of `literals` holds.
+
+        All decisions are undone first, so any literal that still has a value has it for good. A
+        true one makes the clause needless, and a false one can be left out of it.
+        """
         self._backtrack(0)
-        self._count(2 * len(literals))
+        self._count(_STEPS_A_LITERAL * len(literals))
         if any(self._truth[literal] for literal in literals):
             return
         clause = [literal for literal in dict.fromkeys(literals) if self._truth[literal] is None]
@@ -126,7 +148,7 @@ class Clauses:
             if conflict is None:
                 if not self._decide():
                     return True
-            elif not self._decisions:
+            elif not self._decisions:  # the conflict rests on no guess
                 self._is_contradicted = True
             else:
                 self._learn(conflict)
@@ -147,12 +169,16 @@ class Clauses:
             self._steps = 0
             self._effort_left -= effort
             self._meter.spend(effort)
-            # A search that has spent its own budget still needs the proof of what it found.
+            # A meter that has merely spent its budget does not stop this work, because the caller
+            # may need the answer to vouch for a plan that it has already found.
             if self._effort_left <= 0 or self._meter.stop in ("interrupt", "time limit"):
                 raise UndecidedError
 
     def _add(self, clause: Clause, is_implied: bool) -> None:
-        """Watch a clause. If `is_implied`, only its first literal is not false, and is set."""
+        """Watch the first two literals of `clause`.
+
+        `is_implied` says that all its literals but the first are false, so the first is made true.
+        """
         if len(clause) > 1:
             self._watchers[clause[0]].append(clause)
             self._watchers[clause[1]].append(clause)
@@ -168,17 +194,19 @@ class Clauses:
         self._trail.append(literal)
 
     def _propagate(self) -> Clause | None:
-        """Assign all that the trail implies, or return a clause that it makes false.
+        """Unit propagation: set all that the trail implies. Returns a conflict, or else None.
 
-        A clause is watched at its first two literals, and is only visited when one turns false.
+        A clause implies nothing while two of its literals are not false. So it is *watched* at two
+        such literals, kept in its first two places, and is visited only when one turns false.
         """
         truth, watchers = self._truth, self._watchers
         while self._propagated < len(self._trail):
             falsified = self._trail[self._propagated] ^ 1
             self._propagated += 1
             watching = watchers[falsified]
-            self._count(4 + len(watching))
-            kept = watchers[falsified] = []
+            self._count(_STEPS_A_PROPAGATION + len(watching))
+            kept: list[Clause] = []  # the clauses that go on watching this literal
+            watchers[falsified] = kept
             for at, clause in enumerate(watching):
                 if clause[0] == falsified:  # keep the false watch in second place
                     clause[0], clause[1] = clause[1], falsified
@@ -199,7 +227,10 @@ class Clauses:
         return None
 
     def _decide(self) -> bool:
-        """Open a level by making the most active free variable false. False if none is free."""
+        """Start a new level by making the most active free variable false.
+
+        Returns False if no variable is free.
+        """
         while self._queue:
             _, variable = heappop(self._queue)
             if self._truth[2 * variable] is None:
@@ -212,8 +243,10 @@ class Clauses:
         """Learn the clause of the first unique implication point, and jump back to use it.
 
         The false clause `conflict` is resolved with the reasons of its literals, latest first,
-        until only one literal of the last level is left. The search then goes back to the highest
-        level of the other literals, where the new clause implies that one.
+        until only one literal of the last level is left. Resolution yields only clauses that follow
+        from the others, so no solution is lost. Literals of level 0 are false for good, and are
+        left out. The search then goes back to the highest level of the other literals, where the
+        new clause implies that one.
         """
         seen: set[int] = set()  # the variables met so far
         earlier: list[int] = []  # the new clause's literals of earlier levels
@@ -221,7 +254,7 @@ class Clauses:
         trail = reversed(self._trail)
         clause = conflict
         while True:
-            self._count(2 * len(clause))
+            self._count(_STEPS_A_LITERAL * len(clause))
             for literal in clause:
                 variable = literal >> 1
                 if variable not in seen and self._level[variable]:
@@ -236,6 +269,7 @@ class Clauses:
                 break
             clause = self._reason[latest >> 1]
         self._raise_activity(seen)
+        # The literal of highest level is the first to be freed, so it must be the second watch.
         earlier.sort(key=lambda literal: -self._level[literal >> 1])
         self._backtrack(self._level[earlier[0] >> 1] if earlier else 0)
         self._add([negated(latest), *earlier], is_implied=True)

@@ -1,5 +1,13 @@
 """Tseitin's encoding of decision diagrams as clauses, for a satisfiability solver.
 
+The checks of written procedures (`strategies/procedures`) and of cards (restore/idling.py) use it
+to ask whether there is a world in which something goes wrong.
+
+A *function* is a Boolean function of the switches, known by the number of its root node in a shared
+decision diagram (functions.py). A *literal* is a variable of the solver or its negation, and
+`require` adds a *clause*, which says that at least one of its literals holds (clauses.py). The
+literals ALWAYS and NEVER are the constants true and false.
+
 Each variable of the diagram and each node gets a literal. Clauses make the literal of a node equal
 to that of the child which its variable selects. A solution of the clauses is then a world, together
 with what each function reads in it.
@@ -27,7 +35,7 @@ class Encoding:
         self._node_literals = {FALSE: NEVER, TRUE: ALWAYS}
         self._open_literals: dict[int, int] = {}
         self._before_mending: Encoding | None = None
-        """The world that `mended` made this one from. They share the switches that it left."""
+        """The world that `mended` made this one from, whose literals serve for unmended levels."""
 
     def is_open(self, level: int) -> int:
         """The literal that holds just where the variable on `level` is open.
@@ -43,6 +51,7 @@ class Encoding:
     def is_closed(self, function: int) -> int:
         """The literal that holds just where `function` is closed."""
         literals = self._node_literals
+        # `below` gives the nodes that have no literal yet, children before parents.
         for node in self._functions.below(function, literals):
             level, if_open, if_closed, _ = self._functions.rows[node]
             literals[node] = self._choice(
@@ -51,7 +60,12 @@ class Encoding:
         return literals[function]
 
     def require_possible(self, known: Knowledge) -> None:
-        """Allow only the worlds that agree with `known`, which must come from no mending."""
+        """Allow only the worlds that agree with `known`, in which nothing may have been mended.
+
+        `known` gives the value of some levels, and the *evidence*: a decision diagram, with its
+        root last, in which the possible worlds have a path to TRUE. A node there has a third branch
+        for a switch that is the *trigger*, the open switch whose failure rang the alarm.
+        """
         clauses = self._clauses
         evidence, values = known.arrays()
         for level, value in enumerate(values.tolist()):
@@ -72,9 +86,10 @@ class Encoding:
         clauses.require(has_path[-1])
 
     def mended(self, causes: Mapping[int, Sequence[int]]) -> "Encoding":
-        """The world after repairs. `causes` gives some levels the literals that would close them.
+        """The world after repairs. `causes[level]` has a literal for each repair of that switch.
 
-        Such a level is open afterwards just if it was open and none of its literals holds.
+        Each literal holds if its repair is made and works. So such a level is open afterwards just
+        if it was open and none of its literals holds. The other levels stay as they were.
         """
         if not causes:
             return self
@@ -83,7 +98,8 @@ class Encoding:
         later._before_mending = self
         for level, literals in causes.items():
             was_open = self.is_open(level)
-            is_open = later._open_literals[level] = self._clauses.variable()
+            is_open = self._clauses.variable()
+            later._open_literals[level] = is_open
             require(negated(is_open), was_open)
             require(negated(was_open), is_open, *literals)
             for literal in literals:
@@ -98,9 +114,10 @@ class Encoding:
     def ever_fewer_open(self) -> Iterator[list[int]]:
         """Solve the clauses again and again, and yield the open levels of each solution.
 
-        Each opens a proper subset of the one before, so the last is minimal: it has no fault that
-        plays no part. If the solver's work runs out after the first solution, the series just ends
-        early. If it runs out before, `UndecidedError` is raised.
+        After each solution, new clauses keep its closed levels closed and close at least one more.
+        So each solution opens a proper subset of the one before, and the last is minimal: no proper
+        subset of its faults meets the clauses. If the solver's work runs out after the first
+        solution, the series just ends early. If it runs out before, `UndecidedError` is raised.
         """
         clauses = self._clauses
         is_open = self._open_literals

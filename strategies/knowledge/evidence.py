@@ -1,12 +1,20 @@
 """The conjunction of two decision diagrams (Bryant's "apply"), which narrows a crew's evidence.
 
-A world gives each variable a value. Evidence is the set of worlds that are still possible, as a
-decision diagram in an array of its own. Its rows are like those of `functions.py`. They stand in
-depth-first order with the root last, so equal evidence has equal arrays.
+inference.py calls these kernels when a test has shown something. *Evidence* is the set of worlds
+that are still possible, as a decision diagram in an array of its own: a world is possible if its
+path ends at TRUE. A *function*, such as what a test reads, is a node of another diagram, the shared
+table `functions` (functions.py).
+
+In both arrays, rows 0 and 1 are the terminals FALSE and TRUE, on a level below all variables. Any
+other row holds the LEVEL of the variable that it asks, and then its children IF_OPEN, IF_CLOSED and
+IF_TRIGGER. The *trigger* is the open switch whose failure rang the alarm. Only evidence tells it
+from other open switches, and a variable that a path skips is not the trigger. The rows of evidence
+stand in depth-first order with the root last, so equal evidence has equal arrays.
 
 The variables of the evidence are the switches as they stood when work began, whereas a test reads
-the switches as they stand now. The array `values` bridges the two. It holds OPEN, CLOSED or
-UNKNOWN for each level, and a function is always read with its known values filled in.
+the switches as they stand now. So a function is always read with the array `values` filled in,
+which holds OPEN, CLOSED or UNKNOWN for each level as it is now. A switch that is UNKNOWN there has
+not been replaced, so the evidence still speaks for it.
 """
 
 import numpy as np
@@ -41,13 +49,14 @@ def conjoin(
     taken out of the evidence, by following the column that the entry names. Returns new evidence,
     which has no rows if no world is left.
     """
-    # The first size is a guess. It is a power of two, as the hash tables need.
+    # The first capacity is a guess: two pairs for each node, counting at most four nodes a level.
+    # It only affects speed, and is a power of two because the hash tables need that.
     capacity = 64
     while capacity < 2 * min(len(evidence), 4 * len(values)):
         capacity *= 2
     while True:
         rows = _conjoin_within(capacity, evidence, dropped, functions, root, wanted, values)
-        if len(rows) != 1:
+        if len(rows) != 1:  # one row means that the capacity was too small
             return rows
         capacity *= 4
 
@@ -63,9 +72,11 @@ def _conjoin_within(
     The result for a pair is the row whose three children are the results for the pairs that
     follow it. A stack of frames, one for each unfinished pair, replaces the recursion.
     """
+    # A hash table of the pairs that have been met, and for each of its slots the resulting row.
     pairs = np.zeros(2 * capacity, np.int64)
     pair_results = np.empty(2 * capacity, np.int32)
     pair_count = 0
+    # The new evidence: the two terminals, and at most one row for each pair.
     rows = np.zeros((capacity + 2, 4), np.int32)
     rows[FALSE, LEVEL] = rows[TRUE, LEVEL] = len(values)
     row_count = 2
@@ -82,6 +93,7 @@ def _conjoin_within(
         pair = node * len(functions) + function
         slot = slot_for(pairs, pair)
         result = _PENDING
+        # The terminals FALSE and TRUE have the same numbers as the outcomes OPEN and CLOSED.
         if node == FALSE or function == 1 - wanted:
             result = FALSE
         elif node == TRUE and function == wanted:
@@ -164,7 +176,8 @@ def slot_for(keys: Ints, key: int) -> int:
 def _find_or_add_row(frame: Ints, rows: Ints, unique_table: Ints, row_count: int) -> int:
     """The number of the row at the start of `frame`. A new row is stored as number `row_count`.
 
-    `unique_table` is a hash table of the numbers of `rows`. A needless question gets no row.
+    `unique_table` is a hash table of the numbers of `rows`, in which 0 marks an empty slot. A
+    variable that makes no difference gets no row, and the one child is returned instead.
     """
     level = int(frame[LEVEL])
     if_open = int(frame[IF_OPEN])
@@ -203,7 +216,8 @@ def enter_forced(evidence: Ints, values: Ints) -> Ints:
     """
     # For each level, a bit for each column that leads to some world.
     columns_used = np.zeros(len(values) + 1, np.int64)
-    # How many more edges skip each level than skip the level above it.
+    # How many more edges skip each level than skip the level above it. A running sum of these is
+    # the number that skip the level. Levels above the root have no column in use.
     skip_changes = np.zeros(len(values) + 1, np.int64)
     for node in range(TRUE + 1, len(evidence)):
         for column in range(IF_OPEN, IF_TRIGGER + 1):

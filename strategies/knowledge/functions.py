@@ -1,5 +1,7 @@
 """A reduced, ordered binary decision diagram (Bryant's BDD) that many functions share.
 
+schematic.py builds the circuit and the tests in it, and inference.py derives others from those.
+
 Each variable is OPEN or CLOSED, and is known by its level: its place in the order in which every
 path asks the variables, from 0 at the top. A function is the number of its root node, and is
 called closed where it is true. Equal functions have equal numbers.
@@ -11,9 +13,14 @@ A node is a row of four columns:
     IF_CLOSED   the next node if it is closed
     IF_TRIGGER  the next node if it is the trigger: the open switch whose failure rang the alarm
 
-Only the evidence of an alarm uses IF_TRIGGER; in an ordinary function that column is FALSE. A
+Only the *evidence* of an alarm uses IF_TRIGGER. That is the function which is true of the worlds
+that could have rung it (see `just_opened`). In an ordinary function that column is FALSE. A
 variable that a path skips may be open or closed, but is not the trigger. Nodes 0 and 1 are FALSE
 and TRUE, on a level below all variables. Every other node has a higher number than its children.
+A row starts with its level, so to sort nodes by their rows puts them in order from the top down.
+
+A `Formula` (networks/formula.py) is a list of gates, each after its inputs. An input or a root that
+is 0 or more is that switch, and ~g, which is negative, is gate g.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -58,7 +65,10 @@ class Functions:
         return self._array
 
     def node(self, level: int, if_open: int, if_closed: int, if_trigger: int = FALSE) -> int:
-        """The node with this row, which is added if it is new. A needless question gets no node."""
+        """The node with this row, which is added if it is new.
+
+        A variable that makes no difference gets no node, and the one child is returned instead.
+        """
         if if_open == if_closed and not if_trigger:
             return if_open
         row = level, if_open, if_closed, if_trigger
@@ -87,7 +97,8 @@ class Functions:
             (x, ite(f₀, g₀, h₀), ite(f₁, g₁, h₁)),
 
         where f₀ is f with x open and f₁ is f with x closed. Two stacks replace the recursion. A
-        task with level -1 asks for an ite. A task with a real level joins the last two results.
+        task is a triple (f, g, h) and a level. With the level -1 it asks for that ite. With a real
+        level it joins the last two results, which are the two children, into a node on that level.
         """
         rows = self.rows
         computed = self._choices
@@ -171,6 +182,7 @@ class Functions:
         This takes one node for each switch, where a ladder that is built gate by gate takes the
         square of that number.
         """
+        # The highest level under each switch, and under each gate g at the index ~g.
         top_levels = [self.rows[each][LEVEL] for each in variables] + [0] * len(formula.gates)
         for index, gate in enumerate(formula.gates):
             top_levels[~index] = min(top_levels[each] for each in gate.inputs)
@@ -181,10 +193,11 @@ class Functions:
     ) -> int:
         """The function of one gate or switch, compiled as short-circuit evaluation is.
 
-        Each part is told where to lead if it is closed and if it is open. In a series, a closed
-        input leads to the next input and an open one leaves the gate; in parallel it is the other
-        way round. Inputs are built from the lowest `top_levels` up, so the next input is always
-        what was built last. On the stack, None stands for that.
+        An item of the stack is a gate or a switch, the node to lead to if it is closed, and the
+        node to lead to if it is open. In a series, a closed input leads to the next input and an
+        open one leaves the gate; in parallel it is the other way round. A gate's inputs are built
+        from the bottom of the diagram up, by their `top_levels`, so the next input is always
+        `latest`, the function that was built last. On the stack, None stands for that function.
         """
         latest = FALSE
         pending: list[tuple[int, int | None, int | None]] = [(root, TRUE, FALSE)]
@@ -210,8 +223,9 @@ class Functions:
     def of_diagram(self, nodes: Ints, variables: Sequence[int]) -> int:
         """Copy a general network's own decision diagram, whose root is its last row.
 
-        A row there is (asks, if open, if closed). It asks switch i if `asks` is ~i, and otherwise
-        a whole module, whose diagram starts at row `asks`.
+        A row there is (asks, if open, if closed), after two rows for the terminals. If `asks` is
+        ~i, the row is switch i itself. Otherwise the row branches on the function of row `asks`,
+        which is a switch or a whole sub-network. `variables[i]` is the function for switch i.
         """
         built = [FALSE, TRUE]
         for asks, if_open, if_closed in nodes[len(built) :].tolist():
@@ -250,7 +264,9 @@ class Functions:
         """The evidence that `root` was closed until one switch, the trigger, failed and opened it.
 
         A node's own variable can be the trigger where it is critical: where the rest of the
-        function is closed with it closed, and open with it open. Otherwise the trigger lies lower.
+        function is closed with it closed, and open with it open. Otherwise the trigger lies lower,
+        so the open and closed branches lead to the same evidence for the node's children. A
+        constant has no trigger.
         """
         triggered = {FALSE: FALSE, TRUE: FALSE}
         for node in self.below(root):
@@ -265,10 +281,13 @@ class Functions:
         """Split `root` into as many functions in series as can have separate ranges of levels.
 
         Returns each of these stages with its levels, from the top down. A stage starts at each
-        dominator, which is a node that every path to TRUE passes, and ends at the next.
+        dominator, which is a node that every path to TRUE passes, and ends at the next. The root is
+        closed just if the path gets from each dominator to the next, so a stage's function is its
+        own dominator with the next one replaced by TRUE.
         """
         dominators: list[int] = []
-        # The nodes that those above lead to. FALSE is left out, as no path to TRUE passes it.
+        # The nodes still to come that an edge from above leads to, FALSE aside. If the present node
+        # is the only one, no path to TRUE can go round it.
         frontier: set[int] = set()
         for node in sorted(self.below(root), key=self.rows.__getitem__):
             frontier.discard(node)

@@ -1,9 +1,21 @@
 """Logical filtering: the set of possible worlds, kept up to date through tests and repairs.
 
-A sure outcome removes the worlds that disagree with it. A reading of a test that errs removes no
-world, and is only counted. A repair changes how later tests read the worlds that are left. No
-failure figures are used here, so one `Inference` serves every `Prior`. `schematic.py` explains
-the variables, and `evidence.py` how a set of worlds is stored.
+The models of jobs (in `strategies/jobs`) keep a `Knowledge` in their state, and update it here. A
+sure outcome removes the worlds that disagree with it. A reading of a test that errs removes no
+world, and is only counted, in a *tally* (`Readings`). A repair changes how later tests read the
+worlds that are left. No failure figures are used here, so one `Inference` serves every `Prior`.
+
+A world gives the value open or closed to three kinds of variable (schematic.py), each on a level:
+
+- A *switch* variable tells how a switch stood when work began.
+- A *luck* variable belongs to a repair that may fail, and is closed if that repair works.
+- A *truth* variable is free until it is tied to what an erring test should read. The tally of that
+  test then depends on one variable alone, which keeps the variables' weights independent.
+
+A *function* is a Boolean function of the variables, known by its root node in a shared decision
+diagram (functions.py). `reads[test]` is the function that a test reads. The *evidence* is the set
+of possible worlds, as a decision diagram in an array of its own. The kernel `conjoin` (evidence.py)
+keeps those of its worlds in which a function has a given outcome, with the known values filled in.
 """
 
 from collections.abc import Iterable, Sequence
@@ -25,6 +37,7 @@ _NODES_A_MEMO = 1_000_000
 _OVERHEAD_NODES = 20
 """What a state takes in a memo besides its evidence, counted in nodes."""
 _FEWEST_MEMO_STATES = 50
+"""A memo may hold this many states, however large they are."""
 
 # Rough loop steps for each node, from which a kernel tells whether it is worth compiling.
 _CONJOIN_STEPS = 40
@@ -32,7 +45,7 @@ _ENTER_FORCED_STEPS = 8
 
 
 class Readings(NamedTuple):
-    """The tally of an erring test over a spell in which what it should read did not change."""
+    """The tally of an erring test, over a period in which what it should read did not change."""
 
     level: int
     """The variable that equals what it should read: a switch, a luck or a truth variable."""
@@ -49,12 +62,14 @@ class Knowledge(NamedTuple):
     """All that is known of the switches. The same facts, learnt in any order, give equal tuples."""
 
     evidence: bytes
-    """The worlds that were possible when work began, less the variables that they all agree on."""
+    """The rows of the diagram of possible worlds, less the variables that they all agree on."""
     values: bytes
-    """OPEN, CLOSED or UNKNOWN for each level, as it is now. A replaced switch is CLOSED."""
+    """OPEN, CLOSED or UNKNOWN for each level, as it is now, apart from the effect of `tried`. A
+    replaced switch is CLOSED."""
     tried: tuple[int, ...] = ()
     """The repairs that were made and may have failed, in ascending order."""
     readings: tuple[Readings, ...] = ()
+    """The tallies of erring tests, in sorted order."""
 
     def arrays(self) -> tuple[Ints, Ints]:
         """Copies of the evidence and the values, as arrays that the caller may change."""
@@ -70,6 +85,7 @@ class Inference(Schematic):
 
     def __init__(self, network: Network, actions: Sequence[Action]) -> None:
         super().__init__(network, actions)
+        # The root is the last row, so the two terminals alone are the diagram TRUE.
         every_world = self.functions.array[: TRUE + 1].tobytes()
         self.no_knowledge = Knowledge(every_world, bytes([UNKNOWN]) * self.depth)
         """The knowledge of a crew that has seen nothing, not even an alarm."""
@@ -127,7 +143,10 @@ class Inference(Schematic):
         return self._normalised(known, evidence, values)
 
     def supposing_closed(self, known: Knowledge, switches: Bools) -> Knowledge | None:
-        """What would be known had the marked switches been closed all along, if they can have."""
+        """What would be known if the `switches` that are marked True had been closed all along.
+
+        Returns None if the evidence rules that out.
+        """
         evidence, values = known.arrays()
         levels = self.levels[switches]
         values[levels] = CLOSED
@@ -139,7 +158,11 @@ class Inference(Schematic):
     def _conjoin(
         self, evidence: Ints, root: int, outcome: int, values: Ints, dropped: Ints | None = None
     ) -> Ints:
-        """Run the kernel `conjoin`. By default no level is dropped."""
+        """The worlds of `evidence` in which the function `root` is `outcome`. No rows if none is.
+
+        `dropped` is 0 for a level that stays, which is the default. Otherwise it names the one
+        branch to keep at that level, which the evidence then no longer asks.
+        """
         if dropped is None:
             dropped = np.zeros(self.depth, np.uint8)
         run = conjoin.sized(_CONJOIN_STEPS * (len(evidence) + self.size))
@@ -148,12 +171,13 @@ class Inference(Schematic):
     def _normalised(self, known: Knowledge, evidence: Ints, values: Ints) -> Knowledge | None:
         """`known` with new evidence and values, in the one form that makes equal knowledge equal.
 
-        Forced variables move from the evidence into the values. A tally is forgotten once its
-        variable is known and gone from the evidence, as it then weighs on all worlds alike.
-        Returns None if the evidence has no world.
+        A variable that has the same value in all possible worlds moves from the evidence into the
+        values. A tally is forgotten once its variable is known and gone from the evidence, as its
+        likelihood is then the same in all worlds. Returns None if the evidence has no world.
         """
         if not len(evidence):
             return None
+        # The kernel writes the forced values into `values`, and returns the levels to drop.
         dropped = enter_forced.sized(_ENTER_FORCED_STEPS * len(evidence))(evidence, values)
         if dropped.any():
             evidence = self._conjoin(evidence, TRUE, CLOSED, values, dropped)
@@ -168,7 +192,11 @@ class Inference(Schematic):
     # Actions
 
     def after_test(self, known: Knowledge, test: int, outcome: int) -> Knowledge | None:
-        """What is known once `test` has read `outcome`. None if it cannot read so."""
+        """What is known once `test` has read `outcome`. None if it cannot read so.
+
+        A false alarm reads open when the truth is closed, and a miss is the reverse. So an outcome
+        is sure if the error that would give it has the chance 0, even if the other error can occur.
+        """
         action = self.actions[test]
         function = self.reads[test]
         error_rate = action.false_alarm if outcome == OPEN else action.miss
@@ -185,6 +213,8 @@ class Inference(Schematic):
             if tally.test == test and not tally.is_stale:
                 break
         else:
+            # A test that reads just one variable needs no truth variable. Its node leads to FALSE
+            # if that is open and to TRUE if it is closed, and has no third branch.
             level, *children = self.functions.rows[function]
             is_one_variable = children == [FALSE, TRUE, FALSE]
             if not is_one_variable:
@@ -217,7 +247,12 @@ class Inference(Schematic):
         return level, tied
 
     def after_mending(self, known: Knowledge, action: int) -> Knowledge:
-        """What is known after a replacement or a repair, before anything is seen of its effect."""
+        """What is known after a replacement or a repair, before anything is seen of its effect.
+
+        A mend that cannot fail sets its switches' values to CLOSED. One that may fail is only
+        listed in `tried`. It has one luck variable, so to try it again changes nothing. The
+        evidence tells of the time when work began, and stays as it is.
+        """
         values = bytearray(known.values)
         tried = known.tried
         changed = {each for each in self.switches_of[action] if values[self.levels[each]] != CLOSED}
@@ -228,12 +263,10 @@ class Inference(Schematic):
         else:
             for switch in changed:
                 values[self.levels[switch]] = CLOSED
-        readings = (
-            tally
-            if changed.isdisjoint(self.switches_of[tally.test])
-            else tally._replace(is_stale=True)
-            for tally in known.readings
-        )
+        readings: list[Readings] = []
+        for tally in known.readings:
+            is_untouched = changed.isdisjoint(self.switches_of[tally.test])
+            readings.append(tally if is_untouched else tally._replace(is_stale=True))
         return Knowledge(known.evidence, bytes(values), tried, tuple(readings))
 
     # Questions
@@ -258,6 +291,11 @@ class Inference(Schematic):
         return self._live_memo.of(self._live, only_closed, functions)
 
     def _live(self, only_closed: bytes, functions: tuple[int, ...]) -> Bools:
+        """The work of `relevant_switches`, where `only_closed` holds CLOSED or UNKNOWN by level.
+
+        A conjunction with every world gives a function's own reduced diagram with those values
+        filled in, and a reduced diagram asks just the variables that its function depends on.
+        """
         every_world, values = self.no_knowledge._replace(values=only_closed).arrays()
         restricted = [self._conjoin(every_world, each, CLOSED, values) for each in functions]
         return self.asked_in(np.concatenate(restricted))

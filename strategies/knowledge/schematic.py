@@ -1,15 +1,20 @@
-"""A network and its actions as Boolean functions in one decision diagram.
+"""A network and its actions as Boolean functions in one binary decision diagram.
 
-The diagram has three kinds of variable:
+`Inference` (inference.py) builds on this class. A *function* is known by the number of its root
+node in the shared table `Functions` (functions.py), and equal functions have equal numbers. The
+diagram has three kinds of variable, each of which is open or closed:
 
 - Each switch has one, which tells how the switch stood when work began.
-- Each repair that may fail has a luck variable, which is closed if the repair works when tried.
-- An erring test may have a few truth variables. Each can stand for what the test should have read
-  during one spell between repairs, so that its readings weigh on a single variable. The test of
-  one switch needs none, unless a repair of that switch may fail.
+- Each repair that may fail has a *luck* variable, which is closed if the repair works when tried.
+- An erring test may have a few *truth* variables. Each can stand for what the test should have read
+  during one *spell*, a period between repairs of its switches, so that the likelihood of its
+  readings depends on a single variable. The test of one switch needs none, as that switch's own
+  variable serves, unless a repair of that switch may fail.
 
-A section test reads an expression of switches. A stage is one of the parts in series, sharing no
-switch, that the circuit splits into: the circuit is closed just when every stage is.
+A section test reads an expression of switches. The *top series* of an expression is the list of the
+inputs of its outermost AND, or else the whole expression alone. Here the *stages* are found from
+the diagram, and not from how the circuit was written. They share no switch, and the circuit is
+closed just when every stage is.
 """
 
 from collections.abc import Mapping, Sequence
@@ -28,7 +33,8 @@ from ...networks.polish import parse_formula
 from .functions import Functions
 
 MOST_TRUTH_VARIABLES = 24
-"""How often the section under an erring test may change while its old readings still count."""
+"""The most truth variables of one test, and so the most spells whose readings can count at once.
+Each takes a level in every state, whether it is used or not."""
 
 _DENSE_NODES_A_SWITCH = 5
 """A network whose own diagram has more nodes for each switch is copied, and not built again."""
@@ -50,7 +56,7 @@ class Schematic:
 
     size: int
     """The number of switches."""
-    touched: list[list[int]]
+    switches_of: list[list[int]]
     """For each action, the numbers of the switches that it reads or mends."""
     unsure_repairs: list[int]
     """The numbers of the repairs that may fail."""
@@ -59,7 +65,7 @@ class Schematic:
     """The number of variables, and so of levels."""
     levels: Ints
     """The level of each switch."""
-    luck: dict[int, int]
+    luck_levels: dict[int, int]
     """The level of the luck variable of each repair that may fail."""
     truth_levels: dict[int, list[int]]
     """The levels of the truth variables of each test that has any."""
@@ -67,6 +73,7 @@ class Schematic:
     switches: list[int]
     """The function of each switch alone."""
     circuit: int
+    """The function of the whole network."""
     members: list[int]
     """The parts of the top series as the user wrote it. Unlike stages, they may share switches.
     The list is empty if the circuit was copied from the network's own diagram."""
@@ -113,7 +120,8 @@ class Schematic:
         A luck variable stands just above the first of its switches, and truth variables just below
         the last of theirs. Keeping related variables close keeps the diagrams narrow.
         """
-        rank = np.argsort(order)
+        rank = np.argsort(order)  # each switch's place in `order`
+        # A variable is (the rank of the switch beside it, its kind, its switch or action).
         variables = [(rank[switch], _Kind.SWITCH, switch) for switch in range(self.size)]
         for repair in self.unsure_repairs:
             variables.append((rank[self.switches_of[repair]].min(), _Kind.LUCK, repair))
@@ -147,11 +155,13 @@ class Schematic:
         trial = Functions(self.depth)
         switches = [trial.variable(level) for level in self.levels.tolist()]
         circuit, _ = trial.of_formula(network.formula, switches)
+        # The switch on each level. Other levels get a number above all, which `min` passes over.
         switch_at = np.full(self.depth, self.size)
         switch_at[self.levels] = np.arange(self.size)
         first_switch_of_stage = np.zeros(self.depth, np.int64)
         for _, levels in trial.stages(circuit):
             first_switch_of_stage[levels] = switch_at[levels].min()
+        # Switches are numbered as they were written. `lexsort` sorts by its last key first.
         return np.lexsort((self.levels, -first_switch_of_stage[self.levels])).tolist()
 
     def _build_circuit(self, network: Network, own_diagram: Ints | None) -> None:
@@ -189,7 +199,10 @@ class Schematic:
 def _parse_actions(
     network: Network, actions: Sequence[Action]
 ) -> tuple[list[list[int]], dict[int, Formula]]:
-    """The switches that each action reads or mends, and the formula of each section test."""
+    """The switches that each action reads or mends, and each section test's formula by its number.
+
+    An action that names neither a section nor switches to mend acts on the switch of its own name.
+    """
     switch_named = {name: switch for switch, name in enumerate(network.names)}
     touched: list[list[int]] = []
     sections: dict[int, Formula] = {}
@@ -209,9 +222,10 @@ def _parse_actions(
 
 
 def _diagram_to_copy(network: Network) -> Ints | None:
-    """The network's own decision diagram, if it is that of a graph or a dense fault tree.
+    """The network's own decision diagram, if it is that of a graph or a dense fault tree, or None.
 
-    To build one of those again from its gates would take far more nodes than to copy it.
+    To build one of those again from its gates would take far more nodes than to copy it. Only a
+    general network has such a diagram: its start is then a `Residual`, which holds the nodes.
     """
     start = network.start
     if not isinstance(start, Residual):

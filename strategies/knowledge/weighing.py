@@ -1,14 +1,23 @@
 """Weighted model counting on decision diagrams: the chance of a function, given evidence.
 
-Each variable has a weight for being open, for being closed and for being the trigger of an alarm.
-The weight of a world is the product of those of its variables, and
+prior.py calls these kernels. They read two diagrams over the same variables, each an array with a
+row for each node. `evidence` (evidence.py) is the set of worlds that are still possible: those
+whose path from the root, its last row, ends at TRUE. `functions` (functions.py) is a shared table
+of Boolean functions, such as the circuit. In both, rows 0 and 1 are the terminals FALSE and TRUE,
+and children come before their parents. A row holds the LEVEL of the variable that the node asks,
+and then its children IF_OPEN, IF_CLOSED and IF_TRIGGER. The *trigger* is the open switch whose
+failure rang the alarm. Only evidence tells it from other open switches.
+
+Each variable has a weight for each of those three cases. The weight of a world is the product of
+those of its variables, and
 
     P(f is closed | evidence) = weight of the possible worlds with f closed / weight of them all.
 
-A variable's weights for open and closed add up to 1, so a variable that a path skips adds no
-factor. `branch_chances` turns the evidence into a Markov chain that draws a possible world from
-the top level down, as the backward pass of the forward-backward algorithm does. `function_odds`
-is the forward pass. Arrays of weights and chances use the columns of `functions.py`.
+A variable that a path skips is not the trigger, and its weights for open and closed add up to 1,
+so it adds no factor. `branch_chances` turns the evidence into a Markov chain that draws a possible
+world from the top level down, as the backward pass of the forward-backward algorithm does.
+`function_odds` is the forward pass. Arrays of weights have a row for each level, and arrays of
+branch chances one for each node. Both have the columns of a node, and leave LEVEL unused.
 """
 
 import numpy as np
@@ -26,6 +35,7 @@ _SLOT = 0
 """Where the frame's pair of nodes stands in the hash table of pairs."""
 _NODE = 1
 _FUNCTION = 2
+"""The pair itself: a node of the evidence, and a node of `functions`."""
 _COLUMN = 3
 """The branch that is being followed. It starts just before IF_OPEN."""
 
@@ -38,7 +48,8 @@ def branch_chances(evidence: Ints, log_weights: Floats) -> Floats:
 
         W(node) = Σ w(level, column) × W(child),    where W(TRUE) = 1 and W(FALSE) = 0,
 
-    and a branch's chance is its share of that sum. W is kept as a logarithm, lest it underflow.
+    and a branch's chance is its share of that sum. `log_weights` holds the logarithms of w, and W
+    is kept as a logarithm too, so that it cannot underflow. A branch to FALSE has the chance 0.
     """
     chances = np.zeros((len(evidence), 4))
     log_totals = np.zeros(len(evidence))
@@ -67,31 +78,35 @@ def function_odds(
     evidence: Ints, branches: Floats, weights: Floats, by_level: Ints, functions: Ints,
     roots: Ints, values: Ints, capacity: int,
 ) -> Floats:  # fmt: skip
-    """For each function of `roots`, the chances that it is now open and closed, given `evidence`.
+    """For each of `roots`, a row of the chances that it is open and closed, given `evidence`.
 
     `branches` comes from `branch_chances`, and `weights` serves for variables that the evidence
-    skips. `by_level` lists the nodes of the evidence from the top level down, and `roots` must be
-    in that order too. Returns no rows if the work needs over `capacity` pairs of nodes.
+    skips. `by_level` lists the nodes of the evidence from the top level down, and `roots`, which
+    are nodes of `functions`, must be in that order too. `values` holds OPEN, CLOSED or UNKNOWN for
+    each level, and a function is read with the known values filled in. Returns no rows if the work
+    needs over `capacity` pairs of nodes, which must be a power of two.
 
-    One sweep down the evidence serves all roots. It keeps the frontier: the first node at or below
-    the root's level on each path. The function asks nothing above that level, so
+    One sweep down the evidence serves all roots. It keeps the *frontier*: the first node at or
+    below the root's level on each path. Each path passes just one of those, and the function asks
+    nothing above that level, so
 
         P(outcome) = Σ over the frontier of P(a world passes the node) × P(outcome | the node).
     """
+    # Room for `_odds_from`, whose hash table is never more than half full.
     pairs = np.zeros(2 * capacity, np.int64)
     pair_odds = np.zeros((2 * capacity + 1, 2))
     frames = np.empty((len(values) + 1, _COLUMN + 1), np.int64)
     odds = np.zeros((len(roots), 2))
-    reach = np.zeros(len(evidence))
+    reach = np.zeros(len(evidence))  # the chance that a world passes each node
     reach[len(evidence) - 1] = 1.0
     frontier = np.empty(len(evidence), np.int64)
     frontier[0] = len(evidence) - 1
-    width = 1
-    swept = 0
+    width = 1  # how many places of `frontier` are in use
+    swept = 0  # how many nodes of `by_level` have passed their chance on
     for index in range(len(roots)):
         root = skip_known(functions, int(roots[index]), values)
         if root <= TRUE:
-            odds[index, root] = 1.0
+            odds[index, root] = 1.0  # FALSE is the column of open, and TRUE that of closed
             continue
 
         # Pass the chance of reaching each node above the root's level on to its children.
@@ -134,6 +149,9 @@ def _odds_from(
     """Work out the chances that `function` is open and closed, in the worlds that pass `node`.
 
         odds(node, function) = Σ over the three branches of chance × odds(the pair of children)
+
+    The branches are those of the higher of the two variables that `node` and `function` ask. Their
+    chances come from `branches` if the evidence asks that variable, and else from `weights`.
 
     The search is depth first, with the stack `frames` in place of recursion. Results are kept
     between calls: `pairs` is a hash table of pairs of nodes, and `pair_odds` has the two chances
@@ -191,5 +209,5 @@ def _odds_from(
 
 @kernel
 def _product(chance: float, other: float) -> float:
-    """The product of a positive `chance` and `other`, which is 0 only if `other` is."""
+    """`chance` × `other`, kept from underflow so that it is 0 only if `other` is 0."""
     return max(chance * other, LEAST_CHANCE) if other else 0.0
