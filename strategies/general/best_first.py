@@ -1,8 +1,18 @@
 """Anytime AO*: a best-first search, for any network whose diagram is quick to pass over.
 
-This file holds the search's budget, its memory and its result. graph.py has its data, descent.py
-its main loop, and lower_bounds.py its heuristic. The plan is an opening book (book.py) of the
-states that were searched, with a fast rule beyond them.
+optimal.py runs it. This file holds the search's budget, its memory and its result. graph.py has its
+data, descent.py its main loop, and lower_bounds.py its heuristic.
+
+The graph has a record for each *state*, which is what is left of the network after some tests.
+States 0 and 1 are the verdicts, and ROOT is the start. An *option* is a test that a state
+considers, stored as the row (state if open, state if closed, TEST). A state is *expanded* if it has
+options, and its `choice` is then the one that the plan takes. Otherwise it is a *tip*. The root's
+`tip_weight` is the largest chance × lower bound of any state that the search has yet to expand, and
+is 0 once the plan is proven.
+
+The plan is an *opening book* (book.py), which stores the choices in the expanded states. Beyond
+them it follows a *fast rule*, which chooses with no search. If the book is poor, the caller does
+better with a *rollout* (rollout.py), which improves that rule by one step of looking ahead.
 """
 
 from dataclasses import replace
@@ -72,7 +82,11 @@ class BestFirst:
 
     @property
     def has_good_book(self) -> bool:
-        """Whether so much of the cost falls in the expanded states that they beat a rollout."""
+        """Whether the book is likely to beat a rollout.
+
+        The sign of that is that the tests within it account for most of the lower bound, so that
+        little of the cost is left to the fast rule.
+        """
         tuning = self._tuning
         is_large = len(self._network.names) > tuning.large_switch_count
         share = tuning.least_book_share_if_large if is_large else tuning.least_book_share
@@ -119,7 +133,10 @@ class BestFirst:
         self._slicer.charge(meter, work, lower_bound=self.lower_bound)
 
     def _plan_meets_bound(self) -> bool:
-        """Whether the plan is optimal even if it tests every switch once it comes to a tip."""
+        """Whether the plan is optimal even if it tests every switch once it comes to a tip.
+
+        No rule costs more than that, so the plan's true cost lies between the bound and this one.
+        """
         coverage = self._coverage()
         most_cost = coverage.cost + coverage.leaving_chance * self._inputs.costs.sum()
         return most_cost <= self.lower_bound * (1 + ROUNDING_TOLERANCE)
@@ -131,23 +148,24 @@ class BestFirst:
         cost = 0.0
         leaving_chance = 0.0
         # The states that the plan can be in after the same number of tests, and their chances.
-        level = np.array([ROOT])
+        layer = np.array([ROOT])
         chances = np.ones(1)
-        while len(level):
-            is_expanded = states["end_option"][level] > 0
-            is_tip = ~is_expanded & (level >= ROOT)
+        while len(layer):
+            is_expanded = states["end_option"][layer] > 0
+            is_tip = ~is_expanded & (layer >= ROOT)
             leaving_chance += chances[is_tip].sum()
-            level = level[is_expanded]
+            layer = layer[is_expanded]
             chances = chances[is_expanded]
-            visit_chances[level] += chances
+            visit_chances[layer] += chances
 
-            chosen = self._graph.options[states["choice"][level]]
+            chosen = self._graph.options[states["choice"][layer]]
             tests = chosen[:, TEST]
             cost += float(chances @ self._inputs.costs[tests])
             # Both lists have all the open outcomes first, and then all the closed ones.
             children = chosen[:, :TEST].T.ravel()
             child_chances = (chances * self._inputs.chances[:, tests]).ravel()
-            level, places = np.unique(children, return_inverse=True)
+            # Ways that meet in one state have their chances added.
+            layer, places = np.unique(children, return_inverse=True)
             chances = np.bincount(places, child_chances)
         return _Coverage(visit_chances, cost, leaving_chance)
 
@@ -166,18 +184,22 @@ class BestFirst:
 
 
 def _inputs_for(network: BddNetwork, tuning: GeneralTuning) -> BestFirstInputs:
+    """The network's figures and the tunings, in the form that the search's kernels read."""
     chances = np.array((network.q, network.p))
     costs = network.costs.copy()
+    # An event is one outcome of one test, and has the number 2 * switch + outcome.
     event_merits = per_cost(chances.T.ravel(), costs.repeat(2))
     return BestFirstInputs(
         chances=chances,
         costs=costs,
         points=random_points(len(costs)),
         events=np.argsort(-event_merits, kind="stable"),
-        # The lower bounds are closest where the switches nearly always agree with the verdict.
+        # The lower bounds count the cost of showing one verdict. They are closest if that is the
+        # outcome which most switches have.
         verdict=usual_outcome(network),
         most_detours=tuning.most_detours,
         first_options=tuning.first_options,
         estimate_factor=tuning.estimate_factor,
+        threshold_share=tuning.threshold_share,
         hysteresis=tuning.hysteresis,
     )

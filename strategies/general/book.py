@@ -1,9 +1,14 @@
 """An opening book, as in game programs: stored choices for the first states, then a fast rule.
 
-The book holds the states that a search has worked out, each known by its fingerprint's key. A saved
-plan keeps it as its `opening`, a string of numbers. The first is the rule. The rest give the test
-of each state in the order in which `book_of` meets them, or NOT_IN_BOOK. The states themselves need
-not be saved, as replaying those tests on the network finds them again.
+best_first.py makes a book of the states that it has searched, and `reopened` reads one back from a
+saved plan. A *state* is what is left of the network after some tests. It is known by its *key*, a
+hash of its Boolean function (fingerprints.py). A *fast rule* chooses a test with no search, and is
+known by its number in choice.py. Outcomes and verdicts are 0 for open and 1 for closed. In a
+`Diagram`, a child of 0 or more is a node, and the child `~v` is ending number v.
+
+A saved plan keeps its book as its `opening`, a string of numbers. The first is the rule. The rest
+give the test of each state in the order in which `book_of` meets them, or NOT_IN_BOOK. The states
+themselves need not be saved, as replaying those tests on the network finds them again.
 """
 
 from collections.abc import Callable, Sequence
@@ -25,7 +30,7 @@ from ..core.policy import Solution
 from ..effort.work import Weighed
 from ..ties import ROUNDING_TOLERANCE
 from .choice import BY_DETOUR, BY_MERIT, NOT_IN_BOOK
-from .fingerprints import VERDICT_KEYS, key_of, node_fingerprints, random_points
+from .fingerprints import POINT_COUNT, VERDICT_KEYS, key_of, node_fingerprints, random_points
 from .rules import by_rule, new_choice_work
 from .tuning import DEFAULT_TUNING, GeneralTuning
 
@@ -84,6 +89,7 @@ def book_of(
                 children.append(row)
                 stack += [(child, row, outcome) for outcome, child in enumerate(entry.children)]
         parent_row[place] = node_by_key[key]
+    # This renumbers the nodes, and `order` has the old number of each.
     diagram, order = assembled(tests, children, (*VERDICTS, UNEXPLORED))
     return OpeningBook(diagram, np.array(keys, np.int64)[order], tests_as_met)
 
@@ -91,7 +97,9 @@ def book_of(
 def by_book(network: BddNetwork, rule: int, book: OpeningBook, tuning: GeneralTuning) -> Solution:
     """The solution that follows `book`, and `rule` beyond it.
 
-    It has an exact cost if incidents all but never leave the book, and otherwise an estimator.
+    Beyond the book an incident can at worst test every switch. If that, times the chance of leaving
+    the book, is lost in rounding, the solution has an exact cost. Otherwise it has a `gauge`, which
+    estimates the cost from random worlds.
     """
     diagram = book.diagram
     if not len(diagram):
@@ -111,7 +119,10 @@ def by_book(network: BddNetwork, rule: int, book: OpeningBook, tuning: GeneralTu
 
 
 def reopened(network: Problem, opening: str) -> Solution | None:
-    """The plan that has this `opening`. None if the network now has a simpler form."""
+    """The plan that has this `opening`, or None if the network has no decision diagram to follow.
+
+    The network may have been recognised as series-parallel or as a vote, or need no test at all.
+    """
     if not isinstance(network, BddNetwork) or not isinstance(network.start, Residual):
         return None
     damaged = InputError("its opening does not fit its network; make the plan again")
@@ -125,8 +136,9 @@ def reopened(network: Problem, opening: str) -> Solution | None:
     def key_at(state: Any) -> int:
         if not isinstance(state, Residual):
             return VERDICT_KEYS[VERDICTS.index(state)]
-        fingerprints = node_fingerprints.sized(3 * state.node_count)(state.nodes, points)
-        return int(key_of(fingerprints, -1))
+        run = node_fingerprints.sized(POINT_COUNT * state.node_count)
+        fingerprints = run(state.nodes, points)
+        return int(key_of(fingerprints, -1))  # the root is the last node
 
     def entry_at(state: Residual) -> BookEntry:
         if not unread:
@@ -149,16 +161,18 @@ class _BeyondBookEstimator:
 
         cost = cost within the book + Pr(leaving) · E[cost beyond the book | leaving]
 
-    The first two figures are exact. For the third, each world is steered along a way out of the
-    book, which is drawn by its chance given that the book is left. The switches that this way does
-    not test keep their outcomes, which are independent of it.
+    The first two figures are exact, from `flow`, which is the book as a Markov chain. For the
+    third, each world is steered along a way out of the book, which is drawn by its chance given
+    that the book is left. By Bayes's rule, each outcome on the way is drawn in proportion to its
+    own chance times the chance of leaving after it. The switches that the way does not test keep
+    their outcomes, which are independent of it. `walk` then follows the whole plan in that world.
     """
 
     def __init__(self, flow: Flow, walk: Walk, costs: Floats) -> None:
         self._flow = flow
         self._walk = walk
         self._costs = costs
-        self._rng = np.random.default_rng(2)
+        self._rng = np.random.default_rng(2)  # any fixed seed, so that estimates repeat
         children = flow.diagram.children
         # With the chance of leaving at once as a node's price, its cost to go is the chance of
         # leaving at all.

@@ -1,12 +1,14 @@
-"""Follows a fast rule through many incidents, and memoises its choices in a tree.
+"""Memoisation of a greedy rule's choices in a tree, to follow the rule through many incidents.
 
-Each choice takes a pass over the decision diagram, and the rule's whole flowchart would be too
-large to lay out. Most incidents start alike, so the choices made so far are kept.
+rules.py gives each rule of choice.py such a *walk*, from which the rule's cost is sampled. Each
+choice takes a pass over the decision diagram, and the rule's whole flowchart would be too large to
+lay out. But the choice depends only on the outcomes so far, and most incidents start alike, so the
+choices that have been made are kept.
 
-The tree is an array with a row for each choice. Columns 0 and 1 hold the row that follows each
-outcome, or NOT_VISITED or AT_VERDICT, and column TEST holds the test. Row 0 is a header: its column
-0 leads to the first choice, and its column TEST is the last row in use. Once the tree is full, its
-final row holds each new choice for a moment, and is never linked in.
+The tree is an array with a row for each choice. Columns 0 and 1 hold the row that follows the
+outcomes open and closed, or NOT_VISITED or AT_VERDICT, and column TEST holds the test. Row 0 is a
+header: its column 0 leads to the first choice, and its column TEST is the last row in use. Once the
+tree is full, its final row holds each new choice for a moment, and is never linked in.
 """
 
 import numpy as np
@@ -65,11 +67,12 @@ def _walk(
 ) -> int:
     """Follow the rule from the diagram `start` in each world. Returns how many were finished.
 
+    `worlds` has a row for each incident, which is 1 for each closed switch and 0 for each open one.
     The tests of incident i go to `tests[starts[i]:starts[i + 1]]`, and the caller sets `starts[0]`.
     The kernel returns early once it has passed over `most_nodes` nodes. The incident that it breaks
     off is begun again by the next call.
     """
-    known = np.empty(worlds.shape[1], np.int8)
+    known = np.empty(worlds.shape[1], np.int8)  # each switch's outcome so far, or UNKNOWN
     overflow_row = len(tree) - 1
     nodes_passed = 0
     for incident in range(len(worlds)):
@@ -81,12 +84,13 @@ def _walk(
         while True:
             next_row = int(tree[row, outcome])
             if next_row == NOT_VISITED:
-                # To stop in the first incident with a full tree would make no progress.
+                # A full tree keeps no new choice. To stop in the first incident would then lose all
+                # the work of this call, and the next call would do the same.
                 if nodes_passed > most_nodes and (incident or tree[HEADER, TEST] < overflow_row):
                     return incident
                 nodes_passed += len(nodes)
-                nodes, root = cofactor(nodes, known)
-                if root < FIRST_NODE:
+                nodes, root = cofactor(nodes, known)  # the diagram with those outcomes fixed
+                if root < FIRST_NODE:  # the nodes before that are the two verdicts
                     next_row = AT_VERDICT
                 else:
                     next_row = min(tree[HEADER, TEST] + 1, overflow_row)

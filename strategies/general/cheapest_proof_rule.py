@@ -1,8 +1,14 @@
 """A greedy rule for diagrams that are too large to pass over after every test. It allows no NOT.
 
-The rule tests the switches of the proof of least charge (see cheapest_proofs.py), in one fixed
-order of merit. That proof stays the cheapest while its switches agree with the verdict, so a walk
-passes over the diagram only after a switch has disagreed.
+rules.py makes it into a solution. The rule aims at one verdict, and a switch *agrees* if its
+outcome is that verdict. A *proof* is a set of switches whose agreement gives the verdict: a path
+for closed, or a cut for open. A switch's *charge* is its cost over its chance to agree, and that of
+a proof is the sum over its switches (cheapest_proofs.py).
+
+The rule tests the switches of the proof of least charge. It takes them in one fixed order, by
+Banks's merit p·q·H/C at the start, where H is the Birnbaum importance and C the cost. A switch that
+agrees takes its charge off this proof, and no more off any other, so the proof stays the cheapest.
+Hence the diagram need be passed over again only after a switch has disagreed.
 """
 
 import numpy as np
@@ -15,15 +21,20 @@ from ..ties import per_cost
 from .cheapest_proofs import charge_of, cheapest_proof
 from .tuning import GeneralTuning
 
-MEDIAN_LEVEL, TOP_LEVEL = 1 << 10, 1 << 20
-"""Charges are rounded up to whole levels, on a scale with these two marks."""
+MEDIAN_GRADE, TOP_GRADE = 1 << 10, 1 << 20
+"""Charges are scaled so that their median is MEDIAN_GRADE, capped at TOP_GRADE, and rounded up to
+whole *grades*."""
 
 TIE_BREAKS = 1 << 22
-"""Each level is divided into this many steps, of which a switch gets a random number."""
+"""Each grade is divided into this many steps, of which a switch gets a random number. The largest
+charge is then about 2⁴², so that a float holds the sum of 2,000 such charges exactly."""
 
 
 class CheapestProofRule:
-    """The rule that tries to prove `verdict`, both as a policy and as a walk."""
+    """The rule that tries to prove `verdict`, which is 0 for open or 1 for closed.
+
+    `choose` gives the test in one state, and `walk` gives all the tests in each of many worlds.
+    """
 
     def __init__(self, network: BddNetwork, verdict: int, tuning: GeneralTuning) -> None:
         assert isinstance(network.start, Residual)
@@ -32,7 +43,7 @@ class CheapestProofRule:
         self._charges = _whole_charges(network, verdict)
         gains = network.p * network.q * (network.odds.birnbaum + tuning.least_importance)
         by_merit = np.argsort(-per_cost(gains, network.costs), kind="stable")
-        self._ranks = np.argsort(by_merit)
+        self._ranks = np.argsort(by_merit)  # each switch's place in that order
 
     def choose(self, state: Residual) -> int:
         return self._tests_needed(state.nodes, self._charges)[0]
@@ -67,8 +78,12 @@ class CheapestProofRule:
             proof = self._tests_needed(nodes, charges)
 
     def _tests_needed(self, nodes: Ints, charges: Floats) -> list[int]:
-        """The untested switches of the cheapest proof, in order. A verdict leaves none."""
-        least_charge, _, proof = cheapest_proof.sized(3 * len(nodes))(nodes, charges, self._verdict)
+        """The untested switches of the cheapest proof, in order. The list is empty at a verdict.
+
+        Without a NOT, no proof is left only if the opposite verdict is certain.
+        """
+        run = cheapest_proof.sized(3 * len(nodes))  # about three loop steps a node
+        least_charge, _, proof = run(nodes, charges, self._verdict)
         if least_charge == np.inf:
             return []
         untested = proof[charges[proof] > 0]
@@ -78,12 +93,13 @@ class CheapestProofRule:
 def _whole_charges(network: BddNetwork, verdict: int) -> Floats:
     """The charges as whole numbers above 0, with random last digits.
 
-    The policy and the walk must find the same proof on different diagrams. Whole numbers add up
-    exactly in any order, and the random digits keep proofs from tying.
+    `choose` and `walk` must find the same proof on different diagrams. Whole numbers add up exactly
+    in any order, and the random digits keep proofs from tying. A charge of 0 is kept to mark a
+    switch that has agreed.
     """
     agree_chances = network.p if verdict else network.q
     charges = np.array(list(map(charge_of, network.costs, agree_chances)))
     median = np.median(charges) or 1
-    levels = np.ceil(np.minimum(charges / median * MEDIAN_LEVEL, TOP_LEVEL))
+    grades = np.ceil(np.minimum(charges / median * MEDIAN_GRADE, TOP_GRADE))
     tie_breaks = np.random.default_rng(0).integers(1, TIE_BREAKS, len(charges))
-    return np.array(levels * TIE_BREAKS + tie_breaks, float)
+    return np.array(grades * TIE_BREAKS + tie_breaks, float)

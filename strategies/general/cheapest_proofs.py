@@ -1,13 +1,23 @@
 """Shortest paths and replacement paths on a decision diagram: the cheapest proofs of a verdict.
 
-Proofs are priced by an accounting argument. Give a switch the *charge* C/a, where a is its chance
-to agree with the verdict, and let it be paid only if its test does agree. On average a test then
-pays as much in charges as it costs. The charge of a proof is the sum over its switches.
+The lower bounds (lower_bounds.py) and the greedy rules call these kernels. A verdict is 0 for open
+or 1 for closed, and a switch *agrees* with it if its outcome is the same. A *proof* is a set of
+switches whose agreement gives the verdict when all others disagree: a path for closed, or a cut for
+open.
 
-The *detour* of a switch on the cheapest proof is the least charge of a proof that does without it.
+Proofs are priced by an accounting argument. Give a switch of cost C the *charge* C/a, where a is
+its chance to agree, and let it be paid only if its test does agree. On average a test then pays as
+much in charges as it costs. The charge of a proof is the sum over its switches. The *detour* of a
+switch on the cheapest proof is the least charge of a proof that does without it.
 
-Each inner node of the diagram offers a proof two ways. It can rely on what the node asks, prove
-that too, and go on to the *agreeing* child. Or it can do without, and go on to the *other* child.
+`nodes` is a decision diagram (networks/general/bdd.py). Rows 0 and 1 are the verdicts, children
+come before parents, and the root is last. A *leaf* is a switch, and has `~switch` in its column
+ASKS. Any other node goes on to LOW if the node ASKS is open, and to HIGH if it is closed. So it
+offers a proof two ways. The proof can rely on what the node asks, prove that too, and go on to the
+*agreeing* child. Or it can do without, and go on to the *other* child. What a node asks shares no
+switch with its children, so no charge is counted twice, and
+
+    least(node) = min(least(other child), least(asked) + least(agreeing child)).
 """
 
 import numpy as np
@@ -22,7 +32,10 @@ LARGEST_CHARGE = 1e200
 
 @kernel
 def charge_of(cost: float, chance: float) -> float:
-    """`cost / chance`. Any lower charge is valid too, so `cost` stands in for a huge quotient."""
+    """`cost / chance`, or just `cost` if that quotient would be huge.
+
+    A lower charge can only lower what a plan pays in charges, so bounds that rest on it stay valid.
+    """
     return cost / chance if cost < chance * LARGEST_CHARGE else cost
 
 
@@ -50,7 +63,9 @@ def cheapest_proof(nodes: Ints, charges: Floats, verdict: int) -> tuple[float, F
             relying = below[asks] + below[nodes[node, agreeing_side]]
             below[node] = min(below[nodes[node, other_side]], relying)
 
-    # From the root down. Until its turn ends, a node's `through` leaves out its own `below`.
+    # From the root down. Until its turn ends, a node's `through` is the least charge of the rest of
+    # a proof that needs the node, and leaves out its own `below`. The same pass marks the nodes of
+    # the cheapest proof, by following the way that gave each minimum.
     through[0] = through[1] = through[-1] = 0.0
     is_on_proof = np.zeros(len(nodes), np.bool_)
     is_on_proof[-1] = True
@@ -77,7 +92,7 @@ def cheapest_proof(nodes: Ints, charges: Floats, verdict: int) -> tuple[float, F
 
 @kernel
 def detours_of(nodes: Ints, charges: Floats, verdict: int, proof: Ints) -> Floats:
-    """The detour of each switch in `proof`, the dearest first. `proof` is sorted to match.
+    """The detours of the switches in `proof`, dearest first. It is sorted in place to match.
 
     This is the upward pass of `cheapest_proof`, with a column for each switch, in which that one
     switch has an infinite charge.

@@ -1,11 +1,25 @@
 """The greedy rules on a decision diagram, as one kernel that chooses the next test.
 
+rules.py makes them into solutions. They are heuristics, and claim no optimum. A switch has the test
+cost C and the Birnbaum importance H, which is the slope of P in its p. Banks's *merit* p·q·|H|/C is
+half the mean change in P that its test makes, per unit cost.
+
 | Rule | Tests next |
 |---|---|
 | BY_RANK | the first switch of a fixed order that still matters |
-| BY_MERIT | the switch of largest merit, p·q·abs(H)/C |
+| BY_MERIT | the switch of largest merit |
 | BY_PROOF | the same, among the switches of one cheap and likely proof of the likelier verdict |
 | BY_DETOUR | the same, on the proof of least charge, with each switch's regret added to abs(H) |
+
+A verdict is 0 for open or 1 for closed, and a switch *agrees* with it if its outcome is the same. A
+*proof* is a set of switches whose agreement gives the verdict: a path or a cut. Its *charge* is the
+sum of C / (chance to agree) over them. A switch's *detour* is the least charge of a proof without
+it (cheapest_proofs.py), and its *regret* says how much dearer that is (`_add_regrets`).
+
+`nodes` is the diagram of the present state (networks/general/bdd.py). Rows 0 and 1 are the
+verdicts, children come before parents, and the root is last. Each switch that matters has one
+*leaf*, with `~switch` in its column ASKS. Any other node goes on to LOW if the node ASKS is open,
+and to HIGH if it is closed.
 """
 
 from typing import NamedTuple
@@ -40,9 +54,10 @@ class RuleInputs(NamedTuple):
     ranks: Ints
     """Among switches that the rule scores alike, the lowest rank goes first."""
     book: Ints
-    """Choices that override the rule: a row of states' keys in rising order, and one of tests."""
+    """Stored choices that override the rule: a row of states' keys in rising order, and a row of
+    their tests. A *key* is a hash of a state's Boolean function (fingerprints.py)."""
     points: Ints
-    """The random points of the fingerprints from which those keys come."""
+    """The random numbers from which those keys are worked out."""
     most_detours: int
     """This field and the next are those of `GeneralTuning`."""
     least_regret: float
@@ -89,7 +104,7 @@ def _scores(nodes: Ints, inputs: RuleInputs) -> Floats:
 
     A switch that the rule does not allow scores 0, unless it is free. A free test scores infinity.
     """
-    closed, opened = node_chances(nodes, inputs.p, inputs.q)
+    closed, opened = node_chances(nodes, inputs.p, inputs.q)  # the P and Q of each node
     # The slope at a leaf is its switch's H. The last loop turns it into the score.
     scores = node_slopes(nodes, closed, opened, node_gaps(nodes, closed, opened))
     likelier_verdict = 1 if closed[-1] >= opened[-1] else 0
@@ -114,7 +129,8 @@ def _add_regrets(nodes: Ints, inputs: RuleInputs, verdict: int, slopes: Floats) 
 
     A switch's *regret* is the share by which its detour is dearer than that proof, up to 1, plus
     `least_regret`. So a long path is tested first where a failure would lead furthest from it.
-    Nothing changes if the cheapest proof is free, or if there is none.
+    Only the first `most_detours` switches count as on the proof. Nothing changes if the cheapest
+    proof is free, or if there is none.
     """
     agree_chances = inputs.p if verdict else inputs.q
     charges = np.empty(len(inputs.costs))
@@ -157,11 +173,13 @@ def _promising_proof(nodes: Ints, inputs: RuleInputs, verdict: int) -> Bools:
         agreeing, other = nodes[node, agreeing_side], nodes[node, other_side]
         cost[node] = cost[asks] + cost[agreeing]
         chance[node] = chance[asks] * chance[agreeing]
+        # The two ratios are compared by cross-multiplying, as a chance may be 0.
         if chance[other] > 0 and cost[other] * chance[node] <= cost[node] * chance[other]:
             relies[node] = False
             cost[node] = cost[other]
             chance[node] = chance[other]
 
+    # From the root down, follow the way that each node chose.
     is_on_proof = np.zeros(len(nodes), np.bool_)
     is_on_proof[-1] = True
     for node in range(len(nodes) - 1, FIRST_NODE - 1, -1):

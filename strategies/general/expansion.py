@@ -1,8 +1,20 @@
 """Partial expansion: a state of the best-first search gets only its most promising options.
 
-Most tests are never looked at again, so the states that they lead to are not worth keeping. Those
-tests are *deferred*, and the state keeps only the least of their lower bounds. If that ever becomes
-its best bound, the state is expanded again.
+descent.py calls `expand`. A *state* of the graph (graph.py) is what is left of the network after
+some tests, and an *option* is a test that it considers, stored as the row (state if open, state if
+closed, TEST). A *tip* is a state with no options yet. Most tests are never looked at again, so the
+states that they lead to are not worth keeping. Those tests are *deferred*, and the state keeps only
+the least of their lower bounds. If that ever becomes its best bound, the state is expanded again.
+
+- `nodes` is the state's decision diagram (networks/general/bdd.py). Each switch that still matters
+  has one *leaf* in it, a node whose ASKS is `~switch`.
+- An *event* is one outcome of one test, 0 for open or 1 for closed, and has the number
+  `2 * switch + outcome`. `inputs.chances` is indexed by outcome and then by switch.
+- A *fingerprint* (fingerprints.py) is a hash of a state's Boolean function, made of a key and a
+  check. `after` has a row with the fingerprint that each event leads to.
+- A switch *agrees* if its outcome is `inputs.verdict`, and a *proof* is a set of switches whose
+  agreement gives that verdict. The lower bounds (lower_bounds.py) price a proof by *charges*. A
+  charge is paid only on some event of chance a, and is valid if it is at most the test's cost / a.
 """
 
 import numpy as np
@@ -32,7 +44,8 @@ def expand(graph: AndOrGraph, inputs: BestFirstInputs, number: int, nodes: Ints)
 
     A test whose two children are in the graph already takes no room for states, so it always
     becomes an option. That covers the options that the state had before. Of the other tests, those
-    of least lower bound do. Returns the number of tests that were weighed.
+    of least lower bound become options too. A test's bound is its cost plus the mean of its
+    children's bounds. Returns the number of tests that were considered.
     """
     after = fingerprints_after(nodes, inputs.points)
     tests, charges = _tests_and_charges(nodes, inputs, after)
@@ -55,6 +68,7 @@ def expand(graph: AndOrGraph, inputs: BestFirstInputs, number: int, nodes: Ints)
             bound += inputs.chances[outcome, test] * child_bounds[event]
         deferred[place] = bound if has_new_child else np.inf
 
+    # Turn the deferred tests of least bound into options, one at a time.
     state = graph.states[number]
     for _ in range(max(inputs.first_options, state["end_option"] - state["first_option"])):
         best_place = 0
@@ -79,7 +93,8 @@ def _store_options(
     """Give state `number` a new list of options: those `tests` whose `deferred` is infinite.
 
     Children that are new join the graph as tips. `after` has their fingerprints and `child_bounds`
-    their lower bounds, both by event.
+    their lower bounds, both by event. The list goes at the end of `graph.options`, and the rows of
+    any earlier list are abandoned.
     """
     state = graph.states[number]
     state["first_option"] = state["end_option"] = graph.counts[OPTIONS]
@@ -99,6 +114,7 @@ def _store_options(
                 graph.counts[STATES] += 1
             graph.options[option, outcome] = graph.slots[slot]
             child = graph.states[graph.slots[slot]]
+            # The states below ROOT are the two verdicts.
             is_tip = graph.slots[slot] >= ROOT and not child["end_option"]
             if is_tip:
                 child["key"] = key
@@ -114,12 +130,16 @@ def _store_options(
 def _tests_and_charges(nodes: Ints, inputs: BestFirstInputs, after: Ints) -> tuple[Ints, Floats]:
     """The tests that an optimal plan might start with, and the charge of each switch that matters.
 
-    Twins (see twins.py) are switches with events that lead to the same fingerprint in `after`. Only
-    the first of them by chance per unit cost is worth a test. A free test never does harm, so if
-    there is one it is the only test.
+    *Twins* (twins.py) are switches that act only as one series or one parallel, so that an event of
+    each leads to the same fingerprint in `after`. By Berlekamp's Theorem III, some optimal plan
+    tests them by that event's falling chance per unit cost, which is the order of `inputs.events`.
+    So only the first of them is worth a test. A free test never does harm, so if there is one it is
+    the only test.
 
-    Twins that a proof needs together are tested in that order. So each can be charged only if it
-    and all the later ones agree, which makes the charge higher and the lower bound closer.
+    If it is their disagreeing that settles the group, a proof gains nothing from one twin without
+    all the others. When one is tested, the later ones are still untested. So its charge can be made
+    payable only if it and all the later ones agree. That is less likely than that it agrees alone,
+    so the charge is higher and the lower bound closer.
     """
     switches = len(inputs.costs)
     verdict = inputs.verdict
@@ -149,7 +169,8 @@ def _tests_and_charges(nodes: Ints, inputs: BestFirstInputs, after: Ints) -> tup
                 is_candidate[twin] = False
                 if (events[later] & 1) != verdict:
                     all_agree *= inputs.chances[verdict, twin]
-        # A proof needs twins together if it is their disagreeing that decides the group.
+        # Each switch gets its charge once, at its disagreeing event. `all_agree` then covers the
+        # later twins that a proof needs with it, or just the switch if it has none.
         if (event & 1) != verdict:
             charges[switch] = charge_of(inputs.costs[switch], all_agree)
 

@@ -1,11 +1,19 @@
 """Probabilistic equivalence of Boolean functions (Blum, Chandra and Wegman, 1980).
 
-P is a polynomial in the switches' chances, and two networks have the same one only if they are the
-same function. A state's *fingerprint* is the value of that polynomial at three fixed random points,
-modulo a prime. Its first two values together are the state's *key*, and the third is its *check*.
+The best-first search and its opening book use this to recognise a *state*, which is what is left of
+a network after some tests. P is a polynomial in the switches' chances, and two states have the same
+one only if they are the same function. A state's *fingerprint* is the value of that polynomial at
+three fixed random points, modulo a prime. Its first two values together are the state's *key*, and
+the third is its *check*. By the Schwartz-Zippel lemma, different functions of n switches agree at
+one point with a chance of at most about n / PRIME.
 
-P is linear in each chance, so its slopes give the fingerprint after every outcome of every test in
-one more pass over the diagram.
+`nodes` is the state's decision diagram (networks/general/bdd.py). Rows 0 and 1 are the verdicts
+open and closed, children come before parents, and the root is last. A *leaf* is a switch, and has
+`~switch` in its column ASKS. Any other node goes on to LOW if the node ASKS is open, and to HIGH if
+it is closed. `points` has a row for each switch and a column for each point.
+
+An *event* is one outcome of one test, numbered `2 * switch + outcome`, with 0 for open. P is linear
+in each chance, so its slopes give the fingerprint after every event in one more pass.
 """
 
 import numpy as np
@@ -26,6 +34,7 @@ VERDICT_KEYS = 0, PRIME + 1
 
 def random_points(switches: int) -> Ints:
     """The value that stands for each switch's chance at each point. It is the same on every run."""
+    # The values 0 and 1 are left out, as they would fix a switch and hide part of the function.
     return np.random.default_rng(0).integers(2, PRIME, (switches, POINT_COUNT))
 
 
@@ -69,6 +78,8 @@ def fingerprints_after(nodes: Ints, points: Ints) -> Ints:
                 after[2 * ~asks, point] = if_open
                 after[2 * ~asks + 1, point] = _mod_prime(if_open + slope)
             else:
+                # The node's P has the slope P(high) − P(low) in P(asked), the slope P(asked) in
+                # P(high), and 1 − P(asked) in P(low). Adding PRIME keeps a difference positive.
                 to_high = _mod_prime(slope * values[asks, point])
                 gap = PRIME + values[high, point] - values[low, point]
                 slopes[asks, point] += _mod_prime(slope * gap)
@@ -85,7 +96,10 @@ def key_of(fingerprints: Ints, row: int) -> int:
 
 @kernel
 def _mod_prime(value: int) -> int:
-    """`value % PRIME` with no division: 2³¹ ≡ 1, so the high bits can be added to the low ones."""
+    """`value % PRIME` with no division, for a `value` of 0 or more that fits in 64 bits.
+
+    2³¹ ≡ 1, so the high bits can be added to the low ones. Two rounds leave less than 2 × PRIME.
+    """
     value = (value & PRIME) + (value >> 31)
     value = (value & PRIME) + (value >> 31)
     return value - PRIME if value >= PRIME else value

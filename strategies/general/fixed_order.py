@@ -1,4 +1,8 @@
-"""A fixed order of tests on a general network, with a compiled walk."""
+"""A fixed order of tests on a general network, for strategies such as `cheapest` and `listed`.
+
+kind.py calls it. The plan comes with a fast *walk*, which gives the tests that the plan makes in
+each of many worlds, so that its cost can be sampled.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,6 +26,7 @@ COUNTING_WORK = 0.05
 def in_order(network: BddNetwork | KOutOfN, order: Sequence[int] | Ints) -> Solution:
     """The plan that always tests the first switch of `order` that still matters."""
     if isinstance(network, BddNetwork):
+        # The rule takes each switch's place in the order, which is the inverse permutation.
         return by_rule(network, BY_RANK, ranks=np.argsort(order))
     walk = Weighed(partial(count_in_order, network, order), COUNTING_WORK)
     return replace(stepwise(network, order), walk=walk)

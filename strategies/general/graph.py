@@ -1,8 +1,13 @@
-"""The explicit AND/OR graph of the best-first search, in arrays, with its transposition table.
+"""The explicit AND/OR graph of the best-first search (AO*), in arrays, with a transposition table.
 
-A state is an OR node. Each of its *options*, the tests that it considers, is an AND node with a
-child state for each outcome. A *tip* is a state that has not been expanded, and so has no options.
-States are known by their fingerprints alone; their diagrams are not kept.
+best_first.py owns the graph, and descent.py and expansion.py change it. A *state* is what is left
+of the network after some tests, and is an OR node. Each of its *options*, the tests that it
+considers, is an AND node with a child state for each outcome, 0 for open and 1 for closed. A *tip*
+is a state that has not been expanded, and so has no options.
+
+A state's decision diagram is not kept. It is known by its *fingerprint* alone (fingerprints.py), a
+hash of its Boolean function in two parts, the *key* and the *check*. So tests that leave the same
+function, in whatever order, lead to one state.
 """
 
 from typing import NamedTuple
@@ -12,13 +17,13 @@ import numpy as np
 from ...networks.arrays import Floats, Ints, Records
 from ...networks.general.bdd import FIRST_NODE
 from ...networks.kernels import kernel
-from .fingerprints import CHECK, key_of, node_fingerprints
+from .fingerprints import CHECK, POINT_COUNT, key_of, node_fingerprints
 
 STATE = np.dtype(
     [
         ("key", np.int64),  # with `check`, the state's fingerprint
         ("check", np.int32),
-        ("first_option", np.int32),
+        ("first_option", np.int32),  # its options are consecutive rows of `options`
         ("end_option", np.int32),  # one past its last option; 0 in a tip or a verdict
         ("choice", np.int32),  # the option of least estimate, which the plan takes
         ("deferred_bound", np.float64),  # a lower bound for all tests that are not yet options
@@ -32,7 +37,7 @@ lower bound to the states that need expanding, and take the largest product of t
 way and the lower bound at its end. A state is solved once its tip weight is 0."""
 
 LEAST_TIP_WEIGHT = 1e-100
-"""Is added to a tip's weight, so that one with a lower bound of 0 does not pass for solved."""
+"""This is added to a tip's weight, so that a lower bound of 0 does not make it pass for solved."""
 
 ROOT = FIRST_NODE
 """The number of the start. As in a decision diagram, states 0 and 1 are the verdicts."""
@@ -46,7 +51,7 @@ STATES, OPTIONS = 0, 1
 EMPTY_SLOT = -1
 
 BYTES_PER_STATE = STATE.itemsize + 3 * 4 + 2 * 4
-"""For each state the graph also has room for one option and two slots."""
+"""For each state the graph also has room for one option, of three int32, and two int32 slots."""
 
 
 class AndOrGraph(NamedTuple):
@@ -67,21 +72,27 @@ class BestFirstInputs(NamedTuple):
     points: Ints
     """The random points of the fingerprints."""
     events: Ints
-    """All events, by falling chance per unit cost."""
+    """Each outcome of each test, as `2 * switch + outcome`, by falling chance per unit cost."""
     verdict: int
-    """The verdict whose proofs give the lower bounds."""
+    """The lower bounds (lower_bounds.py) count what it costs to show this verdict."""
     most_detours: int
     """This field and those below are those of `GeneralTuning`."""
     first_options: int
     estimate_factor: float
+    threshold_share: float
     hysteresis: float
 
 
 def new_graph(start: Ints, points: Ints) -> AndOrGraph:
-    """The two verdicts and the diagram `start`. The graph must be `doubled` before it is used."""
-    fingerprints = node_fingerprints.sized(3 * len(start))(start, points)
-    states = np.zeros(4, STATE)
-    # The fingerprint of the verdict open is all zeros already.
+    """A graph of the two verdicts and the root, whose decision diagram is `start`.
+
+    `points` are those of the fingerprints. The graph has no hash table and no room for options
+    yet, so it must be `doubled` before it is used.
+    """
+    fingerprints = node_fingerprints.sized(POINT_COUNT * len(start))(start, points)
+    states = np.zeros(4, STATE)  # the least power of two that holds three states
+    # State 0, the verdict open, has a fingerprint of zeros already. State 1, the verdict closed, is
+    # node 1 of the diagram, and the root is its last node.
     for state, node in (1, 1), (ROOT, len(start) - 1):
         states[state]["key"] = key_of(fingerprints, node)
         states[state]["check"] = fingerprints[node, CHECK]
@@ -100,7 +111,7 @@ def doubled(graph: AndOrGraph) -> AndOrGraph:
     options[: len(graph.options)] = graph.options
     slots = np.full(2 * size, EMPTY_SLOT, np.int32)
     larger = AndOrGraph(states, options, slots, graph.counts)
-    _fill_slots.sized(5 * graph.counts[STATES])(larger)
+    _fill_slots.sized(5 * graph.counts[STATES])(larger)  # about five loop steps a state
     return larger
 
 

@@ -18,6 +18,7 @@ from .rollout import rollout
 
 class GeneralKind(Kind):
     name = GeneralNetwork.kind
+    # The number of a search is the effort that it may spend if the budget states no limit.
     own: ClassVar[Mapping[str, Entry]] = {
         "auto": Search(optimal, 2),
         "optimal": Search(optimal, 60),
@@ -27,6 +28,7 @@ class GeneralKind(Kind):
         "merit": Rule(merit),
     }
     fast_rule_name = "merit"
+    # What `compare` runs by default, each with the most switches at which it stays quick.
     usual: ClassVar[Mapping[str, float]] = {"auto": inf, "merit": 60, "cheapest": inf}
 
     def in_order(self, problem: BddNetwork | KOutOfN, order: Sequence[int] | Ints) -> Solution:

@@ -1,8 +1,9 @@
-"""Banks's merit rule beyond series-parallel networks.
+"""Banks's greedy merit rule, beyond series-parallel networks. It is the strategy `merit`.
 
-The rule tests the switch of largest p·q·|H|/C, where H is its Birnbaum importance. Under a NOT,
-closing a switch can open the circuit, and H is negative. The test tells just as much then, so the
-rule goes by the size of H.
+The rule tests the switch of largest p·q·|H|/C. Here C is the cost of its test, and H its Birnbaum
+importance, the slope of P in its p. A test raises P by q·H with chance p, and lowers it by p·H with
+chance q, so the score is half the mean change in P per unit cost. Under a NOT, closing a switch can
+open the circuit, and H is negative. The test tells just as much then, so the rule goes by |H|.
 """
 
 from functools import partial

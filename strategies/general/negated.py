@@ -1,7 +1,9 @@
-"""A reduction: a series-parallel network with some switches negated is still Banks's problem.
+"""A reduction: a series-parallel network with some switches negated is still series-parallel.
 
-A negated switch is an ordinary one with p and q exchanged. So the *plain* network, which has no NOT
-and those chances exchanged, goes to the series-parallel search, and its plan is translated back.
+optimal.py tries this before its general methods. A negated switch is an ordinary one with p and q
+exchanged, and with its two outcomes exchanged too. So the network that has no NOT and has those
+chances exchanged, here called `plain`, has the same plans at the same costs. It goes to the
+series-parallel search, and the plan is translated back.
 """
 
 from dataclasses import replace
@@ -25,20 +27,22 @@ def as_series_parallel(network: GeneralNetwork, meter: Meter) -> Solution | None
     reduced = without_negations(network.formula)
     if reduced is None:
         return None
-    formula, negated = reduced
+    formula, negated = reduced  # the formula with no NOT, and the switches that were negated
     p, q = network.p.copy(), network.q.copy()
     p[negated], q[negated] = q[negated], p[negated]
     plain = build_network(formula, Figures(p, q, network.costs))
     assert isinstance(plain, SeriesParallel)
     solution = drive(optimal, plain, meter)
 
+    # The diagram has the plain network's numbers and outcomes, so it is not handed on. Nor is the
+    # gauge, its estimator of cost. If the plan is optimal, its exact cost is kept as the bound.
     diagram = solution.diagram
     lower_bound = solution.lower_bound
     if diagram is not None and solution.proven_optimal:
         lower_bound = expected_cost(diagram, plain)
 
     # The plain network numbers its switches in its own way, and its state is a bit set of those
-    # that still matter.
+    # that still matter. `original` and `is_negated` are indexed by those numbers.
     original = np.array([network.test_named(name) for name in plain.names], np.int32)
     plain_bit = {switch: 1 << number for number, switch in enumerate(original.tolist())}
     is_negated = np.isin(original, negated)
@@ -49,6 +53,7 @@ def as_series_parallel(network: GeneralNetwork, meter: Meter) -> Solution | None
         return int(original[solution(plain_state)])
 
     def walk(worlds: Worlds) -> Paths:
+        """The tests made in each world, found by flipping its negated switches."""
         assert plain_walk
         paths = plain_walk(np.ascontiguousarray(worlds[:, original] ^ is_negated))
         return Paths(original[paths.tests], paths.starts)

@@ -1,13 +1,20 @@
 """The cheapest plan for a general network: the choice among the exact methods.
 
-The first that applies is used:
+These are the strategies `auto`, `optimal` and `exhaustive`. Each yields ever better plans, and the
+driver stops asking once one is proven optimal. The first method that applies is used:
 
 1. A k-of-n has an optimal rule (voting.py).
 2. A series-parallel network with negated switches goes to the series-parallel search (negated.py).
-3. The table of all states (table.py), if the budget allows it. Where it would be slow, the
-   best-first search has a short try first.
-4. The best-first search (best_first.py), if the diagram is small enough.
-5. A rollout (rollout.py), which proves nothing.
+3. Dynamic programming in a table of all states (table.py), if the budget allows it. Where it would
+   be slow, the best-first search has a short try first.
+4. The best-first search, AO* (best_first.py), if the diagram is small enough. If it stops early,
+   its choices form an opening *book*, with a greedy *fast rule* beyond it.
+5. A rollout (rollout.py), which improves the fast rule by looking one test ahead, but proves
+   nothing.
+
+*Twins* (twins.py) are switches that act only as one series or one parallel. The table has a *digit*
+for each group of them, and a *cell* for each combination of digits. `meter.share(fraction, most)`
+is a meter for that fraction of what is left of the budget, up to `most` effort.
 """
 
 from collections.abc import Iterator
@@ -60,7 +67,7 @@ def _solve(
     yield fast_plan(network, tuning) if isinstance(network, BddNetwork) else merit(network)
     if network.verdict(network.start) is not None:
         return
-    if network.circuit is None:  # a network of gates, as a mesh has no NOT
+    if network.circuit is None:  # it was given as gates; one given as a graph has no NOT
         solution = as_series_parallel(network, meter)
         if solution:
             yield solution
@@ -83,14 +90,15 @@ def _solve(
 
 
 def _table_needs(network: GeneralNetwork, meter: Meter, tuning: GeneralTuning) -> _TableNeeds:
+    """The groups of twins, the effort of their table, and the limit that forbids it, if any."""
     # Finding the twins takes a step for each outcome of each test.
     twin_work = 2 * len(network.useful_tests(network.start)) * step_work(network)
-    groups = twin_groups(network) if twin_work <= tuning.most_twin_work else None
+    groups = twin_groups(network, tuning) if twin_work <= tuning.most_twin_work else None
     if not groups:
         return _TableNeeds([], 0, "budget")
     cells = cell_count(groups)
     effort = min(cells, 1e100) * len(groups) * EFFORT_PER_DIGIT  # capped, to fit a float
-    if effort * (1 + tuning.share_before_table) > meter.effort:
+    if effort * (1 + tuning.share_before_table) > meter.effort:  # the short try must fit too
         return _TableNeeds(groups, effort, "budget")
     if effort > meter.seconds:
         return _TableNeeds(groups, effort, "time limit")
@@ -110,7 +118,8 @@ def _by_table(
     diagram = unfold(network, table.best_test)
     assert diagram is not None
     policy = policy_of(diagram, network)
-    yield Solution(policy, float(table.to_go[0]), proven_optimal=True, diagram=diagram)
+    optimum = float(table.to_go[0])  # cell 0 is the start
+    yield Solution(policy, optimum, proven_optimal=True, diagram=diagram)
 
 
 def _by_search(network: BddNetwork, meter: Meter, tuning: GeneralTuning) -> Iterator[Solution]:

@@ -1,7 +1,18 @@
 """Rollout, or one step of policy iteration: try each test, finish with a fast rule, keep the best.
 
-The cost of finishing with the rule is worked out exactly, so the result is never dearer than the
-rule. Where that would take too long, the fast rules are only compared on a sample.
+This is the strategy `rollout`, and what optimal.py falls back on. A *fast rule* chooses a test with
+no search. The cost of finishing with it is worked out exactly, and its own test is among those
+tried. So, by the policy improvement theorem, the result is never dearer than the rule, even if only
+some states are improved. Where that would take too long, the rules are only compared on a sample.
+
+A state is a `Residual`, the decision diagram of what is left of the network, or else a verdict. A
+*proof* is a set of switches whose outcomes give a verdict: a path or a cut. The fast rules are:
+
+- BY_MERIT (choice.py), which tests the switch that moves P most per unit cost.
+- BY_PROOF, which does the same among the switches of one cheap and likely proof.
+- The *detour* rule, a slower one that also weighs how dear the next best proof would be if a switch
+  failed this one. `proving_rule` picks either this or BY_PROOF to suit the network.
+- The *cheapest-proof* rule (cheapest_proof_rule.py), for diagrams too large for the others.
 """
 
 import heapq
@@ -34,11 +45,19 @@ from .voting import voting_rule
 BYTES_PER_PLAN_NODE = 300
 """What Python's objects take for each state that is remembered, apart from its diagram."""
 
+_EFFORT_PER_WORK = 1e-6
+
+_STEPS_PER_SWITCH = 4
+"""To work out the rules' own costs takes about this many steps between states for each switch."""
+
 
 def rollout(
     network: GeneralNetwork, meter: Meter, tuning: GeneralTuning = DEFAULT_TUNING
 ) -> Iterator[Solution]:
-    """Improves the likeliest states first. Those that the budget misses follow the fast rule."""
+    """Yield a fast rule's plan, and then its rollout. A k-of-n gets its optimal rule instead.
+
+    The likeliest states are improved first. Those that the budget misses follow the fast rule.
+    """
     if not isinstance(network, BddNetwork):
         assert isinstance(network, KOutOfN)
         yield voting_rule(network)
@@ -64,20 +83,24 @@ def _needs_cheapest_proof_rule(network: BddNetwork, tuning: GeneralTuning) -> bo
 
 
 def rolled_out(network: BddNetwork, meter: Meter, tuning: GeneralTuning) -> Solution:
-    """The rollout of the cheaper fast rule, or else the rule that does best on a sample."""
+    """The rollout of the cheaper of BY_PROOF and BY_MERIT.
+
+    If the budget does not cover their exact costs, it is the rule that does best on a sample.
+    """
     rules = {
         rule: by_rule(network, rule, tuning=tuning)
-        for rule in dict.fromkeys((proving_rule(network, tuning), BY_PROOF, BY_MERIT))
+        for rule in dict.fromkeys((proving_rule(network, tuning), BY_PROOF, BY_MERIT))  # no repeats
     }
 
     def best_on_sample(stop: Stop) -> Solution:
         best = _best_rule(network, list(rules.values()), meter, tuning)
         return replace(best, stopped_by=stop)
 
-    # Even to work out the rules' own costs takes about four steps for each switch.
-    if 4e-6 * len(network.names) * step_work(network) > meter.effort:
+    least_effort = _STEPS_PER_SWITCH * _EFFORT_PER_WORK * len(network.names) * step_work(network)
+    if least_effort > meter.effort:
         return best_on_sample("budget")
-    # A rollout finds what detours would, so their slower rule is tried only on a sample.
+    # Looking ahead already shows what a failure would cost, so the slower detour rule is tried only
+    # on a sample. The two evaluators get half of the memory each.
     evaluators = [
         _RuleEvaluator(network, rules[rule], meter, meter.budget.memory // 2)
         for rule in (BY_PROOF, BY_MERIT)
@@ -173,7 +196,7 @@ class _RuleEvaluator:
 
     def _next_states(self, state: Residual, test: int) -> list[Residual | Verdict]:
         """The state after each outcome. All the rollout's work is counted here."""
-        self._meter.spend(diagram_work(state.node_count) * 1e-6)
+        self._meter.spend(diagram_work(state.node_count) * _EFFORT_PER_WORK)
         if stop := self._meter.stop:
             raise _StoppedError(stop)
         if self._memory_left < 0:
@@ -206,7 +229,11 @@ def _improved(network: BddNetwork, evaluator: _RuleEvaluator) -> Solution:
 
 
 def _diagram(start: _PlanNode, replacements: dict[_PlanNode, _PlanNode]) -> Diagram:
-    """The plan, made from the nodes at hand. To unfold its policy would take as long again."""
+    """The flowchart from `start`, in which each of the rule's nodes gives way to its replacement.
+
+    It is made from the nodes at hand, because to unfold the policy would take as long again. A
+    child `~v` in it is the verdict v, with 0 for open and 1 for closed.
+    """
     sizes: dict[_PlanNode, int] = {}
     stack = [start]
     while stack:
@@ -232,6 +259,7 @@ def _best_rule(
     The sample has a seed of its own, so it is not the one that later scores the plan. This trial
     is counted apart from the budget, and is cut short once time is up.
     """
+    # An incident is taken to make as many tests as the shortest proof has, under each rule.
     work_per_test = sum(work_of(rule.walk) for rule in rules)
     work_per_incident = max(shortest_proof_length(network), 1) * work_per_test
     incidents = min(int(tuning.trial_work / work_per_incident), tuning.most_trial_incidents)

@@ -1,14 +1,18 @@
 """Dynamic programming over all states at once, in a dense table that needs no hashing.
 
-The twins of a group (see twins.py) are tested in a fixed order, so one *digit* tells how far a
-group of m has come. A twin *passes* if it does not have its deciding outcome.
+optimal.py uses it where the table fits. *Twins* (twins.py) are switches that act only as one series
+or one parallel, and a switch with no twin is a group of one. One outcome of a twin *decides* its
+whole group: open for a series, and closed for a parallel. Otherwise the twin *passes*. By
+Berlekamp's Theorem III, nothing is lost by testing the twins of a group in one fixed order. So one
+*digit* tells how far a group of m has come:
 
     0 to m − 1   that many twins have passed, and the next may be tested
     m            all have passed
     m + 1        one has decided the group
 
-A cell's number has these digits in mixed radix, so cell 0 is the start. A cell costs 0 if its
-verdict is certain, and otherwise the least, over the groups that may be tested, of
+A *cell* is a state, and its number has these digits in mixed radix, so cell 0 is the start. A cell
+costs 0 if its verdict is certain. Otherwise, with C the cost of a group's next twin, it costs the
+least, over the groups that may be tested, of
 
     C + Pr(passes) · cost(digit + 1) + Pr(decides) · cost(digit set to m + 1).
 """
@@ -27,7 +31,7 @@ from .tuning import GeneralTuning
 from .twins import TwinGroups
 
 BYTES_PER_CELL = 9
-"""A cost and a verdict."""
+"""A cell takes eight bytes for its cost, and one for its verdict."""
 
 EFFORT_PER_DIGIT = 2e-9
 """The effort that is counted for each group in each cell."""
@@ -72,7 +76,13 @@ class StateTable:
         return None
 
     def best_test(self, state: Any) -> int:
-        """The optimal test in a state that this policy can reach. Ties go to the first switch."""
+        """The optimal test in a state that this policy can reach. Ties go to the first switch.
+
+        `state` is the network's own, so its cell must be found first. If the last twin of a group
+        still matters, the twins that do not are those that have passed. Otherwise the group is
+        finished with. The network's `witness` gives outcomes for such switches that lead to this
+        state, and the digit is read from those.
+        """
         useful = set(self._network.useful_tests(state))
         found_closed = self._network.witness(state)
         cell = 0
@@ -82,7 +92,7 @@ class StateTable:
                 digit = sum(twin.switch not in useful for twin in group)
                 next_twins[group[digit].switch] = number, digit
             else:
-                # Untested twins read as open. Their group no longer matters, so either digit does.
+                # A group that ceased to matter before it was finished may get either digit.
                 is_decided = any(found_closed[twin.switch] == twin.deciding for twin in group)
                 digit = len(group) + 1 if is_decided else len(group)
             cell += digit * int(self._layout.strides[number])
@@ -93,7 +103,8 @@ class StateTable:
     def _final_verdicts(self) -> Ints:
         """An array for the verdict of each cell, set only where no group is left to test.
 
-        Those cells are the combinations of "all passed" and "decided", with a bit for each group.
+        Those cells are the combinations of "all passed" and "decided". Bit g of a combination is 1
+        if group g is decided. The verdict is read from one world that fits the combination.
         """
         combinations = np.arange(1 << len(self._groups))
         worlds = np.zeros((len(combinations), len(self._network.names)), np.uint8)
@@ -110,6 +121,7 @@ class StateTable:
 
 
 def cell_count(groups: TwinGroups) -> int:
+    """The size of the table, in which a group of m twins has m + 2 digits."""
     return prod(len(group) + 2 for group in groups)
 
 
@@ -140,7 +152,10 @@ def _cost_of_test(layout: TableLayout, to_go: Floats, cell: int, group: int, dig
 
 @kernel(allocates=False)
 def _fill_cell(layout: TableLayout, to_go: Floats, verdicts: Ints, cell: int, digits: Ints) -> None:
-    """Set the cost and the verdict of `cell`, which has these `digits`, from the cells after it."""
+    """Set the cost and the verdict of `cell`, which has these `digits`, from the cells after it.
+
+    A cell whose verdict is certain keeps the cost 0 with which `to_go` starts.
+    """
     least = np.inf
     for group in range(len(digits)):
         digit = digits[group]
@@ -148,7 +163,7 @@ def _fill_cell(layout: TableLayout, to_go: Floats, verdicts: Ints, cell: int, di
         stride = layout.strides[group]
         if digit >= size:
             continue
-        if least == np.inf:
+        if least == np.inf:  # this is the first group that can be tested
             # Any one test tells whether the verdict is certain: both outcomes then lead to it.
             verdict = verdicts[cell + stride]
             if verdict != NO_VERDICT and verdict == verdicts[cell + (size + 1 - digit) * stride]:

@@ -1,5 +1,16 @@
 """The numbers that tune the general-network solver. They never change a proven optimum.
 
+The fields use these words, which the files that they name explain in full:
+
+- The *table of all states* is dynamic programming over every state. *Twins* are switches that act
+  only as one series or one parallel, and a *group* of them takes one dimension of that table.
+- The *best-first search* is AO*. To *expand* a state is to give it tests to choose from, and a
+  *tip* is a state that has none yet. A *descent* goes down to the tips whose *weight*, their chance
+  times their lower bound, is above a *threshold*. The choices found make an opening *book*.
+- A *fast rule* chooses a test with no search, and a *rollout* improves on one by looking ahead.
+- A *proof* is a set of switches whose outcomes give a verdict: a path or a cut. The *detour* of a
+  switch is the price of the cheapest proof without it. A *surprise* is an unlikelier outcome.
+
 Measure a change with `python -m benchmarks.meshes`, `python -m benchmarks.general` and
 `python -m benchmarks.fault_trees`. Work is in counted microseconds, and effort in counted seconds.
 """
@@ -18,6 +29,8 @@ class GeneralTuning(NamedTuple):
     """With more switches, one step of the best-first search would take too long."""
     most_twin_work: float = 1e6
     """The work that looking for twins may take. A network that needs more fits no table."""
+    most_twin_groups: int = 24
+    """The look for twins gives up beyond this many groups. Each at least triples the table."""
     quick_table_effort: float = 0.05
     """A table of all states that takes no more effort than this is filled at once."""
     share_before_table: float = 0.1
@@ -38,6 +51,9 @@ class GeneralTuning(NamedTuple):
     """How many tests that lead to new states a state gets when it is first expanded."""
     estimate_factor: float = 1.3
     """An unexpanded state is guessed to cost this times its lower bound."""
+    threshold_share: float = 0.5
+    """Once no tip is above the threshold, that falls to this share of the heaviest tip's weight.
+    It must be below 1. A lower share makes fewer passes from the root, in a less exact order."""
     hysteresis: float = 0.03
     """A descent keeps to a test until it is dearer than the next by this share of the threshold."""
     check_spacing: float = 1.3
@@ -59,13 +75,15 @@ class GeneralTuning(NamedTuple):
     most_detours: int = 64
     """Detours are worked out for at most this many switches of the cheapest proof."""
     least_regret: float = 0.02
-    """What any failure on the cheapest proof is taken to waste, as a share of that proof."""
+    """The detour rule takes a failure on the cheapest proof to waste this share of that proof's
+    price, besides what its detour adds."""
     longest_proof_for_detours: float = 48
     """The detour rule is used only if the shortest proof has at most this many switches."""
     least_surprises_for_detours: float = 0.5
-    """It is also used only if more than this many of them are expected to surprise."""
+    """The detour rule also needs more than this many surprises to be expected on that proof."""
     least_importance: float = 0.02
-    """The cheapest-proof rule adds this to each importance, which a surprise may raise."""
+    """The cheapest-proof rule adds this to each Birnbaum importance. It ranks the switches only
+    once, and one that hardly matters at the start may matter after a surprise."""
 
     # Following a fast rule through many incidents (cached_walk.py)
 

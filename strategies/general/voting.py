@@ -1,12 +1,18 @@
 """The optimal rule for k-of-n (Salloum and Breuer; Ben-Dov), and its exact cost.
 
-To prove a closed circuit at least cost, one tests by falling p/C, and so tests the first k of that
-order for sure. To prove an open one, one tests the first n − k + 1 by q/C for sure. These two *sure
-sets* always overlap, and a switch in both is never tested in vain. The rule tests the first such
-switch.
+The strategies of this package use it for a vote, which is closed if at least k (`quorum`) of its n
+switches (`voters`) are. C is the cost of a switch's test.
+
+Suppose that the verdict were known, and only had to be shown. The cheapest way to show k closed
+switches is to test by falling p/C, and so the first k of that order are tested for sure. To show an
+open circuit, the first n − k + 1 by q/C are tested for sure. These two *sure sets* have n + 1
+members between them, so they overlap. The rule tests the first switch that is in both, and starts
+again on the smaller vote that is left. Whatever the verdict turns out to be, it has then made only
+tests that the best order for that verdict makes, and so no plan is cheaper.
 
 Below, `orders` has those two orders as rows, and `needed` the sizes of the two sets. Both are
-indexed by the verdict.
+indexed by the verdict, which is 0 for open and 1 for closed. A *walk* gives the tests that a plan
+makes in each of many worlds. As `Paths`, those of world i are `tests[starts[i] : starts[i + 1]]`.
 """
 
 import heapq
@@ -29,8 +35,8 @@ def voting_rule(network: KOutOfN) -> Solution:
     """The optimal plan, with its expected cost as the lower bound.
 
     Whatever the verdict, the rule makes just the tests that the best order for that verdict would.
-    So its cost is the sum, over both orders and each place in them, of the chance that the proof is
-    completed at that place times the cost of the tests up to it.
+    So its cost is the sum, over both orders and each place in them, of the chance that the verdict
+    is first shown there times the cost of the tests up to it.
     """
     voters = network.voters
     costs = network.costs
@@ -50,6 +56,7 @@ def voting_rule(network: KOutOfN) -> Solution:
 def count_in_order(network: KOutOfN, order: Sequence[int] | Ints, worlds: Worlds) -> Paths:
     """The walk down one list, until enough switches are closed or too many are open."""
     order = np.array(order, np.int32)[np.isin(order, network.voters)]
+    # For each world and each place in the order, how many earlier switches are closed and open.
     closed_before = worlds[:, order].cumsum(axis=1, dtype=np.int32) - worlds[:, order]
     open_before = np.arange(len(order), dtype=np.int32) - closed_before
     is_made = (closed_before < network.quorum) & (open_before <= len(order) - network.quorum)
@@ -59,7 +66,10 @@ def count_in_order(network: KOutOfN, order: Sequence[int] | Ints, worlds: Worlds
 
 
 def _first_in_both_sets(orders: Ints, switches: int, state: KOutOfNState) -> int:
-    """The rule's test: the lowest switch that is in both sure sets of the vote that is left."""
+    """The rule's test: the lowest switch that is in both sure sets of the vote that is left.
+
+    `state.live` has a bit for each untested switch, and `state.needed` of those must be closed.
+    """
     is_untested = bits(state.live, switches)
     open_order, closed_order = (order[is_untested[order]] for order in orders)
     is_in_open_set = np.zeros(switches, np.bool_)
@@ -69,7 +79,8 @@ def _first_in_both_sets(orders: Ints, switches: int, state: KOutOfNState) -> int
 
 
 def _walk(orders: Ints, needed: Ints, worlds: Worlds) -> Paths:
-    tests, starts = _follow.sized(4 * worlds.size)(orders, needed, np.ascontiguousarray(worlds))
+    run = _follow.sized(4 * worlds.size)  # about four loop steps for each switch of each world
+    tests, starts = run(orders, needed, np.ascontiguousarray(worlds))
     return Paths(tests, starts)
 
 

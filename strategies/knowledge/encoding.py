@@ -88,8 +88,8 @@ class Encoding:
     def mended(self, causes: Mapping[int, Sequence[int]]) -> "Encoding":
         """The world after repairs. `causes[level]` has a literal for each repair of that switch.
 
-        Each literal holds if its repair is made and works. So such a level is open afterwards just
-        if it was open and none of its literals holds. The other levels stay as they were.
+        A literal that holds closes its switch. So such a level is open afterwards just if it was
+        open and none of its literals holds. The other levels stay as they were.
         """
         if not causes:
             return self
