@@ -1,11 +1,13 @@
 """Eisner and Severance's parametric search: the optimal plan at each value of one figure.
 
-A figure is one cost or one probability. A plan's expected cost is a straight line in any one
-figure, so the optimum is the lower envelope of lines, and is concave. A plan that is optimal at two
-values is therefore optimal between them. One exact search where two lines cross either proves that
-the envelope has a corner there, or finds a lower line.
+`switchdiag explain break-even` calls it. A *figure* is one cost or one probability. An incident
+makes each test at most once, so a plan's expected cost is a straight *line* in any one figure. The
+optimum is the lower envelope of those lines, and is concave. A plan that is optimal at two values
+is therefore optimal between them. A *probe* is an exact search at one value. One probe where two
+lines cross either proves that the envelope has a corner there, or finds a lower line. A *piece* is
+the stretch of the envelope between two corners.
 
-Lines are exact fractions. "Optimal" is to within the tolerance for ties.
+Lines are worked out in exact fractions. "Optimal" is to within the tolerance for ties.
 """
 
 from collections import deque
@@ -35,16 +37,20 @@ Value: TypeAlias = Fraction | float
 """A value of the figure: a fraction, or infinity."""
 
 MOST_SEARCHES_EACH_WAY = 200
-"""The default limit on searches below the present value, and on those above it."""
+"""The default limit on searches below the present value, and on those above it. An envelope may
+have very many corners, at about two searches each, and those near the present value matter most."""
 
 MOST_UNPROVEN_EACH_WAY = 4
-"""How many of those may end unproven. Their plans still show where to look next."""
+"""How many of those may end unproven. Such a search uses all its effort and proves no piece, so few
+are allowed. A few are, because their plans still show where to look next."""
 
 EFFORT_A_SEARCH = 3
-"""The effort for each search, if the budget states none."""
+"""The effort for each search, if the budget states none. It is far below the usual effort of
+`optimal`, because there may be hundreds of searches."""
 
 _TIME_SHARE = 0.5
-"""The part of the remaining time that one search may take."""
+"""The part of the remaining time that one search may take, so that a hard value of the figure
+leaves time for the others."""
 
 _CLEARLY_LESS = 1 - Fraction(str(TOLERANCE))
 """A cost below this multiple of another does not tie with it."""
@@ -104,10 +110,15 @@ class BreakEven(Displayed):
         return self.problem.names[tests[0]] if len(tests) else None
 
     def change(self, old: Piece, new: Piece) -> Divergence:
-        """Where the plans of two pieces first differ, by a breadth-first walk through both."""
+        """Where the plans of two pieces first differ, by a breadth-first walk through both.
+
+        The two must differ, as those of neighbouring pieces do. Until they do, both are in the same
+        state, so they come to a verdict, which is a negative child, at the same point.
+        """
         names = self.problem.names
         old_plan = old.line.diagram
         new_plan = new.line.diagram
+        # An item is a node of each plan, and the tests and outcomes that lead to both.
         pending: deque[tuple[int, int, tuple[tuple[str, str], ...]]] = deque([(0, 0, ())])
         seen = set()
         while True:
@@ -180,11 +191,14 @@ class _EnvelopeSearch:
         self._unproven = 0
 
     def best_at(self, value: Value) -> _Probe:
+        """The best plan that one search finds at `value`, which for a cost may be infinity."""
         problem = self._problem
         if value == inf:
-            # No plan makes the dear test more seldom than one that leaves it till last.
+            # The best plan is then the one that makes the dear test least often. One that leaves it
+            # till last makes it only where no other tests can give the verdict, as any plan must.
             [(_, dear_test)] = places_of(problem, [self._figure])
-            order = sorted(range(len(problem.names)), key=lambda test: test == dear_test)
+            order = [test for test in range(len(problem.names)) if test != dear_test]
+            order.append(dear_test)
             found = score(problem, kind_of(problem).in_order(problem, order), "last")
             return _Probe(value, self._line_of(found), is_proven=True)
         seconds = self._meter.share(_TIME_SHARE).seconds
@@ -206,7 +220,10 @@ class _EnvelopeSearch:
         """The pieces from `start`, where `near` is optimal, towards `end`, in `most` searches.
 
         Throughout, `near` is proven optimal from `start` to `reached`, and the stack `ahead` holds
-        the probes beyond that, with the nearest on top.
+        the probes beyond that, with the nearest on top. If that probe's line beats `near` at its
+        own value, the next probe is made where the two cross. A lower line there joins the stack.
+        If it is proven that there is none, the piece of `near` ends at that corner, and the other
+        line, which is just as good there, takes over.
         """
         reached = start
         search_limit = self.searches + most
@@ -223,7 +240,7 @@ class _EnvelopeSearch:
                     continue
                 corner = _crossing(near, far.line, reached, far.value)
                 is_spent = self.searches >= search_limit or self._unproven >= unproven_limit
-                if is_spent or corner > MAX_COST:
+                if is_spent or corner > MAX_COST:  # no problem may be posed with a higher cost
                     break
                 probe = self.best_at(corner)
                 cost_at_corner = min(near.at(corner), far.line.at(corner))
@@ -240,7 +257,7 @@ class _EnvelopeSearch:
 
 def _check_size(problem: Problem) -> None:
     """Refuse at once where even a first plan is too long for exact arithmetic."""
-    if len(problem.names) <= FEW_TESTS:
+    if len(problem.names) <= FEW_TESTS:  # the plans of a small problem are likely to fit
         return
     kind = kind_of(problem)
     if kind.lay_out(problem, kind.fast_rule(problem), MAX_FORMULA_STEPS) is None:
@@ -263,7 +280,10 @@ def _crossing(near: Line, far: Line, reached: Value, until: Value) -> Value:
 
 
 def _joined(pieces: list[Piece]) -> tuple[Piece, ...]:
-    """Drop the pieces of no width, unless all are, and join neighbours that have the same line."""
+    """Join neighbouring pieces that have the same line, and drop those of no width.
+
+    If no piece has any width, the first is kept.
+    """
     wide = [piece for piece in pieces if piece.low < piece.high] or pieces[:1]
     joined = []
     for _, group in groupby(wide, lambda piece: (piece.line.base, piece.line.slope)):

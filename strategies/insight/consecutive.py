@@ -1,12 +1,14 @@
 """Berlekamp's Theorem IV: what it can cost to test two branches one straight after the other.
 
-Take switches a and b in parallel, with costs t, and with a the better by p/t. T_opt is the least
-expected cost of any plan, and T_c the least if b follows at once whenever a is open. The memo says
+`switchdiag explain consecutive` calls it. Take switches a and b in parallel, with test costs t, and
+with a the better by its *merit factor* p/t. T_opt is the least expected cost of any plan, and T_c
+the least if b follows at once whenever a is open. Banks's memo, which reports the theorem, says
 
     T_c - T_opt ≤ (p_a/t_a - p_b/t_b) t_a (t_a + q_a t_b).
 
-A series is the dual, with p and q exchanged. As the memo prints it the bound is not always true,
-so it is only ever set beside the true loss, which comes from two exact searches.
+A series is the dual, with p and q exchanged. As the memo prints it the bound is not always true
+(docs/papers.md has a counterexample). So it is only ever set beside the true loss, which comes from
+two exact searches.
 """
 
 from collections.abc import Iterator
@@ -76,6 +78,7 @@ def _sibling_pairs(network: SeriesParallel) -> Iterator[tuple[int, int, bool]]:
     switch_count = len(network.names)
     series_merits = per_cost(network.q, network.costs)
     parallel_merits = per_cost(network.p, network.costs)
+    # The nodes of the tree are the switches, and then the gates.
     for gate in range(switch_count, len(tree.parent)):
         series = bool(tree.series[gate])
         merits = series_merits if series else parallel_merits
@@ -94,10 +97,12 @@ def _pairing(
     # arrays as p and q, so the changes below reach those too.
     decides, passes = (q, p) if series else (p, q)
     pair_cost = costs[a] + passes[a] * costs[b]
-    # The first factor of the bound is multiplied by t_a. If b is free then so is a, and it is 0.
+    # The bound is (p_a - p_b t_a/t_b) × pair_cost. If b is free then so is a, which is the better,
+    # and the bound is 0.
     bound = (decides[a] - decides[b] * costs[a] / costs[b]) * pair_cost if costs[b] else 0.0
 
-    # Tested together, the two act as one switch. That takes the place of a, and b is taken out.
+    # Tested together, the two act as one switch, so T_c is the optimum of a smaller network. That
+    # switch takes the place of a, and b is taken out by giving it the outcome that decides nothing.
     decides[a] = min(1.0, decides[a] + passes[a] * decides[b])
     passes[a] = passes[a] * passes[b]
     costs[a] = pair_cost

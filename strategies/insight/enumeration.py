@@ -1,16 +1,22 @@
 """Banks's "Exhaustive enumeration revisited": how few trees can be optimal, whatever the figures.
 
-A tree is a decision tree for a small series-parallel network. A switch has a series merit factor,
-SMF = q/C, and a parallel one, PMF = p/C, and its gate says which counts. As in the memo, the
-switches under each gate stand in the order of their merit factors. Three rules prune the trees:
+`switchdiag explain enumeration` sets these counts beside those of that section of Banks's memo. A
+*tree* is a decision tree for a small series-parallel network, and the *figures* are the chances and
+the costs C. A network's *depth* is the number of its layers of gates. A switch has a series *merit
+factor*, SMF = q/C, and a parallel one, PMF = p/C, and its gate says which counts. As in the memo,
+the switches under each gate stand in the order of their merit factors. Three rules prune the trees:
 
 - Berlekamp's Theorem III: of the switches under one gate, the best is tested first.
 - Berlekamp's method, which is optimal at depth two or less. It takes the branches of the top gate,
-  called beads, in the order of their merit, and finishes each before it starts the next.
+  called *beads*, in the order of their merit, and finishes each before it starts the next. A bead's
+  merit is its chance to settle the top gate, over its expected cost.
 - Exchange: where both outcomes of a test lead to the same next test, the two can change places.
 
 No figures are given, so each choice of a test only implies some inequalities between merit factors.
 A tree survives if the inequalities of all its choices have no cycle.
+
+The memo also counts *trials*, the cases that must be compared to find the best tree. It does not
+define them, and `count_trials` states the reading that gives its numbers.
 """
 
 from collections.abc import Iterator
@@ -35,7 +41,7 @@ from ..plans import Plan
 from ..scoring import score
 
 MAX_SWITCHES = 5
-"""The largest network whose trees are listed."""
+"""The largest network whose trees are listed. It is also the largest that the memo counts."""
 
 DRAWS = 200_000
 """How many random sets of figures are tried, to see which candidates are ever the cheapest."""
@@ -79,7 +85,11 @@ class Census(NamedTuple):
 
 
 def possible_trees(switches: int) -> int:
-    """X_n = n(X_{n-1} + 1)²: every tree with no repeated test, complete or not."""
+    """The memo's count of all trees with no repeated test, whether they reach a verdict or not.
+
+    X_n = n(X_{n-1} + 1)², since any of n switches may come first, and after each of its two
+    outcomes the tree either stops or goes on with a tree of the other switches.
+    """
     trees = 0
     for n in range(1, switches + 1):
         trees = n * (trees + 1) ** 2
@@ -87,7 +97,10 @@ def possible_trees(switches: int) -> int:
 
 
 def deep_networks(switches: int) -> list[SeriesParallel]:
-    """Every shape of depth three or more, one of each dual pair."""
+    """Every network of that many switches whose depth is three or more, the shallowest first.
+
+    To exchange AND with OR, and p with q, changes no count. So only those with AND on top are made.
+    """
     if not 1 <= switches <= MAX_SWITCHES:
         raise InputError(f"the enumeration takes 1 to {MAX_SWITCHES} switches, not {switches}")
     deep = []
@@ -175,11 +188,15 @@ class _TreeEnumerator:
         return trials
 
     def surviving(self, all_rules: bool) -> Iterator[_Tree]:
-        """The trees that survive Theorem III, or else all three rules, by backtracking."""
+        """The trees that survive Theorem III, or all three rules if `all_rules`.
+
+        They are found by backtracking. An item of the stack is an unfinished tree, with the
+        inequalities that its choices imply.
+        """
         pending: list[tuple[_Tree, _Ranking]] = [({}, self.given_order)]
         while pending:
             tree, ranking = pending.pop()
-            state = self._first_open_state(tree)
+            state = self._first_state_without_test(tree)
             if state is None:
                 if not all_rules or self._keeps_method_and_exchange(tree):
                     yield tree
@@ -194,7 +211,7 @@ class _TreeEnumerator:
         states = (self._network.after(state, switch, outcome) for outcome in (OPEN, CLOSED))
         return [after for after in states if not isinstance(after, Verdict)]
 
-    def _first_open_state(self, tree: _Tree) -> Any:
+    def _first_state_without_test(self, tree: _Tree) -> Any:
         """The first state that an unfinished tree reaches and has no test for, or else None."""
         reached = [self._network.start]
         for state, switch in tree.items():
@@ -216,8 +233,9 @@ class _TreeEnumerator:
         """The inequalities that must hold if `switch` is the right test in `state`.
 
         By Theorem III it is the best under its gate. With `by_method` and at depth two, its bead
-        also beats each lone switch of the top gate. Then so does the switch itself, since alone it
-        would settle the top gate more cheaply than its whole bead does.
+        also beats each lone switch of the top gate. Then so does the switch itself, by the top
+        gate's merit factor. That is because the bead settles the top gate only if this switch has
+        the same outcome, so the bead has no greater a chance, and it has no lower a cost.
         """
         rest, own_gate = self._gate_of(state, switch)
         if own_gate < 0:
@@ -265,11 +283,13 @@ class _TreeEnumerator:
             return False
         second = next_tests[0]
         exchanged = self._next_states(state, second)
-        spares_first = sum(self._network.is_useful(after, first) for after in exchanged) < 2
+        still_needed = [after for after in exchanged if self._network.is_useful(after, first)]
+        spares_first = len(still_needed) < 2
         return spares_first or second < first
 
 
 def _top_gate(network: SeriesParallel) -> int:
+    """The root of the network's tree of gates, which is its last node."""
     return len(network.tree.parent) - 1
 
 
@@ -286,15 +306,17 @@ def _is_acyclic(ranking: _Ranking) -> bool:
 
 
 def _ever_optimal(network: SeriesParallel, order: _Ranking, plans: list[Plan], seed: int) -> int:
-    """How many of `plans` are the cheapest for at least one random set of figures in `order`.
+    """How many of `plans` are the cheapest for at least one of `DRAWS` random sets of figures.
 
-    Chances are uniform, and costs are log-uniform from 1 to 100.
+    Chances are uniform, and costs are log-uniform from 1 to 100. Each set is then rearranged to
+    meet the inequalities of `order`. The arrays have a row for each switch and a column a draw.
     """
     rng = np.random.default_rng(seed)
     shape = len(network.names), DRAWS
     p = rng.random(shape)
     costs = 10 ** rng.uniform(0, 2, shape)
-    # Swapping each pair that is out of order makes a selection sort of each gate's switches.
+    # `order` has every pair of switches under one gate. To take those pairs in sorted order, and
+    # swap the figures wherever a pair is the wrong way round, is a selection sort by merit.
     for (is_series, better), (_, worse) in sorted(order):
         decides = 1 - p if is_series else p
         swap = decides[better] * costs[worse] < decides[worse] * costs[better]

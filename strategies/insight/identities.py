@@ -1,12 +1,16 @@
 """Banks's Lemma I and Theorem I, checked for one network as identities of polynomials.
 
-P and Q are the chances that the circuit is closed and open, and p and q those of one switch. ΔP is
-the rise in P when the switch is found closed, and ΔQ the rise in Q when it is found open.
+`switchdiag explain identities` calls it. P and Q are the chances that the circuit is closed and
+open, and p and q those of one switch, whose test costs C. ΔP is the rise in P when the switch is
+found closed, and ΔQ the rise in Q when it is found open.
 
-- Lemma I says that P is linear in each p. It follows that p·ΔP = q·ΔQ.
-- Theorem I says that the five merit factors F1 to F5 rank the switches alike.
+- Lemma I says that P is linear in each p. Its slope is the Birnbaum importance H. So ΔP = q·H and
+  ΔQ = p·H, and it follows that p·ΔP = q·ΔQ.
+- Theorem I says that Banks's five *merit factors* rank the switches alike. Each is a greedy score
+  for the next test (networks/merit.py). F5 is p·ΔP/C, and F1 to F4 are sums of p·ΔP/C and q·ΔQ/C
+  with various weights.
 
-Two polynomials that are equal when multiplied out are equal for all figures.
+Two polynomials that are equal when multiplied out are equal for all chances and costs.
 """
 
 from dataclasses import dataclass
@@ -47,7 +51,10 @@ class Identities(Displayed):
 
     @property
     def equivalent(self) -> bool:
-        """Theorem I: the ratios are positive and the same for every switch."""
+        """Theorem I: the ratios are positive and the same for every switch.
+
+        A ratio is the same for every switch if it has no symbols but the circuit's P and Q.
+        """
         return all(
             ratio.is_positive and set(map(str, ratio.free_symbols)) <= {"P", "Q"}
             for ratio in self.ratios.values()
@@ -63,6 +70,7 @@ def verify_identities(network: Problem, odds: SymbolicOdds | None = None) -> Ide
     """Check the identities for all figures. `odds` has the formulas, by default the network's."""
     network = network_only(network)
     odds = odds or symbolic_odds(network)
+    # A `Polynomials` is a ring in the given variables. Calling it multiplies a formula out.
     in_every_p = Polynomials(list(odds.figures.p))
     switches: dict[str, SwitchIdentities] = {}
     for switch in network.listed:
@@ -96,6 +104,7 @@ def _atoms(formulas: tuple[Any, ...], p: Any) -> list[Any]:
     What is true with a letter in place of such a sum is true of the sum. A series-parallel network
     then needs one term for each level of its tree, in place of exponentially many.
     """
+    # Whether each part of a formula contains p, which it does if any of its arguments does.
     holds_p: dict[Any, bool] = {p: True}
     for formula in formulas:
         fold(formula, lambda _, arguments: any(arguments), holds_p)

@@ -1,7 +1,9 @@
 """One-way sensitivity analysis of a merit factor: each switch's score as one figure varies.
 
-A merit factor scores a switch as the next one to test. Where two curves cross, the order of those
-two switches changes.
+cli/explain.py calls it, and `reports` draws the result. A *figure* is one cost or one chance, named
+as in C_a or p_a. A *merit factor* (networks/merit.py) is a greedy score for a switch as the next
+one to test. A switch's *curve* is its score at each value of the figure. Where two curves cross,
+the order of those two switches changes.
 """
 
 from dataclasses import dataclass
@@ -16,10 +18,10 @@ from ...networks.network import MAX_COST, Network
 from ...networks.problem import Problem
 
 CURVE_POINTS = 201
-"""How many evenly spaced values of the figure are tried."""
+"""How many evenly spaced values of the figure are tried, which is enough to draw a smooth curve."""
 
 MOST_CURVES = 6
-"""The most switches that are shown."""
+"""The most switches that are shown, so that the drawing stays legible."""
 
 _COST_SPAN = 4
 """By default a cost runs from its present value divided by this to that value times this."""
@@ -37,8 +39,8 @@ class MeritCurve:
     values: Floats
     """The values of the figure that were tried."""
     merits: dict[str, Floats]
-    """The factor at each value, for the figure's own switch and then its chief rivals. It is NaN
-    where it is undefined."""
+    """The factor at each value, for the figure's own switch and then the others that score best.
+    It is NaN where it is undefined."""
 
 
 def merit_curve(
@@ -56,6 +58,7 @@ def merit_curve(
     factor = factor.casefold()
     if factor not in Merits._fields:
         raise InputError(f"there is no factor {factor!r}; {suggestion(factor, Merits._fields)}")
+    # The network's array that holds the figure, such as "costs" or "p", and the place in it.
     [(field, switch)] = places_of(network, [figure])
     present = float(getattr(network, field)[switch])
     if field == "costs":
@@ -77,8 +80,8 @@ def merit_curve(
     merits = np.array(
         [getattr(merit_factors(with_figure(network, figure, value)), factor) for value in values]
     )
-    rivals = [other for other in _leaders_first(merits) if other != switch]
-    shown = [switch, *rivals][:MOST_CURVES]
+    others = [other for other in _leaders_first(merits) if other != switch]
+    shown = [switch, *others][:MOST_CURVES]
     curves = {network.names[each]: merits[:, each] for each in shown}
     return MeritCurve(network, factor, figure, present, values, curves)
 

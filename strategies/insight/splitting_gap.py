@@ -1,8 +1,9 @@
 """Garey and Graham's bounds on the greedy splitting rule, beside its true cost on one D-matrix.
 
-The rule always makes the test that splits the remaining faults most evenly. The paper calls faults
-objects. It writes K₀ for the least expected cost of any plan, and K* and K′ for the cost of
-splitting when ties are broken in the best way and in the worst.
+`switchdiag explain splitting` calls it. The rule always makes the test that splits the remaining
+faults most evenly. The paper calls faults *objects*. It writes K₀ for the least expected cost of
+any plan, and K* and K′ for the cost of splitting when ties are broken in the best way and in the
+worst. The formulas of its Theorem 2 and its Lemma are in isolation/theorems.py.
 """
 
 from dataclasses import dataclass
@@ -64,13 +65,16 @@ def splitting_gap(matrix: Problem, budget: Budget | None = None) -> SplittingGap
 def _guarantee(objects: int, depth: int) -> Guarantee:
     """The bounds for a matrix whose optimal plan makes at most `depth` tests."""
     c = depth / log2(objects)
-    # Follow the larger part of any set through the plan. Within `depth` tests it loses at least
-    # half of the set, so one of those tests splits off this share.
+    # Follow any set of objects through the plan, always into the larger part. Within `depth` tests
+    # one object is left, so at least half of the set has been split off. One of those tests thus
+    # split off 1 / (2 × depth) of the set or more, and kept at least as many.
     share = 1 / (2 * depth)
     return Guarantee(c, theorem_2_bound(objects, c), share, lemma_bound(objects, share))
 
 
 def _is_papers_case(matrix: DMatrix) -> bool:
     """Whether the objects are equally likely, and two-way tests of cost 1 tell them all apart."""
+    # The aim is to name each fault, and not just its replaceable unit; no two faults read alike;
+    # and each test has only the outcomes 0 and 1.
     is_plain = matrix.units is None and not matrix.ambiguity_groups and matrix.cells.max() <= 1
     return bool(is_plain and np.ptp(matrix.priors) == 0 and (matrix.costs == 1).all())

@@ -2,8 +2,14 @@
 
     worth(test) = the cost of the best plan without the test - the cost of the best plan
 
-Each term takes a search, and all the searches share one budget. Where they prove no optimum, the
-worth is estimated from the plans at hand, and their bounds give a range for its true value.
+scenarios/planning.py and the HTML report call `appraise`. Each term takes a search, and all the
+searches share one budget. Where they prove no optimum, the worth is estimated from the plans at
+hand, and their bounds give a range for its true value.
+
+Where a search is not worth its effort, a plan *by rule* stands in. It makes the choices of the plan
+with every test where it can, and otherwise those of the problem's *fast rule*, which needs no
+search. A plan is costed from its *flow* (core/flow.py), a Markov chain with a node for each step in
+each state. A large flow keeps only its likeliest states, and *breaks off* at the others.
 """
 
 from collections.abc import Iterator, Mapping
@@ -31,31 +37,52 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 APPRAISAL_EFFORT = 16
-"""The effort for all the searches together, if the budget states none."""
+"""The effort for all the searches together, if the budget states none. It is a total, so that the
+wait for a report does not grow with the number of tests."""
 
 _FIRST_SHARE = 0.2
-"""The part of the budget for the plan that has every test."""
+"""The part of the budget for the plan that has every test. Every worth is measured from that plan,
+so it gets a fixed part, however many tests share the rest."""
 
 _LEAST_SEARCH_EFFORT = 2
-"""After a search that proved nothing, the next is made only if its share is at least this."""
+"""After a search that proved nothing, the next is made only if its share is at least this. A
+shorter one would probably prove nothing either, and the plan by rule is far quicker to find."""
 
-_UNLIKELY = 1e-4
-"""The fast rule is followed until the chance of all states that are left out is below this."""
+_MOST_LEFT_OUT = 1e-4
+"""A plan by rule is followed until the chance of all the states that are left out is below this.
+Those are the rare incidents with many faults, which have most of the states."""
+
+_ESTIMATE_ERROR = _MOST_LEFT_OUT
+"""The relative error allowed for in a cost that is not exact. An incident that is left out costs
+about one more average job, so the error is about the chance of those."""
 
 _FLOW_SIZES = 60, 100, 160, 300, 1000, 3000
-"""The numbers of states that are tried in turn, to reach that chance."""
+"""The numbers of states that are tried in turn, to get below `_MOST_LEFT_OUT`. Each state costs a
+choice by the rule, so the sizes start small, and the last caps the work spent on one test."""
 
-_CLOCKED_STATES = 10
-"""How many times more states are allowed under a penalty, where a state includes the time."""
+_CLOCKED_SCALE = 10
+"""Under a penalty the flows may be this many times larger. A state then includes the time, so one
+state of the problem recurs at many times, and yet needs only one choice by the rule."""
 
 _REMEMBERED_CHOICES = 1000
-"""In how many of a plan's likeliest states its choice is kept, to guide the plans that follow."""
+"""A plan's choices are kept in this many of its likeliest states, to guide the plans by rule. Those
+follow only likely states themselves, so they would seldom meet the rest."""
 
 _SAMPLED_INCIDENTS = 50
-"""The incidents in which tests are counted, for a plan that has no diagram."""
+"""The incidents in which tests are counted, for a plan that has no diagram. Such a plan is slow to
+follow, and the counts serve only to order the tests and to show roughly how much each is used."""
 
 _TRACE_OF_USE = 1e-300
-"""The uses of a test that a plan may make, though in no incident that was followed."""
+"""This is added to the uses of each test that a plan may make. It changes no printed figure, but
+tells a test that is made only in incidents that were not followed from one that is never made."""
+
+_PROVEN_WIDTH = 3 * TOLERANCE
+"""A worth counts as proven if its range is within this share of the cost. Each of the two optima is
+proven only to within the tolerance for ties, and the third leaves room for rounding."""
+
+_NEARLY_ALL = 1 - 1e-9
+"""The part of its share that an unproven search is charged. To charge all of it would stop the
+meter after the last search, before the plan by rule could be costed."""
 
 
 class Appraisal(NamedTuple):
@@ -75,13 +102,17 @@ class Appraisal(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Worth:
-    """Iterating over it gives an `Appraisal` of each test, the most valuable first."""
+    """The worth of every test. Iterating over it gives an `Appraisal` of each.
+
+    Those that the job cannot do without come first, and then the others by falling worth.
+    """
 
     problem: Problem
     cost: float
     """The expected cost with every test."""
     tests: tuple[Appraisal, ...]
     jobs_a_year: float | None = None
+    """If this is known, a report can show each worth by the year too."""
 
     def __iter__(self) -> Iterator[Appraisal]:
         return iter(self.tests)
@@ -107,10 +138,11 @@ class _Costing(NamedTuple):
     least: float
     """A lower bound on the cost of any plan for the same problem."""
     uses: Floats
-    """How often the plan takes each action in a job."""
+    """How often the plan takes each action in a job, on average."""
     flow: Flow
     choices: Mapping[Any, int]
-    """The plan's action in each of its likely states."""
+    """The plan's action in each of its likely states. The key is the problem's `canonical_state`,
+    which stands for all the states that only a pointless action could tell apart."""
 
 
 def appraise(problem: Problem, budget: Budget | None = None, best: Plan | None = None) -> Worth:
@@ -139,9 +171,9 @@ class _Appraiser:
         """The plan from which a worth is measured: the searched one, or a cheaper one by rule."""
         if not best.proven_optimal and not all(self._reasons.values()):
             self._base = _cheaper(self._best, _by_rule(problem, meter, {}))
-        self._shares_left = sum(
-            not self._reasons[test] and self._base.uses[test] > 0 for test in tests
-        )
+        dispensable = [test for test in tests if not self._reasons[test]]
+        self._shares_left = int(np.count_nonzero(self._base.uses[dispensable]))
+        """How many tests may still need a search. They share what is left of the budget equally."""
         self._was_proven = best.proven_optimal
         """Whether the latest search proved its plan. If so, the next is likely to as well."""
 
@@ -165,11 +197,12 @@ class _Appraiser:
         return self._with_worth(row, without)
 
     def _is_unused(self, test: int) -> bool:
-        """Whether the base plan can stand for the plan without `test`."""
+        """Whether the base plan does without `test` already, so that no other plan is needed."""
         uses = self._base.uses[test]
         if self._base is self._best:
             return uses <= 0
-        # The rule's plan without it differs only in incidents that its cost leaves out anyway.
+        # The base plan is by rule. If it has only a trace of use, the plan without the test would
+        # differ only in incidents that its cost leaves out anyway.
         return uses <= _TRACE_OF_USE
 
     def _costing_without(self, test: int) -> _Costing | None:
@@ -192,33 +225,40 @@ class _Appraiser:
         return ruled if searched is None else _cheaper(searched, ruled)
 
     def _falls_short(self, without: _Costing, may_be_needed: bool) -> bool:
-        """Whether a plan does less than the whole job: it ends in a new way, or is too cheap."""
+        """Whether the plan `without` a test leaves part of the job undone.
+
+        One sign is an ending that the base plan never comes to. That counts only where the problem
+        could not say if the test is needed, which is `may_be_needed`. The other sign is a cost
+        below the lower bound with every test, which no plan that does the whole job can have.
+        """
         base = self._base
         if may_be_needed and base.flow.is_whole and without.flow.is_whole:
             usual_endings = set(map(str, base.flow.diagram.verdicts))
             if not usual_endings.issuperset(map(str, without.flow.diagram.verdicts)):
                 return True
-        return without.most < self._best.least * (1 - _UNLIKELY)
+        return without.most < self._best.least * (1 - _ESTIMATE_ERROR)
 
     def _with_worth(self, row: Appraisal, without: _Costing) -> Appraisal:
         """Fill in the difference of the two plans' costs, held within the range of the true worth.
 
-        That range never goes below 0, since losing a test cannot make the best plan cheaper.
+        Each of the two optima lies between its `least` and its `most`, which gives that range. It
+        never goes below 0, since losing a test cannot make the best plan cheaper.
         """
         base_cost = self._base.cost
         low = max(without.least - self._best.most, 0)
         high = max(without.most - self._best.least, 0)
         worth = min(max(without.cost - base_cost, low), high)
         is_exact = without.most == without.cost
-        noise = base_cost * (TOLERANCE if is_exact else _UNLIKELY)
-        worth *= worth > noise  # a difference within the error of the costs counts as 0
-        # Each of the two optima is proven only to within a tie, so a few ties' width is no range.
-        is_proven = high - low <= 3 * TOLERANCE * base_cost
+        noise = base_cost * (TOLERANCE if is_exact else _ESTIMATE_ERROR)
+        if worth <= noise:  # the difference is within the error of the costs
+            worth = 0.0
+        is_proven = high - low <= _PROVEN_WIDTH * base_cost
         span = None if is_proven else (low, high)
         return row._replace(cost_without=without.cost, worth=worth, range=span)
 
 
 def _is_offered_test(problem: Problem, test: int) -> bool:
+    """Whether this action is a test, and not a mend, and is one that the crew may make."""
     return problem.actions[test].verb == "test" and problem.procedure_rules.allows(
         problem.start, test
     )
@@ -232,23 +272,25 @@ def _without(problem: Problem, test: int) -> Problem:
 
 
 def _searched(problem: Problem, meter: Meter, has_rivals: bool = False) -> Plan:
-    """The plan that `auto` finds within `meter`.
+    """The plan that the strategy `auto` finds within `meter`.
 
-    With `has_rivals`, the search is also held against the rules. To cost those takes work beyond
-    the budget, so for most plans `_by_rule` stands in for them.
+    With `has_rivals`, the search's plan is also compared with those of the bundled rules, and the
+    best is kept. To cost those takes work beyond the budget, so it is done only for the plan with
+    every test. For the others, `_by_rule` makes a cheaper comparison.
     """
     effort = None if meter.effort == inf else meter.effort
     seconds = None if meter.seconds == inf else meter.seconds
     budget = Budget(effort, seconds, meter.budget.memory)
     found = plan(problem, "auto", budget, rivals=() if has_rivals else None).uninterrupted()
-    # A proof is taken to be free, and a search with none to have used its share. It is charged a
-    # hair less, so that this charge alone never stops the meter.
+    # The search ran on a meter of its own. One that proved its plan is taken to have cost nothing,
+    # and any other to have used its share.
     is_free = found.proven_optimal or effort is None
-    meter.spend(0 if is_free else meter.effort * (1 - 1e-9))
+    meter.spend(0 if is_free else meter.effort * _NEARLY_ALL)
     return found
 
 
 def _costing(found: Plan) -> _Costing:
+    """The cost, the bounds, the uses of each action and the likely choices of a finished plan."""
     problem = found.problem
     flow = found.flow
     count = len(problem.names)
@@ -262,7 +304,7 @@ def _costing(found: Plan) -> _Costing:
     most = found.ci95[1] if found.ci95 else found.expected_cost
     choices = {}
     if flow.states:
-        # The likeliest node comes last, so that it wins where two have the same essence.
+        # The likeliest node comes last, so that it wins where two have the same canonical state.
         for node in np.argsort(flow.visits)[-_REMEMBERED_CHOICES:].tolist():
             choices[problem.canonical_state(flow.states[node])] = flow.diagram.tests.item(node)
     return _Costing(found.expected_cost, most, found.lower_bound, uses, flow, choices)
@@ -274,7 +316,10 @@ def _uses_in(flow: Flow, count: int) -> Floats:
 
 
 def _cheaper(first: _Costing, second: _Costing | None) -> _Costing:
-    """The cheaper of two plans for one problem. The second inherits the first's lower bound."""
+    """The cheaper of two plans for one problem, or the first if the second is None.
+
+    A lower bound holds for the problem, so a second plan that wins keeps the higher of the two.
+    """
     if second is None or first.cost <= second.cost:
         return first
     return second._replace(least=max(first.least, second.least))
@@ -283,8 +328,10 @@ def _cheaper(first: _Costing, second: _Costing | None) -> _Costing:
 def _by_rule(problem: Problem, meter: Meter, usual: Mapping[Any, int]) -> _Costing | None:
     """Cost the plan that makes the `usual` choices where it can, and else the fast rule's.
 
-    Only its likeliest states are followed. Returns None if too many states are likely.
+    `usual` maps canonical states to actions. Only the plan's likeliest states are followed. Returns
+    None if even the largest flow leaves out too great a chance.
     """
+    # The table numbers the states and remembers the work done on each, for the flows to share.
     table = Tabled(problem, meter)
     rule = table.rule(kind_of(problem).fast_rule(problem).policy)
     choices: dict[Any, int] = {}
@@ -301,11 +348,11 @@ def _by_rule(problem: Problem, meter: Meter, usual: Mapping[Any, int]) -> _Costi
     followed: Problem = table
     scale = 1
     if problem.agreement.penalty:
-        followed = Timed(table)
-        scale = _CLOCKED_STATES
+        followed = Timed(table)  # its states are those of the table, each with the time so far
+        scale = _CLOCKED_SCALE
     for size in _FLOW_SIZES:
         flow = flow_of(followed, choose, size * scale, meter)
-        if flow.chance_of_breaking_off < _UNLIKELY:
+        if flow.chance_of_breaking_off < _MOST_LEFT_OUT:
             return _partial_costing(problem, flow, choices)
     return None
 
@@ -313,8 +360,9 @@ def _by_rule(problem: Problem, meter: Meter, usual: Mapping[Any, int]) -> _Costi
 def _partial_costing(problem: Problem, flow: Flow, choices: Mapping[Any, int]) -> _Costing:
     """Cost a plan from a flow that may leave out some unlikely states.
 
-    An incident that is left out is estimated to cost one more average job. For the top of the
-    interval, it also takes every action once and pays the penalty.
+    The flow counts nothing beyond the point at which it breaks off. An incident that comes there is
+    estimated to cost one more average job. For the top of the interval, it also takes every action
+    once and pays the penalty. That is a generous allowance, though not a proven bound.
     """
     uses = _uses_in(flow, len(problem.names))
     if not flow.is_whole:
