@@ -1,4 +1,9 @@
-"""A record of how the columns of a user's table were read, so that outputs can say so."""
+"""A record of how the columns of a user's table were read, so that outputs can say so.
+
+The readers in `scenarios` make these, and a scenario keeps them. A *heading* is what the user wrote
+above a column, and its *key* is the name of the figure that it was read as, such as "mtbf". In a
+D-matrix, every column of readings has the key "test".
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -46,7 +51,11 @@ class ColumnUse(NamedTuple):
         taken: Mapping[int, tuple[str, str]],
         ignored: Iterable[str] = (),
     ) -> "ColumnUse":
-        """`taken` gives the key and the detail of each column that was read, by its place."""
+        """The record for a table with the headings `header`.
+
+        `taken` maps the index of each column that was read to its key and its detail. Any other
+        column counts as unused, unless its heading is blank or among `ignored`.
+        """
         ignored = tuple(ignored)
         columns = tuple(TakenColumn(header[at], *taken[at]) for at in sorted(taken))
         rest = (heading for at, heading in enumerate(header) if heading and at not in taken)

@@ -1,8 +1,19 @@
-"""Running strategies against the same histories, for as many replications as it takes.
+"""Comparing strategies by independent replications, in which all meet the same failures.
 
-`prepare` sizes an `Experiment`, and `simulate` runs it. With a `precision`, sampling is sequential:
-rounds of replications are added until every interval is narrow enough. A job's simulation is
-imported only when it is run, which keeps simpy out of the start of other commands.
+`scenarios/experiment.py` and `sweeping.py` call `prepare`, which makes an `Experiment`, and then
+`simulate`, which runs it. If the scenario states a `precision`, sampling is sequential: *rounds* of
+replications are added until every 95% interval is narrow enough.
+
+- An *entrant* is a strategy that takes part, and the *roster* is those asked for (`lineup.py`).
+- A *tally* holds one entrant's totals in one replication (`tally.py`). In a list of lists of them,
+  `[r][e]` belongs to replication r and entrant e.
+- An entrant's *score* is the mean cost by which it is ranked (`experiment.py`).
+- A *block* is a range of replications that the experiment must run together. A *task* is a batch of
+  whole blocks, which an executor runs in one process.
+- An *arm* of an interval is the distance from the estimate to one of its ends.
+
+The scenario's `job` is "check" or "restore". The code of each is imported only when it is run,
+which keeps simpy out of the start of other commands.
 """
 
 from functools import partial
@@ -11,7 +22,7 @@ from math import ceil
 import msgspec
 
 from ..networks.errors import InputError, some_of
-from .check.tuning import DEFAULT_CHECK_TUNING, CheckSizingTuning
+from .check.tuning import DEFAULT_CHECK_TUNING, CheckTuning
 from .events import Log
 from .executors import Executor, Serial, executor_for
 from .experiment import Experiment, OnProgress
@@ -33,6 +44,7 @@ _TASK_WORK = 2e6
 
 _FEWEST_TASKS = 4
 _MOST_TASKS = 64
+"""A round that goes to other processes aims at a number of tasks between these two."""
 
 _WORK_PER_SETUP = 4
 """Work goes to another process only if it is this many times what that process must first redo."""
@@ -43,13 +55,23 @@ _MOST_GROWTH = 4
 _GROWTH_MARGIN = 1.1
 """A round aims this much past the estimated need, so that another is seldom required."""
 
+_ASTRAY_WIDTHS = 1.5
+"""A mean is suspect if theory lies this many widths of its 95% interval away: about 6 sigma."""
+
+_ROUNDING = 1e-9
+"""A difference below this share of a mean cost may be only rounding."""
+
 
 def unwatched(fraction: float, remark: str) -> None:
     """For a run whose progress nobody follows."""
 
 
 def check_scenario(scenario: Scenario) -> None:
-    """Refuse figures that are each sound but do not fit the job or the network."""
+    """Refuse figures that are each sound but do not fit the job or the network.
+
+    A common cause is a shock that opens several switches at once. In the check job nobody mends
+    them, so it needs an mttr after which they close. In the restore job it must have none.
+    """
     restoring = scenario.settings.job == "restore"
     if restoring:
         check_restorable(scenario)
@@ -68,10 +90,14 @@ def prepare(
     seed: int,
     report: OnProgress = unwatched,
     *,
-    check_tuning: CheckSizingTuning = DEFAULT_CHECK_TUNING,
+    check_tuning: CheckTuning = DEFAULT_CHECK_TUNING,
     restore_tuning: RestoreSizingTuning = DEFAULT_RESTORE_TUNING,
 ) -> Experiment:
-    """Check the request, make the plans and size the run by the tuning of the scenario's job."""
+    """Validate the request, make the plans, and settle the length of the run.
+
+    `checks`, if given, is the number of checks or incidents in the whole run. `report` is told of
+    progress. Of the two tunings, only that of the scenario's job is used.
+    """
     if checks is not None and not 1 <= checks <= 10**12:
         raise InputError(f"checks = {checks}; ask for 1 to 10^12")
     if seed < 0:
@@ -91,13 +117,17 @@ def simulate(
     log: Log | None = None,
     report: OnProgress = unwatched,
 ) -> Comparison:
-    """Run the replications and sum them up. A `log` keeps the run in this process."""
+    """Run rounds of replications until there are enough, and summarise them.
+
+    With no `executor`, one is chosen for each round by its work. A `log` is called with every
+    event, so it keeps the run in this process.
+    """
     tallies: list[list[Tally]] = []
     notes = list(experiment.notes)
     wanted = experiment.replications
     while wanted > len(tallies):
         numbers = range(len(tallies), wanted)
-        chosen = Serial() if log else executor or _executor(experiment, len(numbers))
+        chosen = Serial() if log else (executor or _executor(experiment, len(numbers)))
         tallies += _replicate(experiment, numbers, chosen, log, report)
         needed = _replications_needed(experiment, tallies)
         wanted = min(needed, MOST_REPLICATIONS)
@@ -115,6 +145,7 @@ def _comparison(experiment: Experiment, tallies: list[list[Tally]], notes: list[
     notes = notes + [note for note in scenario.unused_notes() if note not in scenario.notes]
     swamped = [name for name in sums if experiment.is_swamped(sums[name])]
     notes += _warnings(results, swamped)
+    # Waiting depends on how long tests take, so a test with no duration then deserves a note.
     is_timed = any(result.waiting for result in results)
     untimed = tuple(scenario.untimed) if is_timed else ()
     if untimed:
@@ -141,6 +172,7 @@ def _comparison(experiment: Experiment, tallies: list[list[Tally]], notes: list[
 
 
 def _executor(experiment: Experiment, replications: int) -> Executor:
+    """Other processes, if the work of these replications repays their start and their set-up."""
     if not can_travel(entrant.strategy for entrant in experiment.entrants):
         return Serial()
     return executor_for(experiment.work * replications - _WORK_PER_SETUP * experiment.setup_work)
@@ -149,7 +181,11 @@ def _executor(experiment: Experiment, replications: int) -> Executor:
 def _replicate(
     experiment: Experiment, numbers: range, executor: Executor, log: Log | None, report: OnProgress
 ) -> list[list[Tally]]:
-    """The tallies of these replications, in order. Each task runs a batch of whole blocks."""
+    """The tallies of the replications `numbers`, in order.
+
+    In this process, tasks are small so that progress is reported often. For other processes they
+    are large enough to repay sending them. Blocks are never split, so the results are the same.
+    """
     if isinstance(executor, Serial):
         replications_each = ceil(_PROGRESS_WORK / experiment.work)
     else:
@@ -157,8 +193,8 @@ def _replicate(
         tasks = experiment.work * len(numbers) // task_work
         replications_each = ceil(len(numbers) / min(max(tasks, _FEWEST_TASKS), _MOST_TASKS))
     blocks = experiment.blocks(numbers)
-    size = ceil(replications_each * len(blocks) / len(numbers))
-    batches = [blocks[first : first + size] for first in range(0, len(blocks), size)]
+    blocks_each = ceil(replications_each * len(blocks) / len(numbers))
+    batches = [blocks[first : first + blocks_each] for first in range(0, len(blocks), blocks_each)]
     finished: dict[int, list[list[Tally]]] = {}
     for number, rows in executor.run([partial(_batch, experiment, each, log) for each in batches]):
         finished[number] = rows
@@ -167,10 +203,14 @@ def _replicate(
 
 
 def _batch(experiment: Experiment, blocks: list[range], log: Log | None) -> list[list[Tally]]:
-    """One task. Spreads of cost are only ever pooled, so its first row carries those of all."""
+    """Run one task, and return the tallies of its replications.
+
+    The histograms of cost are only ever read pooled over all replications. So each entrant's are
+    pooled here into its first tally, which leaves less to send back.
+    """
     rows = [row for block in blocks for row in experiment.run(block, log)]
     empty = Spread()
-    for first, *others in zip(*rows, strict=True):
+    for first, *others in zip(*rows, strict=True):  # the tallies of one entrant
         first.costs = Spread.pooled([first.costs, *(tally.costs for tally in others)])
         for tally in others:
             tally.costs = empty
@@ -178,10 +218,11 @@ def _batch(experiment: Experiment, blocks: list[range], log: Log | None) -> list
 
 
 def _replications_needed(experiment: Experiment, tallies: list[list[Tally]]) -> int:
-    """The replications in all that the `precision` calls for, as far as one more round goes.
+    """The number of replications that the next round should end with, to reach the `precision`.
 
-    An interval shrinks with the root of the count, so the count must grow by the square of
-    (the interval's longer arm / the value / the precision), for the worst entrant.
+    An interval shrinks with the root of the count, so the count must grow by the square of (the
+    interval's longer arm / the score / the precision), for the worst entrant. If the result is the
+    present count, the run is over.
     """
     precision = experiment.scenario.settings.precision
     if precision is None:
@@ -191,7 +232,7 @@ def _replications_needed(experiment: Experiment, tallies: list[list[Tally]]) -> 
         score = experiment.score(Sums(column))
         value, ci95 = score.measure() if score else (0, None)
         if ci95 is None or not any(tally.jobs for tally in column):
-            growth = _MOST_GROWTH
+            growth = _MOST_GROWTH  # there is no interval yet from which to judge
         elif value:
             arm = max(ci95[1] - value, value - ci95[0])
             growth = max(growth, (arm / value / precision) ** 2)
@@ -201,6 +242,7 @@ def _replications_needed(experiment: Experiment, tallies: list[list[Tally]]) -> 
 
 
 def _warnings(results: list[StrategyResult], swamped: list[str]) -> list[str]:
+    """Notes on results that may mislead. `swamped` names those whose crews cannot keep up."""
     notes: list[str] = []
     if not any(result.checks or (result.score and result.score.value) for result in results):
         notes.append("Nothing happened within the horizon; lengthen it.")
@@ -217,9 +259,9 @@ def _warnings(results: list[StrategyResult], swamped: list[str]) -> list[str]:
 
 
 def _is_astray(result: StrategyResult) -> bool:
-    """Whether theory is further from the measured mean than three arms of its interval."""
+    """Whether the measured mean cost is further from the exact one than chance explains."""
     if result.expected_cost is None or result.mean_cost is None or not result.mean_cost.ci95:
         return False
     value = result.mean_cost.value
     low, high = result.mean_cost.ci95
-    return abs(result.expected_cost - value) > 1.5 * (high - low) + 1e-9 * value
+    return abs(result.expected_cost - value) > _ASTRAY_WIDTHS * (high - low) + _ROUNDING * value

@@ -1,6 +1,8 @@
 """Where independent tasks run: in this process, in local processes, or on a Dask cluster.
 
-A task's result depends on the task alone, so every executor gives the same results.
+A *task* is here a function of no arguments that can be pickled. `comparing.py` makes one of each
+batch of replications, and `sweeping.py` of each point of a sweep. A task's result depends on the
+task alone, so every executor gives the same results, and a task whose worker dies can be run again.
 """
 
 import logging
@@ -23,12 +25,16 @@ ATTEMPTS = 3
 """How often a task is tried if its worker dies."""
 
 WORTH_SHARING = 6e6
-"""Counted microseconds. Less is done before new processes have loaded their libraries."""
+"""The least work, in microseconds, for which local processes are started. Any less would be
+finished here before new processes had loaded their libraries."""
+
+_WATCH_SECONDS = 0.2
+"""The time between a worker's checks that its parent is still alive."""
 
 
 class Executor(Protocol):
     def run(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result]]:
-        """Each task's number and result, in the order in which they finish."""
+        """Yield each task's index in `tasks` with its result, in the order in which they finish."""
         ...
 
 
@@ -41,7 +47,11 @@ class Serial:
 
 @dataclass(frozen=True)
 class Processes:
-    """Local processes. Each has a pool of its own, so that its death costs only its task."""
+    """Up to `workers` local processes.
+
+    When a process dies, its pool fails every task that the pool holds. So each process has a pool
+    of its own, and a death loses only one task.
+    """
 
     workers: int
 
@@ -50,7 +60,8 @@ class Processes:
             raise InputError(f"workers = {self.workers}; give 1 or more")
 
     def run(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result]]:
-        # A task is known by its number and its attempt, and while it runs also by its pool.
+        # `waiting` holds (task number, attempt), and `running` holds (task number, attempt, pool).
+        # A pool whose task ends goes to `idle` to be used again, unless its process has died.
         waiting = deque((number, 1) for number in range(len(tasks)))
         running: dict[Future[Result], tuple[int, int, Any]] = {}
         idle: list[Any] = []
@@ -115,32 +126,40 @@ class Cluster:
 
 
 def executor_for(work: float) -> Executor:
-    """Local processes if they pay for this many counted microseconds of work."""
+    """Local processes if `work` microseconds repay starting them, or else this process."""
     if work < WORTH_SHARING:
         return Serial()
     from loky import cpu_count
 
+    # Each worker gets at least half of `WORTH_SHARING`, so that much work is enough for two.
     workers = min(cpu_count(), int(2 * work / WORTH_SHARING))
     return Processes(workers) if workers > 1 else Serial()
 
 
 def _new_pool() -> Any:
+    """A pool of one process, which starts when it is given its first task."""
     from multiprocessing import resource_tracker
 
     from loky import ProcessPoolExecutor
 
-    if os.name == "posix":  # or it would start with the worker, and let Ctrl-C through to it
+    # Starting the resource tracker unblocks SIGINT. So it must not start along with the worker,
+    # inside `_interrupts_held`.
+    if os.name == "posix":
         resource_tracker.ensure_running()
     return ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))
 
 
 def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, which ends its workers; and do not outlive one that is killed."""
+    """Set up a new worker, whose parent has the process id `parent`.
+
+    The worker ignores Ctrl-C, since the parent handles that by ending its workers. A parent that is
+    killed cannot do so, and therefore a thread ends the worker once its parent has gone.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        while os.getppid() == parent:  # an orphan is given another parent
+            time.sleep(_WATCH_SECONDS)
         os._exit(1)
 
     if os.name == "posix":
@@ -149,7 +168,10 @@ def _serve(parent: int) -> None:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """A worker inherits this, so that Ctrl-C cannot break into its start."""
+    """Block Ctrl-C for a while, and deliver it afterwards.
+
+    A worker that starts meanwhile inherits the block, so it is safe until `_serve` has run.
+    """
     if os.name != "posix":
         yield
         return

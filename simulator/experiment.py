@@ -1,7 +1,18 @@
-"""The method of independent replications: all that one needs, in a form that can be pickled.
+"""The method of independent replications: the base class of every kind of simulation.
 
-A replication is seeded by its number alone, so it gives the same sums in any process. Work is
-counted in rough microseconds and never timed, so that the size of a run repeats too.
+An `Experiment` holds all that a run needs, and can be pickled. `comparing.py` hands its
+replications to an executor, and `summary.py` turns what they return into results. The subclasses
+are in `check/experiment.py`, `restore/experiment.py` and `restore/afresh.py`.
+
+- A *job* is, in this file, one piece of work for a crew: one check, or one incident to restore.
+- An *entrant* is a strategy that takes part in the comparison, with its plan (`lineup.py`).
+- A *tally* holds one entrant's totals in one replication, such as its jobs and their cost. An
+  entrant's *sums* are its tallies from all the replications (`tally.py`).
+- A *block* is a range of replications that are simulated together, in one call of `run`.
+- The *score* is the mean cost by which entrants are ranked: that of a job, or that of a year.
+
+The random numbers of a block depend only on the seed and on the numbers of its replications. So it
+gives the same tallies in any process, and all entrants meet the same failures.
 """
 
 from abc import ABC, abstractmethod
@@ -19,88 +30,124 @@ from .statistics import Ratio
 from .tally import Sums, Tally
 
 OnProgress: TypeAlias = Callable[[float, str], None]
-"""Told the fraction that is done, and of what."""
+"""A callback that is given the fraction of a stage that is done, and a few words on that stage."""
 
 MOST_RUN_WORK = 2e11
-"""Counted microseconds: some days. A run that needs more is refused as a slip of units."""
+"""The most work that a run may need, in microseconds: over two days. A longer run is refused, as it
+most likely comes from a mistake in the units of time."""
 
 
 class Axis(NamedTuple):
-    """What the curves of a comparison run along."""
+    """The horizontal axis of the plots that show a figure as a history goes on."""
 
     label: str
+    """What the axis counts: "time", "checks" or "incidents"."""
     end: float
+    """Its value at the end of a history. It starts at 0."""
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment(ABC):
-    """One job, sized and ready to run."""
+    """A simulation of some entrants in one scenario, whose length is settled."""
 
     scenario: ScenarioData
     entrants: tuple[Entrant, ...]
     seed: int
     horizon: float
-    """The length of one history."""
+    """The length of one history, in the scenario's unit of time."""
     replications: int
+    """The number to run at first. More are added if the scenario's `precision` calls for them."""
     jobs: int | None
-    """If given, the histories share this many checks or incidents, however long they take."""
+    """The number of jobs that those replications make in all, however long that takes. If it is
+    None, each history runs until the horizon instead."""
     work: float
-    """Rough microseconds for one replication."""
+    """The estimated work of one replication with all its entrants, in microseconds."""
     notes: tuple[str, ...]
-    """What the user is told about how the run was sized."""
+    """Sentences that tell the user how the length and the method of the run were chosen."""
 
     def blocks(self, numbers: range) -> list[range]:
-        """The replications that are run together. No executor and no line-up may change them."""
+        """Cut the replications `numbers` into blocks. By default each is a block of its own.
+
+        The replications of a block may share a stream of random numbers, so the cuts affect the
+        results. They must therefore depend neither on the executor nor on which entrants take part.
+        """
         return [range(number, number + 1) for number in numbers]
 
     @abstractmethod
     def run(self, block: range, log: Log | None = None) -> list[list[Tally]]:
-        """Simulate one block. Returns a row for each replication, with each entrant's tally."""
+        """Simulate one block, and pass each event to `log` if that is given.
+
+        In the result, `[r][e]` is the tally of `entrants[e]` in the replication `block[r]`.
+        """
 
     @abstractmethod
     def score(self, sums: Sums) -> Ratio | None:
-        """What strategies are ranked by."""
+        """Estimate the score from one entrant's sums, as total cost over total jobs or years.
+
+        The result is None if that denominator is 0.
+        """
 
     @abstractmethod
     def theory(self, entrant: Entrant) -> float | None:
-        """The exact mean cost of a job, where it is known."""
+        """The entrant's exact mean cost for one job, or None if it cannot be calculated."""
 
     def exact_score(self, entrant: Entrant) -> float | None:
-        """The long-run value of `score`, where it is known. It decides the winner."""
+        """The value that `score` estimates, or None if it cannot be calculated.
+
+        It has no sampling error, so where it is known it ranks the entrants in place of `score`.
+        """
         return None
 
     def upkeep(self, entrant: Entrant, everyone: Mapping[str, Sums]) -> Upkeep | None:
-        """The figures that only the restore job has. `everyone` has each entrant's sums."""
+        """The entrant's figures on outages and mending, or None if the crews only make checks.
+
+        `everyone` has the sums of every entrant by name, as some figures compare one with another.
+        """
         return None
 
     def completed(self, result: StrategyResult, entrant: Entrant, sums: Sums) -> StrategyResult:
-        """A result, with whatever this job knows better than the sums do."""
+        """A hook by which a subclass amends the `result` that `summary.py` made from `sums`.
+
+        It may add a figure, put an exact one in place of an estimate, or widen an interval.
+        """
         return result
 
     @abstractmethod
     def is_swamped(self, sums: Sums) -> bool:
-        """Whether work comes in faster than the crews can do it."""
+        """Whether one entrant's sums show that jobs come in faster than the crews can do them."""
 
     @property
     @abstractmethod
-    def axis(self) -> Axis: ...
+    def axis(self) -> Axis:
+        """What the progress of a history is measured in, and where a history ends."""
 
     @property
     @abstractmethod
     def longest_outage(self) -> float | None:
-        """About the most that one unseen fault could add to the downtime. None with no clocks."""
+        """About the most downtime that one fault could cause.
+
+        The interval for the availability leaves this much room for a fault that the run never met.
+        It is None if failures do not happen in time, and then no availability is reported.
+        """
 
     @property
     def setup_work(self) -> float:
-        """Rough microseconds that each task spends in another process before it can start."""
+        """The microseconds that another process needs, after unpickling this, before it can run."""
         return 0
 
     def quota(self, replication: int) -> int | None:
-        """A replication's part of `jobs`, which are shared out as evenly as they can be."""
+        """The number of jobs that one replication must make, or None if it runs to the horizon.
+
+        `jobs` is divided evenly, and the first replications each take one of those left over.
+        """
         if self.jobs is None:
             return None
-        return self.jobs // self.replications + (replication < self.jobs % self.replications)
+        each, left_over = divmod(self.jobs, self.replications)
+        return each + 1 if replication < left_over else each
 
     def rng(self, *stream: int) -> np.random.Generator:
-        """Random numbers that depend on the seed and these numbers alone."""
+        """A generator that depends only on the seed and `stream`, such as a replication's number.
+
+        Generators for different values of `stream` are independent.
+        """
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=stream))

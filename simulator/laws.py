@@ -1,4 +1,8 @@
-"""The laws of lives and repair times: exponential, Weibull or lognormal, given by their means."""
+"""The probability distributions, or *laws*, of lives and of repair times.
+
+Each is exponential, Weibull or lognormal, and the user gives it by its mean. The simulations draw
+from them: arrays of times from `Laws`, or one time from a `Law` by inverse transform sampling.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,6 +14,9 @@ import numpy as np
 
 from ..networks.arrays import Floats, Ints
 from .parts import Part
+
+_MOST_SCALES = 1e5
+"""A cap on length / scale, so that its power cannot overflow at the greatest shape allowed, 50."""
 
 
 class Law(NamedTuple):
@@ -24,11 +31,11 @@ class Law(NamedTuple):
     sigma: float | None
 
     def survival(self, length: float) -> float:
-        """The chance of lasting longer."""
+        """The chance that the time exceeds `length`."""
         if length <= 0:
             return 1.0
         if self.sigma is None:
-            return exp(-(min(length / self.scale, 1e5) ** self.shape))  # capped against overflow
+            return exp(-(min(length / self.scale, _MOST_SCALES) ** self.shape))
         return erfc(log(length / self.scale) / self.sigma / sqrt(2)) / 2
 
     def length(self, survival: float) -> float:
@@ -45,6 +52,10 @@ class Laws:
     def __init__(
         self, means: Sequence[float], shapes: Sequence[float | None], sigmas: Sequence[float | None]
     ) -> None:
+        """Each argument has an entry for each switch.
+
+        A switch with a sigma is lognormal, one with a shape is Weibull, and any other exponential.
+        """
         self.means = np.array(means, float)
         self.shapes = np.array([shape or 1 for shape in shapes], float)
         self.sigmas = np.array([sigma or 0 for sigma in sigmas], float)
@@ -70,11 +81,14 @@ class Laws:
     @cached_property
     def each(self) -> list[Law]:
         """Each switch's law by itself, for drawing one time at a time."""
-        sigmas = np.where(self.lognormal, self.sigmas, np.array(None))
+        sigmas = np.where(self.lognormal, self.sigmas, np.array(None))  # None marks a Weibull law
         return list(map(Law, self.scales.tolist(), self.shapes.tolist(), sigmas.tolist()))
 
     def draw(self, rng: np.random.Generator, switches: Ints) -> Floats:
-        """One length of time for each entry of `switches`."""
+        """One length of time for each entry of `switches`, which are indices and may repeat.
+
+        At scale 1, a Weibull time is a standard exponential one to the power 1 / shape.
+        """
         lengths = rng.standard_exponential(len(switches))
         if not self.all_memoryless:
             lengths **= 1 / self.shapes[switches]
@@ -83,9 +97,13 @@ class Laws:
         return lengths * self.scales[switches]
 
     def draw_remaining(self, rng: np.random.Generator) -> Floats:
-        """What is left of each period when it is met at a random moment.
+        """For each switch, what is left of a life or a repair that is met at a random moment.
 
-        Such a period is drawn in proportion to its length, and the moment is uniform within it.
+        Such a period is met in proportion to its length (the inspection paradox), and the moment is
+        uniform within it. At scale 1, weighting by length turns a Weibull time into G ** (1 /
+        shape), where G is gamma with the shape 1 + 1 / shape. It adds sigma² to the mean of the
+        logarithm of a lognormal time. An exponential time has no memory, so what is left has the
+        same law.
         """
         if self.all_memoryless:
             return rng.standard_exponential(len(self.means)) * self.means

@@ -1,7 +1,15 @@
 """Which strategies take part in a comparison, and their plans.
 
-A `Roster` is what the user asked for. `lineup` turns it into `Entrant`s, each of which makes its
-plan once, and can be pickled to walk that plan in another process.
+A `Roster` is what the user asked for. The `sizing.py` of each kind of simulation calls `lineup` to
+turn it into `Entrant`s. An *entrant* is one strategy that takes part. It makes its plan once, and
+can be pickled to *walk* that plan in another process: to follow it through given worlds.
+
+Three entrants have a special part:
+
+- The *baseline* stands for what crews do today. Savings are reckoned against it.
+- The *default* follows the plan that the `plan` command prints.
+- A *yardstick* is told the true failure rates, where those differ from the rates that the user
+  stated. It shows what a strategy that must learn the rates could at best achieve.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -24,21 +32,24 @@ from .scenario_data import ScenarioData
 
 
 class Roster(NamedTuple):
-    """Who is asked to take part."""
+    """The strategies that the user asks to compare."""
 
     strategies: Mapping[str, AnyStrategy] | None = None
-    """By name. None asks for the usual ones."""
+    """Each strategy under the name to show for it. None asks for the usual ones for the problem."""
     procedure: tuple[str, AnyStrategy] | None = None
-    """Today's practice. It joins them, unless one of them has its name."""
+    """The name and the strategy of today's practice. It is added unless that name is taken."""
 
 
 def can_travel(strategies: Iterable[AnyStrategy]) -> bool:
-    """A function from the caller's own program may not survive the journey to another process."""
+    """Whether these strategies can be sent to another process.
+
+    Names and finished plans can. A function from the caller's own program may not be picklable.
+    """
     return not any(map(callable, strategies))
 
 
 class Entrant:
-    """A strategy in a comparison. Its plan stays behind when it travels, but not its diagram."""
+    """A strategy in a comparison, with its plan. A pickle of it keeps only the plan's diagram."""
 
     def __init__(
         self,
@@ -47,7 +58,7 @@ class Entrant:
         problem: Problem,
         search: Callable[[], Plan] | None = None,
     ) -> None:
-        """`search` is given if the strategy is a search. It makes the plan, priced for the job."""
+        """`search` is given if the strategy is a search, and is called to make its plan."""
         self.name = name
         self.strategy = strategy
         self.problem = problem
@@ -55,7 +66,7 @@ class Entrant:
         self.rates: Rates = RATES.get(strategy, "stated") if isinstance(strategy, str) else "stated"
         """The failure rates on which it plans: the stated, those it has learnt, or the true."""
         self.is_baseline = False
-        """Whether savings are reckoned against it."""
+        """Whether the savings of the other entrants are reckoned against this one."""
         self.diagram: Diagram | None = None
         """Its flowchart, once it is planned. None if the plan is too large to lay out."""
         self._solution: Solution | None = None
@@ -63,10 +74,11 @@ class Entrant:
         self._rule: str | None = None
         """The rule that its plan follows, if any, from which another process can make it again."""
         self._is_unpickled = False
+        """Whether this is a copy in another process, which has no `plan` and should price none."""
 
     @property
     def is_yardstick(self) -> bool:
-        """It knows the true failure rates, so nobody can follow it and it cannot win."""
+        """Whether it plans on the true failure rates. No real crew could, so it may not win."""
         return self.rates == "true"
 
     @property
@@ -76,12 +88,14 @@ class Entrant:
         return made_by == DEFAULT
 
     def check_fit(self) -> None:
-        """Refuse a mistyped or unfit name before any strategy has spent time on a plan."""
+        """Refuse a name that is unknown or does not suit the problem, before time goes on plans."""
+        # A name such as "file.py:function" is the user's own code, and is not in the registry.
         if isinstance(self.strategy, str) and ".py:" not in self.strategy:
             find_strategy(self.strategy, self.problem)
 
     @cached_property
     def plan(self) -> Plan:
+        """Its plan with its cost, which is made on first use. `diagram` is set from then on."""
         if self._solution:
             return score(self.problem, self._solution, name_of(self.strategy))
         found = self.search() if self.search else plan(self.problem, self.strategy)
@@ -90,13 +104,17 @@ class Entrant:
         return found
 
     def chart(self) -> None:
-        """Find its diagram. That of a built-in rule needs no check, so its cost can wait."""
+        """Set `diagram`, without pricing the plan if that can be avoided.
+
+        Pricing is slow, and also checks that a plan is sound. A built-in rule needs no such check,
+        so it is only laid out. Any other strategy, or a rule with no diagram, makes its whole plan.
+        """
         if isinstance(self.strategy, str) and is_rule(self.strategy, self.problem):
             solution = solve(self.problem, self.strategy)
             self.diagram = solution.diagram or diagram_of(self.problem, solution)
             self._solution = replace(solution, diagram=self.diagram) if self.diagram else None
         if not self._solution:
-            _ = self.plan
+            _ = self.plan  # making the plan sets `diagram`
 
     def walk(self, worlds: Worlds) -> Paths:
         """The actions that its plan takes in each world."""
@@ -108,7 +126,11 @@ class Entrant:
         return self.problem.sampler.walk(self.diagram.tests, self.diagram.children, worlds)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A fixed flowchart is all that must travel, so the strategy gives way to its name."""
+        """Leave out the plan and the functions, which are large or cannot be pickled.
+
+        A diagram is all that `walk` needs, unless the plan changes with learnt or true rates. So
+        where there is one, the strategy is replaced by its name as well.
+        """
         is_fixed = self.diagram is not None and self.rates == "stated"
         strategy = self.name if is_fixed else self.strategy
         kept = {key: value for key, value in self.__dict__.items() if key != "plan"}
@@ -126,12 +148,14 @@ def lineup(
     roster: Roster,
     reprice: Callable[[Plan, str], Plan] | None = None,
 ) -> list[Entrant]:
-    """Those asked for, or the usual ones; with today's procedure, and any yardstick they need.
+    """The entrants: those asked for or the usual ones, today's procedure, and any yardstick.
 
-    `reprice(plan, strategy)` gives a search's plan at its cost in the long run, if that can differ.
+    No plan is made yet. A plan can affect which faults lie unmended, and so its own cost in the
+    long run. Where it does, `reprice(plan, strategy)` is given, and returns a search's plan at that
+    cost.
     """
     usual = usual_strategies(problem, scenario.has_rates_to_learn)
-    named = dict[str, AnyStrategy](roster.strategies or zip(usual, usual, strict=True))
+    named = dict[str, AnyStrategy](roster.strategies or {name: name for name in usual})
     rivals: list[Ready] = []  # the written plans that a search must match
     if roster.procedure:
         name, today = roster.procedure
@@ -148,7 +172,7 @@ def lineup(
         is_search = isinstance(strategy, str) and has_rivals(strategy)
         planner = partial(search, str(strategy)) if is_search else None
         entrants.append(Entrant(name, strategy, problem, planner))
-    # The regret of a strategy that learns is reckoned against one that knows the true rates.
+    # What a learning strategy loses by not knowing the true rates is measured against a yardstick.
     kinds = {entrant.rates for entrant in entrants}
     if "learnt" in kinds and "true" not in kinds:
         entrants += [Entrant(name, name, problem) for name in RATES if RATES[name] == "true"]

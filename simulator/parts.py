@@ -1,4 +1,9 @@
-"""What the user says about one switch: a row of the switch table."""
+"""What the user says about one switch: a row of the switch table, with its validation.
+
+`scenarios` decodes each row into a `Part`. Strategies plan on its *stated* figures, such as `mtbf`.
+To see what a wrong belief costs, a part may also have *true* figures, which only the simulation
+uses. A figure that the user left out is None.
+"""
 
 from math import inf
 from typing import Literal
@@ -9,7 +14,7 @@ from ..networks.action import Action
 from ..networks.errors import InputError
 
 LARGEST = 1e100
-"""Keeps sums and squares of figures finite."""
+"""The limit on any figure, which keeps sums and squares of figures finite."""
 
 _RANGES = {
     **dict.fromkeys(("mttr", "cost", "duration", "part_cost"), (0, LARGEST)),
@@ -47,7 +52,8 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     """Makes its life lognormal, with this standard deviation of the logarithm."""
     repair_shape: float | None = None
     repair_sigma: float | None = None
-    """As for lives. At 0 every repair takes exactly `mttr`."""
+    """These two do for repair times what the last two do for lives. At a sigma of 0, every repair
+    takes exactly `mttr`."""
     true_mtbf: float | None = None
     """What the simulation uses, while strategies go on believing `mtbf`."""
     true_q: float | None = None
@@ -66,6 +72,7 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     needs: tuple[str, ...] = ()
     """The set-ups that must come before any work on it."""
     site: str | None = None
+    """Where a crew must be to work on it."""
     instructions: str = ""
     """How its test is made."""
     if_closed: str = ""
@@ -93,7 +100,11 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
             raise InputError("true_q goes with p or q; with mtbf, write true_mtbf")
 
     def chances(self) -> tuple[float, float]:
-        """The long-run chances of being closed and of being open, as strategies believe them."""
+        """The long-run chances of being closed and of being open, by the stated figures.
+
+        A switch that alternates between lives and repairs is closed for the share mtbf / (mtbf +
+        mttr) of the time, whatever their distributions.
+        """
         given = [key for key in ("p", "q", "mtbf") if getattr(self, key) is not None]
         if len(given) > 1:
             raise InputError(f"it has both {given[0]} and {given[1]}; keep one")
@@ -124,6 +135,10 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         )
 
     def replacement(self, name: str) -> Action:
+        """The action that replaces it.
+
+        That needs proof that the switch is open, unless the user gave it a price and allows a swap.
+        """
         return Action(
             name,
             "replace",
@@ -141,7 +156,10 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         return (self.true_mtbf, self.true_q, self.final_mtbf) != (None, None, None)
 
     def at_fixed_mttr(self) -> "Part":
-        """The part with a replacement that takes just `mttr`, unless it states another law."""
+        """The part with a replacement that takes exactly `mttr`, as plans for a deadline assume.
+
+        It is unchanged if it states a distribution for repairs, has no mtbf, or recovers by itself.
+        """
         is_stated = self.repair_shape is not None or self.repair_sigma is not None
         if is_stated or self.mtbf is None or self.on_failure == "recovers":
             return self

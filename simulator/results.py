@@ -1,4 +1,11 @@
-"""What a comparison finds. A figure that the scenario leaves undefined is None."""
+"""The results of a comparison, which `summary.py` and `comparing.py` make and reports print.
+
+A `Comparison` holds a `StrategyResult` for each strategy. Strategies are ranked by their *score*:
+the mean cost of a check or an incident, or of a year where the rate of incidents is known. All
+strategies meet the same failures, so the difference of two scores is measured in *pairs*, history
+by history, and is more precise than either score. A figure *from theory* is calculated exactly from
+the odds. A figure that the scenario leaves undefined is None.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -17,9 +24,15 @@ from .spread import Spread
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_ROUNDING = 1e-13
+"""The relative error that rounding may leave in a figure from theory."""
+
 
 class Measure(NamedTuple):
-    """A simulated figure. Its interval comes from independent replications, so one has none."""
+    """An estimate, with the ends of its 95% confidence interval.
+
+    The interval comes from the spread of the replications, so it is None if there was only one.
+    """
 
     value: float
     ci95: tuple[float, float] | None
@@ -27,16 +40,20 @@ class Measure(NamedTuple):
     @classmethod
     def exactly(cls, value: float, scale: float) -> "Measure":
         """A figure from theory. Its interval allows for rounding in sums as large as `scale`."""
-        margin = 1e-13 * abs(scale) if value else 0.0
+        margin = _ROUNDING * abs(scale) if value else 0.0
         return cls(value, (value - margin, value + margin))
 
     @property
     def differs_from_zero(self) -> bool:
+        """Whether there is an interval, and 0 lies outside it."""
         return self.ci95 is not None and not self.ci95[0] <= 0 <= self.ci95[1]
 
 
 class Curve(NamedTuple):
-    """A figure as a history goes on, with its 95% band. NaN where there is no value yet."""
+    """A figure as a history goes on, with its 95% band. It is NaN where there is no value yet.
+
+    At the point `at[i]` of a history, the estimate is `mean[i]`, between `low[i]` and `high[i]`.
+    """
 
     at: Floats
     mean: Floats
@@ -55,29 +72,32 @@ class Upkeep:
     """The cost of incidents, inspections, other mending, and outages that end by themselves."""
     yearly_inspection_cost: Measure | None
     yearly_mending_cost: Measure | None
-    """For faults that raise their own alarm, and those that a crew stays to mend."""
+    """The cost of mending faults that raise their own alarm, or that a crew stays on to mend."""
     yearly_incidents: Measure | None
     outage_minutes: Measure | None
-    """For each circuit and year."""
+    """The minutes in a year for which one circuit is open."""
     hidden_faults: Measure | None
     """The mean number of open switches in a circuit."""
     breakdown: dict[str, float]
-    """The mean cost of an incident, split by `restore.accounts.SHARES`."""
+    """The mean cost of an incident, split by purpose: tests, parts, downtime and so on."""
     outage_shares: dict[str, float]
-    """The share of outages for which each part is to blame, the largest first: see `Culprits`.
+    """The share of outages for which each part is to blame, the largest first.
 
-    Where incidents are drawn afresh, the share that each replacement or repair ended.
-    """
+    An outage is shared among the parts whose repair would end it (`restore/culprits.py`). If parts
+    have no failure rates, this is the share of incidents that each replacement or repair ended."""
     restoration_time: Measure | None
     """The mean time from the alarm until the circuit closes."""
     within_deadline: Measure | None
     """The share of incidents that met the deadline, if there is one."""
     restoration_p95: Measure | None
+    """The 95th percentile of that time."""
     restoration_worst: Measure | None
     """The longest in one replication, on average. The longest of all is in `restoration_times`."""
     restoration_times: Spread
+    """The distribution of that time over all incidents."""
     regret: Curve | None
-    """Cost so far beyond that of `informed`, if that strategy ran."""
+    """The cost so far less that of `informed`, the strategy that is told the true failure rates. It
+    is None unless that strategy took part."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,39 +110,40 @@ class StrategyResult:
     expected_cost: float | None
     """The mean cost of a check or incident from theory, where that is known."""
     checks: int
-    """Checks or incidents, in all replications."""
+    """The number of checks or incidents, in all replications."""
     mean_cost: Measure | None
-    """For each check or incident. None if there was none."""
+    """The measured cost of one check or incident. None if there was none."""
     costs: Spread
     """The distribution of the cost of single checks or incidents."""
     running: Curve
-    """The mean cost so far."""
+    """The mean cost of the checks or incidents so far, as a history goes on."""
     tests: Measure | None
-    """For each check or incident."""
+    """The mean number of tests in one check or incident."""
     excess: Measure | None
     """Its `score` less the best strategy's, on paired histories. None for the best itself."""
     saving: Measure | None
     """The baseline's `score` less its own. None for the baseline, or if there is none."""
     availability: Measure | None
+    """The share of the time for which a circuit is closed."""
     waiting: Measure | None
-    """From the call until a crew is on site."""
+    """The mean time from a call until a crew is on site."""
     crew_load: Measure | None
     """The share of their time that crews are at work."""
     unfinished: int
-    """Jobs that ended after the horizon. They count in every figure."""
+    """The checks or incidents that ran on past the end of a history. They count in every figure."""
     upkeep: Upkeep | None
     """The figures that only the restore job has."""
     wrong_verdict: Measure | None = None
-    """The chance of one under the true figures, where plans may guess. Exact if it can be."""
+    """The chance of a wrong verdict under the true figures, where plans may guess the verdict."""
     is_yardstick: bool = False
-    """It plans on the true failure rates, so nobody can follow it and it cannot win."""
+    """Whether it plans on the true failure rates. No real crew could, so it may not win."""
     exact_score: float | None = None
     exact_excess: float | None = None
     """`score` and `excess` from theory. Where known, they decide the ranking."""
 
     @cached_property
     def plan(self) -> Plan | None:
-        """None if it changes over a history, with rates that it learns or is told."""
+        """The strategy's plan. None if that changes during a history, with the failure rates."""
         return self.planner() if self.planner else None
 
     def __getstate__(self) -> dict[str, object]:
@@ -131,7 +152,7 @@ class StrategyResult:
 
     @property
     def score(self) -> Measure | None:
-        """What strategies are ranked by: the cost of a check, or of a year of the restore job."""
+        """What strategies are ranked by: the yearly cost if there is one, or else `mean_cost`."""
         if self.upkeep and self.upkeep.yearly_cost:
             return self.upkeep.yearly_cost
         return self.mean_cost
@@ -168,14 +189,18 @@ def cannot_tell(excess: Measure | None, exact: float | None) -> bool:
     """Whether a strategy may be as cheap as the best, by its exact excess or else its measured."""
     if excess is None:  # it is the best itself
         return False
-    return not excess.differs_from_zero if exact is None else not exact
+    if exact is None:
+        return not excess.differs_from_zero
+    return exact == 0
 
 
 def costs_the_same(excess: Measure | None, exact: float | None) -> bool:
     """Whether a strategy's excess over the best is 0: in theory, or else in every history."""
     if excess is None:  # it is the best itself
         return False
-    return excess.ci95 == (0, 0) if exact is None else not exact
+    if exact is None:
+        return excess.ci95 == (0, 0)
+    return exact == 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,7 +218,7 @@ class Comparison(Displayed):
     title: str = ""
     units: Units = field(default_factory=Units)
     baseline: str | None = None
-    """The strategy against which savings are reckoned."""
+    """The name of the strategy for today's practice, against which savings are reckoned."""
     has_procedure: bool = False
     """Whether that is today's written procedure, and not merely the order of the file."""
     untimed: tuple[str, ...] = ()
@@ -205,6 +230,7 @@ class Comparison(Displayed):
 
     @property
     def best(self) -> StrategyResult:
+        """The winner, which is the only strategy with no `excess`."""
         return next(result for result in self.strategies if result.excess is None)
 
     @property

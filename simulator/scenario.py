@@ -1,7 +1,9 @@
 """A scenario: a problem, all that is known of its parts and their upkeep, and the job to be done.
 
-The figures themselves are a `ScenarioData`, which the code of each job reads. `Scenario` adds the
-questions that need that code.
+The *job* is "check", to find out whether the circuit is closed or which fault is present, or
+"restore", to mend the circuit when it opens. The figures themselves are a `ScenarioData`, which the
+code of each job reads. `Scenario` adds the methods that call that code, so that imports run one
+way.
 """
 
 from dataclasses import dataclass
@@ -25,7 +27,10 @@ class Scenario(ScenarioData):
     """What `load` reads from a user's files: `.problem`, `.parts`, `.settings` and `.notes`."""
 
     def posed(self, down: bool = False) -> Problem:
-        """What its job must solve; or with `down`, the question of why its circuit is open."""
+        """The problem that a strategy must solve for the scenario's job.
+
+        With `down`, it is instead the problem of finding out why a circuit is open.
+        """
         if self.settings.job == "check" and not down:
             return self.check_problem()
         with located(self.origin):
@@ -34,19 +39,31 @@ class Scenario(ScenarioData):
     def priced(
         self, found: Plan, strategy: AnyStrategy | None = None, budget: Budget | None = None
     ) -> Plan:
-        """A plan for its job, at what it costs in the long run. `strategy` renews its bound."""
+        """The plan `found`, at what it costs in the long run.
+
+        In the restore job, a plan decides which faults lie unmended, and so changes the odds that
+        it meets at later alarms. It is therefore priced again at those odds. If `strategy` is a
+        search, that is run again too, within `budget`, to renew the lower bound. Checks change
+        nothing, so a plan for them is returned as it is.
+        """
         if self.settings.job == "check":
             return found
         return repriced(self, found, strategy, budget)
 
     def unwatched_notes(self) -> list[str]:
-        """A note on redundant parts, if the user has not said how any failure is found out."""
-        network, settings = network_of(self.problem), self.settings
+        """A warning that redundant parts fail unseen, or no note if that does not apply.
+
+        The failure of such a part leaves the circuit closed. Unless some part has an alarm or
+        recovers by itself, or there are inspections, the user has probably overlooked this.
+        """
+        network = network_of(self.problem)
+        settings = self.settings
         is_watched = settings.inspect_every or any(
             part.on_failure != "hidden" for part in self.parts
         )
         if network is None or settings.job != "restore" or is_watched or not len(self.clocked):
             return []
+        # A switch is vital if its failure alone opens the circuit. The others are spares.
         spares = np.setdiff1d(self.clocked, np.flatnonzero(vital_switches(network))).tolist()
         if not spares:
             return []

@@ -2,6 +2,13 @@
 
 A user meets this as `Scenario`, its subclass, which can also pose and price the restore job. The
 code of the jobs takes a `ScenarioData`, so that imports run one way.
+
+- The *job* is "check", to reach a verdict on a network or a D-matrix, or "restore", to mend it.
+- A *unit* is a replaceable item of a D-matrix. The field `units` holds units of cost and time.
+- A switch is *clocked* if it has an mtbf, and so fails and is repaired in time.
+- A part is *misjudged* if it has *true* figures, which the simulation uses, beside the stated ones,
+  which strategies believe (`parts.py`).
+- A *common cause* is a shock that opens several switches at once (`settings.py`).
 """
 
 from dataclasses import dataclass, field, replace
@@ -33,7 +40,7 @@ class ScenarioData(Displayed):
 
     title: str
     problem: Problem
-    """What is diagnosed, with its own tests at their plain costs. `problem_of` adds the job."""
+    """The network or D-matrix, with its own tests at their plain costs. `posed` adds the job."""
     parts: tuple[Part, ...] = ()
     """For a network, what the user said of each of `problem.names`."""
     settings: Settings = field(default_factory=Settings)
@@ -54,6 +61,7 @@ class ScenarioData(Displayed):
     """How the columns of each of its tables were taken."""
 
     def __post_init__(self) -> None:
+        """Refuse to price time or to set a deadline, if some work would wrongly take no time."""
         priced = [key for key in ("downtime_cost", "deadline") if getattr(self.settings, key)]
         if not priced:
             return
@@ -74,7 +82,7 @@ class ScenarioData(Displayed):
         return self.sources[0] if self.sources else self.title
 
     def check_problem(self) -> Problem:
-        """What the check job must solve: with any field work, deadline and travel before it."""
+        """The problem of the check job: `problem`, with any field work, deadline and travel."""
         problem = self.in_the_field() if self.has_field_work else self.problem
         settings = self.settings
         if not (settings.deadline or settings.travel):
@@ -86,7 +94,11 @@ class ScenarioData(Displayed):
 
     @property
     def has_field_work(self) -> bool:
-        """Whether its tests are other than one for each name, always right and always at hand."""
+        """Whether its tests are more than the plain problem can describe.
+
+        In a plain problem each of `problem.names` has one test, which never errs and needs no
+        set-up or journey, and no verdict may be guessed at a price.
+        """
         tests = [action for action in self.actions if action.verb == "test"]
         is_one_each = tuple(test.name for test in tests) == self.problem.names
         is_plain = is_one_each and not any(test.errs or test.needs or test.site for test in tests)
@@ -94,7 +106,7 @@ class ScenarioData(Displayed):
 
     @property
     def plain_notes(self) -> tuple[str, ...]:
-        """What must be said beside figures that are of `problem` alone."""
+        """A warning to print beside figures of `problem` alone, if they leave out field work."""
         note = "These figures leave out section tests, set-ups, sites and errors; plan counts them."
         return (note,) if self.settings.job == "check" and self.has_field_work else ()
 
@@ -112,7 +124,8 @@ class ScenarioData(Displayed):
     def _stated_of_mending(self) -> list[str]:
         """The names of the stated figures that matter only where parts are mended."""
         stated: list[str] = []
-        # In a network, mttr also sets a switch's odds, and its site and set-ups are its test's.
+        # A part's mttr, site and set-ups are not listed here, as they matter without mending too:
+        # the mttr sets its odds, and its test needs the site and the set-ups.
         for key in "part_cost", "swap", "on_failure":
             default = getattr(Part(), key)
             if any(getattr(part, key) != default for part in self.parts):
@@ -136,7 +149,11 @@ class ScenarioData(Displayed):
             return verdict_job(self.problem, self.actions, self.access, price)
 
     def jobs_a_year(self, posed: Problem) -> float | None:
-        """Checks, or incidents of the problem that it poses, in all circuits. None if unknown."""
+        """The checks or incidents in a year, in all circuits together. None if that is unknown.
+
+        `posed` is the problem of the scenario's job. In the restore job it holds the rate of
+        alarms.
+        """
         settings = self.settings
         check_rate = 1 / settings.check_every if settings.check_every else None
         rate = check_rate if settings.job == "check" else posed.agreement.alarm_rate
@@ -145,11 +162,13 @@ class ScenarioData(Displayed):
     @cached_property
     def actions(self) -> tuple[Action, ...]:
         """All that a crew can do: each part's test if it has one, each replacement, the others."""
+        # A D-matrix has no `parts`, so all of its actions are among `other_actions`.
         parts = list(zip(self.problem.names, self.parts, strict=bool(self.parts)))
         tests = (part.test(name) for name, part in parts if part.testable)
         replacements = (part.replacement(name) for name, part in parts)
         actions = *tests, *replacements, *self.other_actions
-        return actions if self.units.time_of(0) is None else tuple(map(self._timed, actions))
+        costs_are_times = self.units.time_of(0) is not None
+        return tuple(map(self._timed, actions)) if costs_are_times else actions
 
     def _timed(self, action: Action) -> Action:
         """Where costs are times, a test or repair with no duration takes as long as it costs."""
@@ -164,25 +183,24 @@ class ScenarioData(Displayed):
 
     def _untimed_work(self) -> list[str]:
         """The repairs, set-ups and routes that cost something, and have no duration."""
-        work = [
-            *((each.name, each) for each in self.actions if each.verb == "repair"),
-            *((f"the set-up {name}", each) for name, each in self.access.setups.items()),
-            *(("the route {} to {}".format(*each.between), each) for each in self.access.routes),
-        ]
+        repairs = [(each.name, each) for each in self.actions if each.verb == "repair"]
+        setups = [(f"the set-up {name}", each) for name, each in self.access.setups.items()]
+        routes = [("the route {} to {}".format(*each.between), each) for each in self.access.routes]
+        work = [*repairs, *setups, *routes]
         return [name for name, each in work if each.cost and each.duration is None]
 
     def described(self) -> Self:
-        """The scenario with its problem told of its actions and units, as after any change."""
+        """A copy whose `problem` knows its actions and units. Call this after changing either."""
         return replace(self, problem=self.problem.described(self.actions, self.units))
 
     @cached_property
     def priced_access(self) -> Access:
-        """`access`, with its time at the price of downtime, as in an outage."""
+        """`access`, with the time of journeys and set-ups charged as downtime, as in an outage."""
         return msgspec.structs.replace(self.access, time_price=self.settings.downtime_cost)
 
     @cached_property
     def durations(self) -> Floats:
-        """How long each of `problem.names` takes."""
+        """How long the action for each of `problem.names` takes, or 0 where that is not known."""
         stated = {action.label: action.duration for action in self.actions}
         actions = self.problem.actions
         durations = [stated.get(action.label, self._timed(action).duration) for action in actions]
@@ -190,12 +208,15 @@ class ScenarioData(Displayed):
 
     @cached_property
     def clocked(self) -> Ints:
-        """The switches that fail and are repaired in time."""
+        """The indices of the switches that have an mtbf, in ascending order."""
         return np.flatnonzero([part.mtbf is not None for part in self.parts])
 
     @cached_property
     def has_crews(self) -> bool:
-        """Whether anything is said about when checks come, who makes them or how long they take."""
+        """Whether the user said when checks come, who makes them or how long they take.
+
+        If not, the check job has no queue for crews to simulate.
+        """
         keys = "horizon", "check_every", "arrivals", "crews", "circuits", "travel"
         other_tests = [action for action in self.other_actions if action.verb == "test"]
         is_timed = any(each.duration is not None for each in (*self.parts, *other_tests))
@@ -203,6 +224,7 @@ class ScenarioData(Displayed):
 
     @cached_property
     def longest_repair(self) -> float:
+        """The greatest mttr of any part or common cause."""
         causes = self.settings.common_causes
         return max((each.mttr or 0 for each in (*self.parts, *causes)), default=0)
 
@@ -213,7 +235,7 @@ class ScenarioData(Displayed):
 
     @property
     def has_rates_to_learn(self) -> bool:
-        """Whether the true failure rates differ from the stated, and years pass to show it."""
+        """Whether some part is misjudged, and all are clocked, so that time shows their rates."""
         return self.is_misjudged and len(self.clocked) == len(self.parts)
 
     @cached_property
@@ -227,7 +249,7 @@ class ScenarioData(Displayed):
 
     @cached_property
     def struck(self) -> list[list[int]]:
-        """The switches that each common cause opens."""
+        """For each common cause, the indices of the switches that it opens."""
         causes = self.settings.common_causes
         if causes and network_of(self.problem) is None:
             raise InputError("common_causes apply to networks only; leave them out")

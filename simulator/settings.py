@@ -1,4 +1,9 @@
-"""The `[simulation]` table of a scenario. One time unit holds throughout."""
+"""The `[simulation]` table of a scenario, with its validation and the crews' calendar.
+
+`scenarios` decodes it from a user's file. The *job* is what crews are sent to do: "check" finds out
+whether the circuit is closed, and "restore" mends it when it opens. All times are in the scenario's
+one unit of time, except `working_hours`, which are hours of the day.
+"""
 
 from collections.abc import Iterable
 from math import inf
@@ -13,12 +18,16 @@ MOST_REPLICATIONS = 20_000
 
 HOURS_A_WEEK = 168
 
+_ROUNDING = 1e-9
+"""An outage that passes the deadline by less than this share is in time, as that is rounding."""
+
 
 class CommonCause(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A shock, such as a power surge, that opens several switches at once in every circuit."""
 
     switches: tuple[str, ...]
     mtbf: float
+    """The mean time between shocks."""
     mttr: float | None = None
     """How long they stay open in the check job. In the restore job a crew repairs each."""
 
@@ -38,27 +47,31 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     warm_up: float | None = None
     """Simulated from new, and not counted. If left out, histories start in the steady state."""
     replications: int = 30
+    """The number of independent runs, whose spread gives the 95% intervals."""
     precision: float | None = None
     """Add replications until every interval is within this share of its mean."""
 
     check_every: float | None = None
     """The time between the checks of one circuit: a day if left out."""
     arrivals: Literal["periodic", "random"] = "periodic"
+    """Whether checks come at even intervals, or as a Poisson stream."""
 
     circuits: int = 1
     """Copies of the circuit that share the crews."""
     crews: int | None = None
-    """One, if left out."""
+    """The number of crews, which is one if left out."""
     travel: float = 0
+    """The time from a crew's setting out until its first step."""
     working_hours: tuple[float, float] | None = None
-    """The hours of the day in which a crew sets out. It finishes the job that it has begun."""
+    """The hours of the day between which a crew sets out. It finishes what it has begun."""
     working_days: int = 7
+    """The days of each week on which crews work, counted from Monday."""
     common_causes: tuple[CommonCause, ...] = ()
 
     call_out: float = 0
     """The price of each visit."""
     downtime_cost: float = 0
-    """For each unit of time that a circuit is open."""
+    """The price of each unit of time for which a circuit is open."""
     deadline: float | None = None
     """The agreed time from an alarm until the circuit is restored."""
     penalty: float = 0
@@ -66,12 +79,13 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     wrong_verdict_cost: float | None = None
     """The price of a wrong verdict, where tests err in the check job or in isolation."""
     inspect_every: float | None = None
+    """The time between inspections, at which a crew finds and mends a circuit's hidden faults."""
     memory: float | None = None
-    """The time over which `learning` forgets what it saw. If left out, it never does."""
+    """The time over which the strategy `learning` forgets. If left out, it never does."""
     year: float = 8760
-    """The length of a year in the scenario's time unit."""
+    """The length of a year in the scenario's time unit. The default is a year in hours."""
     hour: float = 1
-    """The length of an hour in it. It follows from `time_unit`, and is no key of a file."""
+    """The length of an hour in that unit. It follows from `time_unit`, and is no key of a file."""
 
     def __post_init__(self) -> None:
         for key in "horizon", "check_every", "inspect_every", "memory", "year", "deadline":
@@ -91,8 +105,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
                 "penalty is the price of missing the deadline, and there is none; add one, "
                 'as deadline = "8 h", or leave out the penalty'
             )
-        limits = {"replications": MOST_REPLICATIONS, "circuits": 10_000, "crews": 10_000}
-        limits["working_days"] = 7
+        limits = {
+            "replications": MOST_REPLICATIONS,
+            "circuits": 10_000,
+            "crews": 10_000,
+            "working_days": 7,
+        }
         for key, most in limits.items():
             if (value := getattr(self, key)) is not None and not 1 <= value <= most:
                 raise InputError(f"{key} = {value}; write a whole number from 1 to {most}")
@@ -105,6 +123,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     @property
     def check_interval(self) -> float:
+        """`check_every`, or a day if that is left out."""
         return self.check_every or 24 * self.hour
 
     @property
@@ -119,7 +138,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     @property
     def mean_wait(self) -> float:
-        """The mean wait for working hours from a random moment, over a week's quarter hours."""
+        """The mean wait from a random moment until crews are on duty.
+
+        It is found by the midpoint rule, over the quarter hours of one week.
+        """
         if not self.keeps_hours:
             return 0.0
         quarters = 4 * HOURS_A_WEEK
@@ -128,10 +150,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     def is_late(self, length: Any) -> Any:
         """Whether an outage of this length, or each of an array, misses the deadline."""
-        return length > (self.deadline or inf) * (1 + 1e-9)  # rounding must not make it late
+        return length > (self.deadline or inf) * (1 + _ROUNDING)
 
     def price_of_outage(self, length: float) -> float:
-        return self.downtime_cost * length + self.penalty * self.is_late(length)
+        return self.downtime_cost * length + self.penalty * self.is_late(length)  # True counts as 1
 
     def stated(self, keys: Iterable[str]) -> list[str]:
         """Those of `keys` whose values are not the default."""
@@ -150,6 +172,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
             return time
         first, last = self.working_hours or (0, 24)
         length = last - first if last > first else last - first + 24  # a shift may span midnight
+        # Days are counted from the start of a shift, so a night shift belongs to its first day.
         day, into_shift = divmod(time / self.hour - first, 24)
         if into_shift < length and day % 7 < self.working_days:
             return time

@@ -1,7 +1,9 @@
 """A histogram with logarithmic bins: the distribution of any number of values, in bounded memory.
 
-Floats that are not negative are ordered as their bit patterns are. So a value's bin is its pattern
-without the low bits of the mantissa.
+The simulator keeps the costs and the times of single checks and incidents in these, for their
+quantiles. Floats that are not negative are ordered as their bit patterns are. So a value's bin is
+its pattern without the low bits of the mantissa. A bin is represented by the largest value that
+fell in it. The maximum is thus exact, and any other quantile is at most 0.1% too high.
 """
 
 from dataclasses import dataclass, field
@@ -12,12 +14,12 @@ import numpy as np
 from ..networks.arrays import Floats, Ints
 
 _DROPPED_BITS = 42
-"""Of the mantissa's 52 bits. Values that agree in all others are within 0.1% of each other."""
+"""This leaves 10 of the mantissa's 52 bits, so the values in a bin differ by under 0.1%."""
 
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """`values[i]` occurred `counts[i]` times. Values within 0.1% are kept as their largest."""
+    """A histogram: `counts[i]` values fell in the bin whose largest value is `values[i]`."""
 
     values: Floats = field(default_factory=lambda: np.empty(0))
     """Ascending, and never negative."""
@@ -35,6 +37,7 @@ class Spread:
             order = values.argsort()
             values, counts = values[order], counts[order]
         bins = values.view(np.int64) >> _DROPPED_BITS
+        # The values are sorted, so those of one bin are neighbours. Find where each bin starts.
         starts = np.concatenate(([True], bins[1:] != bins[:-1])).nonzero()[0]
         return cls(np.maximum.reduceat(values, starts), np.add.reduceat(counts, starts))
 
@@ -44,11 +47,12 @@ class Spread:
         spreads = [spread for spread in spreads if len(spread.values)]
         if len(spreads) < 2:
             return spreads[0] if spreads else cls()
-        values, counts = zip(*((spread.values, spread.counts) for spread in spreads), strict=True)
-        return cls.of(np.concatenate(values), np.concatenate(counts))
+        values = np.concatenate([spread.values for spread in spreads])
+        counts = np.concatenate([spread.counts for spread in spreads])
+        return cls.of(values, counts)
 
     def quantile(self, share: float) -> float | None:
-        """The least value that at least this share of all values do not exceed."""
+        """The least value that at least this share of all values do not exceed. None if empty."""
         if not len(self.values):
             return None
         so_far = self.counts.cumsum()
@@ -59,4 +63,5 @@ class Spread:
         return self.quantile(1)
 
     def count_above(self, value: float) -> int:
+        """The number of values above `value`. A bin counts in full if its largest one is."""
         return int(self.counts[self.values > value].sum())

@@ -1,9 +1,13 @@
-"""Means and 95% intervals from independent replications.
+"""Ratio estimators and their 95% intervals, from independent replications.
 
-Jobs within one history are correlated, so each replication gives one total. A mean for each job
-is a ratio of two totals, whose error comes from the delta method. Costs are skewed, above all when
-faults are rare, so Student's interval is moved towards the long tail. For a count of rare events
-this gives the score interval.
+`summary.py` and the experiments get every measured figure from here. The checks or incidents within
+one history are correlated, so each replication gives just one *total*, such as its cost, and one
+*size*, such as its number of checks. The mean is Σ totals / Σ sizes, and its error comes from the
+delta method. An *arm* of an interval is the distance from the estimate to one of its ends.
+
+Costs are skewed, above all when faults are rare. A run that meets too few dear cases then has both
+a low mean and a small spread, so Student's interval would often lie too low. It is therefore moved
+towards the long tail: see `_interval`.
 """
 
 from math import hypot, inf, log
@@ -34,27 +38,34 @@ class Ratio(NamedTuple):
     errors: Floats
     """Each replication's linearised error: (its total − value × its size) / the mean size."""
     size: float
-    """The denominator."""
+    """The denominator, Σ sizes."""
 
     def less(self, other: "Ratio") -> "Ratio":
-        """This ratio less another that was measured on the same histories."""
+        """This ratio less another that was measured on the same histories.
+
+        The errors are subtracted in pairs, so the luck that the two share cancels. A difference
+        that is mere rounding in every replication becomes exactly 0.
+        """
         gap = self.value - other.value
         errors = self.errors - other.errors
         noise = _ROUNDING * (abs(self.value) + abs(other.value))
         if abs(gap) <= noise and np.abs(errors).max() <= noise:
-            gap, errors = 0.0, errors * 0
+            gap = 0.0
+            errors = errors * 0
         return Ratio(gap, errors, self.size)
 
     def rests_on_few(self, deviations: Floats) -> bool:
-        """Whether only a few histories hold all that moved it, which no interval can allow for.
+        """Whether a few histories hold nearly all the variation, so that no interval is reliable.
 
-        `deviations` says how far each history's total is from the usual. Their effective number is
-        Kish's (Σ|d|)² / Σd². A short run needs only a quarter of its histories.
+        `deviations` says how far each history's total is from the usual. The effective number of
+        histories that deviate is Kish's (Σ|d|)² / Σd², which is k if k deviate equally and the rest
+        not at all. It must reach `_FEW_HISTORIES`, or a quarter of all the histories if that is
+        less.
         """
         sizes = np.abs(deviations)
         largest = sizes.max()
         if largest <= _ROUNDING * abs(self.value) * self.size / len(sizes):
-            return True
+            return True  # beside the mean total of a history, every deviation is mere rounding
         sizes /= largest
         return sizes.sum() ** 2 / (sizes @ sizes) < min(_FEW_HISTORIES, len(sizes) / 4)
 
@@ -62,7 +73,8 @@ class Ratio(NamedTuple):
         """The value and its interval, for a figure that lies between `least` and `most`.
 
         If all replications agree, an event may still have been missed. `unseen` is the most that
-        one such event adds to the numerator.
+        one such event adds to the numerator. The interval then leaves room for z² of them, which is
+        the upper end of the score interval for a Poisson count of 0.
         """
         if len(self.errors) < 2:
             return Measure(self.value, None)
@@ -76,12 +88,16 @@ def _interval(
 ) -> tuple[Floats, Floats]:
     """The ends of the 95% interval for each of `values`, kept between `least` and `most`.
 
-    `errors` has a row for each of n replications. With s their standard error and t Student's
-    quantile, the interval is
+    `errors` has a row for each of n replications, and a column for each value. With e those errors,
+    s their standard error, t Student's quantile and z the normal one, the interval is
 
         value + shift ± √((t s)² + shift²),  where shift = (z² / 2) Σe³ / (n Σe²).
 
-    Where all replications agree, it is value ± `unseen_arm`.
+    This is a score interval: it holds each mean m that is within t standard errors of the value,
+    where the variance is taken to change linearly with m, at a rate that the skewness gives. With
+    no skew it is Student's interval. For a Poisson count k it is about k + z²/2 ± z √(k + z²/4).
+
+    Where all replications agree, it is value ± `unseen_arm`. It always holds the value itself.
     """
     count = len(errors)
     scale = np.abs(errors).max(axis=0)
@@ -97,7 +113,7 @@ def _interval(
 
 
 def ratio(totals: Floats, sizes: Floats) -> Ratio | None:
-    """The sum of `totals` over the sum of `sizes`, one of each for each replication."""
+    """Σ `totals` / Σ `sizes`, which have an entry for each replication. None if Σ `sizes` is 0."""
     size = float(sizes.sum())
     if not size:
         return None
@@ -106,11 +122,15 @@ def ratio(totals: Floats, sizes: Floats) -> Ratio | None:
 
 
 def curve(at: Floats, totals: Floats, sizes: Floats, least: float = 0) -> Curve:
-    """A ratio at each of several points. The arrays have a row for each replication."""
+    """`ratio` and its interval at each of the points `at`, for a figure of at least `least`.
+
+    `totals` and `sizes` have a row for each replication, and a column for each point.
+    """
     rows = np.full((3, len(at)), np.nan)  # the mean, and the low and high ends of its interval
     size = sizes.sum(axis=0)
     known = size > 0
-    rows[0, known] = values = totals.sum(axis=0)[known] / size[known]
+    values = totals.sum(axis=0)[known] / size[known]
+    rows[0, known] = values
     if len(sizes) > 1:
         errors = (totals[:, known] - values * sizes[:, known]) * (len(sizes) / size[known])
         rows[1:, known] = _interval(values, errors, least)
@@ -118,7 +138,7 @@ def curve(at: Floats, totals: Floats, sizes: Floats, least: float = 0) -> Curve:
 
 
 def measured(found: Ratio | None, most: float = inf, unseen: float = 0) -> Measure | None:
-    """A figure that is never negative, if it is defined."""
+    """`Ratio.measure` for a figure that is never negative, or None if there is no ratio."""
     return found.measure(0, most, float(unseen)) if found else None
 
 

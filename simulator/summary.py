@@ -1,6 +1,15 @@
-"""From the sums of every replication to each strategy's result, and the choice of the best.
+"""From the totals of every replication to each strategy's result, and the choice of the best.
 
-All strategies met the same histories, so their differences are measured in pairs.
+`comparing.py` calls `summarise` once a run is over. The words are those of `experiment.py` and
+`lineup.py`:
+
+- An *entrant* is a strategy that took part, and its *sums* are its totals in each replication.
+- Its *score* is the mean cost by which it is ranked: that of a year, or of a *job*, which is here
+  one check or incident. The run measures the score, and theory may give it exactly.
+- The *baseline* stands for today's practice, and the *default* follows the plan that `plan` prints.
+  A *yardstick* is told the true failure rates. No real crew is, so it may not win.
+
+All entrants met the same histories (common random numbers), so differences are measured in pairs.
 """
 
 from collections.abc import Mapping
@@ -25,7 +34,7 @@ def summarise(experiment: Experiment, everyone: Mapping[str, Sums]) -> list[Stra
 
 
 class _Scores:
-    """What strategies are ranked by: as the run measured it, and exactly where that is known."""
+    """Each entrant's measured score, its exact score or None, and its jobs in each replication."""
 
     def __init__(self, experiment: Experiment, everyone: Mapping[str, Sums]) -> None:
         self.entrants = experiment.entrants
@@ -34,7 +43,12 @@ class _Scores:
         self.jobs = {each: everyone[each.name]["jobs"] for each in self.entrants}
 
     def best(self) -> Entrant:
-        """Theory picks the best of those that it knows, and the run tries it against the rest."""
+        """The winner of the comparison.
+
+        Of the entrants with exact scores, only the cheapest stays in. The least measured score then
+        picks between that one and those with no exact score. But the default wins instead if it is
+        still in, and trails by no more than chance explains.
+        """
         eligible = [each for each in self.entrants if not each.is_yardstick] or list(self.entrants)
         known = [each for each in eligible if self.exact[each] is not None]
         if known:
@@ -47,19 +61,25 @@ class _Scores:
         return default if self._leads_by_luck(leader, default) else leader
 
     def _value(self, entrant: Entrant) -> float:
+        """The measured score. An entrant that has none had nothing to do, and so cost 0."""
         score = self.measured[entrant]
         return score.value if score else 0
 
     def _best_in_theory(self, known: list[Entrant]) -> Entrant:
+        """The entrant with the least exact score.
+
+        A tie goes to the baseline, as a change of practice would gain nothing. Failing that, it
+        goes to a plan that is proven optimal.
+        """
         least = min(known, key=lambda each: self.exact[each] or 0)
         tied = (each for each in known if not self.exact_gap(each, least))
-        # No change beats a change that gains nothing, and a proof beats none.
         return max(tied, key=lambda each: (each.is_baseline, each.plan.proven_optimal))
 
     def _leads_by_luck(self, leader: Entrant, default: Entrant) -> bool:
-        """Whether the leader's lead over the default plan is within the run's noise.
+        """Whether the leader's measured lead over the default plan is within the run's noise.
 
-        The default plan is known to be no dearer for one job, so luck must not outrank it.
+        The default's search has already been held against the usual rules and today's procedure, by
+        the expected cost of one job. So it takes a significant lead to outrank it.
         """
         lead = self.gap(default, leader)
         if lead is None or lead.ci95 is None or self.exact_gap(default, leader) is not None:
@@ -74,9 +94,10 @@ class _Scores:
         return 0.0 if isclose(more, less, rel_tol=_TIE) else more - less
 
     def gap(self, one: Entrant, other: Entrant) -> Measure | None:
-        """The score of `one` less that of `other`, on paired histories. None if they are one.
+        """The score of `one` less that of `other`, on paired histories. None if they are the same.
 
-        The exact gap stands in, if it is known and hardly any history tells the two apart.
+        If hardly any history tells the two apart, the measured interval is not reliable. The exact
+        gap then stands in for it, where that is known.
         """
         if one is other:
             return None
@@ -87,10 +108,12 @@ class _Scores:
         exact = self.exact_gap(one, other)
         jobs = self.jobs[one]
         if exact is not None and len(jobs) > 1:
-            by_history = found.errors * jobs.mean() + found.value * jobs  # each one's total gap
+            # Undo the linearisation in `Ratio.errors`, to get the gap in each history's total. For
+            # a yearly score, whose denominator is not `jobs`, this is only roughly in proportion.
+            by_history = found.errors * jobs.mean() + found.value * jobs
             if more.rests_on_few(by_history):
                 return Measure.exactly(exact, more.value)
-        return found.measure(-inf)
+        return found.measure(least=-inf)
 
 
 def _result(
@@ -100,22 +123,25 @@ def _result(
     scores: _Scores,
     best: Entrant,
 ) -> StrategyResult:
+    """The result of one entrant, where `best` is the winner."""
     settings = experiment.scenario.settings
     sums = everyone[entrant.name]
     baseline = next((each for each in experiment.entrants if each.is_baseline), entrant)
     outage = experiment.longest_outage
     uptime = ratio(sums["span"] - sums["down"] / settings.circuits, sums["span"])
-    so_far = sums["cost_by_period"].cumsum(1), sums["jobs_by_period"].cumsum(1)
+    # These two have a row for each replication, and a column for each period of a history.
+    cost_so_far = sums["cost_by_period"].cumsum(axis=1)
+    jobs_so_far = sums["jobs_by_period"].cumsum(axis=1)
+    # If all replications agree, the run may still have missed a job that needs every test.
+    cost_of_all_tests = experiment.scenario.problem.costs.sum()
     result = StrategyResult(
         name=entrant.name,
         planner=lambda: entrant.plan,
         expected_cost=experiment.theory(entrant),
         checks=int(sums["jobs"].sum()),
-        mean_cost=measured(
-            sums.ratio("cost", "jobs"), unseen=experiment.scenario.problem.costs.sum()
-        ),
+        mean_cost=measured(sums.ratio("cost", "jobs"), unseen=cost_of_all_tests),
         costs=Spread.pooled([tally.costs for tally in sums.tallies]),
-        running=curve(curve_points(experiment.axis.end), *so_far),
+        running=curve(curve_points(experiment.axis.end), cost_so_far, jobs_so_far),
         tests=measured(sums.ratio("tests", "jobs")),
         excess=scores.gap(entrant, best),
         saving=scores.gap(baseline, entrant),

@@ -1,4 +1,13 @@
-"""A parameter sweep: a comparison at each point of a grid of figures, each as one task."""
+"""A parameter sweep: a comparison of strategies at each point of a grid of figures.
+
+`scenarios/experiment.py` builds the scenario of each point, runs them by `run_points`, and gathers
+the outcomes in a `Sweep`. A *key* names a figure that is varied, and a *point* is a tuple with a
+value for each key. A *line* of the grid is the points that differ in one key only.
+
+At each point, strategies are ranked by their *score*: the mean cost of a check, an incident or a
+year. A strategy's *excess* is its score less the winner's. The run measures both, and theory may
+give them exactly. `results.py` describes these figures.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,14 +25,14 @@ from ..networks.units import Units
 from .comparing import prepare, simulate
 from .executors import Executor, Serial, executor_for
 from .lineup import Roster, can_travel
-from .results import Measure, cannot_tell, costs_the_same
+from .results import Measure, StrategyResult, cannot_tell, costs_the_same
 from .scenario import Scenario
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 CONTROLS = "inspect_every", "crews", "working_days", "memory"
-"""The settings of the restore job that a planner chooses, rather than finds."""
+"""The settings of the restore job that a planner is free to choose."""
 
 _PLAN_WORK = 2e5
 """Counted microseconds to plan one strategy at one point."""
@@ -64,7 +73,7 @@ class Outcome(msgspec.Struct, frozen=True):
 
     @property
     def contenders(self) -> list[str]:
-        """The winner, and those that neither theory nor the run can tell from it."""
+        """The names of the winner, first, and of those that may be as cheap as it is."""
         close = (
             each.name for each in self.standings if cannot_tell(each.excess, each.exact_excess)
         )
@@ -72,13 +81,14 @@ class Outcome(msgspec.Struct, frozen=True):
 
     @property
     def same(self) -> list[str]:
-        """Those that cost just what the winner does."""
+        """The names of the other strategies that cost exactly what the winner does."""
         return [
             each.name for each in self.standings if costs_the_same(each.excess, each.exact_excess)
         ]
 
     @property
     def too_close_to_call(self) -> list[str]:
+        """The names of the other contenders, which differ from the winner by too little to rank."""
         return [name for name in self.contenders[1:] if name not in self.same]
 
 
@@ -91,17 +101,17 @@ class Choice(NamedTuple):
     key: str
     point: Point
     close: list[Point]
-    """The others that the run cannot tell from it."""
+    """The other points of that line whose cost the run cannot tell from the cheapest."""
     is_at_end: bool
     """Whether it is the least or the greatest value tried, so that a better may lie beyond."""
 
 
 @dataclass(frozen=True, repr=False)
 class Sweep:
-    """Iterating gives each point with its outcome."""
+    """The outcomes of a whole sweep. Iterating gives each point with its outcome."""
 
     keys: tuple[str, ...]
-    """What was varied. A key that ends in " ×" holds factors."""
+    """What was varied. The values of a key that ends in " ×" multiply the scenario's own figure."""
     points: dict[Point, Outcome]
     """By the values of `keys`, the last key changing fastest."""
     job: str
@@ -110,13 +120,15 @@ class Sweep:
     title: str = ""
     units: Units = field(default_factory=Units)
     key_units: tuple[str | None, ...] = ()
+    """The unit of each key's values, or None where it has none."""
 
     @property
     def changes(self) -> list[tuple[Point, Point]]:
-        """Neighbouring points between which the winner changes, beyond what chance explains.
+        """The pairs of neighbouring points between which the winner changes, beyond mere chance.
 
-        Along each line of the grid, a change is where no strategy is left that has been a
-        contender at every point since the last change.
+        Along each line, `holders` are the strategies that have been contenders at every point since
+        the last change. While there is one, it may be the true winner at all of those points. So a
+        change is reported only where none is left.
         """
         found: list[tuple[Point, Point]] = []
         for axis in range(len(self.keys)):
@@ -169,15 +181,18 @@ class Sweep:
 
 
 def _cheapest(key: str, line: list[Point], scores: dict[Point, Measure]) -> Choice:
+    """The choice along one ascending `line`, where `scores` has the winner's cost at each point."""
     best = min(line, key=lambda point: scores[point].value)
     close = [point for point in line if point != best and _is_near(scores[best], scores[point])]
     return Choice(key, best, close, is_at_end=best in (line[0], line[-1]))
 
 
 def _is_near(least: Measure, other: Measure) -> bool:
-    """Whether the gap is within the two facing arms of the intervals, added as squares.
+    """Whether the gap between two estimates is within its 95% margin of error.
 
-    This takes the points as independent, which errs towards calling them close.
+    Each estimate's margin is its distance to the end of its interval that faces the other. Those of
+    independent estimates add as squares. The points share a seed, so their errors tend to cancel
+    instead, and this errs towards calling them close. With no interval, they count as close.
     """
     if least.ci95 is None or other.ci95 is None:
         return True
@@ -193,11 +208,17 @@ def run_points(
     executor: Executor | None,
     finished: Callable[[int, Outcome], None],
 ) -> None:
-    """Compare each scenario, all with one seed, and hand over each outcome once it is in."""
+    """Run the comparison at each point, all with one seed.
+
+    `scenarios` has a function for each point that builds its scenario. `roster` is the strategies
+    to compare, and `checks` is the number of checks or incidents, if that is fixed. `finished` is
+    called with the index and the outcome of each point as it ends, in any order.
+    """
     tasks = [partial(_point, scenario, roster, checks, seed) for scenario in scenarios]
     done = 0
     if executor is None and tasks:
-        outcome, work = tasks[0]()  # which shows whether processes would pay for the others
+        # The first point runs here. Its work shows whether processes would pay for the others.
+        outcome, work = tasks[0]()
         finished(0, outcome)
         done = 1
         if can_travel((roster.strategies or {}).values()):
@@ -215,9 +236,10 @@ def _point(
     """The outcome at one point, and the counted work that it took."""
     experiment = prepare(scenario(), roster, checks, seed)
     comparison = simulate(experiment, Serial())
-    standings = tuple(
-        Standing(*(getattr(result, key) for key in Standing.__struct_fields__))
-        for result in comparison
-    )
+    standings = tuple(map(_standing, comparison))
     work = experiment.work * comparison.settings.replications + experiment.setup_work
     return Outcome(standings, comparison.notes), work + _PLAN_WORK * len(standings)
+
+
+def _standing(result: StrategyResult) -> Standing:
+    return Standing(*(getattr(result, key) for key in Standing.__struct_fields__))

@@ -1,4 +1,4 @@
-"""The check job: is the circuit closed, or which fault is it?
+"""The simulation of the check job: is the circuit closed, or which fault is present?
 
 Checks change nothing, so failures are drawn apart from the strategies, in arrays. The terms:
 
@@ -8,6 +8,8 @@ Checks change nothing, so failures are drawn apart from the strategies, in array
 - A *world* is the row of hidden facts that decides every outcome of one check.
 - A check's *figures* are its cost, its number of tests and, where needed, its duration.
 
-`sizing` sets up an `experiment`. In each window, `arrivals` says when checks come and `fleet` what
-they find. `batch` walks each plan through them, `depot` queues them for crews, and `totals` sums.
+`sizing.py` sets up the experiment of `experiment.py`. In each window, `arrivals.py` says when
+checks come, and `fleet.py` what they find, from the failures that `history.py` draws. `batch.py`
+follows each plan through the checks, `depot.py` queues them for crews, and `totals.py` adds them
+up. `rare.py` measures faults that are too rare to meet, and `logbook.py` writes the event log.
 """

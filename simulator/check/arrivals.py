@@ -1,7 +1,12 @@
-"""The arrival process of checks: periodic, or a Poisson stream. Times before 0 are the warm-up."""
+"""The arrival process of checks: periodic, or a Poisson stream.
+
+`experiment.py` simulates a *block* of several histories together, and takes their arrivals from
+here one *window* of time after another, to bound its memory. A *lane* is one circuit in one history
+of the block. Times before 0 are a warm-up, whose checks are not counted.
+"""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -23,7 +28,7 @@ class Arrivals(NamedTuple):
     histories: Ints
     """The history of each check, counted within the block."""
     lanes: Ints
-    """The circuit of each check, numbered through all the histories."""
+    """The lane of each check, which is its history × the number of circuits + its circuit."""
 
 
 def mean_gap(settings: Settings) -> float:
@@ -46,8 +51,9 @@ def arrivals(
     """
     gap = mean_gap(settings)
     circuits = settings.circuits
-    left = np.full(histories, quota or 0)
+    left = np.full(histories, quota or 0)  # the checks that are still to come in each history
     for start, end in _windows(marks, most * gap):
+        # For each check, `owners` has its history, and `turns` modulo `circuits` is its circuit.
         if settings.arrivals == "periodic":
             # Check k comes at k × gap, and the circuits take their turns in order.
             numbers = np.arange(_first_check_from(start, gap), _first_check_from(end, gap))
@@ -78,7 +84,5 @@ def _windows(marks: Sequence[float], longest: float) -> Iterator[tuple[float, fl
     """Cut the time between each two marks into equal windows, none of them over `longest`."""
     for first, last in pairwise(marks):
         count = ceil((last - first) / longest)
-        ends = (
-            first + (last - first) * at / count if at < count else last for at in range(count + 1)
-        )
-        yield from pairwise(ends)
+        starts = (first + (last - first) * at / count for at in range(count))
+        yield from pairwise(chain(starts, [last]))  # the last end is exact, with no rounding

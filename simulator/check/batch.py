@@ -1,7 +1,13 @@
-"""Walking a plan through many checks at once, with equal worlds walked only once.
+"""Following a plan through many checks at once, with memoisation of equal worlds.
 
-A narrow world of 0s and 1s is read as a binary number, its *code*, and its figures are memoised for
-the whole run. Wider worlds are grouped within one batch, where that pays.
+`experiment.py` makes a `Batch` of the checks in each interval of time, and has a `Checker` for each
+strategy that takes part (an `Entrant`). Worlds are an array with a row for each check. To *walk* a
+plan is to follow it through them. That gives the *figures* of the checks: an array with a column
+for each, whose rows are the cost, the number of tests and, if asked for, the duration.
+
+A plan does the same in equal worlds, so only one of them need be walked. A narrow world of 0s and
+1s is read as a binary number, its *code*, and its figures are kept for the whole run. Wider worlds
+are grouped within one batch, where that pays.
 """
 
 from functools import cached_property
@@ -21,7 +27,7 @@ class Batch:
     def __init__(self, worlds: Worlds) -> None:
         self.worlds = worlds
         checks, width = worlds.shape
-        is_narrow = width <= _MOST_CODED_COLUMNS and checks > 1 << width
+        is_narrow = width <= _MOST_CODED_COLUMNS and checks > 2**width
         self.is_coded = is_narrow and worlds.max(initial=0) <= 1
         """Whether the worlds have codes, and there are more checks than codes."""
 
@@ -29,7 +35,7 @@ class Batch:
     def codes(self) -> Ints:
         """Each world as a binary number, with its first column as the lowest bit."""
         codes = np.zeros(len(self.worlds), np.uint16)
-        for column in self.worlds.T[::-1]:
+        for column in self.worlds.T[::-1]:  # Horner's rule: double, and add the next bit
             codes += codes
             codes += column
         return codes.astype(np.intp)
@@ -50,7 +56,7 @@ class Batch:
 
 
 class Checker:
-    """What one strategy's checks take. A world with a code is walked once in the whole run."""
+    """Gives the figures of one strategy's checks."""
 
     def __init__(self, entrant: Entrant, durations: Floats, are_alike: bool) -> None:
         """`durations` has one for each action. `are_alike` is whether most worlds are repeats."""
@@ -58,26 +64,28 @@ class Checker:
         self.durations = durations
         self.are_alike = are_alike
         self.by_code = np.empty((3, 0))
-        """The three figures of each code, or NaN until that code is met."""
+        """Column c has the three figures of the world with code c, or NaN until that is met."""
 
     def figures(self, batch: Batch, timed: bool = False) -> Floats:
         """Rows of each check's cost, number of tests and, if `timed`, duration."""
         if batch.is_coded:
             self._walk_new_codes(batch)
             return self.by_code[: 3 if timed else 2].take(batch.codes, axis=1)
+        # A diagram is quick to walk, so sorting the worlds pays only if most are repeats.
         if self.entrant.diagram is not None and not self.are_alike:
             return self.walk(batch.worlds, timed)
         worlds, which = batch.distinct
         return self.walk(worlds, timed).take(which, 1)
 
     def _walk_new_codes(self, batch: Batch) -> None:
+        """Fill in `by_code` for the codes of this batch that have not been met before."""
         width = batch.worlds.shape[1]
         if not self.by_code.size:
             self.by_code = np.full((3, 1 << width), np.nan)
         codes, _ = batch.met
         new = codes[np.isnan(self.by_code[0, codes])]
         if len(new):
-            worlds = new[:, None] >> np.arange(width) & 1
+            worlds = (new[:, None] >> np.arange(width)) & 1  # a row of bits for each code
             self.by_code[:, new] = self.walk(worlds.astype(np.uint8), timed=True)
 
     def walk(self, worlds: Worlds, timed: bool) -> Floats:
@@ -86,8 +94,8 @@ class Checker:
             return np.empty((3 if timed else 2, 0))
         problem = self.entrant.problem
         paths = self.entrant.walk(worlds)
-        # Where plans may guess, each path ends in its conclusion, which is no test.
-        tests = paths.lengths - bool(problem.conclusions)
+        # Where plans may guess, the last action of each path declares the verdict. It is no test.
+        tests = paths.lengths - (1 if problem.conclusions else 0)
         figures = [paths.spent(problem.costs), tests]
         if timed:
             figures.append(paths.elapsed(self.durations))

@@ -1,7 +1,13 @@
 """The crews of the check job: a first-come, first-served queue with several servers, in simpy.
 
-Each check's figures are first worked out in a batch, as if it began on arrival. Only a check that
-has waited past a change of its circuit is walked again.
+`experiment.py` gives each strategy a `Depot`, and feeds it one *window* after another: an interval
+of time, with its checks and the failures and repairs in it (`fleet.py`). Several histories run side
+by side, and a *lane* is one circuit in one of them.
+
+A check's *figures* are its cost, its number of tests and its duration. They depend on the switches
+as they stand when work begins. They are first worked out in a batch, as if each check began on
+arrival, which holds until the check goes *stale*: until its circuit next changes, or its window
+ends. Only a check that begins later than that is worked out again, by the strategy's `Checker`.
 """
 
 from collections import deque
@@ -19,16 +25,16 @@ from .batch import Checker
 from .fleet import Window
 
 OnStart: TypeAlias = Callable[[float, float, int, Worlds], None]
-"""Told when a check arrived, when it began, its lane and the world that it found."""
+"""A callback that is given a check's arrival, its start, its lane and the world that it found."""
 
 
 @dataclass(slots=True)
 class QueuedChecks:
-    """One window's checks. It starts with what each would take if it began as it arrives."""
+    """One window's checks, which the crews fill in as they come to each."""
 
     window: Window
     figures: Floats
-    """Rows of costs, numbers of tests and durations."""
+    """Rows of costs, numbers of tests and durations, with a column for each check."""
     set_out: list[float]
     """When a crew set out for each check."""
     not_begun: int
@@ -36,10 +42,10 @@ class QueuedChecks:
 
 
 _Queue: TypeAlias = deque[tuple[float, float, float, int, QueuedChecks]]
-"""Each waiting check's arrival, `Window.stale_at`, duration, and index in its `QueuedChecks`.
+"""The checks that no crew has taken yet, in order of arrival.
 
-They are plain tuples because a run makes millions of them.
-"""
+Each is (arrival, when it goes stale, duration, its index in its `QueuedChecks`, that object). They
+are plain tuples because a run makes millions of them."""
 
 
 class Depot:
@@ -64,10 +70,11 @@ class Depot:
                 self.env.process(self._crew(queue))
 
     def serve(self, window: Window, figures: Floats) -> None:
-        """Queue the checks of a window, and let time run to its end."""
+        """Queue a window's checks, and let time run to its end. `figures` may be overwritten."""
         _, end, times, histories, _ = window.arrivals
         checks = QueuedChecks(window, figures, set_out=[0.0] * len(times), not_begun=len(times))
         self.unsettled.append(checks)
+        # Arrivals are in order of history, so each queue takes the next `count` of the entries.
         columns = times.tolist(), window.stale_at.tolist(), figures[2].tolist()
         entries = zip(*columns, range(len(times)), repeat(checks))
         for history, count in enumerate(np.bincount(histories).tolist()):
@@ -79,17 +86,26 @@ class Depot:
             self.env.run(end)
 
     def finish(self) -> None:
-        """Work off the queue. The history has ended, so these checks find what they arrived to."""
+        """Work off the queue once the history has ended.
+
+        No later failures are drawn, so these checks find the circuit as it was when they arrived.
+        """
         self._present = None
         self.env.run()
 
     def take_begun(self) -> Iterator[QueuedChecks]:
-        """Hand over each window's checks, in order, once all of them have begun."""
+        """Hand over each window's checks, in order, once all have begun and so are final."""
         while self.unsettled and not self.unsettled[0].not_begun:
             yield self.unsettled.popleft()
 
     def _crew(self, queue: _Queue) -> Generator[simpy.Event, None, None]:
-        """One crew, which takes the next check of its history whenever it is free."""
+        """One crew, which takes the next check of its history whenever it is free.
+
+        A whole window is queued at once, so a crew may take a check that has yet to arrive. It sets
+        out at the later of that arrival and the time at which it is free, and sleeps until the
+        check is done. Crews thus take checks in the order in which they come free, as in a real
+        queue.
+        """
         env, settings = self.env, self.settings
         travel, keeps_hours = settings.travel, settings.keeps_hours
         free = env.now  # when this crew can next set out, by its own clock
@@ -103,7 +119,7 @@ class Depot:
             checks.set_out[row] = set_out
             began = set_out + travel
             world = None
-            if began >= stale_at:
+            if began >= stale_at:  # wait for the window that holds `began`, and look at it
                 yield env.timeout(max(began - env.now, 0))
                 world = self._look_again(checks, row, began)
                 duration = float(checks.figures[2, row])
@@ -116,7 +132,7 @@ class Depot:
             yield env.timeout(left if left > 0 else 0)
 
     def _look_again(self, checks: QueuedChecks, row: int, now: float) -> Worlds | None:
-        """Walk a check that has waited through the switches as they stand `now`.
+        """Work out the stale check `row` again, with the switches as they stand `now`.
 
         This overwrites its figures, and returns its new world. After the history's end it does
         nothing, and returns None.

@@ -1,9 +1,16 @@
-"""The circuits of the check job, and what checks would find in them, window after window.
+"""The circuits of the check job, and what checks would find in them as time goes on.
 
-A *condition* is a world before common causes act on it, followed by a column for each common cause
-that is 1 while that cause is quiet. Where a problem has switches, their states are the first
-columns of its worlds, with 1 for closed. Columns with an mtbf follow a clock (`history.py`), and
-all others are drawn afresh for each check.
+`experiment.py` simulates a *block* of several histories together, in which a *lane* is one circuit
+in one history. It calls `Circuits.advance` for one *window* of time after another.
+
+A world is a row of numbers. Where a problem has switches, their states are its first columns, with
+1 for closed. A *common cause* is a shock that holds several switches open while it is active. A
+*condition* is a world before common causes act on it, followed by a column for each common cause
+that is 1 while that cause is quiet. Columns with an mtbf follow a *clock*: they fail and are
+repaired in time. All others are drawn afresh for each check.
+
+A window's failures and repairs, its *changes*, are kept in a `LaneTimeline` (`history.py`). That
+lays the lanes end to end, so that one number, a *place*, stands for both a lane and a time.
 """
 
 from dataclasses import dataclass
@@ -19,12 +26,9 @@ from ..scenario_data import ScenarioData
 from .arrivals import Arrivals
 from .history import Clocks, History, LaneTimeline
 
-WINDOW_CELLS = 2_000_000
-"""The most switch states that a window holds."""
-
 
 class Fleet:
-    """What all histories share: the laws of the switches and of the common causes."""
+    """What all histories share: the true odds and clocks of the switches and the common causes."""
 
     def __init__(self, scenario: ScenarioData, problem: Problem) -> None:
         causes = scenario.settings.common_causes
@@ -61,7 +65,7 @@ class Fleet:
         )
 
     def draw(self, rng: np.random.Generator, count: int) -> Worlds:
-        """Independent conditions of the steady state."""
+        """`count` independent conditions of the steady state, under the true odds."""
         worlds = self.problem.draw(rng, count)
         if self.network and self.scenario.is_misjudged:
             worlds[:, : len(self.network.names)] = self.network.draw(rng, count)
@@ -110,7 +114,11 @@ class Window:
 
     @cached_property
     def stale_at(self) -> Floats:
-        """For each check, when what it would have found on arrival may first be out of date."""
+        """For each check, the first time at which its circuit may differ from that on arrival.
+
+        That is the next change in its lane, or else the window's end, as later ones are not yet
+        drawn.
+        """
         _, end, times, _, lanes = self.arrivals
         if self.timeline is None:
             return np.full(len(times), np.inf)
@@ -121,22 +129,31 @@ class Window:
         return np.minimum(times + (next_changes - places), end)
 
     def seen(self, lane: int, time: float, condition: Worlds) -> Worlds:
-        """The world of a check that arrived to `condition`, and begins in this window."""
+        """The world, as an array of one row, that a check finds if it begins at `time`.
+
+        `time` is in this window. `condition` is what the check arrived to, perhaps in an earlier
+        window, and its columns that have no clock are kept.
+        """
         assert self.timeline is not None
         closed = self.timeline.at_one(lane, time)
         return self.fleet.worlds(self.fleet.with_clocks(condition[None].copy(), closed))
 
-    def downtime(self, rng: np.random.Generator) -> Floats:
-        """The time for which each lane's circuit is open.
+    def downtime(self, rng: np.random.Generator, window_cells: int) -> Floats:
+        """The time for which each lane's circuit is open in this window.
 
-        The circuit is judged once in each stretch between two changes, which is exact. If that
-        would take too much memory, it is judged at evenly spaced moments from a random start.
+        No clock moves between two changes, so the circuit is judged once in each such stretch. If
+        that needs far more than `window_cells` switch states, it is judged at evenly spaced moments
+        from a random start instead. That is a systematic sample, and is unbiased.
         """
-        fleet, timeline, network = self.fleet, self.timeline, self.fleet.network
+        fleet = self.fleet
+        timeline = self.timeline
+        network = fleet.network
         assert timeline is not None and network is not None
         count = len(timeline.before)
+        # Lane i covers the places from `origins[i]` to `origins[i + 1]`. The circuit is judged at
+        # each of `places`, which stands for the matching one of `lengths`.
         origins = np.arange(count + 1) * timeline.length
-        most_cells = 2 * WINDOW_CELLS
+        most_cells = 2 * window_cells  # a window may have more changes than it was sized for
         if len(timeline.places) * fleet.width <= most_cells:
             places = np.sort(np.concatenate((origins[:-1], timeline.places)), kind="stable")
             lengths = np.diff(places, append=origins[-1])
@@ -177,6 +194,7 @@ class Circuits:
             changes = changes.beside(self.causes.advance(end))
         timeline = LaneTimeline(changes, start, end)
         places = timeline.place(lanes, times)
+        # `timeline.at` needs ascending places, so sort them and then undo the sort.
         order = places.argsort(kind="stable")
         closed = np.empty((len(order), len(fleet.clocked)), np.bool_)
         closed[order] = timeline.at(places[order], lanes[order])

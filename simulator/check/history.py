@@ -1,8 +1,10 @@
 """Alternating renewal processes: each switch fails and is repaired on its own clock.
 
-A *clock* is one such process, which is closed for a life and then open for a repair. Clocks are
-drawn apart from the strategies, so that every strategy meets the same failures. Many are drawn at
-once: a lane is one circuit in one history.
+A *clock* is one such process, which is closed for a life and then open for a repair. Each failure
+or repair is a *change*, and a *cycle* is one life and one repair. Checks mend nothing, so
+`fleet.py` draws the clocks apart from the strategies, and every strategy meets the same failures.
+Many are drawn at once: a *lane* is one circuit in one history, and has a clock for each switch with
+an mtbf.
 """
 
 from collections.abc import Sequence
@@ -20,16 +22,19 @@ class Changes(NamedTuple):
 
     before: Bools
     after: Bools
-    """Whether each clock of each lane is closed at the start, and at the end."""
+    """These two have a row for each lane and a column for each clock. They say whether it is closed
+    at the start of the interval, and at the end."""
     times: Floats
     lanes: Ints
     clocks: Ints
     """Change `i` flips the clock `clocks[i]` of the lane `lanes[i]`, at `times[i]`."""
 
     def beside(self, shared: "Changes") -> "Changes":
-        """These changes with those of further clocks, such as common causes.
+        """These changes together with those of further clocks, which several lanes share.
 
-        Each lane of `shared` is copied to an equal run of neighbouring lanes of these.
+        A shock that strikes all the circuits of a history is such a clock. If there are k lanes
+        here for each lane of `shared`, its lane i is copied to the lanes from k i to k i + k − 1.
+        Its clocks are numbered after these.
         """
         copies = len(self.before) // len(shared.before)
         lanes = (shared.lanes[:, None] * copies + np.arange(copies)).ravel()
@@ -55,7 +60,10 @@ class LaneTimeline:
         self.before = changes.before
         places = self.place(changes.lanes, changes.times)
         order = places.argsort()
-        self.places, self.clocks = places[order], changes.clocks[order]
+        self.places = places[order]
+        """The place of each change, in ascending order."""
+        self.clocks = changes.clocks[order]
+        """The clock that each of those changes flips."""
         # `at` counts flips from the start of the whole line. So each lane's origin is its first
         # state, with the net flips (before ^ after) of all earlier lanes applied to cancel them.
         self._origins = np.bitwise_xor.accumulate(changes.before ^ changes.after) ^ changes.after
@@ -64,13 +72,15 @@ class LaneTimeline:
         return np.asarray(lanes * self.length + np.maximum(times - self.start, 0), float)
 
     def at(self, places: Floats, lanes: Ints) -> Bools:
-        """Whether each clock is closed at each of some ascending places, which are in `lanes`.
+        """Whether each clock is closed (columns) at each of some ascending `places` (rows).
 
-        Each change is counted at the first place that sees it, and a running XOR down the places
-        gives the parity of the flips so far. Rows are padded to take eight clocks in one word.
+        `lanes` has the lane of each place. Each change is counted at the first place that is not
+        before it. The lowest bit of a running XOR of those counts is then the parity of the flips
+        so far. A count is one byte, and rows are padded so that the XOR takes eight clocks in one
+        64-bit word.
         """
         count = self.before.shape[1]
-        width = (count + 7) // 8 * 8
+        width = (count + 7) // 8 * 8  # `count`, rounded up to a multiple of 8
         flips = np.zeros((len(places) + 1, width), np.uint8)  # the last row takes unseen changes
         cells = places.searchsorted(self.places) * width + self.clocks
         np.add.at(flips.reshape(-1), cells, np.uint8(1))
@@ -87,17 +97,22 @@ class LaneTimeline:
 
 
 class Clocks:
-    """The laws of things that alternate between a life and a repair."""
+    """The distributions of the lives and the repairs of some clocks, one for each of `parts`."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
-        self.lives, self.repairs = Laws.of_lives(parts), Laws.of_repairs(parts)
+        self.lives = Laws.of_lives(parts)
+        self.repairs = Laws.of_repairs(parts)
         self.cycles = self.lives.means + self.repairs.means
         """Each clock's mean time from one failure to the next."""
         self.changes_per_time = float((2 / self.cycles).sum())
+        """The mean rate of changes over all the clocks. A cycle has a failure and a repair."""
 
 
 class History:
-    """Some lanes of clocks, drawn as time goes on. They start in the steady state, unless `new`."""
+    """Some lanes of clocks, whose changes are drawn as time goes on.
+
+    At the time `start` they are in the steady state, or with `new` all at the start of a life.
+    """
 
     def __init__(
         self, clocks: Clocks, lanes: int, rng: np.random.Generator, start: float, new: bool
@@ -106,18 +121,20 @@ class History:
         self.rng = rng
         self.shape = lanes, len(clocks.cycles)
         # `laws`, `closed` and `next_change` are flat, with an entry for each clock of each lane.
+        # They hold its index in `clocks`, its present state, and the time at which that ends.
         self.laws = np.tile(np.arange(len(clocks.cycles)), lanes)
         if new:
             self.closed = np.ones(len(self.laws), np.bool_)
             self.next_change = start + clocks.lives.draw(rng, self.laws)
             return
+        # In the steady state, a clock is open with the chance mean repair / mean cycle.
         self.closed = (rng.random(self.shape) * clocks.cycles >= clocks.repairs.means).ravel()
         life = np.concatenate([clocks.lives.draw_remaining(rng) for _ in range(lanes)])
         repair = np.concatenate([clocks.repairs.draw_remaining(rng) for _ in range(lanes)])
         self.next_change = start + np.where(self.closed, life, repair)
 
     def advance(self, end: float) -> Changes:
-        """What happens from the end of the last interval until `end`."""
+        """Draw the changes from the end of the last interval until `end`."""
         before = self.closed.reshape(self.shape).copy()
         batches: list[tuple[Floats, Ints]] = [(np.empty(0), np.empty(0, np.intp))]
         due = np.flatnonzero(self.next_change < end)
@@ -131,19 +148,25 @@ class History:
     def _draw_changes(self, due: Ints, end: float) -> tuple[Floats, Ints]:
         """Draw about enough cycles for each `due` clock to reach `end`, and move it on.
 
-        Returns the time and the clock of each change before `end`. A clock that falls short is
-        still due afterwards.
+        `due` has the flat indices of the clocks whose next change is before `end`. Returns the time
+        and the flat index of each change before `end`. A clock that falls short is still due
+        afterwards. Periods are independent, so those that would begin after `end` can be thrown
+        away.
         """
         expected = (end - self.next_change[due]) / self.clocks.cycles[self.laws[due]]
-        cycles = (expected + np.sqrt(expected) + 2).astype(np.intp)  # with some to spare
+        # Draw the expected number of cycles, about one standard deviation more, and two to spare.
+        cycles = (expected + np.sqrt(expected) + 2).astype(np.intp)
         laws = self.laws[due].repeat(cycles)
         life = self.clocks.lives.draw(self.rng, laws)
         repair = self.clocks.repairs.draw(self.rng, laws)
         opens_first = self.closed[due].repeat(cycles)
+        # `periods` has each due clock's lives and repairs in turn, one clock after another. Each
+        # period begins with a change, and a clock's first begins at its `next_change`.
         periods = np.empty(2 * len(laws))
         periods[::2] = np.where(opens_first, repair, life)
         periods[1::2] = np.where(opens_first, life, repair)
-        # No period need reach further than past the end, and a vast one would swamp the sum.
+        # A vast period would cost the running sum its precision. One that is capped at twice the
+        # time left still reaches past `end`, so the changes before `end` are the same.
         capped = np.minimum(periods, 2 * (end - self.next_change[due].min()))
 
         # One running sum serves all clocks: each subtracts what had elapsed at its first period.
@@ -156,5 +179,5 @@ class History:
         taken = np.add.reduceat(kept, firsts, dtype=np.intp)
         last = firsts + taken - 1
         self.next_change[due] = times[last] + periods[last]
-        self.closed[due] ^= taken % 2 == 1
+        self.closed[due] ^= taken % 2 == 1  # an odd number of changes flips the state
         return times[kept], due.repeat(taken)

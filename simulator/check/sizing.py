@@ -1,7 +1,16 @@
 """Setting up a simulation of the check job, sized so that a default run ends in seconds.
 
-Work is counted in rough microseconds, by a linear model of what a check takes. Sizes follow from
-the scenario alone, so that no figure depends on which strategies take part.
+`comparing.prepare` calls `check_experiment`. Work is counted in rough microseconds, by a linear
+model of what a check takes. The length of the run and the sizes of its parts follow from the
+scenario alone, so that no figure depends on which strategies take part.
+
+- An *entrant* is a strategy that takes part, and the *roster* is those asked for (`lineup.py`). To
+  *walk* a plan is to follow it through the world of one check.
+- The *fleet* holds the odds of the circuits. Its *width* is the number of columns in a world.
+- A switch with a *clock* fails and is repaired in time, and each of those events is a *change*.
+- A *block* is some histories that are simulated together, and a *lane* is one circuit in one of
+  them. A *window* is an interval of a block's time that is held in memory at once.
+- The *horizon* is the length of a history.
 """
 
 from dataclasses import replace
@@ -19,9 +28,9 @@ from ..scenario_data import ScenarioData
 from .arrivals import mean_gap
 from .batch import Batch, Checker
 from .experiment import CheckExperiment
-from .fleet import WINDOW_CELLS, Fleet
+from .fleet import Fleet
 from .rare import rare_availability, rare_faults
-from .tuning import DEFAULT_CHECK_TUNING, CheckSizingTuning
+from .tuning import DEFAULT_CHECK_TUNING, CheckTuning
 
 MOST_CHANGES_BETWEEN_CHECKS = 5e6
 """The limit on failures and repairs between two checks, which must fit in memory together."""
@@ -34,8 +43,23 @@ _QUEUE_WORK = 2.0
 _CHANGE_WORK = 0.3
 _TALLY_WORK = 30.0
 
-_TRIAL_WORLDS = 40
-"""The worlds that are drawn to see how many of them are distinct."""
+# The columns of a world that are drawn in a microsecond, and that are judged in one to see whether
+# the circuit is closed. Past the third number, downtime is sampled, so its work grows no further.
+_COLUMNS_DRAWN = 100
+_COLUMNS_JUDGED = 200
+_MOST_JUDGED_COLUMNS = 2000
+
+_OTHERS_SHARE = 0.75
+"""All strategies share the drawing of worlds. If there are four, the others bear this much."""
+
+# A walk through a diagram has a fixed work, and then makes this many steps in a microsecond. A
+# policy's own kernel first prepares each action, and does this many in a microsecond.
+_DIAGRAM_WALK_WORK = 0.02
+_DIAGRAM_STEPS = 100
+_ACTIONS_PREPARED = 50
+
+_FEWEST_CHANGES = 1e-9
+"""It stands for 0 changes between two checks, to avoid a division by zero."""
 
 
 class _CheckWork(NamedTuple):
@@ -61,9 +85,13 @@ def check_experiment(
     checks: int | None,
     seed: int,
     report: OnProgress,
-    tuning: CheckSizingTuning = DEFAULT_CHECK_TUNING,
+    tuning: CheckTuning = DEFAULT_CHECK_TUNING,
 ) -> CheckExperiment:
-    """Size the run and make the plans. `checks`, if given, replaces the horizon."""
+    """Size the run and make the plans.
+
+    `checks`, if given, is the number of checks in the whole run, and replaces the scenario's
+    horizon. Raises `LimitError` if the run would need too much time or memory.
+    """
     settings = scenario.settings
     problem = scenario.check_problem()
     entrants = lineup(scenario, problem, roster)
@@ -72,7 +100,7 @@ def check_experiment(
         entrant.check_fit()
     changes = fleet.changes_per_time * settings.check_interval
     _check_limits(scenario, changes)
-    work = _work_of_a_check(fleet, changes)
+    work = _work_of_a_check(fleet, changes, tuning)
 
     notes: list[str] = []
     if checks is None and settings.horizon is None:
@@ -80,6 +108,7 @@ def check_experiment(
     gap = mean_gap(settings)
     replications = min(settings.replications, checks or settings.replications)
     horizon = gap * checks / replications if checks else settings.horizon or settings.year
+    # The mean number of checks in one history, with those of its warm-up.
     history_checks = (horizon + (settings.warm_up or 0)) / gap
     if history_checks * work.total * replications * len(entrants) > MOST_RUN_WORK:
         raise LimitError(
@@ -96,9 +125,9 @@ def check_experiment(
         notes.append(f"Waiting and crew load are from the first {queued:,} checks of each history.")
 
     lanes = replications * settings.circuits
-    rare = rare_faults(fleet, horizon / gap * replications, lanes, horizon)
+    rare = rare_faults(fleet, horizon / gap * replications, lanes, horizon, tuning)
     rare_draws = _rare_draws(history_checks, replications, work, tuning)
-    availability = rare_availability(fleet, lanes, horizon)
+    availability = rare_availability(fleet, lanes, horizon, tuning)
     if rare:
         notes.append(
             "Faults are rare here, so their cost comes from extra draws that favour them, "
@@ -109,8 +138,9 @@ def check_experiment(
 
     for done, entrant in enumerate(entrants):
         report(done / len(entrants), f"planning {entrant.name}")
-        _ = entrant.plan
+        _ = entrant.plan  # which is made now, and kept
     window, together = _window_and_block(fleet, changes, history_checks, work, tuning)
+    # The work of one history, for all entrants together.
     walks = history_checks * work.distinct + (rare_draws if rare else 0)
     walking = walks * sum(map(_walk_work, entrants))
     summing = (min(history_checks, queued) * work.queueing + _TALLY_WORK) * len(entrants)
@@ -133,31 +163,34 @@ def check_experiment(
         rare=rare,
         rare_draws=rare_draws,
         availability=availability,
+        tuning=tuning,
     )
 
 
-def _work_of_a_check(fleet: Fleet, changes: float) -> _CheckWork:
-    """`changes` is the mean number of failures and repairs between two checks of a circuit."""
-    # Each change also has the circuit judged anew, for its downtime. That is sampled if it is vast.
-    change_work = _CHANGE_WORK + min(fleet.width, 2000) / 200
+def _work_of_a_check(fleet: Fleet, changes: float, tuning: CheckTuning) -> _CheckWork:
+    """The work of one check, where a circuit has `changes` between two checks on average."""
+    # After each change the circuit is judged anew, to measure its downtime.
+    change_work = _CHANGE_WORK + min(fleet.width, _MOST_JUDGED_COLUMNS) / _COLUMNS_JUDGED
     return _CheckWork(
-        distinct=_distinct_share(fleet),
-        drawing=fleet.width / 100 + changes * change_work,
+        distinct=_distinct_share(fleet, tuning.trial_worlds),
+        drawing=fleet.width / _COLUMNS_DRAWN + changes * change_work,
         walking=walk_work(fleet.problem),
         queueing=_QUEUE_WORK if fleet.scenario.has_crews else 0.0,
     )
 
 
-def _default_checks(
-    fleet: Fleet, work: _CheckWork, tuning: CheckSizingTuning
-) -> tuple[int, list[str]]:
-    """The checks of a run whose length is not stated, with a note if it had to be shortened."""
+def _default_checks(fleet: Fleet, work: _CheckWork, tuning: CheckTuning) -> tuple[int, list[str]]:
+    """The checks of a run whose length is not stated, with a note if it had to be shortened.
+
+    That is the usual number, or a year in each history if time plays a part. It is cut to what one
+    strategy can make within `tuning.usual_work`.
+    """
     settings = fleet.scenario.settings
     replications = settings.replications
     usual: float = tuning.usual_checks
     if fleet.has_clocks or fleet.scenario.has_crews:
         usual = replications * max(settings.year / mean_gap(settings), tuning.usual_history_checks)
-    own_work = work.total - 0.75 * work.drawing  # as if four strategies shared the drawing
+    own_work = work.total - _OTHERS_SHARE * work.drawing
     affordable = max(tuning.usual_work / own_work, tuning.fewest_history_checks * replications)
     if affordable < usual:
         checks = _round_down(affordable)
@@ -166,22 +199,26 @@ def _default_checks(
 
 
 def _rare_draws(
-    history_checks: float, replications: int, work: _CheckWork, tuning: CheckSizingTuning
+    history_checks: float, replications: int, work: _CheckWork, tuning: CheckTuning
 ) -> int:
-    """The extra worlds that each history draws, to measure rare faults."""
+    """The worlds that each history draws for the importance sampling of `rare.py`."""
     wanted = min(max(history_checks, tuning.usual_rare_draws), tuning.most_rare_draws)
     affordable = tuning.usual_work / replications / work.walking
     return int(max(min(affordable, wanted), tuning.fewest_rare_draws))
 
 
 def _window_and_block(
-    fleet: Fleet, changes: float, history_checks: float, work: _CheckWork, tuning: CheckSizingTuning
+    fleet: Fleet, changes: float, history_checks: float, work: _CheckWork, tuning: CheckTuning
 ) -> tuple[float, int]:
-    """The most checks in a window and the most histories in a block, which bound the memory."""
+    """The most checks in a window, and the most histories in a block.
+
+    A window must hold a world for each check and for each change. Histories share a block only as
+    far as they all fit in one window, and in the tuning's limits on work and on lanes.
+    """
     settings = fleet.scenario.settings
-    worlds = WINDOW_CELLS / max(fleet.width, 1)
+    worlds = tuning.window_cells / max(fleet.width, 1)
     most_changes = min(tuning.window_changes, worlds)
-    window = min(tuning.window_checks, worlds, most_changes / max(changes, 1e-9))
+    window = min(tuning.window_checks, worlds, most_changes / max(changes, _FEWEST_CHANGES))
     history_lanes = max(settings.circuits, settings.crews or 1)
     together = min(
         window / history_checks,
@@ -211,29 +248,32 @@ def _truth(scenario: ScenarioData, problem: Problem) -> Problem:
 
 
 def _walk_work(entrant: Entrant) -> float:
-    """Rough microseconds to follow a plan through one check. It only chooses the executor.
+    """Rough microseconds to walk an entrant's plan once.
 
-    A step is cheapest in a flowchart, dearer in a policy's own kernel, and dearest in Python.
+    This only decides where replications run, so it affects no result. A step is cheapest in a
+    diagram, dearer in a policy's own kernel, and dearest in Python.
     """
     plan, problem = entrant.plan, entrant.problem
     mean_price = float(problem.costs.mean()) if len(problem.names) else 0
+    # A check's steps are estimated as its cost over the mean price of an action.
     steps = min(plan.expected_cost / mean_price + 1, len(problem.names)) if mean_price else 1
     if plan.diagram is not None:
-        return 0.02 + steps / 100
+        return _DIAGRAM_WALK_WORK + steps / _DIAGRAM_STEPS
     if plan.policy.walk is not None:
-        return steps * work_of(plan.policy.walk, 1) + len(problem.names) / 50
+        step_work = work_of(plan.policy.walk, usual=1)  # a microsecond, unless it states its own
+        return steps * step_work + len(problem.names) / _ACTIONS_PREPARED
     return steps * choice_work(problem, plan.policy.policy)
 
 
-def _distinct_share(fleet: Fleet) -> float:
-    """The share of distinct worlds in a small sample. On reliable equipment most are equal."""
+def _distinct_share(fleet: Fleet, count: int) -> float:
+    """The share of distinct worlds in a sample of `count`. If parts seldom fail, most are equal."""
     if not fleet.width:
         return 1
-    worlds = fleet.worlds(fleet.draw(np.random.default_rng(0), _TRIAL_WORLDS))
+    worlds = fleet.worlds(fleet.draw(np.random.default_rng(0), count))
     return len(Batch(worlds).distinct[0]) / len(worlds)
 
 
 def _round_down(count: float) -> int:
-    """To one significant digit."""
+    """`count`, rounded down to one significant digit."""
     unit = 10 ** floor(log10(count))
     return int(count // unit * unit)

@@ -1,6 +1,12 @@
-"""The sums of one strategy's checks in a block of histories, which become its tallies.
+"""The running totals of one strategy's checks, in some histories that are simulated together.
 
-Sums are kept by *slot*: one period of the curve in one history.
+`experiment.py` adds checks to a `CheckTotals`, and at the end takes a `Tally` from it for each
+history (`simulator/tally.py`). The *figures* of some checks are an array with a column for each
+check. Row 0 has its cost, row 1 its number of tests, and row 2, if there is one, its duration.
+
+To plot the cost over time, the *horizon*, which is the length of a history, is cut into
+`CURVE_POINTS` equal *periods*. Totals are kept by *slot*, which is one period of one history and
+has the number history × `CURVE_POINTS` + period. Times before 0 are a warm-up, and do not count.
 """
 
 from functools import cached_property
@@ -16,9 +22,12 @@ from .depot import QueuedChecks
 _CREW_SUMS = "queued", "waited", "unfinished", "busy", "demand"
 """The fields of a `Tally` that are about the crews."""
 
+_ROUNDING = 1e-12
+"""A check that ends within this share of a time counts as finished by then."""
+
 
 class Periods:
-    """Where some checks fall: in which history, and in which period of its curve."""
+    """The slots in which some checks arrive."""
 
     def __init__(self, arrivals: Arrivals, histories: int, horizon: float) -> None:
         periods = (arrivals.times * (CURVE_POINTS / horizon)).astype(np.intp)
@@ -34,8 +43,9 @@ class Periods:
         return np.diff(self.slots.searchsorted(np.arange(self.size + 1)))
 
     def totals(self, figures: Floats) -> Floats:
-        """The sum of each row of figures in each period of each history."""
+        """Sum the checks' `figures` by slot. The result has their rows, and a column a slot."""
         totals = np.zeros((len(figures), self.size))
+        # The checks of one slot are neighbours. `reduceat` cannot sum an empty run, so skip those.
         used = self.counts > 0
         firsts = self.counts.cumsum() - self.counts
         totals[:, used] = np.add.reduceat(figures, firsts[used], axis=1)
@@ -43,10 +53,10 @@ class Periods:
 
 
 class CheckTotals:
-    """One strategy's sums in every history of a block."""
+    """One strategy's totals in each of some histories."""
 
     def __init__(self, histories: int, horizon: float, followed: float, travel: float) -> None:
-        """Crews are followed from time 0 until `followed`."""
+        """Crews are simulated from time 0 until `followed`, and take `travel` to reach a check."""
         self.histories = histories
         self.horizon = horizon
         self.followed = followed
@@ -54,12 +64,14 @@ class CheckTotals:
         self.jobs = np.zeros(histories * CURVE_POINTS)
         """The number of checks in each slot."""
         self.figures = np.zeros((2, histories * CURVE_POINTS))
-        """The cost and the number of tests, in each slot."""
+        """Row 0 has the total cost in each slot, and row 1 the total number of tests."""
         self.crews = {key: np.zeros(histories) for key in _CREW_SUMS}
+        """Each of the crews' totals, with an entry for each history."""
         self.costs = Spread()
+        """The histogram of the costs of single checks, in all the histories together."""
 
     def add(self, periods: Periods, figures: Floats, costs: Spread) -> None:
-        """Add some checks: where they fall, their figures, and the spread of their costs."""
+        """Add some checks, given their slots, their figures and the histogram of their costs."""
         self.jobs += periods.counts
         self.figures += periods.totals(figures[:2])
         self.costs = Spread.pooled([self.costs, costs])
@@ -81,26 +93,29 @@ class CheckTotals:
             sums |= {
                 "queued": np.ones(len(done)),
                 "waited": set_out - arrivals.times + self.travel,
-                "unfinished": done > self.followed * (1 + 1e-12),  # beyond mere rounding
+                "unfinished": done > self.followed * (1 + _ROUNDING),
                 "demand": lengths,
             }
         for key, values in sums.items():
             self.crews[key] += np.bincount(arrivals.histories, values, self.histories)
 
     def add_to_each(self, extras: Floats) -> None:
-        """Add to every check a cost and a number of tests, which differ by history."""
+        """Add to every check of history h the cost `extras[0, h]` and the tests `extras[1, h]`."""
         self.figures += self.jobs * extras.repeat(CURVE_POINTS, 1)
 
     def tallies(self, span: float, down: Floats) -> list[Tally]:
         """A tally for each history, of length `span` and with the downtime in `down`.
 
-        The first holds the spread of the costs of them all.
+        Histograms of cost are only ever read pooled, so the first tally holds that of all
+        histories.
         """
         jobs = self.jobs.reshape(-1, CURVE_POINTS)
         costs, tests = self.figures.reshape(2, -1, CURVE_POINTS)
         sums = {"jobs": jobs.sum(1), "cost": costs.sum(1), "tests": tests.sum(1), "down": down}
         sums |= self.crews
-        rows = zip(*(values.tolist() for values in sums.values()), strict=True)
+        # `sums` has a column of values for each field of a tally. Turn it into a row a history.
+        columns = [values.tolist() for values in sums.values()]
+        rows = zip(*columns, strict=True)
         empty = Spread()
         return [
             Tally(

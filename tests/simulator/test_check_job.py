@@ -10,7 +10,7 @@ from switchdiag.networks.units import Units
 from switchdiag.scenarios import Scenario, load, random_network
 from switchdiag.scenarios.experiment import compare, replay
 from switchdiag.simulator import CommonCause, Settings
-from switchdiag.simulator.check.tuning import CheckSizingTuning
+from switchdiag.simulator.check.tuning import CheckTuning
 
 THREE = "(AND a (OR b c))"
 DRAWN = {"a": {"p": 0.9, "cost": 1}, "b": {"p": 0.6, "cost": 2}, "c": {"p": 0.7, "cost": 4}}
@@ -264,7 +264,7 @@ def test_a_test_with_no_duration_takes_no_time_and_is_marked(scenario):
 
 
 def test_a_default_run_is_as_long_whatever_takes_part(tuned_compare):
-    tuning = CheckSizingTuning(usual_work=300)
+    tuning = CheckTuning(usual_work=300)
     case = Scenario("random", random_network("mixed", 12, 1))
     alone = tuned_compare(case, ["listed"], check_tuning=tuning)
     together = tuned_compare(case, ["merit", "cheapest", "listed"], check_tuning=tuning)
