@@ -1,13 +1,24 @@
 """Candidate edits to a flowchart: the neighbourhoods of a local search, guided by a better plan.
 
-An edit is a few changes that save together, though one alone may not. There are three families:
+`review.py` calls `candidates`, and checks what it returns. These words are from `charts/chart.py`:
+
+- A `Chart` is a flowchart with a fixed sample of incidents, its *trials*. All costs here are
+  estimates from those. A chart is *sound* if every trial ends rightly in it.
+- An *edge* is one outcome of one step, numbered step × width + outcome, or `ENTRY`, which leads to
+  the first step. Its *target* is a step, or an ending if it is negative.
+- `traffic` says how often each edge is taken, the *busiest* first.
+- A *change* redirects one edge, or puts a new step on it. Old steps keep their numbers, and new
+  ones take the next.
+
+The better plan comes as its *flow*: a node for each step in each state, with its expected visits.
+
+An *edit* is a few changes that save together, though one alone may not. Its length in *lines* is
+the number of its redirected edges or of its new steps, whichever is greater. There are three kinds:
 
 - An *exchange* puts two runs of steps in the other order: see `exchanges.py`.
 - An *opening* puts the first steps of the better plan in front of the chart.
 - A *chain* is one change on a busy edge, and then the changes that it makes worth while. This is a
   variable-depth search: each prefix is a candidate, and the chain may pass through a dearer chart.
-
-All costs here are estimates from the chart's trials. `tuning.py` defines the *lines* of an edit.
 """
 
 from collections.abc import Iterator
@@ -27,6 +38,7 @@ class ChartDifference(NamedTuple):
     moved_edges: list[int]
     """The edges of the old chart that now lead elsewhere, and can still be reached."""
     new_steps: list[int]
+    """The steps that were added, and can be reached."""
 
     @property
     def lines(self) -> int:
@@ -36,7 +48,8 @@ class ChartDifference(NamedTuple):
 def difference(old: Chart, new: Chart) -> ChartDifference:
     """What has been done to `old` to make `new`."""
     old_count = len(old.tests)
-    old_edges = [ENTRY, *new.edges_from(step for step in new.steps if step < old_count)]
+    old_steps = [step for step in new.steps if step < old_count]
+    old_edges = [ENTRY, *new.edges_from(old_steps)]
     return ChartDifference(
         moved_edges=[edge for edge in old_edges if old.target(edge) != new.target(edge)],
         new_steps=[step for step in new.steps if step >= old_count],
@@ -53,7 +66,8 @@ def candidates(
 ) -> list[Chart]:
     """Edited charts, the best first, that save more than `least_saving` for each line.
 
-    `better` is the flow of the better plan. No edit has more than `most_lines`.
+    `better` is the flow of the better plan. No edit has more than `most_lines`. Edits are ranked by
+    their saving over a small power of their lines, which slightly favours the short ones.
     """
     neighbours = chain(
         exchanges(chart, tuning.busy_steps),
@@ -74,11 +88,16 @@ def candidates(
 
 
 def _openings(chart: Chart, better: Flow, most_steps: int) -> Iterator[Chart]:
-    """`chart` behind the likeliest step of the better plan, then its likeliest two, and so on."""
+    """`chart` behind the likeliest step of the better plan, then its likeliest two, and so on.
+
+    Each outcome of a copied step leads at first to the old start, from which the old chart does the
+    whole job. `_with_short_cuts` then skips what the opening has made needless.
+    """
     to_old_start = (chart.first,) * chart.width
     opened = chart
     copied: set[int] = set()
-    # Minus the chance of taking an edge, the edge, and the better plan's node that belongs on it.
+    # An entry holds minus the chance of taking an edge, the edge, and the better plan's node that
+    # belongs on it. The heap thus gives the likeliest first. Node 0 is that plan's first step.
     frontier = [(-1.0, ENTRY, 0)]
     while frontier and len(copied) < most_steps:
         minus_chance, edge, node = heappop(frontier)
@@ -90,7 +109,7 @@ def _openings(chart: Chart, better: Flow, most_steps: int) -> Iterator[Chart]:
         if opened is None:
             return
         for outcome, child in better.diagram.branches(node):
-            if isinstance(child, int):
+            if isinstance(child, int):  # a node, and not a verdict
                 rank = minus_chance * better.chances.item(node, outcome)
                 heappush(frontier, (rank, step * chart.width + outcome, child))
         yield _with_short_cuts(opened, old_count=len(chart.tests))
@@ -103,6 +122,7 @@ def _with_short_cuts(chart: Chart, old_count: int) -> Chart:
     """
     for edge in chart.edges_from(range(old_count, len(chart.tests))):
         if edge in chart.traffic and chart.target(edge) < old_count:
+            # Redirects come cheapest first, and `changed` gives None for one that is not sound.
             sound = filter(None, map(chart.changed, chart.redirects(edge)))
             redirected = next(sound, chart)
             if redirected.cost < chart.cost:
@@ -114,11 +134,17 @@ def _with_short_cuts(chart: Chart, old_count: int) -> Chart:
 
 
 def _chains(chart: Chart, better: Flow, most_lines: int, tuning: ReviewTuning) -> Iterator[Chart]:
-    """Each prefix of each chain that begins with a promising change or a favourite action."""
+    """Each prefix of each chain that begins with a promising change or a favourite action.
+
+    A change is promising if its estimated saving is among the greatest. A *favourite* is an action
+    that the better plan takes often. It is tried even if it saves nothing by itself, since it may
+    once the chain has removed the steps that it makes needless.
+    """
     favourites = _favourite_actions(chart, better, tuning.favourite_actions)
     proposals: list[Proposal] = []
     for rank, edge in enumerate(list(chart.traffic)[: tuning.busy_edges]):
-        proposals += chart.improvements(edge, favourites if rank < tuning.favourite_edges else ())
+        also_tried = favourites if rank < tuning.favourite_edges else ()
+        proposals += chart.improvements(edge, also_tried)
     proposals.sort(key=lambda each: -each.saving)
     length = min(tuning.chain_length, most_lines)
     for rank, (_, change) in enumerate(proposals):
@@ -129,12 +155,13 @@ def _chains(chart: Chart, better: Flow, most_lines: int, tuning: ReviewTuning) -
 def _favourite_actions(chart: Chart, better: Flow, count: int) -> list[int]:
     """The actions that the better plan takes most often, of those that an edit may add."""
     offered = chart.trials.offered
+    # `offered` is True for each action that may be added, so the product is 0 for the others.
     uses = np.bincount(better.diagram.tests, better.visits, len(offered)) * offered
     return [action for action in np.argsort(-uses)[:count].tolist() if uses[action]]
 
 
 def _chain_from(chart: Chart, first: Change, length: int, most_edges: int) -> Iterator[Chart]:
-    """The chart after `first`, and after each follow-up, while they are sound."""
+    """The chart after `first` and after each follow-up: up to `length`, while they are sound."""
     edited = chart.changed(first)
     for made in range(1, length + 1):
         if edited is None:
@@ -145,8 +172,10 @@ def _chain_from(chart: Chart, first: Change, length: int, most_edges: int) -> It
 
 
 def _follow_up(old: Chart, new: Chart, most_edges: int) -> Change | None:
-    """The most promising change just after a new step, or just before an old one that repeats it.
+    """The most promising next change to `new`, which is an edit of `old`. None if none would save.
 
+    A new step is likeliest to open a saving in two places: on its own edges, where more is now
+    known, and on the edges into an old step that takes the same action, which may now be needless.
     Only the `most_edges` busiest of those edges are tried.
     """
     new_steps = range(len(old.tests), len(new.tests))

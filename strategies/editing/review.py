@@ -1,8 +1,17 @@
 """Today's procedure beside a better plan: where it loses, and a few edits that win that back.
 
-The loss is split by action, as the difference in what the two plans spend on each. The edits come
-from hill climbing: `candidates.py` ranks edited charts on a sample, and the first that still saves
-when it is audited and costed in full becomes the procedure for the next round.
+`scenarios/planning.py` calls `review`. The loss is split by action, as the difference in what the
+two plans spend on each. The edits come from hill climbing: `candidates.py` ranks edited charts on a
+sample, and the first that still saves when it is audited and costed in full becomes the procedure
+for the next round. The *audit* looks for any incident that the procedure fails to finish rightly.
+
+- A `Chart` is a flowchart with that sample of incidents, its *trials* (`charts/chart.py`).
+- An *edge* is one outcome of one step, numbered step × width + outcome, or `ENTRY`, which leads to
+  the first step. Its *target* is a step, or `~v` for verdict number v.
+- An *edit* redirects some edges and adds some steps. Its length in *lines* is the greater of those
+  two counts.
+- A plan's *flow* has a node for each step in each state, with its price and its expected visits.
+  That of a large plan *breaks off*, and leaves out its least likely states.
 """
 
 from collections.abc import Iterator
@@ -49,6 +58,8 @@ class Redirect(NamedTuple):
 
 
 class NewStep(NamedTuple):
+    """A step that an edit adds to the procedure, which takes the action number `test`."""
+
     label: str
     test: int
     following: dict[str, str | Verdict]
@@ -83,7 +94,10 @@ class Review:
 
 
 def review(today: Plan, best: Plan, tuning: ReviewTuning = REVIEW) -> Review:
-    """Compare two plans for one problem. Each edit is checked for faults and costed in full."""
+    """Compare two plans for one problem. Each edit is checked for faults and costed in full.
+
+    A time limit or Ctrl-C ends the search for edits, and those found by then are kept.
+    """
     least_saving = tuning.least_saving * (today.expected_cost - best.expected_cost)
     losses = _losses(today, best, least_saving, tuning)
     found: list[tuple[Edit, Plan]] = []
@@ -100,7 +114,10 @@ def review(today: Plan, best: Plan, tuning: ReviewTuning = REVIEW) -> Review:
 
 
 def _losses(today: Plan, best: Plan, least_loss: float, tuning: ReviewTuning) -> list[Loss]:
-    """The actions on which `today` spends over `least_loss` more than `best`, the worst first."""
+    """The actions on which `today` spends over `least_loss` more than `best`, the worst first.
+
+    There are none if `least_loss` is mere rounding or negative, as `best` is then no cheaper.
+    """
     if not least_loss > _ROUNDING * best.expected_cost:
         return []
     spent_today = _spending(today, tuning)
@@ -115,7 +132,11 @@ def _losses(today: Plan, best: Plan, least_loss: float, tuning: ReviewTuning) ->
 
 
 def _spending(plan: Plan, tuning: ReviewTuning) -> Floats:
-    """What an incident spends on each action: Σ visits × price over its steps, or a sample mean."""
+    """What an incident spends on each action, on average.
+
+    That is Σ visits × price over the action's nodes in the flow. If the flow leaves out too much,
+    it is the mean over a sample instead, whose fixed seed gives both plans the same incidents.
+    """
     problem = plan.problem
     flow = plan.flow
     action_count = len(problem.names)
@@ -131,7 +152,10 @@ def _spending(plan: Plan, tuning: ReviewTuning) -> Floats:
 def _edits(
     today: Plan, best: Plan, least_saving: float, tuning: ReviewTuning
 ) -> Iterator[tuple[Edit, Plan]]:
-    """Each edit in turn, with the procedure that it and those before it leave."""
+    """Each edit in turn, with the procedure that it and those before it leave.
+
+    There are none if today's plan has no diagram, or if its kind of problem has no trials.
+    """
     problem = today.problem
     written = today.diagram
     if written is None:
@@ -144,7 +168,7 @@ def _edits(
     plan = today
     lines_left = tuning.most_lines
     while lines_left > 0 and np.isfinite(chart.cost):
-        is_first_edit = plan is today
+        is_first_edit = plan is today  # only that one may put new steps from `best` at the start
         charts = candidates(chart, best.flow, least_saving, lines_left, is_first_edit, tuning)
         accepted = _first_that_saves(charts, written, plan, least_saving)
         if accepted is None:
@@ -205,6 +229,7 @@ class _EditWriter:
         return Redirect((self._labels[step], self._outcomes(chart, step)[outcome]), to)
 
     def _new_step(self, chart: Chart, step: int) -> NewStep:
+        # A row of children is as wide as the action with most outcomes, so it may be the longer.
         branches = zip(self._outcomes(chart, step), chart.children[step].tolist(), strict=False)
         # Once service is restored the work is over, so that outcome needs no instruction.
         following = {word: self._named(to) for word, to in branches if word != "restored"}

@@ -1,7 +1,12 @@
 """The best complete procedure of at most so many steps, by generate and test.
 
-Each kind of problem has its own way to cut a plan short (`Kind.short_charts`), which yields charts
-as it finds them. Those that fit are costed in full, and the best is kept.
+`scenarios/planning.py` and the printed report call `shortened`, to fit a plan on a card. A
+procedure is *complete* if it finishes every incident, however unlikely. Each kind of problem has
+its own way to cut a plan short (`Kind.short_charts`), which yields flowcharts, or *charts*, as it
+finds them. Those that fit enter a `Contest`, which costs each in full and keeps the best.
+
+A time limit or Ctrl-C sets the *cutoff* of `networks/stopping.py`. Work under `until_cutoff` may
+then be broken off at any line, and `overtime` grants a stage a short time even so.
 """
 
 from contextlib import suppress
@@ -31,6 +36,10 @@ from ..scoring import OVERTIME
 from ..search.contest import Contest
 from .tuning import SHORTENING, ShorteningTuning
 
+_STAGE_OVERTIME = OVERTIME / 2
+"""The seconds for which each of the two stages, finding charts and costing them, may run even if a
+time limit has already passed. Together they get what the scoring of one plan does."""
+
 
 def shortened(
     plan: Plan, max_steps: int, budget: Budget | None = None, tuning: ShorteningTuning = SHORTENING
@@ -46,17 +55,17 @@ def shortened(
         return plan
     budget = budget or Budget()
     with time_limit(budget.time_limit), deferred_interrupt():
-        note_plan()
+        note_plan()  # so that Ctrl-C lets this wind up, and does not abort it
         with time_share(tuning.search_share):
             charts = _short_charts(plan, max_steps, budget.start(tuning.effort))
             stop = cutoff_cause()
-        charts += plan.alternatives
+        charts += plan.alternatives  # the user's written procedures, which a card must match
         best = _best_of([chart for chart in charts if len(chart) <= max_steps], plan)
         if is_interrupted():
             stop = "interrupt"
     if best is None:
         raise _none_found(plan, max_steps, charts, stop)
-    if plan.stopped_by in BY_THE_CLOCK:
+    if plan.stopped_by in BY_THE_CLOCK:  # a time limit or Ctrl-C had cut `plan` itself short
         stop = plan.stopped_by
     return best.stopped(stop).changed(seconds=plan.seconds, unlimited=plan)
 
@@ -75,7 +84,7 @@ def _short_charts(plan: Plan, max_steps: int, meter: Meter) -> list[Diagram]:
         for chart in search:
             charts.append(chart)
 
-    with overtime(OVERTIME / 2), suppress(LimitError):
+    with overtime(_STAGE_OVERTIME), suppress(LimitError):
         until_cutoff(gather)
     return charts
 
@@ -83,7 +92,7 @@ def _short_charts(plan: Plan, max_steps: int, meter: Meter) -> list[Diagram]:
 def _best_of(charts: list[Diagram], plan: Plan) -> Plan | None:
     """The best of the charts by the objective of `plan`, of those that there is time to cost."""
     contest = Contest(plan.problem, plan.objective)
-    with overtime(OVERTIME / 2):
+    with overtime(_STAGE_OVERTIME):
         for chart in reversed(charts):  # the later ones are the likelier to be the best
             if contest.best and cutoff_cause(WINDING_UP):
                 break
@@ -92,7 +101,10 @@ def _best_of(charts: list[Diagram], plan: Plan) -> Plan | None:
 
 
 def _as_solution(chart: Diagram, plan: Plan) -> Solution:
-    """The solution that follows `chart`, with the bounds of `plan`, which hold for every plan."""
+    """The solution that follows `chart`, with the bounds of `plan`, which hold for every plan.
+
+    A plan's lower bound includes the call-out, and a solution's does not.
+    """
     return Solution(
         policy_of(chart, plan.problem),
         plan.lower_bound - plan.problem.agreement.call_out,

@@ -1,10 +1,14 @@
 """The numbers that tune a review of a procedure, and the budget of a short card.
 
-None of them can make a result wrong, as each chart is checked and costed in full. No benchmark
-measures a review. `python -m benchmarks.breadth max-steps` times short cards, whose local search is
-tuned in `charts/tuning.py`.
+A *review* (`review.py`) says on which actions today's procedure loses to a better plan, and finds
+edits that win that back. An *edge* is one outcome of a step, and its *target* is where it leads.
+Both are *busy* if incidents often pass them. A *change* redirects an edge or puts a new step on it,
+and a *chain* is a series of changes (`candidates.py`). The length of an edit in *lines* is the
+number of its redirected edges or of its new steps, whichever is greater.
 
-A *line* is one redirected edge or one new step. An edit counts whichever of the two it has more of.
+None of these numbers can make a result wrong, as each chart is checked and costed in full. No
+benchmark measures a review. `python -m benchmarks.breadth max-steps` times short cards, whose local
+search is tuned in `charts/tuning.py`.
 """
 
 from typing import NamedTuple
@@ -19,7 +23,7 @@ class ReviewTuning(NamedTuple):
     least_saving: float = 0.02
     """The share of the whole loss that a line must save, or that a named action must lose."""
     most_unexplored: float = 1e-4
-    """If a plan's flow leaves out this chance or more, its spending is sampled instead."""
+    """If a plan's exact costing leaves out states of this total chance, its spending is sampled."""
     sampled_incidents: int = 500
     """The size of that sample."""
 
@@ -33,9 +37,9 @@ class ReviewTuning(NamedTuple):
     busy_edges: int = 40
     """A chain of changes may begin on any of this many busiest edges."""
     favourite_actions: int = 5
-    """This many of the actions that the better plan takes most are tried as new steps..."""
+    """This many of the actions that the better plan takes most are its *favourites*."""
     favourite_edges: int = 4
-    """...on this many of the busiest edges, even if they promise no saving."""
+    """Favourites are tried as new steps on this many busiest edges, whatever they promise."""
     chains: int = 16
     """The most promising changes that begin a chain, beside those for favourite actions."""
     chain_length: int = 4

@@ -7,10 +7,10 @@ augmented with that amount, its *clock*, and the generic LAO* and rollout run on
 |---|---|
 | `search.py` | The entry: the plan of least mean cost, and then one of the next two searches |
 | `deadline.py`, `worst_case.py` | Those searches, which yield candidate plans |
-| `workspace.py` | What both work with: the tabled problem, a fast rule and the budget |
+| `workspace.py` | What both work with: the memoised problem, a fast rule and the budget |
 | `best_so_far.py`, `ranking.py` | The best candidate, with the bounds; the order among plans |
 | `layout.py` | From choices that depend on a clock to a flowchart |
 | `rules.py` | Quick rules from which to start |
-| `clocked_objectives.py` | What LAO* minimises on clocked states |
-| `clocked.py`, `tabled.py` | Problems whose states have a clock, or a number |
+| `clocked_objectives.py` | What LAO* minimises on states that have a clock |
+| `clocked.py`, `tabled.py` | A problem with a clock in its states; a memoised problem |
 """

@@ -2,7 +2,11 @@
 
 A penalty for lateness depends on the whole path so far. With the time used in the state, it becomes
 part of one action's price, and the usual dynamic programming applies. The same holds for a limit on
-money. Amounts are whole ticks (see `ticks.py`), so two paths that use the same amount meet.
+money. `deadline.py` and `worst_case.py` search such problems.
+
+The amount used is the state's *clock*. It is counted in *ticks*, which are whole trillionths of the
+limit (`ticks.py`), and `LAST_TICK` is the last that is within it. Sums of whole numbers do not
+depend on their order, so two paths that take the same actions reach the same clock.
 """
 
 from collections.abc import Callable
@@ -14,15 +18,19 @@ from ..core.wrapper import Wrapper
 from ..effort.work import step_work
 from ..ticks import LAST_TICK, ticks
 
+_STEP_WORK = 10
+"""The microseconds for one step of a clocked problem, whose inner answers are memoised."""
+
 ClockedState: TypeAlias = tuple[Any, int | None]
-"""A state of the problem inside, and its clock: the ticks that are used. The clock is None once it
-matters no more, as when the limit is passed. All such states of one inner state are then equal."""
+"""A state of the problem inside, and its clock. The clock is None once it no longer matters, as
+when the limit is passed, so that all such paths to one inner state meet in one state."""
 
 
 class Clocked(Wrapper[ClockedState]):
-    """`whole`, in which each action uses up `usage(state, action)` of `limit`.
+    """The problem `whole`, in which each action uses up `usage(state, action)` of `limit`.
 
-    The one action that passes the limit costs `penalty` more. `used` is gone before the start.
+    The one action that passes the limit costs `penalty` more. `used` is the amount that is already
+    gone at the start. `Wrapper` passes a solver's other questions on to `whole`.
     """
 
     def __init__(
@@ -60,6 +68,7 @@ class Clocked(Wrapper[ClockedState]):
         return self.penalty if self.overruns(state, test) else 0
 
     def _used_after(self, state: ClockedState, test: int) -> int | None:
+        """The clock after this action. It is None if the limit is passed, now or earlier."""
         inner, used = state
         if used is None:
             return None
@@ -68,7 +77,10 @@ class Clocked(Wrapper[ClockedState]):
 
 
 class Timed(Clocked):
-    """`whole`, clocked by the durations of its actions against the deadline of its agreement."""
+    """The problem `whole`, whose clock is the time since the alarm and whose limit is the deadline.
+
+    The crew's journey to the site, `call_out_time`, is used before the first action.
+    """
 
     def __init__(self, whole: Problem) -> None:
         agreement = whole.agreement
@@ -78,8 +90,12 @@ class Timed(Clocked):
         )
 
     def withholds_actions(self, state: ClockedState, is_timed: bool = False) -> bool:
+        """Whether `useful_tests` leaves out an action that may be the best, which limits a proof.
+
+        While the deadline can still be met, an action that only saves time may be such a one.
+        """
         inner, used = state
         return self.whole.withholds_actions(inner, is_timed=used is not None)
 
 
-step_work.register(Clocked, lambda _: 10)
+step_work.register(Clocked, lambda _: _STEP_WORK)

@@ -1,7 +1,16 @@
-"""Two objectives for the generic searches on a `Clocked` problem: see `generic/objective.py`.
+"""Two objectives for LAO* and rollout on a problem with a limit, each as its Bellman equation.
 
-`Miss` is lexicographic: the chance of passing the limit, and then the mean cost. `Capped` is
-constrained: the mean cost, among the plans that never pass it.
+`deadline.py` uses `Miss`, which is lexicographic: the chance of passing the limit, and then the
+mean cost. `worst_case.py` uses `Capped`, which is constrained: the mean cost, among the plans that
+never pass the limit.
+
+The problem is a `Clocked` one (`clocked.py`). Its state is (inner state, clock), where the clock is
+the amount used, or None once the limit is passed. `ticks(amount, limit)` puts an amount in the
+clock's units, in which the limit is `LAST_TICK`.
+
+Both follow the protocol of `generic/objective.py`. The *value* of a state is the least, over its
+actions, of `combined(own(action), successors)`. It is `nothing` where work ends, and `floor` is a
+lower bound on it. A search need not expand a state whose chance is below `remote`.
 """
 
 from collections.abc import Callable, Iterable
@@ -16,23 +25,33 @@ from .ranking import Rank, ranks_before
 
 
 class Miss:
-    """A value is a pair: the chance of passing the limit, and the mean cost."""
+    """The objective whose value is a pair: the chance of passing the limit, and the mean cost.
+
+    Both parts are sums weighted by chances, and such sums keep the lexicographic order. So a best
+    plan is made of best plans for its successors, as dynamic programming needs.
+    """
 
     remote = MEAN.remote
     nothing = 0.0, 0.0
 
     def floor(self, problem: Problem, state: ClockedState) -> Rank:
+        """The chance of a miss is at least 0, and the cost is at least the problem's own floor."""
         return 0.0, problem.floor(state)
 
     def own(
         self, problem: Any, state: ClockedState, test: int, leaves: float, stays: float
     ) -> Rank:
-        """The miss is counted at the action that passes the limit, and so once on each path."""
+        """What the action itself adds to the value, if it is repeated until the state changes.
+
+        `leaves` is the chance that one try changes the state, and `stays` that it does not. The
+        action that passes the limit adds True, which counts as 1. A path has at most one such
+        action, so the expected sum is the chance of a miss.
+        """
         cost = MEAN.own(problem, state, test, leaves, stays)
         return (problem.overruns(state, test), cost) if leaves else (inf, inf)
 
     def combined(self, own: Rank, following: Iterable[tuple[float, Rank]]) -> Rank:
-        """Both parts are expectations."""
+        """`own` plus the expected value of the successors, each given as (chance, value)."""
         miss, cost = own
         for chance, (later_miss, later_cost) in following:
             miss += chance * later_miss
@@ -44,7 +63,7 @@ class Miss:
 
 
 class Capped(Mean):
-    """The mean cost, for a problem that is clocked by cost and has an infinite penalty.
+    """The mean cost, for a problem whose limit is a cap on spending with an infinite penalty.
 
     `least_worst` gives a lower bound on the worst case from a state of the problem inside.
     """
@@ -55,7 +74,10 @@ class Capped(Mean):
         self._least_worst = least_worst
 
     def floor(self, problem: Any, state: ClockedState) -> float:
-        """Infinite where every plan must pass the cap, which prunes the state at once."""
+        """The problem's own floor, or infinity if spent + the least worst case exceeds the cap.
+
+        Every plan from such a state passes the cap in some incident, so it can be pruned at once.
+        """
         inner, used = state
         if used is None or used + ticks(self._least_worst(inner), problem.limit) > LAST_TICK:
             return inf

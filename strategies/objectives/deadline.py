@@ -1,11 +1,20 @@
-"""The search for the least chance of a miss, or for the least mean cost with a penalty in it.
+"""The search for the least chance of missing the deadline, or the least mean cost with a penalty.
 
-Both are shortest-path problems on states that recall the time used. The phases are:
+Both are stochastic shortest-path problems on states that recall the time used. `search.py` asks for
+candidates, and keeps the best. The phases are:
 
-1. LAO*, for a short time, which settles small problems.
-2. Local search on charts, from a hurried rule and from the usual one.
-3. Rollout of the hurried rule, if that is affordable.
+1. LAO*, an exact heuristic search, for a short time. That settles small problems.
+2. Local search on flowcharts, or *editing*, from the hurried rule and from the fast one.
+3. Rollout of the hurried rule, which is one step of policy iteration, if that is affordable.
 4. LAO* again, if a proof may be in reach. The states that it solves are of use even if it is not.
+
+The *fast rule* is the problem's usual rule for the mean cost. The *hurried rule* is the same with a
+price on time (`rules.py`).
+
+The `Workspace` (`workspace.py`) holds the budget, the best plan so far with its bounds, and two
+views of the problem. In `table` a state is a number, and answers are memoised. In `timed` a state
+is (that number, the time used), with None for the time once the deadline has passed. Nothing is
+then gained by haste, so plans follow the fast rule from there.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,7 +23,7 @@ from math import inf
 
 from ..core.policy import Policy, Solution
 from ..effort.work import MICROSECONDS_PER_EFFORT, choice_work
-from ..generic.graph import StateGraph
+from ..generic.graph import ROOT, StateGraph
 from ..generic.objective import MEAN
 from ..generic.optimal import Bounds
 from ..generic.rollout import improvements
@@ -53,7 +62,7 @@ class DeadlineSearch:
         yield from self._edited_charts((hurried, space.fast_rule))
 
         hurry = _while_in_time(space.table.rule(hurried))
-        rolled_out: dict[int, int] = {}
+        rolled_out: dict[int, int] = {}  # rollout's action, by the number of a state in the graph
         if space.can_roll_out():
             space.begin_phase(self._graph, self._tuning.middle_share)
             rolled_out = improvements(self._graph, or_else(hurry, space.tabled_rule))
@@ -62,29 +71,39 @@ class DeadlineSearch:
         if may_prove and self._run_exact_search():
             yield self._optimal_plan()
         elif rolled_out or self._best.plan is first_plan:
-            # Without rollout this is little more than the rule that editing has already improved.
+            # Without rollout, this plan is little more than the hurried rule. It is then worth
+            # laying out only if the local search, which began from that rule, gained nothing.
             choices = solved_choices(self._bounds, rolled_out)
             yield space.laid_out(
                 space.timed, lambda state: choices.get(state, hurry(state)), space.tabled_rule
             )
 
     def _run_exact_search(self) -> bool:
-        """Run LAO* to the end of the phase, and note its bounds. True if it finished."""
+        """Run LAO* to the end of the phase, and return whether it finished.
+
+        Its lower bound at the start is passed to `best`. That holds for every plan, even if LAO* is
+        stopped early.
+        """
         is_finished = self._bounds.close()
-        bound = self._bounds.proven[0]
-        if self._is_for_miss:
+        bound = self._bounds.proven[ROOT]
+        if self._is_for_miss:  # the bound is a pair: the chance of a miss, and then the mean cost
             self._best.figure_bound, self._best.tie_floor = bound
         else:
             self._best.tie_floor = bound
         return is_finished
 
     def _optimal_plan(self) -> Solution:
+        """The flowchart of LAO*'s choices, once it has finished."""
         space = self._space
         choices = best_choices(self._bounds)
         return space.laid_out(space.timed, choices.get, space.tabled_rule, len(choices))
 
     def _is_not_worth_pursuing(self) -> bool:
-        """Whether only a penalty is at stake, and it is slight or the problem too large to edit."""
+        """Whether to give up on a large problem where the objective is the mean with its penalty.
+
+        That is so if the best plan is already near the lower bound, or the problem is too large to
+        edit.
+        """
         if self._is_for_miss:
             return False
         near_bound = self._best.cost_bound * (1 + self._tuning.slight_saving)
@@ -100,8 +119,13 @@ class DeadlineSearch:
         return self._best.plan.expected_cost - self._best.plan.expected_penalty
 
     def _hurried_rule(self) -> Policy:
-        """A rule that puts a price on time: a high one, or else the penalty over the deadline."""
+        """The fast rule with a surcharge on each unit of time.
+
+        Where only the deadline counts, that is a high multiple of what time usually costs.
+        Otherwise it is penalty / deadline, which spreads the penalty evenly over the time allowed.
+        """
         timed = self._space.timed
+        # What the best plan spends in a unit of time. A cost of 0, or a rate of 0, is taken as 1.
         usual_rate = (self._usual_cost or 1) / (self._best.plan.mean_time or inf) or 1
         if self._is_for_miss:
             surcharge = self._tuning.haste * usual_rate
@@ -110,9 +134,11 @@ class DeadlineSearch:
         return hurried_rule(self._space.problem, surcharge, usual_rate, self._tuning)
 
     def _edited_charts(self, rules: Sequence[Policy]) -> Iterator[Solution]:
-        """Charts from the local search for a short card, which heeds a penalty in the restore job.
+        """Flowcharts from the local search that makes short cards.
 
-        Where it ends depends much on where it starts, so it is restarted for each rule and length.
+        That search lowers the mean cost, and in the restore job it counts the penalty. So where
+        only the deadline counts, it is given a very heavy penalty. Where it ends depends much on
+        where it starts, so it is run for each of `rules` and for several lengths of chart.
         """
         tuning = self._tuning
         guide = self._space.problem
@@ -130,7 +156,7 @@ class DeadlineSearch:
 
 
 def _while_in_time(rule: Policy) -> PartialPolicy:
-    """`rule`, which takes the table's numbers, until the deadline has passed."""
+    """A policy for timed states that follows `rule` until the deadline, and then gives None."""
 
     def choose(state: ClockedState) -> int | None:
         number, used = state

@@ -1,4 +1,8 @@
-"""The lexicographic order among plans: the objective's own figure, and then the mean cost."""
+"""The lexicographic order among plans: the objective's own figure, and then the mean cost.
+
+`best_so_far.py` and `search/contest.py` choose between plans by it, and `clocked_objectives.py`
+between actions.
+"""
 
 from typing import TypeAlias
 
@@ -17,6 +21,11 @@ _ABSOLUTE_ROUNDING = 1e-15
 
 
 def rank_of(plan: Plan, objective: Criterion, tuning: ObjectiveTuning = OBJECTIVES) -> Rank:
+    """The rank of `plan` under `objective`.
+
+    If a plan's rarest incidents were too many to follow, its `worst_cost` is only the dearest that
+    was found. It is marked up, so that a plan does not win merely by being less explored.
+    """
     figure = 0.0
     if objective == "worst":
         figure = plan.worst_cost
@@ -28,7 +37,10 @@ def rank_of(plan: Plan, objective: Criterion, tuning: ObjectiveTuning = OBJECTIV
 
 
 def ranks_before(rank: Rank, other: Rank, tolerance: float) -> bool:
-    """Whether `rank` has the lower figure, or ties and is cheaper by the share `tolerance`."""
+    """Whether `rank` has the lower figure, or ties and is cheaper by more than `tolerance`.
+
+    `tolerance` is a share of the other's cost. Figures tie if they differ only by rounding.
+    """
     figure, cost = rank
     other_figure, other_cost = other
     if figure < other_figure * (1 - _RELATIVE_ROUNDING) - _ABSOLUTE_ROUNDING:

@@ -1,5 +1,9 @@
 """The anytime search for an objective other than the plain mean cost.
 
+`registry.py` calls `for_objective`. The objective is the worst case, the chance of missing the
+deadline, or the mean cost with a penalty for a miss. A `Search` is a solver with its default
+effort.
+
 The problem's own search runs first, for the mean cost without any penalty. That gives a plan to
 fall back on, and a lower bound. Unless this plan is already proven best for the objective too,
 `deadline.py` or `worst_case.py` then offers candidates, and the best so far is yielded after each.
@@ -35,6 +39,12 @@ def for_objective(
 def _solutions(
     problem: Problem, meter: Meter, objective: Criterion, usual: Search, tuning: ObjectiveTuning
 ) -> Iterator[Solution]:
+    """The solver: it yields the best plan so far with its bounds, so it may be stopped at any time.
+
+    A proof by `usual` is for the mean cost alone, so its plans are passed on as unproven. A spent
+    effort does not end the loop over candidates, as each phase has its own share and must still
+    hand over its plan. Only a time limit or Ctrl-C does.
+    """
     if objective == "deadline" and problem.agreement.deadline is None:
         raise InputError('there is no deadline; add one to [simulation], as deadline = "4 h"')
 

@@ -1,7 +1,8 @@
 """Memoisation of a problem: its states get numbers, and each question about one is asked once.
 
-A search on clocked states meets the same state of the problem at many readings of the clock, and
-several searches run in turn. The table lets them all share the inference.
+The searches for the deadline and the worst case pair each state with a *clock*, the time or money
+used (`clocked.py`). They meet the same state of the problem at many readings of the clock, and
+several of them run in turn. `workspace.py` gives them one table, so that they share the inference.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,12 +19,19 @@ _QUESTION_SHARE = 1 / 8
 _TRANSITION_SHARE = 1 / 2
 """The parts of a whole step's work that go to one question about a state, and to one outcome."""
 
+_LOOK_UP_WORK = 5
+"""Microseconds for one step of a tabled problem whose answers are already known."""
+
 _USUAL_RULE_WORK = 20
 """Microseconds for one choice of a rule that does not state its work."""
 
 
 class Tabled(Wrapper[int]):
-    """`whole`, with a number for each canonical state. Only new answers are charged to `meter`."""
+    """The problem `whole`, whose states are numbered from 0 in the order in which they are met.
+
+    States with the same `canonical_state` have the same future, so they share a number. Only new
+    answers are charged to `meter`. `Wrapper` passes a solver's other questions on to `whole`.
+    """
 
     def __init__(self, whole: Problem, meter: Meter) -> None:
         super().__init__(whole)
@@ -67,10 +75,12 @@ class Tabled(Wrapper[int]):
         return self._recall(self.whole.worst_floor, state)
 
     def _ask(self, question: Callable[..., Any], number: int, *arguments: int) -> Any:
+        """Put a question to `whole` about the state `number`. `_recall` is this, memoised."""
         self.meter.spend(self._step_effort * _QUESTION_SHARE)
         return question(self.states[number], *arguments)
 
     def _number_after(self, number: int, test: int, outcome: int) -> int | None:
+        """The number of the next state, or None if the outcome is ruled out."""
         self.meter.spend(self._step_effort * _TRANSITION_SHARE)
         state = self.whole.after(self.states[number], test, outcome)
         if state is None:
@@ -82,11 +92,11 @@ class Tabled(Wrapper[int]):
         return self._numbers[state]
 
 
-step_work.register(Tabled, lambda _: 5)
+step_work.register(Tabled, lambda _: _LOOK_UP_WORK)
 
 
 def table_number(state: Any) -> int:
-    """The number of a `Tabled` state, from under any clocks that wrap it."""
+    """The number in a state that is a number, or (number, clock), or ((number, clock), clock)."""
     while not isinstance(state, int):
         state = state[0]
     return state

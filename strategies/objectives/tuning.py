@@ -1,9 +1,13 @@
 """The numbers that tune the searches for the deadline and the worst case.
 
-None of them can make a bound or a proof wrong. No benchmark measures these searches yet.
-`tests/strategies/objectives` holds them to brute force, and to a gain on `village-link`.
-
+Both searches run in phases, which `deadline.py` and `worst_case.py` list. LAO* is their exact
+search, rollout improves a rule by one step of policy iteration, and *editing* is local search on
+flowcharts. The *fast rule* is the problem's usual rule for the mean cost. The *hurried rule* is the
+same with a price on time, and the *wary rules* are fixed orders with a low worst case (`rules.py`).
 Each share is of the budget that is left when its phase begins.
+
+None of these numbers can make a bound or a proof wrong. No benchmark measures these searches yet.
+`tests/strategies/objectives` holds them to brute force, and to a gain on `village-link`.
 """
 
 from typing import NamedTuple
@@ -22,7 +26,7 @@ class ObjectiveTuning(NamedTuple):
     long_share: float = 0.8
     """The share for editing charts, for the deadline's second LAO*, and for the last phases."""
     effort_per_scored_node: float = 5e-5
-    """The effort to score a plan, for each node of its flow."""
+    """The effort to score a plan, for each of its steps in each state that reaches that step."""
     effort_per_sampled_plan: float = 0.5
     """The effort to score a plan that has no diagram."""
     least_overtime: float = 0.2
@@ -40,7 +44,7 @@ class ObjectiveTuning(NamedTuple):
     unexplored_factor: float = 1.1
     """A worst case that was not followed to the end is taken to be this much dearer."""
     least_gain: float = 1e-4
-    """Short of a proof, the least gain in the chance of being in time for which cost may double."""
+    """Short of a proof, a plan of twice the cost must lower the chance of a miss by this much."""
 
     # Rules.
     haste: float = 30
@@ -48,7 +52,7 @@ class ObjectiveTuning(NamedTuple):
     postponement: float = 100
     """The factor on the price of work on a part that cannot be mended in time."""
     heavy_penalty: float = 100
-    """The penalty that stands for a deadline in a search for the mean, in usual costs."""
+    """Where a search for the mean must heed a deadline, a miss costs this many usual incidents."""
 
     # Editing charts.
     edited_lengths: tuple[int, ...] = (4, 2, 1)
@@ -58,9 +62,9 @@ class ObjectiveTuning(NamedTuple):
 
     # Writing out a plan.
     layout_work: float = 4e6
-    """Counted microseconds for the steps that follow the fast rule..."""
+    """The most work, in microseconds, for the steps of a flowchart that follow the fast rule."""
     most_rule_steps: int = 5000
-    """...and the most such steps."""
+    """The most such steps."""
     most_guided_states: int = 1500
     """The states in which a plan for the worst case tries the fast rule's cheaper action."""
     most_safe_steps: int = 15_000

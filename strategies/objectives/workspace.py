@@ -1,10 +1,15 @@
-"""What the searches for the deadline and the worst case both work with.
+"""The shared data of the searches for the deadline and the worst case, and small adapters.
 
-Three kinds of state are in play, each wrapping the last:
+`search.py` makes one `Workspace`, for `deadline.py` or `worst_case.py`. Three kinds of state are in
+play, each wrapping the last:
 
     a state of the problem  →  its number in the table  →  (number, clock)
 
-A `StateGraph` has numbers of its own for the states that it meets. Those are called *nodes* here.
+The *table* memoises the problem (`tabled.py`). A *clock* is the time or money used (`clocked.py`).
+
+Both searches run LAO*, an exact heuristic search whose progress is kept in `Bounds`, and rollout,
+which is one step of policy iteration on a rule. Those work on a `StateGraph`, which has numbers of
+its own for the states that it meets, called *nodes* here. An *option* is an action at a node.
 """
 
 from typing import Any
@@ -25,6 +30,11 @@ from .tuning import ObjectiveTuning
 
 
 class Workspace:
+    """A problem with its table, its fast rule, the budget, and the best plan so far.
+
+    `timed` is the table with a clock that counts time against the deadline.
+    """
+
     def __init__(
         self, problem: Problem, best: BestSoFar, meter: Meter, tuning: ObjectiveTuning
     ) -> None:
@@ -57,7 +67,11 @@ class Workspace:
     def laid_out(
         self, clocked: Clocked, choose: PartialPolicy, otherwise: Policy, known_steps: int = 0
     ) -> Solution:
-        """See `layout.laid_out`. `known_steps` are worked out already, so they come free."""
+        """The flowchart that follows `choose` until that gives None, and then `otherwise`.
+
+        `layout.laid_out` does the work. The limit on its steps is what the fast rule can afford to
+        choose, plus `known_steps`, whose choices are already worked out and so cost little.
+        """
         affordable = self.tuning.layout_work / choice_work(self.problem, self.fast_rule)
         most_steps = known_steps + min(affordable, self.tuning.most_rule_steps)
         meter = self.best.overtime()
@@ -71,7 +85,10 @@ def best_choices(bounds: Bounds) -> dict[Any, int]:
 
 
 def solved_choices(bounds: Bounds, rolled_out: dict[int, int]) -> dict[Any, int]:
-    """By state: LAO*'s action where it has solved the state, and else rollout's for that node."""
+    """An action by state: LAO*'s where it has proven one optimal, and else that of rollout.
+
+    `rolled_out` has rollout's action for each node that it reached.
+    """
     states = bounds.graph.states
     choices = rolled_out | {node: bounds.best[node].test for node in bounds.solved}
     return {states[node]: test for node, test in choices.items()}
