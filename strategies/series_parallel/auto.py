@@ -1,4 +1,9 @@
-"""The default for a series-parallel network: exact search, then rollout if nothing is proven."""
+"""The default for a series-parallel network: exact search, then rollout if nothing is proven.
+
+`auto` is a strategy (`kind.py`). The exact search (`optimal.py`) gives a lower bound even when it
+is stopped, but may not have improved on its first plan by then. So part of the effort is kept back
+for rollout (`rollout.py`), which improves a plan by trying tests out, and proves nothing.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,6 +30,8 @@ def auto(
     for searched in optimal(network, meter.share(search_share), tuning):
         yield searched
     if searched and not meter.stop:
+        # Rollout's plan is no worse than any of the diagrams that it is given as `rivals`.
         rivals = [] if searched.diagram is None else [searched.diagram]
         for improved in rollout(network, meter.share(1, rollout_effort), rivals, tuning):
+            # The plan is unproven because the search was stopped, so that cause is reported.
             yield replace(improved, stopped_by=searched.stopped_by)

@@ -1,14 +1,24 @@
 """Berlekamp's choice of test, and a one-step rollout on it by limited discrepancy search.
 
-The state is held in the sorted lists of `beads.py`, where each input of a gate is a *bead*.
-Berlekamp's test is reached by taking the first bead of every list from the root down. A *detour*
-is a test that is reached by skipping a few beads on the way. A test is valued at
+`berlekamp.py` and `rollout.py` make their policies from `BeadChoice`. The state is held in the
+linked lists of `beads.py`:
+
+- A *gate* is a series or parallel group, and each of its inputs is a *bead*. A bead *decides* its
+  gate if it is open in series or closed in parallel, and otherwise *passes*. Each gate is a list of
+  its beads, by falling chance of deciding over cost. A state is the list of the top gate, its
+  `root`.
+- The *depth-first* plan finishes the beads of each list in that order. Its expected cost is the
+  `list_cost` of the root's first bead, its `head`.
+- The *pool* holds all beads. Its `path` holds the bead at each *level* on the way from the root, at
+  level 0, to one switch. Throughout, the chosen switch is the one at `level` of that path.
+
+Berlekamp's test is reached by taking the first bead of every list from the root down. A *detour* is
+a test that is reached by skipping up to `Detours.reach` beads on the way. A test is valued at
 
     its cost + the expected cost of the depth-first plan for what it leaves,
 
-and a detour is taken if its value beats that of Berlekamp's test by a margin.
-
-Throughout, the chosen switch is the one at `level` of the pool's path.
+and a detour is taken if its value beats that of Berlekamp's test by a margin. Berlekamp's test is
+worth no more than the depth-first plan, so by induction the policy costs no more than that plan.
 """
 
 import numpy as np
@@ -23,6 +33,7 @@ from ..core.policy import Solution
 from ..effort.work import Weighed, work_of
 from ..ties import TOLERANCE
 from .beads import (
+    BUILD_STEPS_PER_SWITCH,
     IN_USE,
     LINKED,
     NONE,
@@ -41,9 +52,20 @@ from .tuning import Detours
 LINK_WORK = 0.04
 """The microseconds that it takes to link one bead into a list."""
 
+# Rough counts of loop steps, by which `sized` tells whether a kernel is worth compiling. Those
+# "per switch" are for Berlekamp's rule, and each unit of reach adds STEPS_PER_REACH times as many.
+STEPS_PER_REACH = 10
+ADVANCE_STEPS = 60
+ADVANCE_STEPS_PER_SWITCH = 4
+WALK_STEPS_PER_SWITCH = 30
+
 
 class BeadChoice(IncrementalPolicy):
-    """The policy that takes Berlekamp's test, or the best of `detours` from it."""
+    """The policy that takes Berlekamp's test, or the best of `detours` from it.
+
+    The base class calls `restart` to choose in a new state, and `advance` to choose after one more
+    outcome. `walk` follows the policy through many worlds in one call of a kernel.
+    """
 
     def __init__(self, network: SeriesParallel, detours: Detours) -> None:
         super().__init__(network)
@@ -55,11 +77,11 @@ class BeadChoice(IncrementalPolicy):
         """The number of tests that those calls made."""
         self._root = RootList(NONE, True)
         self._level = 0
-        self._job_size = len(network.names) * (1 + 10 * detours.reach)
-        """The scale of a kernel's loop steps, which tells whether it is worth compiling."""
+        self._job_size = len(network.names) * (1 + STEPS_PER_REACH * detours.reach)
+        """The number of switches, scaled up for the extra steps that detours take."""
 
     def solution(self) -> Solution:
-        """The policy with its fast walk and its gauge, weighed by the work of the walks so far."""
+        """The policy with its walk and its gauge, labelled with the mean work of a test so far."""
         work_per_test = self.walked_work / max(self.walked_tests, 1)
         choice_work = work_of(super().solution().policy) + work_per_test
         return Solution(
@@ -69,14 +91,14 @@ class BeadChoice(IncrementalPolicy):
         )
 
     def restart(self, live: Bools) -> int:
-        run = _restart.sized(20 * self._job_size)
+        run = _restart.sized(BUILD_STEPS_PER_SWITCH * self._job_size)
         tree, figures = self.network.tree, self.network.figures
         head, is_series, self._level, test = run(self.pool, tree, figures, live, self.detours)
         self._root = RootList(int(head), bool(is_series))
         return int(test)
 
     def advance(self, outcome: int) -> int:
-        run = _advance.sized(60 + 4 * self._job_size)
+        run = _advance.sized(ADVANCE_STEPS + ADVANCE_STEPS_PER_SWITCH * self._job_size)
         head, is_series, self._level, test = run(
             self.pool, self._root, self._level, outcome == CLOSED, self.detours
         )
@@ -98,9 +120,10 @@ class BeadChoice(IncrementalPolicy):
         return estimates
 
     def _walk(self, worlds: Worlds, estimates: Floats) -> tuple[Ints, Ints]:
+        """Run the kernel `_walk`, and count its work."""
         tree = self.network.tree
         pool = new_pool(tree)  # the policy's own pool holds its last state
-        run = _walk.sized(30 * len(worlds) * self._job_size)
+        run = _walk.sized(WALK_STEPS_PER_SWITCH * len(worlds) * self._job_size)
         tests, starts = run(pool, tree, self.network.figures, self.detours, worlds, estimates)
         self.walked_work += pool.counts[LINKED] * LINK_WORK
         self.walked_tests += len(tests)
@@ -116,7 +139,7 @@ def _cost_if_first(pool: BeadPool, root: RootList, level: int) -> float:
     for decided in True, False:
         chance = bead["decides"] if decided else bead["passes"]
         head = after(pool, root, level, decided).head
-        if head != NONE:
+        if head != NONE:  # otherwise the outcome gives the verdict
             cost += chance * pool.beads[head]["list_cost"]
         pool.counts[IN_USE] = in_use  # free the beads of the trial
     return cost
@@ -144,7 +167,9 @@ def _best_detour(pool: BeadPool, root: RootList, level: int, detours: Detours) -
     """Replace the pool's path to Berlekamp's test by the best path. Returns its switch's level.
 
     The paths that skip at most `detours.reach` beads are visited in lexicographic order: each step
-    moves on by one bead at the deepest level that allows it, and goes down from there.
+    moves on by one bead at the deepest level that allows it, and goes down from there. A detour's
+    value is raised by `detours.margin` times its test's cost. The visit ends early after
+    `detours.most_links` beads have been linked, which bounds its work.
     """
     beads, path = pool.beads, pool.path
     best_path = path[: level + 1].copy()
@@ -155,6 +180,7 @@ def _best_detour(pool: BeadPool, root: RootList, level: int, detours: Detours) -
     while level >= 0 and pool.counts[LINKED] < link_limit:
         following = beads[path[level]]["next"]
         if following == NONE or skips == detours.reach:
+            # Back up by one level, and take back the skips that were made on this one.
             while skips and skip_levels[skips - 1] == level:
                 skips -= 1
             level -= 1
@@ -177,7 +203,7 @@ def _choose_after(
 ) -> tuple[RootList, int, int]:
     """`_choose` in the state that follows, once the chosen switch is found closed or open."""
     is_in_series = root.is_series == (level % 2 == 0)  # the kinds of gate alternate
-    decided = is_closed != is_in_series
+    decided = is_closed != is_in_series  # open in series, or closed in parallel
     return _choose(pool, after(pool, root, level, decided), detours)
 
 
@@ -212,9 +238,11 @@ def _walk(
     worlds: Worlds,
     estimates: Floats,
 ) -> tuple[Ints, Ints]:
-    """Follow the policy in each world. Returns the two arrays of `Paths`.
+    """Follow the policy in each world. A world is a row with the outcome of each switch.
 
-    Unless `estimates` is empty, it receives each world's value of `BeadChoice.gauge`.
+    Returns `tests` and `starts`, such that world i makes the tests
+    `tests[starts[i] : starts[i + 1]]`. Unless `estimates` is empty, it receives each world's value
+    of `BeadChoice.gauge`.
     """
     tests = np.empty(worlds.size, np.int32)
     starts = np.zeros(len(worlds) + 1, np.int64)
@@ -233,7 +261,7 @@ def _walk(
             in_use = pool.counts[IN_USE]
             is_closed = worlds[world, test] == CLOSED
             root, level, test = _choose_after(pool, root, level, is_closed, detours)
-            was_collected |= pool.counts[IN_USE] < in_use
+            was_collected |= pool.counts[IN_USE] < in_use  # only a collection frees beads
         starts[world + 1] = test_count
         if len(estimates):
             estimates[world] = estimate

@@ -1,12 +1,17 @@
 """Berlekamp's depth-first order, held as persistent sorted linked lists.
 
-Berlekamp replaces each gate by one switch that has the gate's chances and expected cost. His word
+`bead_choice.py` and `depth_first.py` read their tests from these lists. A *gate* is a series or
+parallel group. The *depth-first* plan finishes one input of a gate before it starts the next. A
+switch is *live* while it is untested and can still matter.
+
+Berlekamp replaces each gate by one switch that has the gate's chances and expected cost C. His word
 for such a stand-in is a *bead*, and here every input of a gate is a bead, be it a switch or an
 inner gate. A bead *decides* its gate (open in series, closed in parallel) or else *passes*.
 
 A gate is a linked list of its beads, sorted by the chance of deciding over the cost: q/C in series
-and p/C in parallel. A list is named by the index of its first bead, its *head*. Each bead also
-holds the totals of the list from itself on, such as
+and p/C in parallel. An exchange of neighbours shows that no other order is cheaper. A list is named
+by the index of its first bead, its *head*. Each bead also holds the totals of the list from itself
+on, such as
 
     list_cost = cost + passes · (the next bead's list_cost).
 
@@ -49,6 +54,15 @@ BEAD = np.dtype(
 IN_USE, LINKED = range(2)
 """The entries of `BeadPool.counts`."""
 
+BEADS_PER_OUTCOME = 3
+"""One outcome allocates at most this many beads for each node of the network's tree."""
+
+SPARE_BEADS = 256
+"""Extra room in a pool, so that a small network seldom has to collect its garbage."""
+
+BUILD_STEPS_PER_SWITCH = 20
+"""About the loop steps of `build_lists`, by which `sized` tells whether it is worth compiling."""
+
 
 class BeadPool(NamedTuple):
     """The memory from which beads are allocated, in order, and the kernels' scratch space."""
@@ -75,7 +89,7 @@ def new_pool(tree: Tree) -> BeadPool:
     """Room for the whole network, some garbage, and the copies that any one outcome makes."""
     node_count = len(tree.parent)
     return BeadPool(
-        beads=np.empty(6 * node_count + 256, BEAD),
+        beads=np.empty(2 * BEADS_PER_OUTCOME * node_count + SPARE_BEADS, BEAD),
         counts=np.zeros(2, np.int64),
         merged=np.empty(node_count, np.int64),
         path=np.empty(node_count, np.int64),
@@ -84,8 +98,8 @@ def new_pool(tree: Tree) -> BeadPool:
 
 @kernel(allocates=False)
 def has_room_for_outcome(pool: BeadPool) -> bool:
-    """Whether `after` is sure to fit. It takes at most three beads for each node of the tree."""
-    return pool.counts[IN_USE] + 3 * len(pool.path) <= len(pool.beads)
+    """Whether `after` is sure to fit. `pool.path` has a place for each node of the tree."""
+    return pool.counts[IN_USE] + BEADS_PER_OUTCOME * len(pool.path) <= len(pool.beads)
 
 
 @kernel(allocates=False)
@@ -148,6 +162,7 @@ def _merge(pool: BeadPool, one: int, other: int, dropped: int, copy: bool) -> in
     beads = pool.beads
     count = 0
     while dropped != NONE or (one != NONE and other != NONE):
+        # Make `one` the list whose first bead comes next.
         if one == NONE or (other != NONE and _precedes(beads, other, one)):
             one, other = other, one
         if one == dropped:
@@ -156,7 +171,7 @@ def _merge(pool: BeadPool, one: int, other: int, dropped: int, copy: bool) -> in
             pool.merged[count] = one
             count += 1
         one = beads[one]["next"]
-    tail = max(one, other)  # at least one of them is NONE
+    tail = max(one, other)  # at least one of them is NONE, which is -1
     pool.counts[LINKED] += count + 1
     for at in range(count - 1, -1, -1):
         index = pool.merged[at]
@@ -187,7 +202,10 @@ def _as_root(beads: Records, head: int, is_series: bool) -> RootList:
 
 @kernel(allocates=False)
 def _merge_all(pool: BeadPool, heads: Ints, count: int) -> int:
-    """Merge the first `count` lists of `heads` in place, by bottom-up merge sort."""
+    """Merge the first `count` lists of `heads` by bottom-up merge sort, and return the head.
+
+    The beads are relinked in place, and `heads` is overwritten. With no lists, the result is NONE.
+    """
     while count > 1:
         for at in range((count + 1) // 2):
             partner = heads[2 * at + 1] if 2 * at + 1 < count else NONE
@@ -198,11 +216,15 @@ def _merge_all(pool: BeadPool, heads: Ints, count: int) -> int:
 
 @kernel
 def build_lists(pool: BeadPool, tree: Tree, figures: Figures, live: Bools) -> RootList:
-    """Empty the pool, and build the lists of the `live` switches from the bottom up."""
+    """Empty the pool, and build the lists of the `live` switches from the bottom up.
+
+    In `tree` the switches come first, and each gate comes after its children. `head_of_gate` is
+    indexed in the same way, and is NONE for a switch and for a gate with no live switch.
+    """
     p, q, costs = figures
     switch_count = len(p)
     pool.counts[IN_USE] = 0
-    if switch_count == 1:
+    if switch_count == 1:  # there is no gate, so the switch counts as a series of one
         return RootList(_new_bead(pool, 0, NONE, q[0], p[0], costs[0]), True)
     head_of_gate = np.full(len(tree.parent), NONE)
     inputs = pool.path  # borrowed as scratch space, for the lists that go into one gate
@@ -257,7 +279,8 @@ def after(pool: BeadPool, root: RootList, level: int, decided: bool) -> RootList
 def collect_garbage(pool: BeadPool, root: RootList) -> RootList:
     """Free every bead that `root` does not reach, by Cheney's copying collection.
 
-    The beads that are kept move to the front of the pool. Returns the root at its new place.
+    The beads that are kept move to the front of the pool. Returns the root at its new place. One
+    state's lists form a tree, so no bead is reached twice and no forwarding pointers are needed.
     """
     kept = np.empty(len(pool.path), BEAD)
     kept[0] = pool.beads[root.head]

@@ -1,9 +1,13 @@
 """Policy switching: the best of several plans for one network, changing plan where paths meet.
 
-It is dynamic programming over the states of the plans' diagrams, in which a state may take any test
-that one of the diagrams makes there:
+`rollout.py` blends the plans that it has tried. A state is a bit set of the *live* switches, which
+are untested and can still matter. The blend is dynamic programming over the states of the plans'
+diagrams, in which a state may take any test that one of the diagrams makes there:
 
     cost(state) = min over those tests of C + q·cost(state if open) + p·cost(state if closed).
+
+C is the cost of the test. Each diagram's own test is among the choices in each of its states, so by
+induction the blend costs no more than that diagram does.
 """
 
 from collections.abc import Iterable
@@ -25,7 +29,8 @@ def blend(network: SeriesParallel, diagrams: Iterable[Diagram]) -> Policy:
     p, q, costs = (values.tolist() for values in network.figures)
     least_cost: dict[Live, float] = {}
     best_test: dict[Live, int] = {}
-    # A test leaves fewer live switches, so what follows a state is already solved, or is a verdict.
+    # A test leaves fewer live switches, so what follows a state is already solved. Or else it is
+    # a verdict, which is not in `least_cost` and costs 0.
     for state in sorted(tests_in, key=int.bit_count):
         for test in tests_in[state]:
             if_open = least_cost.get(network.after(state, test, OPEN), 0.0)

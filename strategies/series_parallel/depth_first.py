@@ -1,8 +1,15 @@
 """The best depth-first plan: finish each gate before the next, in Berlekamp's order.
 
-The inputs of each gate are sorted once, by q/C in series and by p/C in parallel (see `beads.py`).
-The plan is then short-circuit evaluation of the sorted expression, so its diagram has one node for
-each switch.
+`depth_first` is a strategy (`kind.py`). A *gate* is a series or parallel group, and a network's
+*depth* is its number of levels of gates. An input *decides* its gate if it is open in series, or
+closed in parallel. The inputs of each gate are sorted once, by their chance of deciding over their
+expected cost C: q/C in series, and p/C in parallel. An exchange of neighbours shows that no other
+order of whole inputs is cheaper. The plan is then short-circuit evaluation of the sorted
+expression, so its diagram has one node for each switch.
+
+`beads.py` does the sorting. It holds each gate as a linked list of *beads*, one for each input. A
+bead has the `switch` that it tests first, the `next` bead of its gate, and, if it is a gate itself,
+the first bead of its `inner` list. NONE stands for no bead.
 """
 
 import numpy as np
@@ -11,13 +18,18 @@ from ...networks.network import CLOSED, OPEN, VERDICTS
 from ...networks.series_parallel import SeriesParallel
 from ..core.diagram import Diagram
 from ..core.policy import Solution
-from .beads import IN_USE, NONE, build_lists, new_pool
+from .beads import BUILD_STEPS_PER_SWITCH, IN_USE, NONE, build_lists, new_pool
 from .fixed_order import in_order
 
 
 def depth_first(network: SeriesParallel) -> Solution:
-    """The plan with its diagram, at any size. It is optimal at a depth of two or less."""
+    """The plan with its diagram, at any size.
+
+    By Berlekamp's theorem, it is optimal at a depth of two or less.
+    """
     order, jumps = _short_circuit_code(network)
+    # Node i of the diagram tests `order[i]`. Jumps to switches become jumps to their nodes, and
+    # verdicts, which are negative, stay as they are.
     node_of_switch = np.argsort(order)
     targets = np.array(jumps)
     children = np.where(targets < 0, targets, node_of_switch[targets.clip(0)])
@@ -29,11 +41,12 @@ def depth_first(network: SeriesParallel) -> Solution:
 def _short_circuit_code(network: SeriesParallel) -> tuple[list[int], list[tuple[int, int]]]:
     """The switches in depth-first order, and for each where to go if it is open and if closed.
 
-    Where to go is the next switch to test, or ~outcome for a verdict.
+    Where to go is the next switch to test, or for a verdict the negative number ~outcome.
     """
     pool = new_pool(network.tree)
     live = network.live(network.start)
-    root = build_lists.sized(20 * len(live))(pool, network.tree, network.figures, live)
+    build = build_lists.sized(BUILD_STEPS_PER_SWITCH * len(live))
+    root = build(pool, network.tree, network.figures, live)
     beads = pool.beads[: pool.counts[IN_USE]]
     first_switch = beads["switch"].tolist()
     inner = beads["inner"].tolist()

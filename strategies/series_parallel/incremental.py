@@ -1,7 +1,11 @@
 """Incremental evaluation of a rule: after its first choice, it updates instead of starting over.
 
 A policy is asked about a state, but it is mostly asked along one path, so that each state follows
-from the last by one outcome. This base class notices that, and passes on only the outcome.
+from the last by one outcome. This base class notices that, and passes on only the outcome. The
+rules of `bead_choice.py` and `tournament.py` are built on it.
+
+A state of a series-parallel network is a verdict, or else a bit set of the *live* switches, which
+are untested and can still change the verdict.
 """
 
 from abc import ABC, abstractmethod
@@ -23,16 +27,18 @@ class IncrementalPolicy(ABC):
     def __init__(self, network: SeriesParallel) -> None:
         self.network = network
         self._state: Live | None = None
+        """The state in which `_test` was chosen, or None if there is no calculation to update."""
         self._test = NO_TEST
 
     def solution(self) -> Solution:
-        """The policy with its fast walk, and with the microseconds that a choice takes."""
+        """The policy with its fast `walk`, labelled with the microseconds that a choice takes."""
+        # The work is a fixed overhead for the call, and a part that grows with the network.
         choice_work = 10 + len(self.network.names) / 20
         return Solution(Weighed(self, choice_work), walk=self.walk)
 
     @abstractmethod
     def restart(self, live: Bools) -> int:
-        """Choose from scratch among the live switches."""
+        """Choose a switch to test, from scratch. `live` has a flag for each switch."""
 
     @abstractmethod
     def advance(self, outcome: int) -> int:

@@ -1,4 +1,10 @@
-"""The strategies for a series-parallel network. A new one is a file and a line here."""
+"""The strategies for a series-parallel network. A new one is a file and a line here.
+
+`strategies/kinds.py` finds this class for such a problem. In `own`, a `Rule` gives its policy at
+once. A `Search` runs under a budget, and its number is its default effort. `has_variants` allows a
+name such as "resistor:power". `fast_rule_name` is the best rule that serves at any size. `usual`
+lists what `compare` runs by default, each with the most switches at which it stays quick.
+"""
 
 from collections.abc import Mapping, Sequence
 from math import inf
@@ -45,4 +51,5 @@ class SeriesParallelKind(Kind):
     }
 
     def in_order(self, problem: SeriesParallel, order: Sequence[int] | Ints) -> Solution:
+        """The plan that follows a fixed order, with a faster walk than the generic one has."""
         return in_order(problem, order)

@@ -1,8 +1,11 @@
 """Banks's test-at-a-time method: a depth-limited expectimax search with forward pruning.
 
-In each state only the few tests of best merit are tried. A switch's merit is p·q·H/C, where H is
-the chance that it is pivotal. At the horizon, the cost to go is estimated from the merits alone.
-The method needs only a network's odds, so it also serves networks that are not series-parallel.
+`look_ahead` is the strategy "test-at-a-time" (`kind.py`). It needs only a network's odds, so it
+also serves networks that are not series-parallel.
+
+In each state only the few tests of best merit are tried. A switch's *merit* is p·q·H/C, where C is
+the cost of its test and H is its Birnbaum importance: the chance that it is *pivotal*, which means
+that the verdict turns on it. At the horizon, the cost to go is estimated from the merits alone.
 """
 
 from collections.abc import Hashable
@@ -19,6 +22,8 @@ from ..ties import best_first, first_best, per_cost
 from .tuning import DEFAULT_TUNING, SeriesParallelTuning
 
 USUAL_LOOK_AHEAD = 2
+"""How many tests ahead it looks if the user does not say."""
+
 MOST_LOOK_AHEAD = 4
 """The most tests ahead that a user may ask for."""
 
@@ -47,6 +52,7 @@ def look_ahead(
         )
     depth = int(variant)
     # One choice meets much the same states as the last, so the cache holds those of two choices.
+    # Each test that is tried has 2 outcomes.
     states_per_choice = (2 * tuning.look_ahead_width) ** depth
 
     @lru_cache(maxsize=2 * states_per_choice)
@@ -54,12 +60,14 @@ def look_ahead(
         return _evaluate(network, state, tuning)
 
     def cost_if_first(state: Hashable, test: int, ahead: int) -> float:
+        """The cost of making `test` and going on, where `ahead` counts this test too."""
         return network.costs[test] + sum(
             chance * cost_to_go(network.after(state, test, outcome), ahead - 1)
             for outcome, chance in enumerate(network.chances(state, test))
         )
 
     def cost_to_go(state: Hashable, ahead: int) -> float:
+        """The least cost with `ahead` more tests searched, and an estimate beyond those."""
         estimate, candidates = evaluated(state)
         if not ahead or not candidates:
             return estimate
@@ -70,9 +78,10 @@ def look_ahead(
         if len(tests) == 1:
             return tests[0]
         costs = np.array([cost_if_first(state, test, depth) for test in tests])
-        return tests[first_best(-costs)]
+        return tests[first_best(-costs)]  # the first of least cost
 
-    evaluation_work = 40 + len(network.names) / 5 + step_work(network)  # in microseconds
+    # The microseconds for one state: numpy's overhead, a part for each switch, and the step to it.
+    evaluation_work = 40 + len(network.names) / 5 + step_work(network)
     return Solution(Weighed(choose, USUAL_BRANCHING**depth * evaluation_work))
 
 
@@ -80,8 +89,9 @@ def _evaluate(network: Network, state: Hashable, tuning: SeriesParallelTuning) -
     """Estimate the cost to go as a fractional knapsack, and pick the tests of best merit.
 
     Let δ be the chance that a plan tests a switch. A pivotal switch must be tested, so δ ≥ H. And
-    Σ δ·p·q·H ≥ P·Q, by the inequality of O'Donnell, Saks, Schramm and Servedio. The estimate is the
-    least Σ δ·C that meets both: start at δ = H, and raise δ to 1 from the best merit down.
+    Σ δ·p·q·H ≥ P·Q, by the inequality of O'Donnell, Saks, Schramm and Servedio. Call p·q·H a
+    switch's *gain*. The estimate is the least Σ δ·C that meets both conditions: start at δ = H, and
+    raise δ to 1 from the best merit down, until the gain that is missing from P·Q has been made up.
     """
     tests = np.array(network.useful_tests(state), np.intp)
     if not len(tests):
@@ -98,6 +108,7 @@ def _evaluate(network: Network, state: Hashable, tuning: SeriesParallelTuning) -
     if missing_gain > 0:
         extra_gains = (gains * (1 - pivotal))[order].cumsum()
         extra_costs = (costs * (1 - pivotal))[order].cumsum()
+        # Interpolation takes just the needed fraction of the last switch.
         extra_cost = np.interp(missing_gain, np.append(0, extra_gains), np.append(0, extra_costs))
 
     best = order[: tuning.look_ahead_width]

@@ -1,7 +1,9 @@
 """Banks's greedy rule: test the switch with the largest merit factor, afresh after each test.
 
-The merit factor is p·q·H/C, where H is the switch's Birnbaum importance and C is the cost of its
-test. The memo calls it F5, or pΔP/C. By its Theorem I, F1 to F4 choose the same test.
+`merit` is a strategy (`kind.py`). The merit factor is p·q·H/C, where C is the cost of the switch's
+test and H is its Birnbaum importance: the chance that the verdict turns on it. A test moves the
+circuit's P by 2·p·q·H on average, so the rule buys the most change in P for its cost. Banks's memo
+calls this factor F5, or pΔP/C. By its Theorem I, its factors F1 to F4 choose the same test.
 """
 
 import numpy as np
@@ -12,7 +14,12 @@ from .tournament import CombiningLaw, Tournament
 
 
 def merit(network: SeriesParallel) -> Solution:
-    """A switch's weight is p·q. The tournament multiplies in H, gate by gate, and divides by C."""
+    """The rule as a `Tournament`, which keeps track of the switch of best score, in logarithms.
+
+    H is a product over the groups above the switch, of the chance that the rest of each group lets
+    it matter. The tournament multiplies those in and divides by C, so a switch's own weight is just
+    p·q.
+    """
     with np.errstate(divide="ignore"):
         log_p, log_q = np.log(network.p), np.log(network.q)
     law = CombiningLaw(electrical=False)

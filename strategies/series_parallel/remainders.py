@@ -1,4 +1,9 @@
-"""An endgame solver: exact answers for the small networks that are left near the end of a plan."""
+"""An endgame solver: exact answers for the small networks that are left near the end of a plan.
+
+`rollout.py` asks it for the best test once few switches are *live*, that is, untested and still
+able to change the verdict. It points one exact search (`search/proof.py`) at each such state in
+turn.
+"""
 
 from math import inf
 
@@ -21,11 +26,13 @@ class Remainders:
         self, network: SeriesParallel, tuning: SeriesParallelTuning = DEFAULT_TUNING
     ) -> None:
         self._search = Proof(network, tuning=tuning)
+        # The policy reads the search's tables at each call, and falls back on Berlekamp's rule.
         self._policy = best_found(self._search, berlekamp(network))
         self._meter = Budget().start(inf)
 
     def best_test(self, state: Live) -> int:
         """A test that starts an optimal plan from `state`, or a good one if memory runs out."""
-        if self._search.move_to(state, self._meter.budget.memory):
+        has_room = self._search.move_to(state, self._meter.budget.memory)
+        if has_room:
             self._search.run(self._meter)
         return self._policy(state)

@@ -1,7 +1,12 @@
 """Banks's electrical analogy: put a resistor in place of each switch, and one volt across all.
 
-A switch that is likely to be closed gets a low resistance. Kirchhoff's laws then give each switch a
-voltage, a current and a power, and the rule tests the switch with the most for its cost.
+`resistor` is a strategy (`kind.py`). A switch that is likely to be closed gets a low resistance.
+Kirchhoff's laws then give each switch a voltage, a current and a power, and the rule tests the
+switch with the most for its cost. It is a heuristic, and proves nothing.
+
+A switch's voltage is the product of its shares of the voltage in the series groups above it. Its
+current is, up to a common factor, the product of its shares in the parallel groups. A `Tournament`
+multiplies those shares, and keeps track of the best switch as outcomes come in.
 """
 
 import numpy as np
@@ -28,6 +33,7 @@ def resistor(network: SeriesParallel, variant: str = "power") -> Solution:
     if variant not in LAWS:
         raise InputError(f"resistor has no variant {variant!r}; {suggestion(variant, LAWS)}")
     log_ohms = np.log(resistances(network.p, network.q))
+    # The tournament takes the logarithms of each switch's conductance, resistance and own weight.
     equal_weights = np.zeros(len(log_ohms))
     return Tournament(network, LAWS[variant], -log_ohms, log_ohms, equal_weights).solution()
 
@@ -35,9 +41,10 @@ def resistor(network: SeriesParallel, variant: str = "power") -> Solution:
 def resistances(p: Floats, q: Floats) -> Floats:
     """R = √(ln p / ln q) for each switch.
 
-    −ln p combines in series as a resistance does, and −1/ln q does so in parallel. The memo asks
-    for some blend of the two. This is their geometric mean, which turns into its inverse in the
-    dual network. Before it is clipped, it is 0 at p = 1 and infinite at p = 0.
+    In series the chances p multiply, so −ln p adds up as a resistance does. In parallel the chances
+    q multiply, so −1/ln q combines as a resistance does. Banks asks for some blend of the two. This
+    is their geometric mean, which turns into its inverse if series and parallel, and p and q, are
+    exchanged. Before it is clipped, it is 0 at p = 1 and infinite at p = 0.
     """
     with np.errstate(divide="ignore"):
         ohms = np.sqrt(np.abs(_log_chance(p, q) / _log_chance(q, p)))

@@ -1,8 +1,15 @@
 """Rollout: try tests out, finish each with the depth-first plan, and keep the cheapest.
 
-`bead_choice.py` makes one such choice. A test other than Berlekamp's is called a *detour*, and the
-tuning lists several settings for which detours to try. This file picks among those policies: by
-exact costs where their diagrams fit in the budget, and otherwise on common random numbers.
+`rollout` is a strategy (`kind.py`), and the second half of `auto.py`. The *depth-first* plan
+finishes one series or parallel group before the next, in the best such order. *Berlekamp's rule*
+makes that plan's first test, and works the plan out afresh after each outcome. A test other than
+Berlekamp's is a *detour*, and its *reach* is how many better-ranked groups or switches it may skip.
+
+`bead_choice.py` makes one choice among detours, and the tuning lists several settings for it. This
+file picks among those policies. Where their diagrams fit in the budget, they are *blended*: each
+state takes the best of the tests that any of them makes there (`blend.py`). Otherwise they are
+compared on common random numbers, by their *gauges*, which estimate a policy's expected cost from
+each sampled world with no bias and little variance.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,13 +33,17 @@ from .remainders import Remainders
 from .tuning import DEFAULT_TUNING, Detours, SeriesParallelTuning
 
 REACH_WORK = 10
-"""The microseconds that each unit of a detour's reach adds to one choice."""
+"""The work, in microseconds, counted for each unit of a detour's reach in one choice."""
 
 DRAWS_PER_MICROSECOND = 100
-"""How fast the outcomes of random worlds are drawn."""
+"""How many outcomes of switches are drawn in one microsecond of counted work."""
 
-PILOT_WORLDS = 2
-"""The size of the sample that shows how many tests a world takes."""
+STEPS_PER_DIAGRAM_NODE = 3
+"""About how many steps from state to state it takes to unfold and blend one node of a diagram."""
+
+PILOT_SEED = 1
+FIRST_BATCH_SEED = 2
+"""The plan is later scored on the worlds of seed 0, so it must be chosen on others."""
 
 
 def rollout(
@@ -43,8 +54,9 @@ def rollout(
 ) -> Iterator[Solution]:
     """Improve on Berlekamp's rule, and on `rivals`, which are plans that the caller already has.
 
-    Where diagrams fit, the last plan is never worse than any of those. Elsewhere it takes detours
-    only if paired samples show that they pay.
+    Where diagrams fit, the last plan is a blend that includes those, and so is never worse than any
+    of them. Elsewhere it takes detours only if paired samples show that they pay. A network that is
+    shallow or small is quick to solve exactly, so it goes to `optimal` with no limit on the effort.
     """
     if network.depth <= 2 or len(network.names) <= tuning.exact_switches:
         yield from optimal(network, Budget().start(inf), tuning)
@@ -74,7 +86,11 @@ def rollout(
 def _detour_policy(
     network: SeriesParallel, detours: Detours, remainders: Remainders, exact_switches: int
 ) -> Policy:
-    """The policy that takes `detours`, and is exact once only `exact_switches` switches live."""
+    """The policy that takes `detours`, and is exact once only `exact_switches` switches can matter.
+
+    A state is a bit set of the switches that can still matter, and `remainders` solves the small
+    ones. The policy is labelled with the work of one choice.
+    """
     choice = BeadChoice(network, detours)
 
     def choose(state: Live) -> int:
@@ -88,8 +104,8 @@ def _unfold_within(
     network: SeriesParallel, policy: Policy, meter: Meter, share: float
 ) -> Diagram | None:
     """The policy's diagram, if to unfold and blend it fits in `share` of the effort left."""
-    # A node takes one choice, and about three steps from state to state with the blending.
-    node_effort = (3 * step_work(network) + work_of(policy)) / MICROSECONDS_PER_EFFORT
+    node_work = STEPS_PER_DIAGRAM_NODE * step_work(network) + work_of(policy)
+    node_effort = node_work / MICROSECONDS_PER_EFFORT
     most_nodes = share * meter.left / node_effort
     if meter.stop or most_nodes < len(network.names):  # a diagram has a node for every switch
         return None
@@ -99,10 +115,14 @@ def _unfold_within(
 
 
 def _best_sampled(network: SeriesParallel, meter: Meter, tuning: SeriesParallelTuning) -> Solution:
-    """Berlekamp's policy, or one with detours that saves more than a standard error on a sample."""
-    plain = BeadChoice(network, Detours())
-    sample(network, plain.gauge, PILOT_WORLDS, seed=1)
-    tests_per_world = plain.walked_tests / PILOT_WORLDS
+    """Berlekamp's policy, or one with detours whose saving on a sample stands out from the noise.
+
+    A pilot sample first shows how many tests a world takes. If each of those choices could take the
+    most work that a detour is allowed, one batch might overrun the budget, and nothing is compared.
+    """
+    plain = BeadChoice(network, Detours())  # with no detours, this is Berlekamp's rule
+    sample(network, plain.gauge, tuning.pilot_worlds, seed=PILOT_SEED)
+    tests_per_world = plain.walked_tests / tuning.pilot_worlds
     most_links = max((detours.most_links for detours in tuning.detours), default=0)
     most_world_effort = tests_per_world * most_links * LINK_WORK / MICROSECONDS_PER_EFFORT
     if most_world_effort * tuning.worlds_per_batch > meter.left:  # even one batch might not fit
@@ -111,15 +131,20 @@ def _best_sampled(network: SeriesParallel, meter: Meter, tuning: SeriesParallelT
     choices = [plain, *(BeadChoice(network, detours) for detours in tuning.detours)]
     gauges = [choice.gauge for choice in choices]
     batches = _batches(network, choices, meter, tuning)
-    return choices[cheapest_on_sample(gauges, batches, standard_errors=1)].solution()
+    winner = cheapest_on_sample(gauges, batches, tuning.least_standard_errors)
+    return choices[winner].solution()
 
 
 def _batches(
     network: SeriesParallel, choices: list[BeadChoice], meter: Meter, tuning: SeriesParallelTuning
 ) -> Iterator[Worlds]:
-    """Worlds until the budget is spent. What `choices` do in each batch is put on the meter."""
+    """Yield batches of random worlds, until the budget is spent or there have been enough.
+
+    The caller runs `choices` through each batch before it asks for the next. The work that they
+    counted meanwhile is then charged to `meter`.
+    """
     for batch in count():
-        seed = 2 + batch  # the plan is scored on the worlds of seed 0, and seed 1 is the pilot's
+        seed = FIRST_BATCH_SEED + batch
         worlds = network.draw(np.random.default_rng(seed), tuning.worlds_per_batch)
         work_before = sum(choice.walked_work for choice in choices)
         yield worlds

@@ -1,12 +1,19 @@
 """A tournament tree that keeps the switch of best score up to date as outcomes come in.
 
-Banks's merit and his resistor analogy both score a switch as
+A *gate* is a series or parallel group. The rules of `merit.py` and `resistor.py` both score a
+switch as
 
     its own weight / its cost × a factor for each gate above it.
 
-Gates are split into balanced pairs, called *matches*, and each match holds the best score below it.
-So an outcome changes only the matches above its switch: O(log n) of them on a bushy network, and
-O(depth) on a ladder. All values are logarithms, because P underflows on large networks.
+Gates are split into balanced pairs, called *matches*. A match's two *entrants* are switches or
+other matches, and it holds the best score below it. So an outcome changes only the matches above
+its switch: O(log n) of them on a bushy network, and O(depth) on a deeply nested one. All values are
+logarithms, because P underflows on large networks.
+
+An entrant *decides* its match if it is open in series or closed in parallel, and otherwise
+*passes*. A switch is *live* while it is untested and can still matter. When a match is decided,
+only that match is marked as no longer `alive`. The flags below it go stale, but the winner is never
+sought there.
 """
 
 from math import exp, inf, log1p
@@ -22,6 +29,12 @@ from ...networks.series_parallel import SeriesParallel
 from ...networks.tree import Tree
 from ..ties import TOLERANCE
 from .incremental import NO_TEST, IncrementalPolicy
+
+# Rough counts of loop steps, by which `sized` tells whether a kernel is worth compiling.
+PAIRING_STEPS_PER_SWITCH = 5
+RESTART_STEPS_PER_SWITCH = 8
+ADVANCE_STEPS = 60  # and one for each switch
+WALK_STEPS_PER_SWITCH = 30
 
 
 class CombiningLaw(NamedTuple):
@@ -56,8 +69,12 @@ _MATCH = np.dtype(
 class Tournament(IncrementalPolicy):
     """The policy that tests the live switch of best score.
 
-    `closed`, `opened` and `weights` are logarithms, with an entry for each switch. In `matches`,
-    the switches come first, each match follows its entrants, and the root is last.
+    `closed`, `opened` and `weights` are logarithms, with an entry for each switch. The first two
+    are p and q, or a conductance and a resistance, as `law` says. In `matches`, the switches come
+    first, each match follows its entrants, and the root is last. So n switches take 2n − 1 rows.
+
+    The base class calls `restart` to choose in a new state, and `advance` to choose after one more
+    outcome. `walk` follows the policy through many worlds in one call of a kernel.
     """
 
     def __init__(
@@ -77,24 +94,30 @@ class Tournament(IncrementalPolicy):
         with np.errstate(divide="ignore", invalid="ignore"):  # a free test ranks above all others
             switches["best"] = np.where(network.costs > 0, weights - np.log(network.costs), inf)
         switches["closed"], switches["opened"] = closed, opened
-        _pair_up.sized(5 * self.size)(network.tree, self.matches)
+        _pair_up.sized(PAIRING_STEPS_PER_SWITCH * self.size)(network.tree, self.matches)
 
     def restart(self, live: Bools) -> int:
-        self._winner = int(_restart.sized(8 * self.size)(self.matches, self.law, live))
+        run = _restart.sized(RESTART_STEPS_PER_SWITCH * self.size)
+        self._winner = int(run(self.matches, self.law, live))
         return self._winner
 
     def advance(self, outcome: int) -> int:
-        run = _advance.sized(60 + self.size)
+        run = _advance.sized(ADVANCE_STEPS + self.size)
         self._winner = int(run(self.matches, self.law, self._winner, outcome == CLOSED))
         return self._winner
 
     def walk(self, worlds: Worlds) -> Paths:
-        return Paths(*_walk.sized(30 * worlds.size)(self.matches.copy(), self.law, worlds))
+        run = _walk.sized(WALK_STEPS_PER_SWITCH * worlds.size)
+        return Paths(*run(self.matches.copy(), self.law, worlds))
 
 
 @kernel
 def _pair_up(tree: Tree, matches: Records) -> None:
-    """Link `matches` into a binary tree, by pairing each gate's inputs in knock-out rounds."""
+    """Link `matches` into a binary tree, by pairing each gate's inputs in knock-out rounds.
+
+    In `tree` the switches come first, and each gate comes after its children. `match_of_node` gives
+    the row of `matches` that stands for each of its nodes.
+    """
     switch_count = (len(matches) + 1) // 2
     match_of_node = np.arange(len(tree.parent))
     entrants = np.empty(switch_count, np.int64)
@@ -140,7 +163,13 @@ def _oriented(closed: float, opened: float, series: bool) -> tuple[float, float]
 
 @kernel
 def _play(matches: Records, law: CombiningLaw, index: int) -> None:
-    """Work out the values, the factors and the best score of one match from its two entrants."""
+    """Work out the values, the factors and the best score of one match from its two entrants.
+
+    An entrant that is no longer alive is taken to have passed, so the match is then just the other
+    one. `_advance` deals with one that has decided. Under the electrical law, `decides` is the
+    value that adds up across the match: resistance in series, and conductance in parallel. An
+    entrant's share of that sum is its share of the voltage or of the current.
+    """
     match = matches[index]
     left, right = matches[match["left"]], matches[match["right"]]
     series = match["series"]
@@ -171,7 +200,11 @@ def _play(matches: Records, law: CombiningLaw, index: int) -> None:
 
 @kernel
 def _winner(matches: Records) -> int:
-    """The leftmost live switch whose score ties with the best, found from the root down."""
+    """The leftmost live switch whose score ties with the best, found from the root down.
+
+    `factor_above` gathers the factors on the way, which turn a match's own scores into scores at
+    the root.
+    """
     switch_count = (len(matches) + 1) // 2
     index = len(matches) - 1
     tying_score = matches[index]["best"] - TOLERANCE
@@ -214,7 +247,7 @@ def _advance(matches: Records, law: CombiningLaw, switch: int, is_closed: bool) 
     while index >= 0:
         _play(matches, law, index)
         match = matches[index]
-        decides = match["series"] != is_closed
+        decides = match["series"] != is_closed  # open in series, or closed in parallel
         is_settled = is_settled and (decides or not match["alive"])
         match["alive"] = not is_settled
         index = match["parent"]
@@ -223,7 +256,11 @@ def _advance(matches: Records, law: CombiningLaw, switch: int, is_closed: bool) 
 
 @kernel
 def _walk(matches: Records, law: CombiningLaw, worlds: Worlds) -> tuple[Ints, Ints]:
-    """Follow the policy in each world. Returns the two arrays of `Paths`."""
+    """Follow the policy in each world. A world is a row with the outcome of each switch.
+
+    Returns `tests` and `starts`, such that world i makes the tests
+    `tests[starts[i] : starts[i + 1]]`. `matches` is overwritten.
+    """
     tests = np.empty(worlds.size, np.int32)
     starts = np.zeros(len(worlds) + 1, np.int64)
     test_count = 0

@@ -4,8 +4,18 @@ They trade time and memory against the quality of a plan or a bound. None can ma
 proof wrong. `python -m benchmarks.frontier` (also with `--shapes` and `--bounds`) measures the
 exact search, and `python -m benchmarks.rules` measures the look-ahead, rollout and `auto`.
 
-Effort is a budget's unit of counted work, about a second. A state's *gap* is the upper bound on
-its optimal cost less the lower bound. `search/__init__.py` defines the search's other terms.
+- A *gate* is a series or parallel group. *Berlekamp's rule* goes down the gates to the input with
+  the best chance of settling its gate for its cost. The *depth-first* plan keeps to the order that
+  this rule starts with.
+- A *detour* is a test other than Berlekamp's, which rollout tries (`bead_choice.py`).
+- A switch's *merit* is p·q·H/C, where H is the chance that it is pivotal and C is its test's cost.
+- The exact search (`search/`) holds a state as a *join* of two *parts*, in series or in parallel.
+  The *root* is the state to be solved, and a *move* is a test that may be made first in a state.
+- A state's *gap* is the upper bound on its optimal cost less the lower bound. A *slack* is a gap
+  that the search leaves alone for now.
+- A part's *curve* is its optimal cost if one may quit for a penalty, as a function of that penalty,
+  the *stake*. Lower bounds come from curves (`search/curves.py`), with a *surcharge* for tests that
+  turn out to be wasted (`search/prices.py`).
 """
 
 from typing import NamedTuple
@@ -21,8 +31,8 @@ class Detours(NamedTuple):
     margin: float = 0.0
     """The saving that a detour must promise, as a share of its own test's cost."""
     most_links: int = 10_000
-    """The work, in beads linked, after which one choice tries no more detours. It bounds the time
-    on a deep ladder."""
+    """One choice tries no more detours once it has linked this many entries into the lists of
+    `beads.py`. That bounds its time on a deeply nested network."""
 
 
 class BranchingTuning(NamedTuple):
@@ -40,9 +50,10 @@ class BranchingTuning(NamedTuple):
     small_part_states: float = 1e8
     """A part with up to this many states is solved in one visit."""
     nearly_free_of_gap: float = 0.15
-    """A test is nearly free if it costs less than this share of the state's gap..."""
+    """A test is nearly free, and may be searched in place of all the state's others, if it costs
+    less than this share of the state's gap."""
     nearly_free_of_cost: float = 0.003
-    """...and less than this share of the state's upper bound."""
+    """It must also cost less than this share of the state's upper bound."""
 
 
 class SeriesParallelTuning(NamedTuple):
@@ -59,15 +70,21 @@ class SeriesParallelTuning(NamedTuple):
     effort_per_state: float = 1.5e-6
     """The effort to enumerate one state."""
     bounding_share: float = 0.25
-    """Bounds are tried first for this share of the effort that enumeration would take..."""
+    """Bounds are tried first for this share of the effort that enumeration would take."""
     least_bounding_effort: float = 0.01
-    """...and for this much more."""
+    """This effort is added to that share."""
     effort_per_move: float = 4e-6
     """The effort to list one move and to bound both of its outcomes."""
     large_network: int = 300
     """With more switches than this, effort gains more in the first bound than in the search."""
     huge_network: int = 30_000
     """With more switches than this, the first bound is made coarser to save time and memory."""
+    freeing_share: float = 0.25
+    """When memory runs out, moves and curves are freed only if they take over this share of it."""
+    least_bytes_to_free: int = 1 << 21
+    """They must also take more bytes than this."""
+    growth_between_freeings: float = 1.1
+    """They are freed again only once the number of stored states has grown by this factor."""
 
     # The exact search: its bounds.
     stake_count: int = 64
@@ -76,6 +93,13 @@ class SeriesParallelTuning(NamedTuple):
     """The same for a large network."""
     huge_stake_count: int = 48
     """The same for a huge network."""
+    bend_range: tuple[float, float] = (-1, 1.3)
+    """Stakes are put where curves bend. A curve is taken to bend over this range of natural
+    logarithms, counted from that of its part's cost over the chance of paying the penalty."""
+    bends_per_curve: int = 5
+    """The number of evenly spaced points that stand for that range."""
+    bend_bins: int = 256
+    """The number of bins in the histogram of those points, to which the stakes are fitted."""
     exact_curve_states: float = 100
     """A part with up to this many states gets its curve by dynamic programming, not as a bound."""
     large_exact_curve_states: float = 3e6
@@ -118,9 +142,11 @@ class SeriesParallelTuning(NamedTuple):
     effort_per_diagram_node: float = 5e-5
     """The effort to unfold one node of that diagram."""
     unfolding_share: float = 0.25
-    """After a stop, unfolding Berlekamp's plan may take this share of the search's effort..."""
+    """After a stop, unfolding Berlekamp's plan may take this share of the search's effort."""
     least_diagram_nodes: int = 5000
-    """...and this many nodes more."""
+    """It may unfold this many nodes beyond those that this share pays for."""
+    found_diagram_factor: float = 2
+    """The plan that the stopped search found may have this many times as many nodes."""
 
     # Rollout, and its place in `auto`.
     exact_switches: int = 14
@@ -139,6 +165,10 @@ class SeriesParallelTuning(NamedTuple):
     """The same for each policy of `detours`."""
     worlds_per_batch: int = 20
     """Where no diagram fits, the policies are compared on batches of this many random worlds."""
+    pilot_worlds: int = 2
+    """The size of the sample that first shows how many tests a world takes."""
+    least_standard_errors: float = 1
+    """A policy with detours wins only if its mean saving is above this many standard errors."""
     most_worlds: int = 20_000
     """The comparison ends after this many worlds."""
     rollout_share: float = 0.4

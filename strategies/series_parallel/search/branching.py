@@ -1,9 +1,24 @@
 """Depth-first branch and bound on an AND/OR graph, with thresholds as in iterative deepening.
 
-The search keeps its own stack, so that it can pause anywhere. Each frame of the stack asks one
-thing of one node: raise its lower bound to a *target*, or narrow its gap to a *slack*, whichever
-comes first. A visit to the top frame backs up the node's bounds, and may push a frame for a part of
-the node or for a node after one of its moves. The frame is popped once its request is met.
+This is the loop of the exact search. `proof.py` calls `pursue`, and `store.py` lays out the tables.
+
+- A *node* is a state: a verdict, a switch, or a *join* of two smaller nodes, its *parts*, in series
+  or in parallel. `number` is a node's row in `store.nodes`. A part *passes* if its outcome leaves
+  the join unsettled: closed in series, or open in parallel. The other outcome is the *deciding*
+  one.
+- A node has a `lower` and an `upper` bound on its optimal cost, and its *gap* is their difference.
+- A *move* is a test that may be made first in a node. It costs C, plus the mean cost of the nodes
+  after its outcomes. It is *expanded* once those nodes have been made. To *back up* a node is to
+  tighten its bounds to the least of its moves' bounds (`moves.py`).
+- *Whittle's bound* on a join is V + Q₂·lower₁ + Q₁·lower₂, where Qᵢ is the chance that part i
+  passes. V comes from a table for each part, its *curve*, which is computed on request
+  (`curves.py`).
+
+The search keeps its own stack, so that it can pause anywhere. Each frame of the stack makes one
+*request* of one node: raise its lower bound to a *target*, or narrow its gap to a *slack*,
+whichever comes first. A target of inf leaves only the slack. A visit to the top frame backs up the
+node, and may push a frame for a part of the node or for a node after one of its moves. The frame is
+popped once its request is met.
 
 The choices made here affect only speed. Every bound in the store is valid at every moment.
 """
@@ -93,8 +108,10 @@ def _visit(
 ) -> tuple[int, float]:
     """Work on the top frame. Returns the node to search next, and the target for that node.
 
-    The node is NONE if there is nothing to push: the request is met, or a step has to wait for
-    curves or for room. Every step may be repeated, so the next visit simply starts again.
+    That node's slack is left in `frame.child_slack`. The node is NONE if there is nothing to push:
+    the request is met, or a step has to wait for curves or for room. Every step may be repeated, so
+    the next visit simply starts again. `frame.move` is NONE unless the frame is in the middle of a
+    move.
     """
     nodes, moves = store.nodes, store.moves
     node = nodes[frame.node]
@@ -114,6 +131,7 @@ def _visit(
                 frame.child_slack = SLACK_HANDED_ON * tuning.part_gap * frame.slack
                 return part, part_target
 
+    # `end_move` is 0 until the node's moves are listed.
     if not node.end_move and not list_moves(store, frame.node):
         return NONE, inf
 
@@ -154,7 +172,7 @@ def _part_to_search(nodes: Records, tuning: BranchingTuning, number: int) -> tup
         return NONE, inf
     part = node.left if left_gap > right_gap else node.right
     if nodes[part].states > tuning.small_part_states:
-        return part, _target_for(nodes, tuning, part, 1.0, 0.0)
+        return part, _target_for(nodes, tuning, part, 1.0, 0.0)  # too large to solve in one visit
     return part, inf
 
 
@@ -165,14 +183,15 @@ def _target_for(
     """The target that closes `share` of what a node's gap has beyond `slack`.
 
     A share of 1 asks for the node to be solved. While the gap is wide, the target closes no more
-    than one stride of it.
+    than the share `tuning.stride` of it, in case another move then proves cheaper.
     """
     node = nodes[number]
     gap = node.upper - node.lower
     step = share * (gap - slack) if share < 1 else inf
     if gap > tuning.narrow_gap * node.upper:
         step = min(step, tuning.stride * gap)
-    return (node.lower + step) / SOLVED_RATIO  # a little more, so that rounding cannot undo a step
+    # SOLVED_RATIO is just under 1. It adds a little, so that rounding cannot undo a step.
+    return (node.lower + step) / SOLVED_RATIO
 
 
 @kernel(allocates=False)
@@ -182,8 +201,10 @@ def _nearly_free_move(
     """A cheap move whose search alone could raise a node's lower bound to `required`, and its loss.
 
     Every plan tests a switch whenever it is pivotal, which it is with chance H. So to test it
-    first loses at most C·(1 − H), and the node costs at least what the move costs, less that loss.
-    The node's bound is raised accordingly, and its other moves need not be searched.
+    first, at its cost C, adds at most the *loss* C·(1 − H) to any plan. The node then costs at
+    least what the move costs, less that loss. The node's bound is raised accordingly. If the move's
+    upper bound less the loss is above `required`, a search of this move may be enough, and the
+    others can wait.
 
     The first such move is taken, not the best, so that different paths meet in the same states.
     Returns (NONE, 0) if there is none.
@@ -196,10 +217,11 @@ def _nearly_free_move(
     )
     for move in range(node.first_move, node.end_move):
         row = moves[move]
-        cost = nodes[row.switch].upper
+        cost = nodes[row.switch].upper  # a switch's bounds are both the cost of its test
         if cost < cost_limit and expand(store, number, move):
             lower, upper = cost_range(nodes, moves, move)
             opened, closed = nodes[row.after[OPEN]], nodes[row.after[CLOSED]]
+            # 1 − H is the chance that the node is closed with the switch open, or the reverse.
             not_pivotal = opened.chance[CLOSED] + closed.chance[OPEN]
             loss = cost * not_pivotal
             raise_lower(nodes, number, lower - loss)
@@ -214,7 +236,8 @@ def _most_promising_move(
 ) -> int:
     """The move of a node that looks cheapest, among those whose lower bound is under `cutoff`.
 
-    A move's cost is guessed as upper − optimism·(upper − lower). Those moves must be expanded.
+    A move's cost is guessed as upper − optimism·(upper − lower), so an `optimism` of 0 picks the
+    least upper bound. Those moves must be expanded. Returns NONE if there are none.
     """
     chosen = NONE
     least_guess = inf
@@ -250,10 +273,14 @@ def _child_to_prove(
 ) -> tuple[int, float]:
     """The next node to search, and its target, to raise a move's lower bound to the frame's.
 
-    A move takes two visits. The first picks the move, which is `nearly_free` unless that is NONE,
-    and must then also make up for `loss`. The two outcomes share the move's shortfall in
-    proportion to their weighted gaps, and the wider goes first. The second visit gives what is
-    left of the shortfall to the other outcome, or returns NONE if that would be of no use.
+    The node's lower bound is the least of its moves', so each move that is below the required bound
+    has to be raised to it. What a move lacks is its *shortfall*.
+
+    A move takes two visits. The first picks the move. That is `nearly_free` unless this is NONE,
+    and the move must then also make up for `loss` (see `_nearly_free_move`). The two outcomes share
+    the shortfall in proportion to their weighted gaps, and the wider goes first. The second visit
+    gives what is left of the shortfall to the other outcome, or returns NONE if that would be of no
+    use.
     """
     is_first_visit = frame.move == NONE
     if is_first_visit:
@@ -292,8 +319,9 @@ def _child_to_improve(
 ) -> int:
     """The next node to improve: the one after each outcome of the most promising move, in turn.
 
-    Here `frame.outcome` is the outcome that comes next. The third visit ends the frame, and
-    returns NONE. A child's slack is the frame's over its chance, so a rare one keeps a wider gap.
+    Here `frame.outcome` is the outcome that comes next. The third visit finds no move and an
+    outcome of 1, so it ends the frame and returns NONE. A child's slack is the frame's over its
+    chance, because the child's gap counts in the frame's only with that chance.
     """
     if frame.move == NONE:
         if frame.outcome != 0:
@@ -316,7 +344,8 @@ def _child_to_improve(
 def _child_to_enumerate(store: NodeStore, frame: Records) -> int:
     """The next unsolved node after a move that could beat the upper bound of the frame's node.
 
-    When none is left, a backup solves the node. Returns NONE then, or if the search must pause.
+    `frame.move` is the move at which to resume. When none is left, every move that matters has its
+    exact cost, so a backup solves the node. Returns NONE then, or if the search must pause.
     """
     nodes, moves = store.nodes, store.moves
     node = nodes[frame.node]

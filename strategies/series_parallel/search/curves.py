@@ -1,19 +1,30 @@
 """Whittle's retirement bound for bandit superprocesses, applied to the two parts of a join.
 
+These are the lower bounds of the exact search, for `branching.py` and `screening.py`. A *node* is a
+state: a verdict, a switch, or a *join* of two smaller nodes, its *parts*, in series or in parallel.
+`number` is a node's row in `store.nodes`. A join's *deciding* outcome is open in series and closed
+in parallel, and the other is the *passing* one. A *move* is a test that may be made first in a
+node, and is *expanded* once the nodes after its outcomes have been made (`moves.py`).
+
 Choose one outcome of a node, and a penalty y called the *stake*. Test as you like and quit when you
 like, but pay y if you quit and that outcome is the true one. The node's *curve* M(y) is the least
-expected total. It is concave, and rises from 0 to the node's optimal cost. Its slope M′(y) falls
-from the outcome's chance to 0, and so can be read as the chance that the node has the outcome at a
-random *price* above y.
+expected total. Each plan's total is a straight line in y, so their minimum is concave. It rises
+from 0 to the node's optimal cost. Its slope M′(y) falls from the outcome's chance to 0, and so can
+be read as the chance that the node has the outcome at a random *price* above y.
 
-For a join's deciding outcome, let Qᵢ be the chance that part i has the other one. Then
+One part is enough to prove a join's deciding outcome, so at best one pays the lesser of the two
+parts' prices. With Qᵢ for the chance that part i passes, that gives
 
-    M(y) ≥ Q₂·M₁(y) + Q₁·M₂(y) + ∫₀ʸ M₁′·M₂′,
+    M(y) ≥ Q₂·M₁(y) + Q₁·M₂(y) + ∫₀ʸ M₁′·M₂′.
 
-which at y = ∞ bounds the optimal cost. V is the whole integral. `prices.py` bounds the curve of the
-passing outcome, and docs/exact-search.md has the proofs.
+The proof is by induction on the tests left. The right side is 0 at a verdict, is never above the
+cost of quitting, and falls on average by no more than any test costs (docs/exact-search.md has the
+steps). At y = ∞ it bounds the optimal cost, and V names the whole integral. `prices.py` bounds the
+curve of the passing outcome.
 
-The invariant: every row of `store.curves` is concave, and lies on or below the true curve.
+A curve is stored as a row of `store.curves`, with its value at each of the outcome's
+`store.stakes`. Every row is concave, and lies on or below the true curve. Such rows may stand in
+for M₁ and M₂, because the right side can only fall when a part's curve does.
 """
 
 from ....networks import CLOSED, OPEN
@@ -27,7 +38,8 @@ from .store import NONE, NodeStore, must_pause
 UNDERFLOW = 1e-280
 """Products below this may have lost digits."""
 
-# The work counted for Whittle's curve, and for one move of an exact curve, apart from the stakes.
+# The work counted for Whittle's curve, and for one move of an exact curve. Each stake adds
+# half a unit to the first, and a third of a unit to the second.
 WHITTLE_WORK = 48
 EXACT_MOVE_WORK = 40
 
@@ -37,6 +49,9 @@ def whittle_curve(store: NodeStore, one: int, other: int, deciding: int, curve: 
     """Write into `curve` Whittle's bound for the join of two nodes, and return its integral V.
 
     Both nodes must have their curves for the outcome `deciding`. The join need not have been made.
+    Curves are straight between stakes, so each interval adds M₁'s slope times M₂'s rise to the
+    integral. `curve[0]`, the value at a stake of 0, is not written: it is 0 in every row of
+    `store.curves`.
     """
     first, second = store.nodes[one], store.nodes[other]
     first_curve = store.curves[first.curve[deciding]]
@@ -56,7 +71,11 @@ def whittle_curve(store: NodeStore, one: int, other: int, deciding: int, curve: 
 def _bound_by_parts(store: NodeStore, number: int, curve: Floats) -> None:
     """Raise a join's lower bound, and write its curve for the deciding outcome into `curve`.
 
-    The bound is the better of Whittle's and of P·Q over the best merit, which equal merits attain.
+    The bound is the better of Whittle's and of P·Q over the node's `merit`. That is the largest
+    p·q·H/C of its switches, where H is the chance of being pivotal and C is the cost. If a plan
+    tests each switch with chance δ, then Σ δ·p·q·H ≥ P·Q, by the inequality of O'Donnell, Saks,
+    Schramm and Servedio. As every C is at least p·q·H/merit, the plan's cost Σ δ·C is at least
+    P·Q/merit.
     """
     node = store.nodes[number]
     node.whittle_integral = whittle_curve(store, node.left, node.right, node.deciding, curve)
@@ -73,7 +92,10 @@ def _exact_curve(store: NodeStore, number: int, outcome: int, curve: Floats) -> 
 
         M(y) = min( y·chance of the outcome,  min over moves of C + q·M_open(y) + p·M_closed(y) ).
 
-    Every move must be expanded, and the nodes after it must have their curves.
+    The first term is for quitting. Moves that dominance has pruned are not missed, because to quit
+    is like testing one more switch, whose outcome is certain and whose cost is y. Every move must
+    be expanded, and the nodes after it must have their curves. The node's own bounds are updated
+    too.
     """
     nodes = store.nodes
     node = nodes[number]
@@ -95,7 +117,10 @@ def _exact_curve(store: NodeStore, number: int, outcome: int, curve: Floats) -> 
 
 @kernel(allocates=False)
 def request_curve(store: NodeStore, number: int, outcome: int) -> bool:
-    """Whether a node has its curve for `outcome`. If not, the curve is stacked as wanted."""
+    """Whether a node has its curve for `outcome`. If not, the curve is stacked as wanted.
+
+    An entry of the stack `wanted_curves` is 2·number + outcome.
+    """
     if store.nodes[number].curve[outcome] != NONE:
         return True
     counters = store.counters[0]
@@ -121,7 +146,8 @@ def compute_wanted_curves(store: NodeStore) -> None:
             counters.wanted_curves -= 1
             continue
 
-        # A switch has no deciding outcome and only one state, so both its curves are exact.
+        # A node with few states gets the exact curve for its passing outcome. A switch has no
+        # deciding outcome and only one state, so both its curves are exact.
         is_exact = outcome != node.deciding and node.states <= counters.exact_curve_states
         if is_exact:
             if not list_moves(store, number):
@@ -136,14 +162,16 @@ def compute_wanted_curves(store: NodeStore) -> None:
             for part in (node.left, node.right):
                 request_curve(store, part, outcome)
                 request_curve(store, part, node.deciding)
-        if counters.wanted_curves > height:
+        if counters.wanted_curves > height:  # something was requested, and comes first
             continue
 
         curve = store.curves[counters.curves]
         if is_exact:
             _exact_curve(store, number, outcome, curve)
         else:
-            _bound_by_parts(store, number, curve)  # it raises the lower bound, so it always runs
+            # This runs for either outcome, as it also raises the node's lower bound. For the
+            # passing outcome, the curve that it writes is then overwritten.
+            _bound_by_parts(store, number, curve)
             if outcome != node.deciding:
                 bound_passing_curve(store, number, curve)
         node.curve[outcome] = counters.curves

@@ -1,13 +1,23 @@
 """Move generation with dominance pruning, and Bellman's backup from a node's moves to the node.
 
-A move is a test that may be made first in a node. A join inherits the moves of its two parts, less
-those that are dominated. Call a test a *sibling* if it can settle the join alone, and let r be the
-chance that it does. The *dominant* test is the sibling with the least C/r. It dominates the other
-siblings (Berlekamp's Theorem III), and every test that costs at least its C/r. A free test
-dominates all others. docs/exact-search.md proves that some optimal plan starts with a move that is
-left.
+The exact search (`branching.py`) and its bounds (`curves.py`, `screening.py`) call these kernels.
 
-Moves are expanded lazily: the nodes after a move are made only when a bound calls for them.
+- A *node* is a state: a verdict, a switch, or a *join* of two smaller nodes, its *parts*, in series
+  or in parallel. `number` is a node's row in `store.nodes`. Nodes 0 and 1 are the verdicts `OPEN`
+  and `CLOSED`, so a verdict's node and its outcome are the same number.
+- A join's *deciding* outcome is the one that either part can impose on it: open in series, and
+  closed in parallel. The other is the *passing* one.
+- A *move* is a test that may be made first in a node, and is a row of `store.moves`. A join
+  inherits its moves from its parts. A move's *source* is the same test as a move of the part.
+- A move is *expanded* once the nodes after both of its outcomes have been made. That is put off
+  until a bound calls for them.
+
+A join does not inherit a dominated move. Call a test a *sibling* if it can settle the join alone.
+Let r be the chance that it does, and C its cost. The *dominant* test is the sibling with the least
+C/r. It dominates the other siblings, by an exchange argument (Berlekamp's Theorem III). It also
+dominates any test b that costs at least its C/r: to make it before b adds at most C, and with
+chance r saves b's cost. A free test dominates all others, because a plan can ignore its outcome.
+docs/exact-search.md proves that these rules hold together, even in ties.
 """
 
 from math import inf
@@ -40,7 +50,7 @@ def cost_range(nodes: Records, moves: Records, move: int) -> tuple[float, float]
     row = moves[move]
     switch = nodes[row.switch]
     opened, closed = nodes[row.after[OPEN]], nodes[row.after[CLOSED]]
-    cost = switch.upper
+    cost = switch.upper  # a switch's bounds are both the cost of its test
     q, p = switch.chance[OPEN], switch.chance[CLOSED]
     return cost + q * opened.lower + p * closed.lower, cost + q * opened.upper + p * closed.upper
 
@@ -57,7 +67,8 @@ def tested_and_other_part(nodes: Records, number: int, source: int) -> tuple[int
 def _dominant_move(nodes: Records, moves: Records, number: int) -> tuple[int, float]:
     """The dominant test of a join, as a move of one of its parts, and that test's C/r.
 
-    Returns (NONE, inf) if no test is free and none can settle the join alone.
+    A free test is returned at once, with a ratio of 0. Returns (NONE, inf) if no test is free and
+    none can settle the join alone.
     """
     node = nodes[number]
     dominant = NONE
@@ -78,13 +89,18 @@ def _dominant_move(nodes: Records, moves: Records, number: int) -> tuple[int, fl
 def _inherit_moves(nodes: Records, moves: Records, counters: Records, number: int) -> None:
     """List the undominated moves of a join whose parts already have theirs.
 
-    A move of part 1 with the lower bound X gets the lower bound V + Q₁·lower₂ + Q₂·X, in the terms
-    of `apply_whittle_bound`. Most moves are dismissed by that bound, and are never expanded.
+    A move of part 1 with the lower bound X gets the lower bound V + Q₁·lower₂ + Q₂·X. Here Qᵢ is
+    the chance that part i passes, and V is the join's `whittle_integral`. This follows from
+    Whittle's bound on a join, V + Q₁·optimum₂ + Q₂·optimum₁ (`curves.py`), applied after each
+    outcome of the test. On average V falls by at most (1 − Q₂)·C, so the test's cost C makes up for
+    that and leaves the Q₂·C that is within Q₂·X. Most moves are dismissed by this bound, and are
+    never expanded.
     """
     node = nodes[number]
     dominant, dominated_cost = _dominant_move(nodes, moves, number)
     passing = 1 - node.deciding
     node.first_move = counters.moves
+    # Two equal parts have the same moves with the same results, so one part's are enough.
     distinct_parts = 1 if node.left == node.right else 2
     for side in range(distinct_parts):
         tested, other = (node.right, node.left) if side else (node.left, node.right)
@@ -99,14 +115,15 @@ def _inherit_moves(nodes: Records, moves: Records, counters: Records, number: in
             row = moves[counters.moves]
             for outcome in range(2):
                 rest = inherited.after[outcome]  # what the outcome leaves of the tested part
-                if rest == node.deciding:
+                if rest == node.deciding:  # the whole join is settled
                     row.after[outcome] = rest
-                elif rest == passing:
+                elif rest == passing:  # only the other part is left
                     row.after[outcome] = other
-                else:
+                else:  # a new join is needed, which `expand` makes
                     row.after[outcome] = NONE
             row.switch = inherited.switch
             row.source = source
+            # V is known only once the join `is_bounded`.
             row.lower = fixed_cost + other_passes * inherited.lower if node.is_bounded else 0.0
             counters.moves += 1
     node.end_move = counters.moves
@@ -115,7 +132,11 @@ def _inherit_moves(nodes: Records, moves: Records, counters: Records, number: in
 
 @kernel(allocates=False)
 def list_moves(store: NodeStore, number: int) -> bool:
-    """List a node's moves, after those of its parts. False if the table of moves is too full."""
+    """List a node's moves, after those of its parts. False if the table of moves is too full.
+
+    This is a post-order walk with its own stack. A node's `end_move` is 0 until its moves are
+    listed.
+    """
     nodes, moves, stack = store.nodes, store.moves, store.scratch_stack
     counters = store.counters[0]
     stack[0] = number
@@ -140,7 +161,8 @@ def expand(store: NodeStore, number: int, move: int) -> bool:
     """Make the nodes after both outcomes of a node's move. False if the search must pause first.
 
     The node after a move is the join of the untouched part with what the test leaves of the tested
-    part. So this goes down the move's sources to one that is expanded, and joins on the way up.
+    part. So this goes down the move's sources to one that is expanded, as a switch's own move
+    always is, and joins on the way up. The stack holds a node and then its move for each level.
     """
     nodes, moves, stack = store.nodes, store.moves, store.scratch_stack
     if not is_expanded(moves, move) and must_pause(store):
@@ -165,7 +187,11 @@ def expand(store: NodeStore, number: int, move: int) -> bool:
 
 @kernel(allocates=False)
 def back_up(store: NodeStore, number: int) -> None:
-    """Bellman's backup: tighten each of a node's bounds to the least such bound of its moves."""
+    """Bellman's backup: tighten each of a node's bounds to the least such bound of its moves.
+
+    Some optimal plan starts with one of the moves, so the optimal cost is the least of their costs.
+    A move that is not expanded has only the lower bound that is stored with it.
+    """
     nodes, moves = store.nodes, store.moves
     node = nodes[number]
     least_lower = inf

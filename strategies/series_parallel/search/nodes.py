@@ -1,9 +1,19 @@
-"""Hash-consing: the kernels that find or make the node for two parts joined.
+"""Hash-consing: the kernels that find or make the node for two parts joined, and bound it at first.
 
-A new join starts with the cost of the depth-first plan as its upper bound. That plan is optimal at
-a depth of two or less (Berlekamp), so such a join is solved as soon as it is made.
+`pairing.py` and `moves.py` make all the states of the exact search through `join`.
 
-Here and in the other kernels, `number` is the index of a node in the store's table of nodes.
+- A *node* is a state: a verdict, a switch, or a *join* of two smaller nodes, its *parts*, in series
+  or in parallel. It is a row of `store.NODE`, and `number` is always the index of such a row.
+- A *gate* is a series or parallel group, and its inputs are its *branches*. A node's *depth* is its
+  number of levels of gates.
+- A join's *deciding* outcome is the one that either part can impose on it: open in series, and
+  closed in parallel. The other is the *passing* one. They are 0 and 1, so each is 1 less the other.
+- A node holds a `lower` and an `upper` bound on its optimal cost, and is *solved* when they meet.
+
+A new join's upper bound is the cost of its *depth-first plan*, which finishes one branch at a time
+in *Berlekamp's order*: by rising cost over the chance of deciding the gate. An exchange of
+neighbours shows that no other order of whole branches is cheaper. By Berlekamp's theorem the plan
+is optimal at a depth of two or less, so such a join is solved as soon as it is made.
 """
 
 from math import inf
@@ -42,7 +52,11 @@ def raise_lower(nodes: Records, number: int, lower: float) -> None:
 def apply_whittle_bound(nodes: Records, number: int) -> None:
     """Raise a join's lower bound to V + Q₂·lower₁ + Q₁·lower₂, from its parts' present bounds.
 
-    Qᵢ is the chance that part i has the passing outcome, and V is the join's `whittle_integral`.
+    This is Whittle's bound, optimum ≥ V + Q₂·optimum₁ + Q₁·optimum₂, which `curves.py` derives. Qᵢ
+    is the chance that part i passes, in which case the other part has to be settled. V is the
+    join's `whittle_integral`, which accounts for the case that both parts have the deciding
+    outcome. No Qᵢ is negative, so the inequality still holds with a lower bound in place of each
+    optimum.
     """
     node = nodes[number]
     left, right = nodes[node.left], nodes[node.right]
@@ -57,7 +71,11 @@ def apply_whittle_bound(nodes: Records, number: int) -> None:
 
 @kernel(allocates=False)
 def slot_of(nodes: Records, slots: Ints, one: int, other: int, deciding: int) -> int:
-    """The slot that holds the join of two nodes, or else the free slot where it belongs."""
+    """The slot that holds the join of two nodes, or else the free slot where it belongs.
+
+    `slots` is a hash table with linear probing, whose length is a power of two. A slot holds the
+    number of a join, or 0 if it is free. The order of the two parts does not matter.
+    """
     left, right = min(one, other), max(one, other)
     # A multiplicative hash by two large odd numbers, with its high bits folded into the low ones.
     mixed = np.int64(left) * 1_640_531_527 + np.int64(right) * 2_048_144_789
@@ -75,7 +93,7 @@ def rehash(nodes: Records, slots: Ints) -> None:
     """Enter every join in the empty hash table `slots`."""
     for number in range(len(nodes)):
         node = nodes[number]
-        if node.left:
+        if node.left:  # only a join has parts
             slots[slot_of(nodes, slots, node.left, node.right, node.deciding)] = number
 
 
@@ -103,6 +121,7 @@ def _sort_branches(nodes: Records, branches: Ints, number: int) -> int:
     count = 2
     sorted_count = 0
     depth = 1
+    # The first `sorted_count` entries are in order. The rest, up to `count`, are yet to be seen.
     while sorted_count < count:
         branch = branches[sorted_count]
         part = nodes[branch]
@@ -163,15 +182,17 @@ def join(store: NodeStore, one: int, other: int, deciding: int) -> int:
     first_passes, second_passes = first.chance[passing], second.chance[passing]
     node.chance[deciding] = first.chance[deciding] + first_passes * second.chance[deciding]
     node.chance[passing] = first_passes * second_passes
-    # A part matters to the join just when the other part passes.
+    # A node's merit is the largest p·q·H/C of its switches, where H is the chance of being pivotal.
+    # A switch is pivotal in the join if it is so in its own part and the other part passes.
     node.merit = max(first.merit * second_passes, second.merit * first_passes)
     width = _set_depth_first_bounds(store.nodes, store.scratch_branches, counters.nodes)
 
+    # Estimate the states that testing can leave: one part's alone, or a join of one from each.
     # A gate of switches alone is tested in one order, so its parts' states do not combine.
     combined_states = 0.0 if node.depth == 1 else float(first.states) * float(second.states)
     node.states = min(first.states + second.states + combined_states, MOST_COUNTED_STATES)
 
     store.slots[slot] = counters.nodes
     counters.nodes += 1
-    counters.work += JOIN_WORK + width * width
+    counters.work += JOIN_WORK + width * width  # the insertion sort is quadratic
     return store.slots[slot]

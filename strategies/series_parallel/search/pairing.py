@@ -1,7 +1,13 @@
 """The network as a binary tree, which maps its states to the store's nodes and moves to switches.
 
-The store knows only joins of two parts, so each gate is split into nested pairs. It also knows a
-switch only by its figures, so the tree is needed to say which switch a move tests.
+`proof.py` uses this to translate between the network and the exact search's tables (`store.py`).
+The network is a tree of *gates*, its series and parallel groups, and its state is the set of *live*
+switches, which are untested and can still matter. The store holds a state as a *node*: a verdict, a
+switch, or a *join* of two smaller nodes. A *move* is a test that may be made first in a node. A
+join's move has a *source*, which is the same test as a move of one of the two smaller nodes.
+
+Since a join has only two parts, each gate is split into nested pairs. The store also knows a switch
+only by its *kind*, the triple (q, p, cost), so the tree is needed to say which switch a move tests.
 """
 
 import heapq
@@ -29,7 +35,7 @@ class PairedTree(NamedTuple):
     """
 
     switch_nodes: Ints
-    """Each switch's node. Switches with equal figures share one."""
+    """Each switch's node. Switches of one kind share one."""
     pairs: Ints
     """For each pair, a row with the numbers of its two parts."""
     deciding: Ints
@@ -50,23 +56,27 @@ class _Branch(NamedTuple):
 def pair_up(network: SeriesParallel) -> tuple[PairedTree, Floats]:
     """The network's binary tree, and a row of (q, p, cost) for each distinct kind of switch.
 
-    As in Huffman's algorithm, the two smallest branches of a gate are paired first. Small parts get
-    exact curves, so this lets exact curves cover the most switches.
+    As in Huffman's algorithm, the two smallest branches of a gate are paired first. The search's
+    lower bounds are tightest for small parts, and this puts as many switches as it can into those.
     """
     tree = network.tree
     switch_count = len(network.names)
     node_of_kind: dict[tuple[float, float, float], int] = {}
     kinds = zip(network.q.tolist(), network.p.tolist(), network.costs.tolist(), strict=True)
-    switch_nodes = [
-        node_of_kind.setdefault(kind, FIRST_SWITCH + len(node_of_kind)) for kind in kinds
-    ]
+    switch_nodes: list[int] = []
+    for kind in kinds:
+        next_node = FIRST_SWITCH + len(node_of_kind)
+        switch_nodes.append(node_of_kind.setdefault(kind, next_node))
 
-    starts, children = tree.child_start.tolist(), tree.children.tolist()
+    starts = tree.child_start.tolist()
+    children = tree.children.tolist()
+    # `branches` is indexed as `tree` is: the switches, and then each gate after its children.
     branches = [_Branch(1, node, switch) for switch, node in enumerate(switch_nodes)]
     pairs: list[tuple[int, int]] = []
     deciding: list[int] = []
     for gate, is_series in enumerate(tree.series[switch_count:].tolist(), switch_count):
-        queue = sorted([branches[child] for child in children[starts[gate] : starts[gate + 1]]])
+        inputs = children[starts[gate] : starts[gate + 1]]
+        queue = sorted([branches[child] for child in inputs])  # a sorted list is a heap
         while len(queue) > 1:
             one = heapq.heappop(queue)
             other = heapq.heappop(queue)
@@ -114,8 +124,10 @@ def locate(store: NodeStore, tree: PairedTree, live: Bools, may_make: bool) -> i
 def best_switch(store: NodeStore, tree: PairedTree, live: Bools) -> int:
     """The first test of the best plan found for the state with these `live` switches.
 
-    Returns NONE if nothing beat depth-first order, or `MOVES_FREED`. The switch is found by going
-    down the tree, at each pair into the part from which the best move was inherited.
+    Returns NONE if the search has found nothing better than the node's first plan, which finishes
+    one gate at a time. Returns `MOVES_FREED` if the node's moves must be listed again. The switch
+    is found by going down the tree, at each pair into the part from which the best move was
+    inherited.
     """
     nodes, moves, part_nodes = store.nodes, store.moves, tree.part_nodes
     number = locate(store, tree, live, False)

@@ -1,17 +1,30 @@
 """A convolution and a fractional knapsack, which bound a join's curve for its passing outcome.
 
-`curves.py` defines a curve, and the random price Y whose distribution is the curve's slope. The
-passing outcome needs both parts (closed, in series), so its price is at least
+`curves.py` calls this, and owns these terms:
+
+- A *node* is a state of the network. A *join* is a node made of two smaller ones, its *parts*, in
+  series or in parallel. Either part can *decide* it (open in series, closed in parallel). The
+  other, *passing*, outcome needs both parts.
+- A node's *curve* M(y) for an outcome is its optimal cost if one may quit, and then pays the
+  *stake* y if that outcome is true. Its slope falls from the outcome's chance to 0, and so defines
+  a random *price* Y with M(y) = E[min(Y, y); the outcome is true]. A curve is stored at a grid of
+  stakes.
+- A distribution of prices is held as *masses*: for each stake on the grid, the chance that the
+  outcome is true and has that price. The masses add up to the outcome's chance.
+
+To prove that a join passes, one must prove it of both parts, so the join's price is at least
 
     Y₁ + Y₂ + surcharge.
 
-The surcharge pays for tests that are wasted on one part when the other turns out to decide the
-join. Let Dᵢ be the chance that part i decides it. To prove the passing outcome with chance u, a
-plan must waste tests whose p·q·H add up, on average, to u·D₁·D₂, where H is a switch's Birnbaum
-importance in the join. The cheapest way takes the switches in order of merit, p·q·H/C. A switch of
-part i can cover p·q·H/Dᵢ of u, at a surcharge of D₁·D₂/merit. docs/exact-search.md has the proof.
+The sum covers the tests made on one part in the worlds where the other passes. The surcharge covers
+the rest, which are wasted. Let Dᵢ be the chance that part i decides the join. Let H be the chance
+that a switch is pivotal in the join, and C its cost. To prove the passing outcome with chance u, a
+plan must waste tests whose p·q·H add up, on average, to u·D₁·D₂. (If each part is one switch,
+whichever is tested first wastes that much. docs/exact-search.md reduces every join to that case.)
 
-A distribution of prices is held as *masses*: the chance of each stake on the grid.
+The cheapest such waste is a fractional knapsack, which takes the switches in order of *merit*,
+p·q·H/C. A switch of part 1 is wasted with a chance of at most D₂. So it can *cover* p·q·H/D₁ of u,
+at a surcharge of D₁·D₂/merit for each unit of u, and likewise for part 2.
 """
 
 from math import inf
@@ -71,7 +84,10 @@ def _read_masses(curve: Floats, stakes: Floats, chance: float, masses: Floats) -
 
 @kernel(allocates=False)
 def _write_curve(masses: Floats, stakes: Floats, curve: Floats) -> None:
-    """The inverse of `_read_masses`. It overwrites `masses` with the curve's slopes."""
+    """The inverse of `_read_masses`. It overwrites `masses` with the curve's slopes.
+
+    The slope just below a stake is the total mass at that stake and above. `curve[0]` must be 0.
+    """
     for at in range(len(curve) - 2, 0, -1):
         masses[at] += masses[at + 1]
     for at in range(1, len(curve)):
@@ -84,7 +100,9 @@ def _convolve(
 ) -> None:
     """Add to `summed` the masses of Y₁ + Y₂, for independent prices with the given masses.
 
-    A sum that lies between two stakes is split between them, as in `_deposit`.
+    A sum that lies between two stakes is split between them, as in `_deposit`. `stake_sums[i, j]`
+    says where the sum of stakes i and j lies: the stake `below` it, and its `share` of the way to
+    the next.
     """
     count = len(first)
     for at in range(count):
@@ -95,15 +113,17 @@ def _convolve(
                     mass = first[at] * second[other]
                     summed[place.below] += mass * (1 - place.share)
                     summed[place.below + 1] += mass * place.share
-            counters.work += count // 2
+            counters.work += count // 2  # half a unit for each pair of stakes
 
 
 @kernel(allocates=False)
 def _add_surcharge(store: NodeStore, number: int, summed: Floats, surcharged: Floats) -> None:
     """Move each mass from `summed` to `surcharged`, at its price plus the join's surcharge.
 
-    The lowest prices take the lowest surcharges. Each switch, in order of merit, sets the
-    surcharge for as much mass as it can cover.
+    The lowest prices take the lowest surcharges, because the cheapest way to reach any chance u
+    uses the cheapest u of both. Each switch, in order of merit, sets the surcharge for as much mass
+    as it can cover, and `capacity` is what is left of that. A merit of 0 keeps the last surcharge,
+    which errs low.
     """
     nodes, subtrees = store.nodes, store.subtrees
     counters = store.counters[0]
@@ -153,12 +173,14 @@ def _deposit(masses: Floats, stakes: Floats, below: int, price: float, mass: flo
 def _next_switch(nodes: Records, subtrees: Records, counters: Records) -> tuple[float, float]:
     """Take the switch of best merit from the queue. Returns its merit, and the mass it can cover.
 
-    The queue holds disjoint subtrees. This takes the best, goes down to its best switch, and puts
-    back each branch that it passes. If the queue runs full or empty, the merit covers all the mass
-    that is left. No switch that remains has a better merit, so the bound stays valid.
+    The queue holds disjoint subtrees, each with the best merit under it. This takes the best, goes
+    down to its best switch, and puts back each branch that it passes. If the queue runs full or
+    empty, the mass returned is inf, so that this merit covers all that is left. No switch that
+    remains has a better merit, so the bound stays valid.
     """
     number, merit, importance, part_decides = _pop_subtree(subtrees, counters)
     node = nodes[number]
+    # Only a switch has NONE for its deciding outcome.
     while node.deciding != NONE and counters.subtrees < len(subtrees):
         passing = 1 - node.deciding
         left, right = nodes[node.left], nodes[node.right]
@@ -166,6 +188,7 @@ def _next_switch(nodes: Records, subtrees: Records, counters: Records) -> tuple[
             better, worse = node.right, node.left
         else:
             better, worse = node.left, node.right
+        # A branch is pivotal if its join is, and the other branch passes.
         worse_importance = importance * nodes[better].chance[passing]
         _push_subtree(nodes, subtrees, counters, worse, worse_importance, part_decides)
         importance *= nodes[worse].chance[passing]
@@ -186,7 +209,12 @@ def _push_subtree(
     importance: float,
     part_decides: float,
 ) -> None:
-    """Add the node `number` to the queue. `SUBTREE` explains the last two arguments."""
+    """Add the node `number` to the queue, which is an unsorted array.
+
+    `importance` is the chance that the node is pivotal in the join that is being bounded. It turns
+    the node's own best merit into a merit in that join. `part_decides` is Dᵢ for the part that
+    holds it.
+    """
     subtree = subtrees[counters.subtrees]
     subtree.node = number
     subtree.importance = importance

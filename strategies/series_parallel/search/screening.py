@@ -1,8 +1,21 @@
 """Lazy expansion: a node's moves meet ever dearer lower bounds, and only survivors are expanded.
 
-A move is dismissed as soon as its lower bound reaches a cutoff. The first bound is inherited from
-the part that holds the switch, and costs nothing. The second is Whittle's bound after each outcome,
-which needs curves but no new join of the whole node. Only then are the nodes after the move made.
+`branching.py` screens a node's moves before it searches any of them.
+
+- A *node* is a state: a verdict, a switch, or a *join* of two smaller nodes, its *parts*, in series
+  or in parallel. A join's *deciding* outcome is open in series and closed in parallel, and the
+  other is the *passing* one. `number` is a node's row in `store.nodes`.
+- A *move* is a test that may be made first in a node. Its *source* is the same test as a move of
+  the part that holds the switch. To *expand* it is to make the nodes after its outcomes
+  (`moves.py`).
+- *Whittle's bound* on a join's optimal cost is V + Q₂·lower₁ + Q₁·lower₂, where Qᵢ is the chance
+  that part i passes and lowerᵢ bounds its own cost. V comes from a table for each part, its *curve*
+  (`curves.py`). A missing curve is *requested*: the search computes it, and then calls again.
+
+A move is dismissed as soon as its lower bound reaches a cutoff, because the caller wants only plans
+that cost less. The first bound is inherited from the source, and takes no work. The second is
+Whittle's bound after each outcome, which needs curves but no new join of the whole node. Only a
+move that survives both is expanded.
 """
 
 from ....networks.kernels import kernel
@@ -57,16 +70,18 @@ def _bound_unexpanded(store: NodeStore, number: int, move: int) -> bool:
         return False
 
     switch = nodes[row.switch]
-    move_lower = switch.upper
+    move_lower = switch.upper  # the cost of the test
     for outcome in range(2):
         rest = moves[source].after[outcome]
         first, second = nodes[rest], nodes[other]
         lower = second.chance[passing] * first.lower + first.chance[passing] * second.lower
+        # This adds V. The join's own curve is not needed, so it goes to scratch space.
         lower += whittle_curve(store, rest, other, deciding, store.scratch_rows[0])
         move_lower += switch.chance[outcome] * lower
     row.lower = max(row.lower, move_lower)
 
-    # The same test in the parts below may have gained too, and other joins will inherit from there.
+    # Update the bounds of the same test in the parts below, from which other joins will inherit.
+    # The loop ends at the switch's own move at the latest, because that bound is exact.
     while cost_range(nodes, moves, source)[0] > moves[source].lower:
         moves[source].lower = cost_range(nodes, moves, source)[0]
         source = moves[source].source

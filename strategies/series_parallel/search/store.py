@@ -1,10 +1,22 @@
-"""The search's transposition table: every state that testing can leave, each held once.
+"""The exact search's transposition table: every state that testing can leave, each held once.
 
-A node is a verdict, a switch, or a join of two smaller nodes in series or in parallel. Nodes are
-hash-consed: parts of the same shape and figures are one node, so a bound that is learnt for a part
-serves every state that holds it. The package's docstring defines the other terms.
+`proof.py` makes and enlarges the store, and the other files of this package read and write it.
+Their kernels never allocate. They return when a table is nearly full, and Python enlarges it.
 
-Kernels never allocate. They return when a table is nearly full, and Python enlarges it.
+- A *node* is a state: a verdict, a switch, or a *join* of two smaller nodes, its *parts*, in series
+  or in parallel. Nodes are hash-consed: parts of the same shape, odds and costs are one node, so a
+  bound that is learnt for a part serves every state that holds it (`nodes.py`).
+- A *gate* is a series or parallel group. One of several branches is held as nested joins.
+- A join's *deciding* outcome is the one that either part can impose on it: open in series, and
+  closed in parallel.
+- A node is *solved* when the bounds on its optimal cost meet. Its *gap* is their difference.
+- A *move* is a test that may be made first in a node (`moves.py`).
+- A node's *curve* for an outcome is its optimal cost if one may quit, and then pays a *stake* if
+  that outcome is true. It is a function of the stake, and yields lower bounds (`curves.py`).
+- A *frame* is one level of the search's stack, and asks for one node's bounds to be tightened
+  (`branching.py`). A *slice* is the work between two looks at the budget.
+
+Wherever an axis has length 2, it is indexed by outcome: `OPEN` is 0 and `CLOSED` is 1.
 """
 
 from typing import NamedTuple
@@ -29,15 +41,20 @@ SPARE_ROWS = 1024
 """The rows that a new table has, beyond those that the size of the network calls for."""
 
 SMALL_TABLE_BYTES = 1 << 20
-"""A smaller table is tripled when it is full. A larger one grows by a quarter."""
+SMALL_TABLE_GROWTH = 3
+LARGE_TABLE_GROWTH = 1.25
+"""The factors by which a full table grows, if it is under `SMALL_TABLE_BYTES` and if it is not."""
+
+LEAST_TABLE_GROWTH = 1.01
+"""A table that can grow by less than this factor would be full again at once."""
 
 NODE = record_type(
     chance=("f8", 2),  # of being open, and of being closed
-    depth_first="f8",  # the cost of finishing one branch at a time, in Berlekamp's order
+    depth_first="f8",  # the cost of the best plan that finishes one branch at a time
     lower="f8",  # lower <= the optimal cost <= upper, and the two are equal once it is solved
     upper="f8",  # for a switch, both are the cost of its test
-    merit="f8",  # the largest p·q·H/C of its switches, where H is Birnbaum's importance
-    whittle_integral="f8",  # V in Whittle's bound (see `curves.py`), once `is_bounded`
+    merit="f8",  # the largest p·q·H/C of its switches; H is the chance of being pivotal, C the cost
+    whittle_integral="f8",  # the term of its lower bound that its parts' curves give, or 0
     left="i4",  # the two parts of a join, with left <= right; 0 in any other node
     right="i4",
     curve=("i4", 2),  # its rows of `curves` for a stake on open and on closed, or NONE
@@ -74,7 +91,7 @@ STAKE_SUM = record_type(
 
 SUBTREE = record_type(
     merit="f8",  # the largest merit of a switch under `node`, in the join that is being bounded
-    importance="f8",  # the Birnbaum importance of `node` in that join
+    importance="f8",  # the chance that `node` is pivotal in that join
     part_decides="f8",  # the chance that the join's part that holds `node` decides the join
     node="i8",
 )
@@ -119,7 +136,7 @@ class NodeStore(NamedTuple):
     scratch_branches: Ints
     """Room to sort the branches of one gate."""
     scratch_rows: Floats
-    """Four rows with a column for each stake."""
+    """Working space for curves: four rows, with a column for each stake."""
     subtrees: Records
     """The priority queue of `prices.py`, in rows of `SUBTREE`."""
 
@@ -134,9 +151,11 @@ def new_store(
     counters = np.zeros(1, COUNTERS)
     counters["nodes"] = FIRST_SWITCH + len(kinds)
     counters["moves"] = len(kinds)
-    counters["curves"] = 1
+    counters["curves"] = 1  # the row of the verdicts
+    # To make the nodes after a move takes up to two new joins at each level, and a node has no more
+    # levels, and no more moves, than switches.
     counters["reserve"] = 2 * switch_count
-    rows = 4 * switch_count + SPARE_ROWS
+    rows = 4 * switch_count + SPARE_ROWS  # the switches, the joins of the start, and the reserve
     # A node asks for up to 4 curves for each of its moves. To compute one asks for fewer than 64
     # more at each level below it. There are no more moves, and no more levels, than switches.
     most_wanted_curves = (4 + 64) * switch_count
@@ -176,7 +195,7 @@ def _add_switches(store: NodeStore, kinds: Floats) -> None:
     nodes["end_move"] = numbers + 1
 
     moves = store.moves[: len(kinds)]
-    moves["after"] = OPEN, CLOSED
+    moves["after"] = OPEN, CLOSED  # the test's outcome is the verdict
     moves["switch"] = FIRST_SWITCH + numbers
     moves["lower"] = costs
 
@@ -201,7 +220,8 @@ def must_pause(store: NodeStore) -> bool:
 def free_moves_and_curves(store: NodeStore) -> None:
     """Free the tables that can be computed again. Nodes keep their bounds and their best moves.
 
-    The search's stack refers to moves, so it is emptied too.
+    A best move is kept as its place among the node's moves, which are always listed in the same
+    order. The search's stack refers to rows of `moves`, so it is emptied too.
     """
     nodes = store.nodes
     is_join = nodes["left"] > 0
@@ -236,10 +256,11 @@ def _grow(store: NodeStore, table: Records, needed_rows: int, memory: int) -> bo
     free_bytes = memory - table_bytes - slot_bytes * len(store.nodes)
     row_bytes = table.strides[0] + (slot_bytes if table is store.nodes else 0)
 
-    growth = 3 if table.nbytes < SMALL_TABLE_BYTES else 1.25
-    affordable_rows = len(table) + free_bytes // (2 * row_bytes)  # half is left for the others
+    growth = SMALL_TABLE_GROWTH if table.nbytes < SMALL_TABLE_BYTES else LARGE_TABLE_GROWTH
+    # Half of the free memory is left for the other tables. Rows are numbered in 32 bits.
+    affordable_rows = len(table) + free_bytes // (2 * row_bytes)
     rows = min(int(needed_rows * growth), affordable_rows, np.iinfo(np.int32).max)
-    if rows < needed_rows * 1.01:  # it would be full again at once
+    if rows < needed_rows * LEAST_TABLE_GROWTH:
         return False
     table.resize((rows, *table.shape[1:]), refcheck=False)
     return True
