@@ -1,13 +1,26 @@
 """Depth-first branch and bound over sets of suspects, with a transposition table.
 
-With costs weighted by the chance of the state, the optimum satisfies
+This is the kernel that finds the optimal decision tree for a D-matrix. `search.py` calls `advance`
+for one short *slice* of work at a time.
 
-    cost(state) = min over tests of  weight(state) · cost(test) + Σ cost(branch).
+A *suspect* is a row of the matrix that is still possible, and a state's *weight* is the chance of
+coming to it. An *option* is a test that may be made in a state, and has a *branch* for each
+outcome. Each state's expected cost is multiplied by its weight, so that the optimum satisfies
 
-Each frame of the stack has a *ceiling*, and looks only for plans that cost less. It tries its
-options from the least lower bound up, and each plan that it finds lowers the ceiling. A frame ends
-with the exact cost of its state if that is below the ceiling, and otherwise with a lower bound
-that reaches the ceiling. Either result goes into the transposition table.
+    cost(state) = min over options of  weight(state) · cost(test) + Σ cost(branch).
+
+A *frame* is one state on the search's stack (`stack.py`). It has a *ceiling*, and looks only for
+plans that cost less. It tries its options from the least lower bound up, and each plan that it
+finds lowers the ceiling. An option starts with a ROUGH bound, is refined by a look at each branch
+(`bounds.py`), and is then searched branch by branch until it is FINISHED: either solved or pruned.
+
+A frame ends with the exact cost of its state if that is below the ceiling, and otherwise with a
+lower bound that reaches the ceiling. Either result goes into the state's *entry* in the
+transposition table. An entry's `test` is UNSOLVED while its `cost` is only a bound. The entry
+ABSENT belongs to no state, and reads as unsolved with a bound of 0.
+
+Below the first `free_levels`, a state has one option: that of `splitting`, the greedy rule of most
+information per unit cost. With one free level, the search is one step of a *rollout* of that rule.
 """
 
 from typing import Any
@@ -25,6 +38,12 @@ from .transposition_table import ABSENT, NO_TEST, UNSOLVED, TranspositionTable, 
 
 JUST_BELOW = 1 - 1e-12
 """A plan is cheaper only if it costs less than this times the other. The rest is rounding."""
+
+# The work that is counted, in loop steps.
+TURN_STEPS = 20  # for one turn of the main loop, apart from a step for each option
+BRANCH_STEPS = 60  # for refining one branch, apart from its suspects
+BRANCH_STEPS_PER_SUSPECT = 6  # and one more for each word of a key that records tests
+PASS_STEPS = 15  # for one pass over a test's cells, apart from a step for each suspect
 
 RUN = record_type(
     depth="i8",  # the frame that is being worked on, or 0 once the search is over
@@ -47,12 +66,16 @@ def advance(
 ) -> None:
     """Go on with the search whose RUN is `runs[0]`.
 
+    Each turn of the loop does one thing to the top frame. It begins the frame, or goes on with the
+    option that is being searched, or else refines or takes up the option of least bound. `pairs` is
+    working space for `bound_by_pairs`.
+
     Returns when the search is over, its `steps` reach `step_limit`, or the table or stack is full.
     """
     run = runs[0]
     while 0 < run.depth < len(stack.frames) - 1 and run.steps < step_limit:
         frame = stack.frames[run.depth]
-        run.steps += 20 + frame.option_count
+        run.steps += TURN_STEPS + frame.option_count
         if run.entering:
             if table.filled[0] == len(table.keys):
                 break
@@ -62,13 +85,14 @@ def advance(
         else:
             choice = _most_promising(stack, run.depth)
             bound = np.inf if choice == UNSET else stack.options[run.depth, choice].bound
+            # Nothing can beat the ceiling if the best option left, or the state itself, reaches it.
             if max(bound, table.entries[frame.entry].cost) >= frame.ceiling * JUST_BELOW:
                 _leave(stack, table, run, bound)
             elif stack.options[run.depth, choice].stage == ROUGH:
                 refine(matrix, stack, table, run.depth, choice, run.use_bounds)
                 width = matrix.rows.widths[stack.options[run.depth, choice].test]
-                steps_per_suspect = 6 + matrix.unknown_bits.shape[1]
-                run.steps += width * (60 + steps_per_suspect * frame.suspect_count)
+                steps_per_suspect = BRANCH_STEPS_PER_SUSPECT + matrix.unknown_bits.shape[1]
+                run.steps += width * (BRANCH_STEPS + steps_per_suspect * frame.suspect_count)
             else:
                 frame.option = choice
 
@@ -93,6 +117,7 @@ def _enter(
     frame.option = UNSET
     frame.best_test = UNSET
     frame.least_pruned = np.inf
+    # A state inherits what was learnt above it about how best to run `bound_by_pairs`.
     frame.use_pairs = parent.use_pairs
     frame.pricing = parent.pricing
 
@@ -115,14 +140,17 @@ def _enter(
     list_options(matrix, stack, depth, every_test)
     suspects = frame.suspect_count
     tests = frame.test_count
-    run.steps += (suspects + 15) * (parent.test_count + 2 * tests)
-    if tests == 0:
+    # There is about one pass for each of the parent's tests, and two for each test that is kept.
+    run.steps += (suspects + PASS_STEPS) * (parent.test_count + 2 * tests)
+    if tests == 0:  # no test can tell the suspects apart, so testing ends here at no cost
         entry.test = NO_TEST
         _leave(stack, table, run, 0.0)
     elif every_test and run.use_bounds:
         bound = 0.0
-        if frame.use_pairs and suspects <= len(pairs.slacks) and frame.weight > 0:
+        fits_workspace = suspects <= len(pairs.slacks)
+        if frame.use_pairs and fits_workspace and frame.weight > 0:
             bound = bound_by_pairs(matrix, stack, pairs, depth)
+            # Each ordered pair counts 10 steps and a quarter for each test. Each cell counts 8.
             run.steps += suspects * (suspects * (tests / 4 + 10) + 8 * tests)
         if bound < frame.ceiling * JUST_BELOW:
             bound = max(bound, bound_options(matrix, stack, depth))
@@ -149,7 +177,9 @@ def _most_promising(stack: SearchStack, depth: int) -> int:
 def _follow_option(matrix: MatrixArrays, stack: SearchStack, run: Any) -> None:
     """Take the next step in the frame's current option: prune it, accept it, or go down a branch.
 
-    Of the unsolved branches, the one of least bound is searched first.
+    `branch_costs` holds the exact cost of each solved branch and a lower bound for each of the
+    others. So `cost` is a lower bound for the option, and is exact once all are solved. Of the
+    unsolved branches, the one of least bound is searched first.
     """
     depth = run.depth
     frame = stack.frames[depth]
@@ -190,7 +220,9 @@ def _leave(
 ) -> None:
     """Record what the frame found in the table, pass it to the parent, and pop the frame.
 
-    `unfinished_bound` is a lower bound for all the frame's options that are not finished.
+    `unfinished_bound` is a lower bound for all the frame's options that are not finished. If the
+    frame found a plan, no option can beat it, so its cost is exact. If it found none, every option
+    was pruned or is unfinished, so the least of their bounds is a lower bound for the state.
     """
     frame = stack.frames[run.depth]
     parent = stack.frames[run.depth - 1]

@@ -1,8 +1,12 @@
 """Huffman's procedure, which is optimal when every question about the faults can be asked.
 
+`huffman` is a strategy for a D-matrix (`kind.py`). A row's *answer* is the set of units that it
+blames, and testing ends when one answer is left. A set of rows is a bit set, with bit r for row r.
+A state is the set of rows that are still possible, and `problem.start` is the set of them all.
+
 A *division* puts each answer into one of two sets, and n answers have 2ⁿ⁻¹ − 1 divisions. If there
 is a test for each and all cost the same, every binary tree over the answers is a plan, and the
-cheapest is the tree of Huffman's code. Sets of rows are bit sets, as states are.
+cheapest is the tree of Huffman's code.
 """
 
 import heapq
@@ -21,7 +25,12 @@ def is_complete(problem: DMatrix) -> bool:
 
 
 def huffman(problem: DMatrix) -> Solution:
-    """Merge the two least likely sets until one is left, and ask about the merges in reverse."""
+    """Merge the two least likely sets until one is left, and ask about the merges in reverse.
+
+    Each merged set is a state of the plan. Its test is the one that divides the first of its two
+    halves from all other rows, and so from the second half. Raises UnfitError if the procedure does
+    not apply.
+    """
     if cause := _obstacle(problem):
         raise UnfitError(
             "the strategy huffman needs a complete set of two-way tests of equal cost, "
@@ -60,6 +69,7 @@ def _answers(problem: DMatrix) -> list[int]:
 
 
 def _weight(problem: DMatrix, rows: int) -> float:
+    """The prior chance of a set of rows."""
     _, weights = problem.suspects(rows)
     return weights.sum()
 
@@ -70,7 +80,10 @@ def _division_key(problem: DMatrix, rows: int) -> int:
 
 
 def _divisions(problem: DMatrix) -> dict[int, int]:
-    """The first test that makes each division, by the division's key."""
+    """The first test that makes each division, by the division's key.
+
+    A test makes a division if its cells are 0 and 1, and the rows of each answer agree on it.
+    """
     rows = problem.rows
     same_answer = rows.answers[1:] == rows.answers[:-1]
     divisions: dict[int, int] = {}

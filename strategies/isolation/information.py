@@ -1,5 +1,14 @@
 """Information gain: what a test tells about the answer, and which test tells most for its cost.
 
+The rule in `splitting.py` and the search's kernels call this, on a D-matrix held as `Rows`.
+
+- A *suspect* is a row that is still possible. `members` holds the suspects' row numbers in rising
+  order, and `weights` their chances.
+- A row's *answer* is the set of units that it blames. Rows with one answer are neighbours.
+- A row's *cell* for a test is the outcome that it gives, or `UNKNOWN` if it may give any. An
+  unknown cell may have a chance of *detection*, which is that of outcome 1.
+- A test *splits* the suspects if their cells differ. Its *width* is its number of outcomes.
+
 The gain of a test is the mutual information of its outcome and the answer:
 
     gain = H(outcome) − H(outcome | answer)
@@ -105,7 +114,7 @@ def most_informative(
             gain = bits - noise if bits - noise > bits * GAIN_ROUNDING else 0.0
             scores[i] = gain / costs[test] if costs[test] > 0 else math.inf
             best_score = max(best_score, scores[i])
-    if best_score == 0:
+    if best_score == 0:  # no test that splits is free, or it would have scored inf
         for i in range(len(tests)):
             if scores[i] == 0:
                 scores[i] = 1 / costs[tests[i]]
@@ -113,7 +122,7 @@ def most_informative(
 
     chosen = -1
     for i in range(len(tests)):
-        ties_with_best = scores[i] >= best_score * (1 - TOLERANCE) > 0
+        ties_with_best = best_score > 0 and scores[i] >= best_score * (1 - TOLERANCE)
         if ties_with_best and (chosen < 0 or tests[i] < chosen):
             chosen = tests[i]
     return chosen

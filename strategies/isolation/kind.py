@@ -1,4 +1,10 @@
-"""The strategies for a D-matrix. A new one is a file and a line here."""
+"""The strategies for a D-matrix. A new one is a file and a line here.
+
+`strategies/kinds.py` finds this class for such a problem. In `own`, a `Rule` gives its policy at
+once. A `Search` runs under a budget, and its number is its default effort. `has_variants` allows a
+name such as "splitting:best". `fast_rule_name` is the best rule that serves at any size. `usual`
+lists what `compare` runs by default, each with the most tests at which it stays quick.
+"""
 
 from collections.abc import Mapping
 from math import inf

@@ -1,11 +1,17 @@
-"""A lower bound by dual ascent: any two faults must both undergo a test that parts them.
+"""A lower bound by dual ascent: any two suspects must both undergo a test that parts them.
 
-Fault f undergoes test t at most once, and then adds weight(f) · cost(t) to the cost of the plan.
-Call that amount the *capacity* of f for t. Give each pair of faults a *dual* value of 0 or more.
-For every test that parts the pair, take the dual out of the two faults' capacities for that test.
-What remains of a capacity is its *slack*. In any plan the pair does undergo one of those tests
-together, so while no slack is negative the duals add up to no more than the plan's cost. They are
-the dual variables of a linear relaxation.
+`bounds.py` calls `dual_ascent` for one state of a D-matrix. A *suspect* is a row that is still
+possible. `members` holds the suspects' row numbers, and `weights` their chances. A row's *cell* for
+a test is the outcome that it gives, or `UNKNOWN` if it may give any. Its *answer* is the set of
+units that it blames. Costs and entropies are multiplied by the total weight.
+
+Suspect f undergoes test t at most once, and then adds weight(f) · cost(t) to the cost of the plan.
+Call that amount the *capacity* of f for t. Give each pair of suspects with different answers a
+*dual* value of 0 or more. For every test that parts the pair, take the dual out of the two
+suspects' capacities for that test, divided between them in any way. What remains of a capacity is
+its *slack*. In any plan the pair does undergo one of those tests together, and so pays its dual
+there. So while no slack is negative, the duals add up to no more than the plan's cost. They are the
+dual variables of a linear relaxation.
 
 Pairs say little where tests split evenly, so the capacities first pay for information. Give each
 test's outcomes any chances q. By Gibbs's inequality the surprisals −log₂ q along the paths add up
@@ -13,8 +19,9 @@ to at least the entropy. So if every capacity pays a fixed price for each bit of
 
     cost of any plan ≥ price · entropy + Σ duals.
 
-The duals are raised greedily, starting with the pair that is hardest to part. The duals of the
-pairs that a test keeps together bound each of its branches in the same way, with no further work.
+The duals are raised greedily, starting with the pair that is hardest to part. Any order gives a
+valid bound. A pair that a test keeps together must still be parted after it. So the duals of those
+pairs bound the cost after each of the test's outcomes in the same way, with no further work.
 """
 
 import math
@@ -52,10 +59,12 @@ class PairWorkspace(NamedTuple):
     """A code for the suspect's outcome. Codes are equal where two suspects surely have the same
     outcome, and greater for a likelier outcome."""
     slacks: Floats
+    """What is left of the suspect's capacity for the test."""
     kept_duals: Floats
     """The duals of the suspect's pairs that the test keeps together, each pair counted once."""
     powers: Floats
-    """The *power* of each test: the share of the weight that it splits off, per unit cost."""
+    """The *power* of each test: the share of the weight outside its likeliest outcome, over its
+    cost less the price of one bit. Powers only set the order of the pairs."""
     scaled_powers: NDArray[np.int32]
     """The powers as whole numbers, which the processor adds several at a time."""
     buckets: NDArray[np.int32]
@@ -101,8 +110,13 @@ def _prepare_test(
     """Set the sides, slacks and power of one test, before any dual is raised.
 
     The test stands at `place` in the workspace. It has the cells `column` and the `cost`, and
-    `masses` holds the weight of each of its outcomes. A suspect whose outcome is given the chance
-    q starts with the slack weight · (cost + bit_price · log₂ q).
+    `masses` holds the weight of each of its outcomes. A suspect whose outcome is given the chance q
+    starts with the slack weight · (cost + bit_price · log₂ q). One whose cell is unknown gets the
+    least such slack.
+
+    Every outcome is first given `least_chance`, and the rest of the chance is divided by weight.
+    That rest is not negative, provided that `bit_price` is at most the cost over log₂ of the number
+    of outcomes.
     """
     total = total_of(masses)
     # An outcome with a chance below this would be so surprising that its slack was negative.
@@ -136,8 +150,10 @@ def _sort_pairs(
 ) -> None:
     """Bucket-sort the pairs that every plan must part, so that the hardest come first.
 
-    The *ease* of a pair is the total power of the tests that part it. Its bucket goes by the square
-    root of the ease, which sorts the hard pairs more finely.
+    Those are the pairs with different answers among the rows marked `distinct`, any two of which
+    some test surely parts. The *ease* of a pair is the total power of the tests that part it. A
+    hard pair has few slacks to draw on, so it goes before others use them up. Its bucket goes by
+    the square root of the ease, which sorts the hard pairs more finely.
     """
     count = len(members)
     sides = pairs.sides
@@ -166,8 +182,9 @@ def _sort_pairs(
 def _raise_dual(pairs: PairWorkspace, first: int, second: int, test_count: int) -> float:
     """Raise the dual of one pair of suspects as far as their slacks allow, and return it.
 
-    The dual is the least, over the tests that part the pair, of the sum of the two slacks. Both
-    loops choose between values and never jump, so that the compiler can vectorise them.
+    The dual is the least, over the tests that part the pair, of the sum of the two slacks. It is
+    taken out of the slacks of those tests, and added to `kept_duals` for the others. Both loops
+    choose between values and never jump, so that the compiler can vectorise them.
     """
     sides, other_sides = pairs.sides[first], pairs.sides[second]
     slacks, other_slacks = pairs.slacks[first], pairs.slacks[second]
@@ -206,7 +223,7 @@ def dual_ascent(
     """Raise the dual of each pair of `members` in turn, and return the sum of the duals.
 
     The capacities are those of `tests`, after paying `bit_price` for each bit. `pairs.kept_duals`
-    is left with the duals that each test passes on to its branches. `scratch` has room for any
+    is left with the duals of the pairs that each test keeps together. `scratch` has room for any
     test's outcomes.
     """
     for place in range(len(tests)):
@@ -221,6 +238,7 @@ def dual_ascent(
     for bucket in range(len(buckets)):
         pair = buckets[bucket]
         while pair:
+            # A pair's number is first · suspects + second.
             duals += _raise_dual(pairs, pair // len(members), pair % len(members), len(tests))
             pair = pairs.next_pair[pair]
     return duals

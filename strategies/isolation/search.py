@@ -1,6 +1,16 @@
 """Runs the branch and bound from Python, a slice at a time, so that a budget or Ctrl-C can stop it.
 
-All costs are weighted by the chance of their state.
+`incumbent.py` runs every search of a D-matrix through this file. The kernel is `advance`, in
+`branch_and_bound.py`. It counts its work in loop steps, and a *slice* is one call of it.
+
+- A *state* is a bit set of the *suspects*, the rows of the matrix that are still possible.
+- Every cost is *weighted*: it is the expected cost from a state on, times the chance of that state.
+- A search looks only for plans that cost less than its *ceiling*. If there is none, it has shown
+  that the ceiling is a lower bound.
+- The *transposition table* keeps each state's cost and best test, or else a lower bound on its
+  cost.
+- A *frame* is one state on the search's stack (`stack.py`).
+- `splitting` is the greedy rule that makes the test of most information per unit cost.
 """
 
 from collections.abc import Iterator
@@ -20,8 +30,8 @@ from .tuning import IsolationTuning
 ALL_LEVELS = 1 << 30
 """More levels than any plan has."""
 
-TABLE_MEMORY_SHARE, STACK_MEMORY_SHARE = 0.75, 0.125
-"""The shares of a search's memory that its transposition table and its stack may take."""
+FIND_STEPS = 30
+"""About the loop steps of one look-up, by which `sized` tells whether it is worth compiling."""
 
 ResumableWork: TypeAlias = Iterator[float]
 """A generator that pauses often, and yields the effort that it has spent since the last pause."""
@@ -39,8 +49,9 @@ class StateValue(NamedTuple):
 class SharedTables:
     """The arrays that successive searches of one matrix share, above all the transposition table.
 
-    One table holds either optima or the costs of following `splitting`, never both. `memory` is in
-    bytes. Without `use_bounds` the searches work out no lower bounds.
+    One table holds either optima or the costs of following `splitting`, never both, because a
+    search takes any cost that it finds there as final. `memory` is in bytes. Without `use_bounds`
+    the searches work out no lower bounds.
     """
 
     def __init__(
@@ -53,6 +64,7 @@ class SharedTables:
         self.matrix = arrays_of(problem)
         self.transpositions = new_table(key_words(problem))
         self.pairs = new_pair_workspace(len(problem.row_faults), len(problem.names), tuning)
+        """Working space for the lower bound of `pair_bound.py`."""
         self.steps = 0.0
         """The loop steps of all searches so far."""
 
@@ -60,7 +72,7 @@ class SharedTables:
         """What the table holds for `state`. One that was never met has the bound 0."""
         table = self.transpositions
         with np.errstate(over="ignore"):  # hashes wrap round
-            entry = table.entries[find.sized(30)(table, key_of(state, table))]
+            entry = table.entries[find.sized(FIND_STEPS)(table, key_of(state, table))]
         return StateValue(float(entry.cost), None if entry.test == UNSOLVED else int(entry.test))
 
     def make_room(self) -> None:
@@ -68,8 +80,8 @@ class SharedTables:
         table = self.transpositions
         if table.filled[0] < len(table.keys):
             return
-        # The table and its double stand side by side for a moment.
-        if 3 * size_in_bytes(table) > TABLE_MEMORY_SHARE * self.memory:
+        # The table and its double stand side by side for a moment, which takes 3 times its size.
+        if 3 * size_in_bytes(table) > self.tuning.table_memory_share * self.memory:
             raise MemoryError
         self.transpositions = doubled(table)
 
@@ -84,16 +96,18 @@ class CeilingSearch:
     def __init__(self, tables: SharedTables, meter: Meter) -> None:
         self.tables = tables
         self._meter = meter
-        self._stack = new_stack(tables.problem, tables.memory * STACK_MEMORY_SHARE)
+        self._stack = new_stack(tables.problem, tables.memory * tables.tuning.stack_memory_share)
         self._runs = np.zeros(1, RUN)
+        """One row that says where the search stands. It is an array so that kernels can write."""
         self._steps_to_enter = 0.0
         """The loop steps that entering the first state takes, which no slice can cut short."""
 
     def run(self, state: int, ceiling: float, free_levels: int = ALL_LEVELS) -> ResumableWork:
         """Search from `state`. The result is left in `best` and in the transposition table.
 
-        The first `free_levels` of a plan may make any test, and the rest follow `splitting`. So 0
-        works out the cost of `splitting`, and 1 makes one step of a rollout.
+        The first `free_levels` tests of a plan may be any, and the rest follow `splitting`. So 0
+        works out the cost of `splitting`, and 1 makes one step of a rollout, whose result is left
+        only in `best`. Raises MemoryError if the table or the stack is full.
         """
         self._begin(state, ceiling, free_levels)
         sizes = self.tables.tuning.slices
@@ -104,11 +118,16 @@ class CeilingSearch:
 
     @property
     def finished(self) -> bool:
+        """Whether the search is over, which it is when its stack is empty."""
         return not self._runs[0].depth
 
     @property
     def best(self) -> tuple[float, int] | None:
-        """The cost and first test of the best plan below the ceiling so far."""
+        """The cost and first test of the best plan so far, or None if none is below the ceiling.
+
+        The first state is frame 1, and each plan that is found lowers that frame's ceiling to its
+        cost.
+        """
         first = self._stack.frames[1]
         return None if first.best_test == UNSET else (float(first.ceiling), int(first.best_test))
 
@@ -122,7 +141,7 @@ class CeilingSearch:
         stack.tests[0, : len(tests)] = tests
         parent = stack.frames[0]
         parent.test_count = len(tests)
-        parent.use_pairs = True
+        parent.use_pairs = True  # so the first state tries the pair bound
 
         stack.members[1, : len(members)] = members
         stack.weights[1, : len(members)] = weights
@@ -140,14 +159,16 @@ class CeilingSearch:
         run["steps"] = 0
 
         self._steps_to_enter = len(members) * len(tests)
-        if free_levels:  # the pair bound passes over the tests for each pair of suspects
+        if free_levels:
+            # The pair bound passes over the tests for each pair of suspects. `branch_and_bound.py`
+            # counts that as suspects² × tests / 4 steps.
             self._steps_to_enter *= len(members) / 4
 
     def _slice(self, allowance: float) -> float:
         """Search for about `allowance` loop steps, and return how many were taken."""
         tables = self.tables
         run = self._runs[0]
-        if run.depth == len(self._stack.frames) - 1:
+        if run.depth == len(self._stack.frames) - 1:  # no frame is left for the next state
             raise MemoryError
         tables.make_room()
         steps_before = float(run.steps)

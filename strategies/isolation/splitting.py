@@ -1,4 +1,9 @@
-"""Garey and Graham's splitting algorithm: always the test of most information per unit cost."""
+"""Garey and Graham's splitting algorithm: always the test of most information per unit cost.
+
+This greedy rule is a strategy for a D-matrix (`kind.py`), and is the plan that the searches start
+from. A state is a bit set of the rows that are still possible. A test's *score* is the mutual
+information of its outcome and the units to blame, over its cost (`information.py`).
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -20,6 +25,7 @@ _OpenBranches: TypeAlias = list[tuple[float, int]]
 
 class _ScoredTests(NamedTuple):
     best: int
+    """The test that the rule makes."""
     tests: Ints
     """All the tests that may still be made."""
     scores: Floats
@@ -29,9 +35,10 @@ class _ScoredTests(NamedTuple):
 def splitting(
     problem: DMatrix, variant: str = "", tuning: IsolationTuning = DEFAULT_TUNING
 ) -> Policy:
-    """Ties go to the leftmost test. The variants break them for the least or the greatest cost.
+    """The rule as a policy. Ties go to the leftmost test, unless there is a `variant`.
 
-    "best" costs the paper's K*, and "worst" its K′.
+    The variant "best" breaks ties so that the expected cost is least, which the paper calls K*. The
+    variant "worst" makes it greatest, which is the paper's K′.
     """
     if not variant:
         return lambda state: _score_tests(problem, state).best
@@ -45,7 +52,8 @@ def _score_tests(problem: DMatrix, state: int) -> _ScoredTests:
     members, weights = problem.suspects(state)
     tests = problem.tests_left(state)
     scores = np.empty(len(tests))
-    scratch = np.empty(UNKNOWN)  # no test has more outcomes
+    scratch = np.empty(UNKNOWN)  # a place for each outcome, whose numbers are below UNKNOWN
+    # A test takes a loop step for each row, and about 10 more. That tells whether to compile.
     run = most_informative.sized((len(members) + 10) * len(tests))
     best = run(problem.rows, members, weights, tests, problem.costs, scores, scratch)
     return _ScoredTests(int(best), tests, scores)
@@ -55,10 +63,11 @@ def _tied_tests(problem: DMatrix, state: int) -> dict[int, _OpenBranches]:
     """Each test that ties for the best score in `state`, with its branches."""
     _, tests, scores = _score_tests(problem, state)
     tied: dict[int, _OpenBranches] = {}
-    for test in tests[scores >= scores.max() * (1 - TOLERANCE)].tolist():
+    is_tied = scores >= scores.max() * (1 - TOLERANCE)
+    for test in tests[is_tied].tolist():
         tied[test] = []
         for outcome, chance in enumerate(problem.chances(state, test)):
-            after = problem.after(state, test, outcome)
+            after = problem.after(state, test, outcome)  # None if no row allows the outcome
             if after and not problem.verdict(after):
                 tied[test].append((chance, after))
     return tied
@@ -73,7 +82,7 @@ def _break_ties(problem: DMatrix, pick: Callable[..., int], most_work: float) ->
     """
     choices: dict[int, int] = {}
     cost_to_go: dict[int, float] = {}
-    waiting: dict[int, dict[int, _OpenBranches]] = {}
+    waiting: dict[int, dict[int, _OpenBranches]] = {}  # the tied tests of states taken off once
     stack = [] if problem.verdict(problem.start) else [problem.start]
     work = 0.0
     while stack:

@@ -1,8 +1,29 @@
 """The explicit stack of the depth-first search, and the step from a state to one of its branches.
 
-The stack is made of arrays, so that a kernel can leave the search at any step and resume it later.
-Frame 1 holds the state that the search starts from. Frame 0 holds only the list of tests that
-frame 1 inherits, as every other frame inherits its parent's.
+`branch_and_bound.py` searches a D-matrix on this stack. It is made of arrays, so that a kernel can
+leave the search at any step and resume it later.
+
+- A *suspect* is a row of the matrix that is still possible, and its *weight* is its chance together
+  with the outcomes so far. A *weighted* cost is an expected cost times the total weight of its
+  state.
+- A row's *cell* for a test is the outcome that it gives, or `UNKNOWN` if it may give any. Those
+  outcomes are equally likely (`EVEN`), unless the row has a chance of *detection*, which is that of
+  outcome 1. A test *splits* the suspects if their cells differ. Its *width* is its number of
+  outcomes.
+- An *option* is a test that the search may make in a state. It has a *branch* for each outcome.
+- A *frame* is one state on the path being searched. Frame 1 is the state that the search starts
+  from. Frame 0 holds only the tests that frame 1 inherits, as every other frame inherits its
+  parent's.
+- The *pair bound* is a lower bound that may put a price on each bit of information
+  (`pair_bound.py`).
+
+A state's *key* is a bit set in 64-bit words, the lowest first. With R rows and T tests:
+
+    bit r          row r is a suspect
+    bit R + t      test t was made, and its cell is unknown for some suspect
+    bit R + T + t  test t had outcome 1, and some suspect has a chance of detection for it
+
+Other tests that were made need no bit, as they neither split the suspects nor changed their odds.
 """
 
 from typing import NamedTuple
@@ -82,6 +103,7 @@ class SearchStack(NamedTuple):
     branch_costs: Floats
     """By branch number, the weighted cost if the branch is `solved`, and else a lower bound."""
     solved: Bools
+    """By branch number, whether the branch's cost is exact."""
     scratch: Floats
     """Working space, with room for a number for each row or for each outcome."""
     split_hashes: Ints
@@ -89,7 +111,7 @@ class SearchStack(NamedTuple):
     place_by_hash: Ints
     """Working space: for each hash value, the place in `tests` of the latest test that had it."""
     scores: Floats
-    """Working space for `most_informative`."""
+    """Working space: the score of each test, for `information.most_informative`."""
 
 
 def key_words(problem: DMatrix) -> int:
@@ -98,8 +120,9 @@ def key_words(problem: DMatrix) -> int:
     There is a bit for each row. With unknown cells each test has a bit for "was made", and with
     chances of detection a second one for "had outcome 1".
     """
-    bits_per_test = int(problem.has_unknowns) + int(problem.rows.detection.size > 0)
-    return (len(problem.row_faults) + len(problem.names) * bits_per_test + 63) // 64
+    made_bits = len(problem.names) if problem.has_unknowns else 0
+    detected_bits = len(problem.names) if problem.rows.detection.size else 0
+    return (len(problem.row_faults) + made_bits + detected_bits + 63) // 64  # rounded up
 
 
 def arrays_of(problem: DMatrix) -> MatrixArrays:
@@ -109,7 +132,7 @@ def arrays_of(problem: DMatrix) -> MatrixArrays:
 
 
 def _unknown_bits(problem: DMatrix) -> Ints:
-    """The masks of `MatrixArrays.unknown_bits`."""
+    """The masks of `MatrixArrays.unknown_bits`, indexed by row and then by word of the key."""
     rows = problem.rows
     row_count = len(problem.row_faults)
     if not problem.has_unknowns:
@@ -125,13 +148,19 @@ def _unknown_bits(problem: DMatrix) -> Ints:
 
 
 def new_stack(problem: DMatrix, memory: float) -> SearchStack:
-    """A stack as deep as any path, or as `memory` allows. Pages never reached cost nothing."""
+    """A stack as deep as any path, or as `memory` bytes allow.
+
+    The system gives no memory to pages that are never written, so depth that is not used costs
+    nothing.
+    """
     rows = len(problem.row_faults)
     tests = len(problem.names)
     branches = int(problem.rows.widths.sum())
     # No path repeats a test, and where all cells are known each test rules out a row.
     longest_path = tests if problem.has_unknowns else min(rows, tests)
-    # The bytes of one level of the arrays below, with a byte for each row and test in the key.
+    # The bytes of one frame. A row takes 8 in `members` and 8 in `weights`, a test 8 in `tests` and
+    # 24 in `options`, and a branch 8 in `branch_costs` and 1 in `solved`. Each row and each test is
+    # allowed 1 more for the key.
     frame_bytes = 17 * rows + 33 * tests + 9 * branches
     # The extra frames are frame 0, the state at the end of the path, and room for its branches.
     depth = min(longest_path, int(memory // frame_bytes)) + 3
@@ -144,7 +173,7 @@ def new_stack(problem: DMatrix, memory: float) -> SearchStack:
         options=np.empty((depth, tests), OPTION),
         branch_costs=np.empty((depth, branches)),
         solved=np.empty((depth, branches), np.bool_),
-        scratch=np.empty(max(rows, UNKNOWN)),
+        scratch=np.empty(max(rows, UNKNOWN)),  # every outcome's number is below UNKNOWN
         split_hashes=np.empty(tests, np.int64),
         place_by_hash=np.zeros(SPLIT_HASHES, np.int64),
         scores=np.empty(tests),
@@ -176,7 +205,8 @@ def load_branch(
                 weights[count] /= matrix.rows.widths[test]
             else:
                 weights[count] *= detection if outcome else 1 - detection
-        count += (column[row] == outcome) | (column[row] == UNKNOWN)
+        stays = (column[row] == outcome) | (column[row] == UNKNOWN)
+        count += stays  # True counts as 1
     stack.frames[depth + 1].suspect_count = count
 
     key = stack.keys[depth + 1]
@@ -188,7 +218,9 @@ def load_branch(
         for i in range(count):
             key[word] |= matrix.unknown_bits[members[i], word]
         made_bit = column.size + test
+        # Any outcome but 1 has no bit of its own, so it just sets `made_bit` twice.
         detected_bit = made_bit + len(matrix.costs) if outcome == 1 else made_bit
+        # Each comparison gives 1 if the bit lies in this word, and 0 if not.
         new_bits = np.int64(made_bit >> 6 == word) << (made_bit & 63)
         new_bits |= np.int64(detected_bit >> 6 == word) << (detected_bit & 63)
         key[word] &= stack.keys[depth, word] | new_bits

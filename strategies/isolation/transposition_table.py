@@ -1,6 +1,10 @@
 """A transposition table: what the search has learnt about each state, however it was reached.
 
-Tests made in different orders lead to the same set of suspects, which need be solved only once.
+`branch_and_bound.py` fills the table, and `search.py` reads and enlarges it. A state of a D-matrix
+is a bit set of its *suspects*, the rows that are still possible. Tests made in different orders
+lead to the same state, which need be solved only once. A state's *weighted* cost is its expected
+cost times the chance of coming to it, which does not depend on that order either.
+
 The table is a hash table with separate chaining. A key is a state's bit set, in 64-bit words.
 """
 
@@ -25,7 +29,13 @@ ABSENT = 0
 """Entry 0 belongs to no state, and ends every chain. It reads as unsolved, with a bound of 0."""
 
 FIRST_CAPACITY = 1 << 10
+"""The entries of a new table. A capacity is a power of two, as it is also the number of chains."""
+
+LINK_STEPS = 10
+"""About the loop steps to link one entry, by which `sized` tells whether to compile."""
+
 _HASH_MULTIPLIER = 0x5851F42D4C957F2D
+"""A large odd number, so that multiplying by it modulo 2⁶⁴ loses nothing."""
 
 
 class TranspositionTable(NamedTuple):
@@ -59,7 +69,7 @@ def doubled(table: TranspositionTable) -> TranspositionTable:
     larger.entries[:filled] = table.entries[:filled]
     larger.filled[0] = filled
     with np.errstate(over="ignore"):  # hashes wrap round
-        _link_entries.sized(10 * filled)(larger, ABSENT + 1)
+        _link_entries.sized(LINK_STEPS * filled)(larger, ABSENT + 1)
     return larger
 
 
@@ -74,7 +84,11 @@ def key_of(state: int, table: TranspositionTable) -> Ints:
 
 @kernel(allocates=False, forceinline=True)
 def _hash(table: TranspositionTable, key: Ints) -> int:
-    """The chain that `key` belongs to, by xor-shift and multiplication of each word in turn."""
+    """The chain that `key` belongs to, by xor-shift and multiplication of each word in turn.
+
+    Multiplication mixes only upwards, so the shifts bring high bits down. Their sizes are
+    arbitrary.
+    """
     mixed = np.int64(0)
     for word in range(len(key)):
         mixed ^= key[word]
