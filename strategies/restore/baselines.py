@@ -1,7 +1,15 @@
 """What crews do with no odds: linear search down a list, or binary search by section tests.
 
-All these rules first read what is free, such as alarms, and replace a fault as soon as it shows.
-They swap only what cannot be tested.
+These are the restore job's strategies `listed`, `cheapest` and `half-split`. All of them first read
+what is free, such as lamps, and replace a fault as soon as it shows. They swap only what cannot be
+tested.
+
+A *suspect* is a switch that may be open, and on which the circuit still depends. An action is
+*offered* if the job allows it and it may be of use now. With n switches, action i tests switch i
+and action n + i replaces it.
+
+`state.known.readings` counts, for each erring test that has been made, how often it read open and
+how often closed. A count is *stale* once a switch that the test reads has been mended.
 """
 
 from collections.abc import Sequence
@@ -32,12 +40,14 @@ def listed(job: RestoreJob) -> Solution:
 def cheapest(job: RestoreJob) -> Solution:
     """Rule the switches out in the order of what that costs, the cheapest first."""
     model = job.model
+    # A switch is ruled out by its test, or by its replacement if it has no test.
     ways = [model.look_at(switch) for switch in range(model.size)]
     return _down_the_list(job, np.argsort(job.costs[ways], kind="stable"))
 
 
 def half_split(job: RestoreJob) -> Policy:
     """Make the section test that best halves the suspects, by count. Then go down the list."""
+    # A choice may go down the list twice: among the narrowed suspects, and then as `listed` does.
     work = 2 * _LIST_WORK + _WORK_PER_SECTION * len(job.model.sections)
     return Weighed(_HalfSplit(job), work)
 
@@ -49,7 +59,7 @@ class _HalfSplit:
         model = job.model
         self._job = job
         self._last_resort = listed(job)
-        self._rank = np.argsort(model.plain.listed)
+        self._rank = np.argsort(model.plain.listed)  # each switch's place in the user's file
         self._reads = np.zeros((len(model.sections), model.size), np.bool_)
         """`[row, switch]`: whether that section holds that switch."""
         for row, test in enumerate(model.sections):
@@ -64,6 +74,7 @@ class _HalfSplit:
         opens = {each.test: each.opens for each in state.known.readings if not each.is_stale}
         suspects = self._narrowed_suspects(state, opens)
 
+        # Score each section test that is offered and not yet made by its smaller side of suspects.
         inside = self._reads[:, suspects].sum(axis=1)
         smaller_half = np.minimum(inside, suspects.sum() - inside)
         is_new = model.offered(state)[sections] & ~np.isin(sections, list(opens))
@@ -83,7 +94,7 @@ class _HalfSplit:
         suspects = model.suspects(state.known)
         closed_chances = model.prior.marginals(state.known).tests[model.sections, CLOSED]
         for row, test in enumerate(model.sections.tolist()):
-            if not closed_chances[row] or opens.get(test):
+            if not closed_chances[row] or opens.get(test):  # it is surely open, or has read so
                 left = suspects & self._reads[row]
             elif test in opens:  # it has only ever read closed
                 left = suspects & ~self._reads[row]
@@ -117,7 +128,10 @@ def _obvious_action(job: RestoreJob, state: Situation) -> int | None:
 
 
 def _down_the_list(job: RestoreJob, order: Sequence[int] | Ints) -> Solution:
-    """Rule the suspects out in this order. What that cannot reach is found by elimination."""
+    """The rule that tests or swaps the suspects in this `order` of the switches.
+
+    A fault that can be neither tested nor swapped is found by elimination, once the rest is done.
+    """
     model = job.model
     rank = np.argsort(order)
 
@@ -129,15 +143,17 @@ def _down_the_list(job: RestoreJob, order: Sequence[int] | Ints) -> Solution:
             action = next_by_elimination(model, state, job.costs)
         return job.useful_tests(state)[0] if action is None else action
 
-    # It makes no section tests, so nor may the steps that its unlikely states share.
+    # In a flowchart the unlikely states share some steps (`fallback.py`). This rule makes no
+    # section tests, so those steps must make none either.
     return Solution(Weighed(choose, _LIST_WORK), lay_out=partial(flowchart, bisects=False))
 
 
 def _first_on_list(model: MendingModel, state: Situation, rank: Ints, among: Bools) -> int | None:
     """The test, or else the swap, of the first switch `among` these. None if none is offered.
 
-    `rank` is each switch's place on the list. A switch goes to the back each time that an erring
-    test passes it. Once all have been passed, the other suspects are taken in too.
+    `rank` is each switch's place on the list. A switch goes to the back each time that its erring
+    test *passes* it, by reading closed. Once all of `among` have been passed, a misreading may have
+    narrowed them wrongly, so the other suspects are taken in too.
     """
     numbering = model.numbering
     passes = np.zeros(model.size, np.int64)
@@ -152,6 +168,6 @@ def _first_on_list(model: MendingModel, state: Situation, rank: Ints, among: Boo
     switches = np.flatnonzero(among & has_action)
     if not len(switches):
         return None
-    places = rank + model.size * passes
+    places = rank + model.size * passes  # the fewest passes come first, and then the lowest rank
     switch = int(switches[places[switches].argmin()])
     return switch if offered[switch] else numbering.replacement_of(switch)

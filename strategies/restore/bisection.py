@@ -1,11 +1,16 @@
 """Fault location by bisection: section tests narrow the fault to a few stages, for a checklist.
 
+`fallback.py` calls `bisection`. A *checklist* (`checklist.py`) tests or swaps some switches one
+after another, until the circuit closes. A switch's *blame* is roughly the chance that it is the
+fault. A `Place` is the crew's site, with the set-ups that it has made.
+
 The tree is grown from the top by Garey and Graham's greedy rule, the most information for the
 price. It is then pruned from the bottom, wherever a checklist is cheaper than testing on. It needs
 only the odds at the start, so it takes a fraction of a second on a plant of hundreds of parts.
 
-While tests read true, the stages of each branch hold an open one, however many faults there are.
-For that, a test is used only if all that it reads is in the branch or has been seen closed.
+While tests read true, the suspect stages of each node include an open one, however many faults
+there are. For that, a test is used only if every stage that it reads is suspect or has been seen
+closed. If it reads open, a suspect that it reads is open. If it reads closed, another suspect is.
 """
 
 from dataclasses import dataclass
@@ -28,11 +33,12 @@ class BisectionNode:
     """Either `test` is made and one of `following` is taken, or else `checklist` is worked."""
 
     suspects: Bools
-    """The stages that may hold the fault."""
+    """For each stage, whether it may hold the fault that is being tracked down."""
     cleared: Bools
-    """The stages that have been seen closed."""
+    """For each stage, whether it is known to be closed."""
     place: Place
     depth: int
+    """The number of section tests that lead here."""
     checklist: Checklist
     cost: float
     """The expected price from here on, times the chance that the fault is among `suspects`."""
@@ -44,7 +50,10 @@ class BisectionNode:
 def bisection(
     maker: ChecklistMaker, switches: list[int], place: Place, max_depth: int
 ) -> BisectionNode:
-    """The root of the tree for these of `maker.switches`. All other stages must be closed."""
+    """The root of the tree for these of `maker.switches`. All other stages must be closed.
+
+    The crew starts at `place`, and makes at most `max_depth` section tests on any way down.
+    """
     bisector = _Bisector(maker, switches)
     root = bisector.leaf(bisector.weights > 0, bisector.weights == 0, place, depth=0)
     nodes = [root]
@@ -53,7 +62,8 @@ def bisection(
             bisector.split(node)
             nodes += node.following
     for node in reversed(nodes):  # children before parents
-        _prune(node, float(bisector.weights @ node.suspects), maker.job.tariff)
+        blame = float(bisector.weights @ node.suspects)  # the sum over its suspects
+        _prune(node, blame, maker.job.tariff)
     return root
 
 
@@ -68,6 +78,7 @@ class _Bisector:
         self._stage_of = model.inference.stage_of[self._switches]
         self._tests = _usable_tests(model)
         self._cover = model.cover[self._tests]
+        """`[row, stage]` says whether the test `_tests[row]` reads the stage."""
         self.weights: Floats = np.zeros(len(model.inference.stages))
         """The blame of each stage, summed over its `switches`."""
         np.add.at(self.weights, self._stage_of, maker.blame[self._switches])
@@ -79,10 +90,13 @@ class _Bisector:
         return BisectionNode(suspects, cleared, place, depth, checklist, checklist.cost)
 
     def split(self, node: BisectionNode) -> None:
-        """Give a leaf the test of most information for its price, and two leaves, if any tells."""
+        """Give a leaf the test of most information for its price, and two leaves below it.
+
+        The node stays a leaf if no test that may be used has suspects on both sides.
+        """
         reads_unknown_stage = self._cover[:, ~(node.suspects | node.cleared)].any(axis=1)
-        entropies = _entropies(self._cover, self.weights * node.suspects)
-        useful = np.flatnonzero(entropies * ~reads_unknown_stage)
+        entropies = _entropies(self._cover, np.where(node.suspects, self.weights, 0))
+        useful = np.flatnonzero((entropies > 0) & ~reads_unknown_stage)
         if not len(useful):
             return
         prices = self._tariff.prices(node.place)[self._tests[useful]]
@@ -103,7 +117,7 @@ def _usable_tests(model: MendingModel) -> Ints:
     """
     unfit = model.barred.union(model.inference.non_stage_tests)
     tests = [test for test in model.inference.series if test not in unfit]
-    errors = model.arrays.errors
+    errors = model.arrays.errors  # for each test, its chances of a miss and of a false alarm
     return np.array([test for test in tests if errors[test].max() < 0.5], np.int64)
 
 
@@ -113,6 +127,7 @@ def _entropies(cover: Bools, weights: Floats) -> Floats:
     `cover[test, stage]` says whether the test reads the stage. The entropy is 0 only for a test
     that has all the weight on one side.
     """
+    # Row 0 is each test's chance of reading open, and row 1 its chance of reading closed.
     sides = np.array([cover @ weights, ~cover @ weights]) / max(weights.sum(), _TINY)
     entropies = -(sides * np.log(sides.clip(_TINY, 1))).sum(axis=0)
     return np.where(sides.all(axis=0), entropies.clip(_TINY), 0)

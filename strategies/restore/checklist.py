@@ -1,8 +1,15 @@
 """A checklist: make sure of some switches one after another, until the circuit closes.
 
-To make sure of a switch is to test it and replace it if it is open, or to swap it untested, or to
-make a repair that never fails. None of these needs any knowledge of what went before. The order is
-Smith's rule, the most chance for the price first, with each site finished before the next.
+The flowcharts of `fallback.py`, `bisection.py` and `short.py` are built from checklists.
+
+To *make sure* of a switch is to test it and replace it if it is open, or to swap it untested, or to
+make a repair that never fails. None of these *ways* needs any knowledge of what went before. It is
+enough to make sure of one *path*: a set of switches whose being closed closes the circuit.
+
+A switch's *blame* is roughly the chance that it is the fault. The order is Smith's rule, the most
+blame for the price first, with each site finished before the next. A `Place` is the crew's site,
+with the set-ups that it has made. With n switches, action i tests switch i and action n + i
+replaces it.
 """
 
 from typing import NamedTuple
@@ -20,7 +27,7 @@ from ..ties import best_first, per_cost
 from .cheapest_path import cheapest_path
 
 DONE = ~0
-"""In place of a child: the circuit is restored."""
+"""In place of a next step: the circuit is restored. A flowchart writes its verdict v as ~v."""
 
 _LEAST_BLAME = 1e-300
 """Keeps the blame of every list above 0, since it is divided by."""
@@ -40,8 +47,10 @@ class ChecklistMaker:
         model = job.model
         self.job = job
         self._ways = sure_mends(model, start)
+        """For each switch that can be made sure of, the first action of each way to do so."""
         self._is_open = job.suspicion(start).is_open
-        stage_open = model.stage_open(start.known)
+        """The chance that each switch is open."""
+        stage_open = model.stage_open(start.known)  # by switch, the chance that its stage is open
         self.blame: Floats = np.minimum(self._is_open, stage_open) + _LEAST_BLAME
         """Roughly the chance that each switch is the fault. A spare that has long been open is to
         blame only while its whole stage is open."""
@@ -58,20 +67,22 @@ class ChecklistMaker:
         chosen = set(suspects).intersection(path) if self.is_enough else set(suspects)
         by_merit = best_first(per_cost(self.blame, prices)).tolist()
         self.switches = [switch for switch in by_merit if switch in chosen]
-        """The suspects on the cheapest path, by Smith's rule. If no path is enough, they are all
-        the suspects that can be made sure of."""
+        """The switches of the cheapest path that may be open, in Smith's order. If no path can be
+        made sure of, they are all the switches that may be open and can be made sure of."""
 
     def checklist(self, switches: list[int], place: Place) -> Checklist:
         """The checklist of some of `self.switches`, in their order, for a crew at `place`.
 
-        Its cost is the sum of each item's price times its reach, which is the blame of that item
-        and of all that follow.
+        The crew comes to an item only if the fault is there or further on. So the cost is the sum
+        of each item's price times its *reach*, which is the blame of that item and of all that
+        follow.
         """
         order = self._by_site(switches, place.site)
-        reaches = self.blame[order][::-1].cumsum()[::-1].tolist()
-        actions: dict[int, None] = {}
+        reaches = self.blame[order][::-1].cumsum()[::-1].tolist()  # sums from each item to the end
+        actions: dict[int, None] = {}  # a set that keeps its order
         cost = 0.0
         for switch, reach in zip(order, reaches, strict=True):
+            # A spare is often open without being to blame, so its own chance may be the greater.
             open_if_reached = max(self.blame[switch] / reach, self._is_open[switch])
             price, action = self._cheapest_way(switch, open_if_reached)
             if action not in actions:  # one repair may serve several switches
@@ -113,7 +124,7 @@ class ChecklistMaker:
 
 
 def _journey_price(access: Access, start: str | None, end: str | None) -> float:
-    """It is 0 if the sites are the same, or if either is None."""
+    """The price of going from one site to another. It is 0 if they are the same, or one is None."""
     journey = access.journeys.get((start, end)) if start and end else None
     return access.price([journey]) if journey else 0
 
@@ -123,7 +134,8 @@ def steps_of_checklist(
 ) -> tuple[list[int], list[list[int]]]:
     """The action and the children, if open and if closed, of each step of a checklist.
 
-    The steps are numbered from `first`. The last one leads on to the number that follows them.
+    The steps are numbered from `first`. The last one leads on to the number that follows them. The
+    outcome of a mend is the state of the whole circuit, so a mend is DONE if that is closed.
     """
     numbering = job.model.numbering
     tests: list[int] = []
@@ -131,8 +143,10 @@ def steps_of_checklist(
     for action in actions:
         step = first + len(tests)
         if numbering.is_own_test(action):
-            tests += action, numbering.replacement_of(action)
-            children += [step + 1, step + 2], [step + 2, DONE]
+            tests.append(action)
+            children.append([step + 1, step + 2])  # a closed switch skips its replacement
+            tests.append(numbering.replacement_of(action))
+            children.append([step + 2, DONE])
         else:
             tests.append(action)
             children.append([step + 1, DONE])
@@ -154,7 +168,8 @@ def short_checklist(job: RestoreJob, most_steps: int) -> Diagram | None:
         return None
     actions = maker.checklist(maker.switches, job.start.place).actions
 
-    # A test and its replacement take two steps, and a swap takes one.
+    # A test and its replacement take two steps, and a swap takes one. The last items are the least
+    # often reached, so their swaps waste the least. A part that needs proof may not be swapped.
     tested = [at for at, action in enumerate(actions) if numbering.is_own_test(action)]
     excess = max(len(actions) + len(tested) - most_steps, 0)
     swappable = [at for at in reversed(tested) if not model.needs_proof[actions[at]]]

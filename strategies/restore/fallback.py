@@ -1,8 +1,22 @@
-"""The tail of the restore job: steps that restore the circuit from any state.
+"""The fallback of the restore job: a fixed flowchart that restores the circuit from any state.
 
-They read the alarms that settle a stage, bisect with section tests, and work down a checklist. That
-needs no knowledge of what went before. If the circuit is still open, there is another fault or a
-test has erred, and they begin again. On their own they are the first plan of every search.
+A policy meets too many states for each to have its own step. So the unlikely ones share the
+fallback, which is this job's *tail* (`charts/tail.py`). On its own it is the first plan of every
+search. It has these parts, none of which needs any knowledge of what went before:
+
+1. It makes each free test, such as a look at a lamp, of a switch that is a stage by itself.
+2. It bisects the other stages with section tests (`bisection.py`).
+3. It works down a *checklist* (`checklist.py`), which *makes sure* of one switch after another: by
+   a test and if need be a replacement, by a swap, or by a repair that never fails.
+4. If some switches cannot be made sure of, it finds their faults by elimination.
+
+If the circuit is still open, there is another fault or a test has erred, and it begins again. A job
+*may get stuck* if some fault can be left with no action that mends it. The fallback then gives up.
+
+A flowchart is two lists: `tests[step]` is an action, and `children[step][outcome]` is the next step
+after OPEN or CLOSED, or a negative code for an ending. The outcome of a mend is the state of the
+whole circuit after it. The endings are DONE for a restored circuit, GIVEN_UP, and RULED_OUT for an
+outcome that cannot occur. With n switches, action i tests switch i and action n + i replaces it.
 """
 
 from functools import cached_property
@@ -24,7 +38,7 @@ from .checklist import DONE, ChecklistMaker, steps_of_checklist
 from .tuning import DEFAULT_TUNING, RestoreRuleTuning
 
 GIVEN_UP = ~1
-"""The child for the verdict "still open"."""
+"""The child for the verdict "still open". The child ~v stands for `Fallback.verdicts[v]`."""
 
 
 class _Built(NamedTuple):
@@ -33,8 +47,11 @@ class _Built(NamedTuple):
 
 
 class Fallback(Tail):
+    """The fallback of one job. Its steps are built when they are first needed."""
+
     job: RestoreJob
     is_vouched_for = False
+    """Its steps may be idle in some states, so a flowchart that ends in it has to be checked."""
 
     def __init__(
         self, job: RestoreJob, bisects: bool = True, tuning: RestoreRuleTuning = DEFAULT_TUNING
@@ -47,6 +64,7 @@ class Fallback(Tail):
         self.verdicts = (RESTORED, STILL_OPEN) if job.may_get_stuck else (RESTORED,)
 
     def is_remote(self, stake: float, cost_so_far: float) -> bool:
+        """Whether a state is too unlikely for a step of its own. `stake` is its chance."""
         return stake < self._tuning.remote_chance
 
     def steps(self) -> SharedSteps:
@@ -62,7 +80,11 @@ class Fallback(Tail):
         return _Builder(self.job).built(self._bisects, self._tuning.max_bisection_depth)
 
     def entry(self, state: Situation | None) -> int:
-        """The first step whose outcome `state` does not know already."""
+        """The step at which `state` joins: the first whose outcome it does not know already.
+
+        None stands for any state, and joins at step 0. If the known outcomes lead to an ending, the
+        fallback can do nothing for the state, and the result is GIVEN_UP or RULED_OUT.
+        """
         tests, children = self.steps()
         step = 0 if tests else GIVEN_UP
         while step >= 0 and state is not None:
@@ -75,6 +97,10 @@ class Fallback(Tail):
         return GIVEN_UP if self.job.may_get_stuck else RULED_OUT
 
     def _known_outcome(self, state: Situation, action: int) -> int | None:
+        """What `action` must truly show in `state`, or None if that is uncertain.
+
+        A mend of switches that are all closed changes nothing, and so leaves the circuit OPEN.
+        """
         model = self.job.model
         if not model.is_test[action]:
             may_help = model.may_be_open(state.known)[model.inference.switches_of[action]].any()
@@ -86,7 +112,11 @@ class Fallback(Tail):
 
 
 class _Builder:
-    """While it works, TO_TAIL and the number of the next step both mean "begin again"."""
+    """Appends the fallback's steps, a part at a time.
+
+    Until `_close_ends`, a child that is TO_TAIL or lies just past the last step means that the
+    steps have run out with the circuit still open.
+    """
 
     def __init__(self, job: RestoreJob) -> None:
         self._job = job
@@ -94,14 +124,16 @@ class _Builder:
         self._children: list[list[int]] = []
 
     def built(self, bisects: bool, max_depth: int) -> _Built:
+        """The steps and their estimated cost. A bisection makes at most `max_depth` tests."""
         job = self._job
         if job.start.ending:
             return _Built(SharedSteps([], []), 0.0)
         maker = ChecklistMaker(job, job.start)
-        alarms = [switch for switch in maker.switches if self._settles_a_stage(switch)]
+        free = [switch for switch in maker.switches if self._settles_a_stage(switch)]
         others = [switch for switch in maker.switches if not self._settles_a_stage(switch)]
-        self._add_checklist(alarms)
+        self._add_checklist(free)
 
+        # `is_enough` says that to make sure of `maker.switches` must close the circuit.
         may_bisect = bisects and maker.is_enough and not job.may_get_stuck
         place = job.start.place
         tree = bisection(maker, others, place, max_depth) if may_bisect and others else None
@@ -113,6 +145,7 @@ class _Builder:
             if not maker.is_enough:
                 self._add_elimination(after_sure_mends(job.model, job.start))
             self._close_ends()
+        # Both costs are multiplied by the chance that the fault is among `others`, their blame.
         weight = maker.blame[others].sum() or 1
         cost = (tree.cost if tree else checklist.cost) / weight
         return _Built(SharedSteps(self._tests, self._children), cost)
@@ -128,14 +161,19 @@ class _Builder:
         return is_stage and is_free and is_offered
 
     def _add_checklist(self, actions: list[int]) -> None:
-        """It leads on to the step that is added next."""
+        """Append the steps of a checklist. Its last step leads to the step that is added next."""
         tests, children = steps_of_checklist(self._job, actions, len(self._tests))
         self._tests += tests
         self._children += children
 
     def _add_tree(self, tree: BisectionNode) -> None:
-        """A leaf's checklist leads back to step 0, as another fault may lie in another branch."""
-        pending = [(tree, [0], 0)]  # each with the row and the outcome that lead to it
+        """Append the steps of a bisection, depth first.
+
+        A leaf's checklist leads back to step 0, as another fault may lie in another branch.
+        """
+        # Each node waits with the row of children and the outcome that must lead to its first step.
+        # The root has a dummy row.
+        pending = [(tree, [0], 0)]
         while pending:
             branch, source, outcome = pending.pop()
             first = len(self._tests)
@@ -152,38 +190,48 @@ class _Builder:
                 pending += [(branch.following[way], row, way) for way in (OPEN, CLOSED)]
 
     def _add_elimination(self, start: Situation | None) -> None:
-        """Find the faults that have no sure mend, now that all else is closed."""
+        """Append steps for the faults that have no sure mend, now that all else is closed.
+
+        This writes out the rule `next_by_elimination` breadth first, with one step for each state.
+        `start` is the state after the checklist, or None if the circuit cannot then be open.
+        """
         job = self._job
         first = len(self._tests)
-        stuck = GIVEN_UP if job.may_get_stuck else TO_TAIL  # a test has missed its fault
+        # If the job cannot get stuck, a state with no action means that a test has missed a fault.
+        stuck = GIVEN_UP if job.may_get_stuck else TO_TAIL
         steps: dict[Situation, int] = {}
         queue: list[tuple[Situation, int]] = []
 
         def step_for(state: Situation | None) -> int:
-            if state is None or state.ending:
-                return TO_TAIL if state is None else DONE
+            """The child that stands for `state`. A new state joins the queue."""
+            if state is None:  # the outcome cannot occur, unless a test has erred
+                return TO_TAIL
+            if state.ending:
+                return DONE
             if state not in steps:
                 action = next_by_elimination(job.model, state, job.costs)
-                steps[state] = stuck if action is None else first + len(queue)
-                if action is not None:
+                if action is None:
+                    steps[state] = stuck
+                else:
+                    steps[state] = first + len(queue)
                     queue.append((state, action))
             return steps[state]
 
         step_for(start)
         for state, action in queue:  # which grows as it is read
             self._tests.append(action)
-            self._children.append(
-                [step_for(job.after(state, action, way)) for way in (OPEN, CLOSED)]
-            )
+            row = [step_for(job.after(state, action, outcome)) for outcome in (OPEN, CLOSED)]
+            self._children.append(row)
 
     def _close_ends(self) -> None:
-        """Past the last step, work begins again only if a test may have missed the fault."""
+        """Say what happens if the steps run out: work begins again only if a test can miss."""
         if any(self._job.model.actions[test].miss for test in self._tests):
             again = 0
         else:
             again = GIVEN_UP if self._job.may_get_stuck else RULED_OUT
         ends = len(self._tests), TO_TAIL
-        self._children = [[again if to in ends else to for to in row] for row in self._children]
+        for row in self._children:
+            row[:] = [again if child in ends else child for child in row]
 
 
 def flowchart(
@@ -194,7 +242,10 @@ def flowchart(
     bisects: bool = True,
     tuning: RestoreRuleTuning = DEFAULT_TUNING,
 ) -> Diagram:
-    """Follow `policy` until there are `most_steps` beside the fallback, or `meter` stops it."""
+    """`policy` as a flowchart, in which the likeliest states have steps and the rest the fallback.
+
+    Steps are added until there are `most_steps` beside the fallback, or `meter` stops the work.
+    """
     fallback = Fallback(job, bisects, tuning)
     return cut_chart(fallback, policy, min(most_steps, tuning.max_own_steps), meter).diagram
 

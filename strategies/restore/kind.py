@@ -1,4 +1,11 @@
-"""The strategies for the two jobs on an open circuit. A new one is a file and a line here."""
+"""The registry of strategies for the two jobs on an open circuit. A new one needs a line here.
+
+The *restore* job tests and mends until the circuit closes. The *down* job only tests, until it can
+name switches that open the circuit. `strategies/kinds.py` finds the `Kind` of a problem, and
+`generic/kind.py` documents the members that are replaced here.
+
+The number in a `Search` is the effort that it may spend if the user sets no limit.
+"""
 
 from collections.abc import Iterator, Mapping
 from math import inf
@@ -37,12 +44,14 @@ class RestoreKind(Kind):
         "listed": Rule(listed),
     }
     fast_rule_name = "suspect"
+    # What `compare` runs by default, each with the most actions at which it stays quick.
     usual: ClassVar[Mapping[str, float]] = {
         "auto": inf,
         "suspect": inf,
         "half-split": inf,
         "cheapest": 240,
     }
+    # These rules are costed before the search, since its own first plan is slow to cost.
     first_rivals = "half-split", "listed", "cheapest"
 
     def first_plan(self, problem: RestoreJob) -> Solution:

@@ -1,8 +1,17 @@
-"""From a state of the restore job to its round, which is the base policy of `suspect`.
+"""From a state of the restore job to its round, which is the base policy of `suspect.py`.
 
-A round (`rounds.py`) solves a simpler problem, in which the stages are independent, tests never err
-and every action is allowed. This file poses that problem. An erring test is made dearer instead,
-what is not allowed gets a penalty price, and a stage that is too wide for a table is cut up.
+- A *round* (`rounds.py`) visits some *stops* in a fixed order, and tests and mends the switches of
+  each until the circuit closes. A stop is a stage, or a part of one.
+- A *suspect* is a switch that may be open, and on which the circuit still depends. A stop's best
+  *treatment* (`treatments.py`) comes from a table with 3ⁿ rows for n suspects, so a stage with many
+  is *too wide*.
+- A *path* is a set of switches whose being closed is enough to close the circuit.
+- A replacement *needs proof* if it is allowed only once its switch is known to be open, or has read
+  open. An action is *offered* if the job allows it and it may be of use now.
+
+A round solves a simpler problem, in which the stages are independent, tests never err and every
+action is allowed. This file poses that problem. An erring test is made dearer instead, what is not
+allowed gets a penalty price, and a stage that is too wide is cut up.
 """
 
 from collections.abc import Sequence
@@ -44,15 +53,18 @@ class Round(NamedTuple):
     actions: list[int]
     """The first action at each stop, in order, where it may be taken now."""
     openings: list[int]
-    """The first action of each way to treat the first stop."""
+    """The first action of each treatment that was considered for the first stop."""
 
 
 class _Stop(NamedTuple):
     """One entry of `Stops`."""
 
     function: int
+    """Its root in the circuit's decision diagram, or NONE for a single switch of a path."""
     chance: float
+    """The chance that it is open."""
     switches: list[int]
+    """Its suspects."""
 
 
 class RoundPlanner:
@@ -70,12 +82,15 @@ class RoundPlanner:
         self._q = np.array((model.alarm or model.plain).q)
 
         self.trust = trust_in(model.actions, tuning.min_youden_index)
-        """An erring test's price is divided by this."""
+        """For each action, (1 − miss − false alarm)², by which its price is divided. It takes
+        about 1 / trust readings of an erring test to tell as much as one true reading."""
 
         # The penalty is finite, so that a look-ahead sees the gain of a test that avoids it.
         dearest_errand = job.tariff.errand_prices(job.tariff.access.start).max()
+        # The 1 keeps it above 0 where everything is free.
         penalty = _PENALTY_FACTOR * float(job.costs.sum() + dearest_errand) + 1
         self._prices = job.costs / self.trust
+        # An action that is never allowed costs as much as a penalty for every switch.
         self._prices[list(model.barred)] = penalty * model.size
         self._test_prices = self._prices[model.numbering.own_tests].copy()
         self._mend_prices, self._mends = _cheapest_mends(model, self._prices, 0)
@@ -85,7 +100,7 @@ class RoundPlanner:
         return self._rounds.of(self._round, state)
 
     def offered(self, state: Situation) -> Bools:
-        """The actions that the model offers, less the tests that have passed too often.
+        """The actions that the model offers, less the tests that have read closed too often.
 
         Otherwise a free test that can miss would come first for ever.
         """
@@ -110,7 +125,8 @@ class RoundPlanner:
             stops,
             self._tuning.rounds,
         )
-        return Round(cost, actions[offered[actions]].tolist(), openings[openings != NONE].tolist())
+        offered_actions = actions[offered[actions]].tolist()
+        return Round(cost, offered_actions, openings[openings != NONE].tolist())
 
     def _remedies(self, known: Knowledge) -> Remedies:
         """The odds and prices of the switches now. One that has read open needs no more proof."""
@@ -129,8 +145,9 @@ class RoundPlanner:
     def _stops(self, state: Situation, remedies: Remedies, offered: Bools) -> Stops:
         """The stages that may be open, cut into stops that each fit a table.
 
-        A stage that is too wide stands as the members that it is written as. One that is still too
-        wide stands as the switches on its cheapest path, since to close those closes it.
+        A stage that is too wide is replaced by the members of the top series that it is written as.
+        One that is still too wide is replaced by its switches on the cheapest path, since to close
+        those closes it.
         """
         max_width = self._tuning.max_stop_width
         parts = self._stages_or_members(state.known)
@@ -149,7 +166,7 @@ class RoundPlanner:
             starts=np.cumsum([0, *map(len, switches)]),
             switches=np.array([*chain.from_iterable(switches)]),
             sections=sections,
-            section_prices=self._prices[sections],
+            section_prices=self._prices[sections],  # meaningless where the section is NONE
         )
 
     def _stages_or_members(self, known: Knowledge) -> list[_Stop]:
@@ -175,23 +192,27 @@ class RoundPlanner:
         return parts
 
     def _cheapest_path(self, remedies: Remedies) -> set[int]:
-        """The path whose switches are cheapest to make sure of, each by a test or by a swap."""
+        """The path whose switches are cheapest to make sure of, each by a test or by a swap.
+
+        The first way costs the test, unless the switch is surely open, and the mend if it is open.
+        """
         is_open = remedies.is_open
-        by_test = remedies.test_prices * (is_open < 1) + is_open * remedies.mend_prices
+        testing = np.where(is_open < 1, remedies.test_prices, 0)
+        by_test = testing + is_open * remedies.mend_prices
         prices = np.minimum(by_test, remedies.swap_prices)
         # Only a switch that is surely closed is free, so it wins against one with a free remedy.
         return set(cheapest_path(self._model, np.where(is_open > 0, prices + _TINY, 0)))
 
     def _sections_for(self, state: Situation, offered: Bools, functions: Sequence[int]) -> Ints:
-        """For each of `functions`, the cheapest section test that reads no other one, or NONE."""
+        """For each of `functions`, the cheapest section test of it and no other, or NONE."""
         cheapest = dict.fromkeys(functions, NONE)
         sections = self._model.sections
         tests = sections[offered[sections]]
         if len(tests):
-            read_by = self._model.inference.series
+            read_by = self._model.inference.series  # the functions that each test reads in series
             in_doubt = set(functions)
             dearest_first = tests[(-self._job.prices(state)[tests]).argsort()]
-            for test in dearest_first.tolist():
+            for test in dearest_first.tolist():  # so that a cheaper test overwrites a dearer one
                 read = in_doubt & read_by[test]
                 if len(read) == 1:
                     cheapest[read.pop()] = test
@@ -216,10 +237,11 @@ def _members_by_stage(inference: Inference) -> dict[int, dict[int, list[int]]]:
 def _cheapest_mends(model: MendingModel, prices: Floats, penalty: float) -> tuple[Floats, Ints]:
     """The price and the number of each switch's cheapest mend that never fails.
 
-    `prices` are those of all actions. `penalty` is added to each replacement that needs proof.
+    `prices` are those of all actions. `penalty` is added to each replacement that needs proof. So
+    it is 0 for switches that are known to be open, and high for swaps.
     """
     mends = model.numbering.replacement_of(np.arange(model.size))
-    least = prices[mends] + penalty * model.needs_proof
+    least = prices[mends] + np.where(model.needs_proof, penalty, 0)
     for repair in model.repairs:
         if model.actions[repair].success != 1:
             continue

@@ -1,8 +1,18 @@
 """The order in which to treat the stages: Smith's rule with set-up costs, and then local search.
 
-A *round* visits some *stops* in a fixed order, and gives each a treatment (`treatments.py`), until
-the circuit closes. A stop is usually a stage. With c the chance that a stop is open, and R the
-chance that it or a later one is, the round's estimated cost is the sum over its stops of
+`round_planner.py` calls `best_round`, whose result is an estimate and not a bound.
+
+- A *stop* is a stage, or a part of a stage that has too many suspects. A *suspect* is a switch that
+  may be open, and on which the circuit still depends.
+- A *treatment* (`treatments.py`) is a policy of tests and mends on one stop, which ends once the
+  stop is known to be closed. It has two expected prices: IF_FAULTY is paid if the stop is open at
+  first, and IF_SOUND if it is closed and the fault lies further on.
+- A *round* visits the stops in a fixed order, and gives each a treatment, until the circuit closes.
+- A *spot* is a site with a list of set-ups. Actions at one spot have the same errand.
+
+The crew comes to a stop only if it or a later one is open. Call the chance of that R, the stop's
+*reach*, and let c be the chance that the stop itself is open. The round's estimated cost is the sum
+over its stops of
 
     c × (price if faulty) + (R − c) × (price if sound) + R × (price of the errand).
 
@@ -34,15 +44,17 @@ from .tuning import RoundTuning
 
 _WAYS = 4
 _AS_LAST, _AS_MIDDLE, _AS_FIRST, _BY_SECTION = range(_WAYS)
-"""The ways to treat a stop. Three are its best treatments if none, some or all of the other faults
-lie further on. The fourth tests it as a section, and treats it as the last if that reads open."""
+"""The *ways* to treat a stop. Three are its best treatments if none, some or all of the other
+faults lie further on. The fourth begins with a section test of the whole stop, and goes on as
+_AS_LAST if that reads open."""
 
 _LEAST_OTHER_CHANCE = 1e-12
-"""Each other stop counts as this likely at least, so that only _AS_LAST relies on elimination."""
+"""Each other stop counts as this likely at least. So only _AS_LAST can rely on *elimination*, which
+is to take a switch as proven open because nothing else could explain the outage."""
 _LEAST_CLEARING_PRICE = 1e-100
 """Keeps the ratio of Smith's rule finite."""
 _BISECTION_STEPS = 20
-"""They give a chance to six places."""
+"""Twenty halvings give a chance to six decimal places."""
 
 
 class Stops(NamedTuple):
@@ -51,7 +63,7 @@ class Stops(NamedTuple):
     chances: Floats
     """The chance that each is open."""
     functions: Ints
-    """The root of each in the circuit's decision diagram. A single switch needs none."""
+    """The root of each in the circuit's decision diagram. It is not read for a single switch."""
     starts: Ints
     switches: Ints
     """Stop `i` has the suspects `switches[starts[i] : starts[i + 1]]`."""
@@ -64,6 +76,7 @@ class _TreatedStops(NamedTuple):
     """The stops with their ways worked out, which is all that it takes to cost any order."""
 
     chances: Floats
+    """The chance that each is open."""
     firsts: Ints
     """`firsts[stop, way]` is the first action of that way, or NONE if the stop lacks it."""
     prices: Floats
@@ -71,7 +84,7 @@ class _TreatedStops(NamedTuple):
     needs_proof: Ints
     """1 for a stop with a part that may not be swapped. _AS_LAST may then rely on elimination."""
     outage_chance: float
-    """See `_outage_chance`."""
+    """The chance that some stop is open, before it is known that one is."""
 
 
 @kernel
@@ -85,8 +98,9 @@ def best_round(
 ) -> tuple[float, Ints, Ints]:
     """A cheap round of `stops`, for a crew that stands where `tariff` says.
 
-    Returns its estimated cost; the first action at each stop, in the order of the round; and the
-    first action of each way to treat its first stop, or NONE. `spots` is `Tariff.spot_of`.
+    `spots` is the spot of each action, and `remedies` has the odds and prices of each switch.
+    Returns the round's estimated cost; the first action at each stop, in the order of the round;
+    and the first action of each way to treat its first stop, or NONE for a way that it lacks.
     """
     count = len(stops.chances)
     treated = _treated(circuit, remedies, stops, tuning)
@@ -113,26 +127,28 @@ def _treated(
     for stop in range(count):
         total_chance += stops.chances[stop]
     is_short = count <= tuning.max_polished_stops
-    shares_further_on = 0.0, tuning.middle_share, 1.0
+    shares_further_on = 0.0, tuning.middle_share, 1.0  # of the other faults, by way
     firsts = np.full((count, _WAYS), NONE)
     prices = np.zeros((count, _WAYS, 2))
     needs_proof = np.zeros(count, np.int64)
     for stop in range(count):
         switches = stops.switches[stops.starts[stop] : stops.starts[stop + 1]]
         for switch in switches:
+            # A swap that is not allowed has a penalty in its price.
             needs_proof[stop] |= remedies.swap_prices[switch] > remedies.mend_prices[switch]
         chance = stops.chances[stop]
         table = open_table(circuit, stops.functions[stop], switches)
         q = fitted_q(table, chance, switches, remedies, tuning.fitting_sweeps)
         rows = state_rows(table, q, switches, remedies)
 
-        # Both are bounds on the chance that this stop is closed and another is open.
+        # Both are upper bounds on the chance that this stop is closed and another is open.
         elsewhere = min(total_chance - chance, 1 - chance)
         elsewhere = max(elsewhere, _LEAST_OTHER_CHANCE * (count - 1))
         has_section = stops.sections[stop] != NONE
         for way in range(_BY_SECTION):
             # In a long round, nearly every stop has most of the other faults further on.
             if is_short or way == _AS_FIRST or (way == _AS_LAST and has_section):
+                # The chance of a fault further on, over the chance of one here.
                 later = shares_further_on[way] * elsewhere / chance
                 firsts[stop, way] = best_treatment(
                     rows, q, switches, remedies, later, prices[stop, way]
@@ -154,7 +170,7 @@ def _outage_chance(chances: Floats) -> float:
     low, high = 0.0, 1.0
     for _ in range(_BISECTION_STEPS):
         middle = (low + high) / 2
-        left_side = 0.0
+        left_side = 0.0  # built up a stop at a time, which avoids subtracting from 1
         for chance in chances:
             left_side = chance + (1 - middle * chance) * left_side
         if left_side > 1:
@@ -178,8 +194,11 @@ def _cost(
 ) -> float:
     """The cost of the round in this `order`, if each stop in turn takes its cheapest way.
 
-    The first action at each stop is written to `actions`. `reaches` is scratch space for the R of
-    the module's formula, and ends in a 0. `made` is scratch space for the crew's set-ups.
+    The first action at each stop is written to `actions`. `made` is scratch space for the crew's
+    set-ups. `reaches` is scratch space for the R of each place, and ends in a 0. With z for the
+    `outage_chance`, a stop was closed beforehand with the chance 1 − z c, and so
+
+        R = c + (1 − z c) × the next stop's R.
     """
     chances, firsts, prices, needs_proof, outage_chance = treated
     last = len(order) - 1
@@ -226,14 +245,14 @@ def _greedy_order(tariff: TariffArrays, spots: Ints, treated: _TreatedStops) -> 
     made = tariff.made.copy()
     batch_chances = np.zeros(len(spots))
     batch_prices = np.zeros(len(spots))
-    done = 0
+    done = 0  # `order[:done]` is settled, and the rest is still in Smith's order
     while done < count:
         # A batch is the first few stops that are left at one spot. Its ratio is the sum of their
         # chances, over the price of the errand to that spot and of clearing them all.
         for place in range(done, count):
             batch_prices[spots[entries[order[place]]]] = 0
-        best_ratio = -1.0
-        best_end = done
+        best_ratio = -1.0  # below any ratio
+        best_end = done  # the place of the best batch's last stop
         for place in range(done, count):
             stop = order[place]
             spot = spots[entries[stop]]
@@ -247,6 +266,7 @@ def _greedy_order(tariff: TariffArrays, spots: Ints, treated: _TreatedStops) -> 
                 best_ratio = ratio
                 best_end = place
 
+        # Move the best batch to the front of the stops that are left, and take the crew there.
         entry = entries[order[best_end]]
         for place in range(done, best_end + 1):
             if spots[entries[order[place]]] == spots[entry]:
@@ -262,8 +282,10 @@ def _cheapest_clearings(tariff: TariffArrays, treated: _TreatedStops) -> tuple[I
 
     A stop is cleared _AS_FIRST or _BY_SECTION, whichever is cheaper from where the crew stands.
     """
-    firsts, prices = treated.firsts, treated.prices
-    site, made = tariff.site, tariff.made
+    firsts = treated.firsts
+    prices = treated.prices
+    site = tariff.site
+    made = tariff.made
     entries = np.empty(len(firsts), np.int64)
     clearing = np.empty(len(firsts))
     for stop in range(len(firsts)):

@@ -1,9 +1,23 @@
 """A short flowchart for the restore job, by local search and counterexample-guided repair.
 
-A long flowchart is shrunk by edits that are tried on sample worlds (`charts/shrinking.py`). Edits
-make loops, and an outage outside the sample may go round one for ever. So `idling.py` either proves
-that none does, or gives one that does. A step that mends that outage is then patched in, and the
-proof is tried again. No edited flowchart is offered until it is proven.
+`kind.py` calls `short_charts` when a plan must fit in a given number of steps.
+
+A flowchart is two lists: `tests[step]` is an action, and `children[step][outcome]` is the next step
+after OPEN or CLOSED, or a negative code for an ending. The outcome of a mend is the state of the
+whole circuit after it. DONE is the ending for a restored circuit.
+
+- The *fallback* (`fallback.py`) is a fixed flowchart that restores the circuit from any state. A
+  *checklist* (`checklist.py`) just tests or swaps one switch after another.
+- A `Chart` is a flowchart that is costed on *trials*, a fixed sample of outages (`trials.py`). Its
+  *edges* are numbered step × width + outcome, where the width is the number of outcomes.
+- An *idle cycle* is a loop of steps that mends nothing in some world, and so never ends there. The
+  trials include *probes*: worlds in which no edit may make an idle cycle.
+- A replacement is *guarded* if it is allowed only once its switch is shown to be open.
+
+A long flowchart is shrunk by edits that are tried on the trials (`charts/shrinking.py`). Edits make
+loops, and an outage outside the sample may go round one for ever. So `idling.py` either proves that
+none does, or gives one that does. A step that mends that outage is then patched in, and the proof
+is tried again. No edited flowchart is offered until it is proven.
 """
 
 from collections.abc import Iterator
@@ -42,7 +56,7 @@ def short_charts(
     """
     fallback = fallback_chart(job, tuning)
     yield fallback
-    room = most_steps - len(fallback)
+    room = most_steps - len(fallback)  # for steps that follow `policy`
     if room > 0:
         yield flowchart(job, policy, room, meter, tuning=tuning)
     elif room < 0:
@@ -52,7 +66,7 @@ def short_charts(
 
     length = min(tuning.first_length_factor * most_steps, tuning.max_first_length)
     long = flowchart(job, policy, length, meter, tuning=tuning)
-    if meter.stop in BY_THE_CLOCK:
+    if meter.stop in BY_THE_CLOCK:  # the time is up, or the user has pressed Ctrl-C
         return
     trials = restore_trials(job, tuning)
     chart = None if trials is None else _editable(job.model, long, trials)
@@ -102,13 +116,13 @@ def _proven(
 def _editable(model: MendingModel, long: Diagram, trials: Trials) -> Chart | None:
     """`long` as a chart that stays safe when edits send other worlds through its steps.
 
-    An outcome that could not happen now starts over. A part that needs proof is replaced only
-    straight after a *guard*, which is its own test. Returns None if such a part has no test, or if
-    some trial defeats the chart.
+    An outcome that could not happen now starts over. A guarded replacement now comes only straight
+    after a *guard*, which is the test of its switch. Returns None if such a switch has no test, or
+    if the chart fails to restore the circuit in some trial.
     """
     tests = long.tests.tolist()
     rows = long.children.clip(0).tolist()  # every ending leads to step 0, until DONE is put back
-    replacement_after: dict[int, int] = {}
+    replacement_after: dict[int, int] = {}  # for each guard's step, the step of its replacement
     for step, action in enumerate(long.tests.tolist()):
         if not model.is_test[action]:
             rows[step][CLOSED] = DONE
@@ -117,7 +131,8 @@ def _editable(model: MendingModel, long: Diagram, trials: Trials) -> Chart | Non
         guard = model.numbering.switch_of(action)
         if guard in model.barred:
             return None
-        # The guard takes this step's number, and the replacement moves to a new step.
+        # The guard takes this step's number, and the replacement moves to a new step. If the guard
+        # reads closed, work goes on as if the replacement had left the circuit open.
         replacement_after[step] = len(tests)
         tests.append(action)
         rows.append(rows[step])
@@ -136,20 +151,23 @@ def _editable(model: MendingModel, long: Diagram, trials: Trials) -> Chart | Non
 def _patched(job: RestoreJob, chart: Chart, cycle: IdleCycle) -> Chart:
     """`chart` with the cheapest mend of the cycle's world put in, on the cycle's least busy edge.
 
-    That world joins the probes of the trials, so that no later edit lets it idle again.
+    The mend changes that world, so the cycle is no longer idle in it. The edge that the trials take
+    least often is where the new step costs least. The world also joins the probes, so that no later
+    edit lets it idle again.
     """
     model = job.model
-    [shown] = probe(model, cycle.world)
+    [shown] = probe(model, cycle.world)  # each action's outcome, or MENDS if it changes the world
     trials = chart.trials._replace(probes=np.vstack((chart.trials.probes, shown)))
     chart = replace(chart, trials=trials)
     edges = _edges_of_cycle(chart, cycle.step, shown)
     edge = min(edges, key=lambda each: chart.traffic.get(each, 0))
     mends = np.flatnonzero(shown == MENDS)
+    # An allowed mend comes before a barred one, as False sorts before True.
     mend = int(min(mends, key=lambda action: (action in model.barred, job.costs[action])))
 
     onward = chart.target(edge)
     first_new = len(chart.tests)
-    if trials.guarded[mend]:
+    if trials.guarded[mend]:  # its switch's test, which has the switch's number, comes first
         new_tests = [model.numbering.switch_of(mend), mend]
         new_rows = [[first_new + 1, onward], [onward, DONE]]
     else:
@@ -162,7 +180,10 @@ def _patched(job: RestoreJob, chart: Chart, cycle: IdleCycle) -> Chart:
 
 
 def _edges_of_cycle(chart: Chart, step: int, shown: Ints) -> list[int]:
-    """The cycle into which a walk from `step` falls, if each action has the outcome `shown`."""
+    """The edges of the cycle into which a walk from `step` falls.
+
+    `shown[action]` is the outcome of each action. `place_of` numbers the edges as they are walked.
+    """
     width = chart.children.shape[1]
     place_of: dict[int, int] = {}
     while True:

@@ -1,13 +1,21 @@
 """The restore job's fast rule: limited look-ahead over a greedy base policy.
 
-The base policy is a *round* (`round_planner.py`), which treats the stages one after another, the
-most chance for the price first. Its first action is the *usual* one, and its estimated cost values
-the states at which the look-ahead stops. A round knows no test that spans stages and no repair that
-may fail, and it only roughly prices tests that err. So each choice has three steps:
+It is the strategy `suspect`, and the plan from which the restore search starts.
+
+The base policy is a *round* (`round_planner.py`), which tests and mends the stages one after
+another, the most chance for the price first. Each stage that it visits is a *stop*. The round's
+first action is the *usual* one, and its estimated cost values the states at which the look-ahead
+ends. A round knows no test that spans stages and no repair that may fail, and it only roughly
+prices tests that err. So each choice has three steps:
 
 1. Pick a few *candidates* that the round leaves out or may misjudge.
 2. Cost each one as if a round followed it. Those that come near the usual action are its *rivals*.
-3. Cost each rival again, now that another rival may follow it. The cheapest is taken.
+3. Cost the usual action and each rival again, now that another of them may follow it. The cheapest
+   is taken.
+
+An action is *offered* if the job allows it and it may be of use now. The *other* actions are the
+section tests and repairs, as opposed to each switch's *own* test and replacement. With n switches,
+action i tests switch i and action n + i replaces it.
 """
 
 from collections.abc import Sequence
@@ -31,7 +39,10 @@ _STEPS_WITH_OTHERS, _STEPS_WITHOUT = 20, 3
 
 
 def suspect(job: RestoreJob, tuning: RestoreRuleTuning = DEFAULT_TUNING) -> Policy:
-    """The rule for `job`. Jobs with the same odds, costs and barred actions share its choices."""
+    """The rule for `job`, labelled with the work of one choice.
+
+    Jobs with the same odds, costs and barred actions share one rule, and so its remembered choices.
+    """
     model = job.model
     key = job.costs.tobytes(), model.barred, tuning
     rule = model.prior.rules.of(lambda *_: SuspectRule(job, tuning), *key)
@@ -50,6 +61,7 @@ class SuspectRule:
         self._last_resort = cheapest(job)
         self._choices = Memo(job.model.inference.memo_size)
         self._section_costs = Memo(job.model.inference.memo_size)
+        # The width is the number of candidates that the work of one choice can pay for.
         affordable = tuning.choice_work / step_work(job) / tuning.steps_per_candidate
         self._width = int(np.clip(affordable, tuning.min_width, tuning.max_width))
         """How many section tests and repairs are candidates. It limits the other lists too."""
@@ -63,6 +75,7 @@ class SuspectRule:
         return self._usual_action(state) if test is None else test
 
     def _usual_action(self, state: Situation) -> int:
+        """The round's first offered action. If it has none, the rule `cheapest` chooses."""
         actions = self._planner.round(state).actions
         return actions[0] if actions else self._last_resort(state)
 
@@ -115,7 +128,7 @@ class SuspectRule:
         # Where a switch's test errs, both to read it again and to replace the switch.
         switch = numbering.switch_of(usual)
         if not numbering.is_other(usual) and model.actions[switch].errs:
-            chosen += switch, numbering.replacement_of(switch)
+            chosen += [switch, numbering.replacement_of(switch)]
         return [action for action in dict.fromkeys(chosen) if action != usual and offered[action]]
 
     def _gains(self, state: Situation, actions: Ints) -> Floats:
@@ -136,14 +149,15 @@ class SuspectRule:
         self,
         state: Situation,
         action: int,
-        seconds: Sequence[int] = (),
+        follow_ups: Sequence[int] = (),
         may_add_section: bool = True,
     ) -> float:
         """The estimated cost of restoring the circuit from `state`, if `action` is taken first.
 
         That is its price, plus the mean over its outcomes of the cost of the rest. The rest is a
-        round, or one of `seconds` and then a round, whichever is cheapest. `seconds` begins with
-        the usual action. If `may_add_section`, one section test may come before the round.
+        round, or one of `follow_ups` and then a round, whichever is cheapest. The first of any
+        `follow_ups` is the usual action. If `may_add_section`, one section test may come before the
+        round.
         """
         job = self._job
         cost = job.price(state, action)
@@ -152,11 +166,11 @@ class SuspectRule:
                 continue
             after = job.after(state, action, outcome)
             if after is not None and job.verdict(after) is None:
-                cost += chance * self._cost_of_rest(after, chance, seconds, may_add_section)
+                cost += chance * self._cost_of_rest(after, chance, follow_ups, may_add_section)
         return cost
 
     def _cost_of_rest(
-        self, state: Situation, chance: float, seconds: Sequence[int], may_add_section: bool
+        self, state: Situation, chance: float, follow_ups: Sequence[int], may_add_section: bool
     ) -> float:
         """The rest of `_cost_of`, after an outcome of this `chance` has led to `state`.
 
@@ -165,14 +179,16 @@ class SuspectRule:
         job = self._job
         tuning = self._tuning
         costs: list[float] = []
-        if seconds and chance > tuning.min_pairing_chance:
-            useful = [action for action in seconds if job.is_useful(state, action)]
+        if follow_ups and chance > tuning.min_pairing_chance:
+            useful = [action for action in follow_ups if job.is_useful(state, action)]
             costs = [self._cost_of(state, action) for action in useful]
-            # Little has changed, so a round that looks cheap must not put off the usual action.
-            if chance > tuning.unsurprising_chance and seconds[0] in useful:
+            # After an expected outcome little has changed. A round's rough estimate might undercut
+            # the follow-ups by mere error, and so reward putting off the usual action. So it is not
+            # counted while that action is still useful.
+            if chance > tuning.unsurprising_chance and follow_ups[0] in useful:
                 return min(costs)
 
-        has_time = self._width == tuning.max_width
+        has_time = self._width == tuning.max_width  # only a small network has the full width
         if may_add_section and has_time and chance > tuning.min_section_chance:
             costs.append(self._section_costs.of(self._cost_with_best_section, state))
         else:

@@ -1,5 +1,7 @@
 """The best way to treat one stage, by dynamic programming over what is known of its switches.
 
+`rounds.py` calls `open_table`, `fitted_q`, `state_rows` and `best_treatment`, in that order.
+
 A *treatment* is a policy of tests and mends on the switches of one stage. It ends once the stage is
 known to be closed. The crew stops sooner if the whole circuit closes, so what it would pay while
 the stage is closed counts only if another fault lies further on. So a treatment has two prices:
@@ -11,9 +13,11 @@ The best one minimises IF_FAULTY + later × IF_SOUND, where `later` is the chanc
 on, over the chance that this stage is open. The switches are taken as independent, with chances
 that are fitted to their true odds. Errands are left to `rounds.py`.
 
-In every kernel, `switches` are the stage's suspects, and a *place* is an index into them. A *state*
-is a number in base 3, whose digit at each place says whether that switch is closed, open or
-unknown. Every action lowers a digit, so states can be solved in rising order.
+In every kernel, `switches` are the stage's *suspects*: its switches that may be open and still
+matter. A *place* is an index into them. A *world*, named `faults`, has a bit for each place, which
+is set if that switch is open. A *state* is a number in base 3, whose digit at each place says
+whether that switch is closed, open or unknown. `unit` is 3 to the power of the place. Every action
+lowers a digit, so states can be solved in rising order.
 """
 
 from typing import NamedTuple
@@ -32,7 +36,8 @@ IF_FAULTY, IF_SOUND = 0, 1
 _CLOSED, _OPEN, _UNKNOWN = range(3)
 """The digits of a state."""
 
-_P_OPEN, _P_CLOSED, _PAID_OPEN, _PAID_CLOSED = range(4)
+_COLUMNS = 4
+_P_OPEN, _P_CLOSED, _PAID_OPEN, _PAID_CLOSED = range(_COLUMNS)
 """The columns of a state's row: the chances that the stage is open and closed in that state, and
 the expected prices that are yet to be paid while it is open and while it is closed."""
 
@@ -71,10 +76,11 @@ class Remedies(NamedTuple):
 
 @kernel
 def open_table(circuit: CircuitArrays, stage: int, switches: Ints) -> Floats:
-    """The truth table of the function `stage`: 1 where it is open, and 0 where it is closed.
+    """The truth table of the function `stage`: 1 in each world where it is open, and else 0.
 
-    The index has a bit for each place, which is set if that switch is open. Every other switch is
-    taken as closed. A single switch stands for itself, and then `stage` is not read.
+    `stage` is a node of the circuit's decision diagram, which is walked down to a leaf in each
+    world. Every switch outside `switches` is taken as closed. A single switch stands for itself,
+    and then `stage` is not read.
     """
     table = np.ones(1 << len(switches))
     if len(switches) == 1:
@@ -89,7 +95,7 @@ def open_table(circuit: CircuitArrays, stage: int, switches: Ints) -> Floats:
                 if switches[place] == switch and faults >> place & 1:
                     column = IF_OPEN
             node = int(circuit.functions[node, column])
-        table[faults] = 1 - node
+        table[faults] = 1 - node  # the leaf is 0 for FALSE, which is open, or 1 for TRUE
     return table
 
 
@@ -99,9 +105,10 @@ def fitted_q(
 ) -> Floats:
     """A chance q for each place, by iterative proportional fitting to `remedies.is_open`.
 
-    In the fitted model the switches are independent, with these q. Its worlds are then reweighed
-    so that the stage, whose `open_table` is `table`, is open with `chance`. Each step multiplies
-    the odds of one q by (the switch's true odds) / (its odds in that model).
+    In the fitted model the switches are independent, and open with these q. Its worlds are then
+    reweighed so that the stage, whose `open_table` is `table`, is open with `chance`. Each step
+    multiplies q / (1 − q) at one place by that same ratio of the switch's true chances, over the
+    ratio in the model. Each place has `sweeps` such steps.
     """
     width = len(switches)
     q = np.empty(width)
@@ -116,9 +123,10 @@ def fitted_q(
     for turn in range(sweeps * width):
         place = turn % width
         opened, closed = _model_chances(table, weights, chance, place, sums)
-        true = remedies.is_open[switches[place]]
-        wanted = (true + _SMOOTHING) * (closed + _SMOOTHING)
-        present = (1 - true + _SMOOTHING) * (opened + _SMOOTHING)
+        true_q = remedies.is_open[switches[place]]
+        # wanted / present is true_q / (1 − true_q), divided by opened / closed.
+        wanted = (true_q + _SMOOTHING) * (closed + _SMOOTHING)
+        present = (1 - true_q + _SMOOTHING) * (opened + _SMOOTHING)
         old = q[place]
         odds = min(max(wanted / present * old / (1 - old), _MIN_ODDS), _MAX_ODDS)
         new = odds / (1 + odds)
@@ -129,7 +137,7 @@ def fitted_q(
 
 @kernel(inline="always")
 def _reweigh(weights: Floats, place: int, if_open: float, if_closed: float) -> None:
-    """Multiply the weight of each world by one of two factors, as the switch at `place` is."""
+    """Multiply each world's weight by `if_open` or `if_closed`, by its switch at `place`."""
     for faults in range(len(weights)):
         weights[faults] *= if_open if faults >> place & 1 else if_closed
 
@@ -160,7 +168,7 @@ def state_rows(table: Floats, q: Floats, switches: Ints, remedies: Remedies) -> 
     for switch in switches:
         present += unit * (_OPEN if remedies.is_open[switch] >= 1 else _UNKNOWN)
         unit *= 3
-    rows = np.zeros((present + 1, 4))
+    rows = np.zeros((present + 1, _COLUMNS))
     digits = np.zeros(len(switches) + 1, np.int64)
     for state in range(present + 1):
         _fill_chances(state, digits, table, q, rows)
@@ -190,8 +198,9 @@ def _fill_chances(state: int, digits: Ints, table: Floats, q: Floats, rows: Floa
                 if_closed = rows[state - 2 * unit, column]
                 rows[state, column] = q[place] * if_open + (1 - q[place]) * if_closed
             return
-        faults += digits[place] << place
+        faults += digits[place] << place  # the digit is 1 if the switch is open, and else 0
         unit *= 3
+    # No switch is unknown, so the state is one world.
     rows[state, _P_OPEN] = table[faults]
     rows[state, _P_CLOSED] = 1 - table[faults]
 
@@ -212,7 +221,8 @@ def best_treatment(
         move_prices[place, _TEST] = remedies.test_prices[switches[place]]
     p_open = max(rows[-1, _P_OPEN], _TINY)
     p_closed = max(rows[-1, _P_CLOSED], rows[-1, _P_OPEN] / _MAX_OPEN_ODDS, _TINY)
-    # The rows are not divided by these chances, so the weight of a price is converted instead.
+    # The rows are not divided by these chances. Multiplied by p_open, the sum to minimise becomes
+    # paid open + weight × paid closed.
     weight = later * rows[-1, _P_OPEN] / p_closed
 
     choice = NONE
@@ -224,12 +234,13 @@ def best_treatment(
     prices[IF_FAULTY] = rows[-1, _PAID_OPEN] / p_open
     prices[IF_SOUND] = rows[-1, _PAID_CLOSED] / p_closed
 
+    # The last state is the present one, so `choice` is now the choice for that state.
     if choice == NONE:
         return NONE
     switch = switches[choice // _MOVES]
     move = choice % _MOVES
     if move == _TEST:
-        return int(switch)
+        return int(switch)  # a switch's test has the number of the switch
     return int(remedies.swaps[switch] if move == _SWAP else remedies.mends[switch])
 
 
@@ -249,9 +260,10 @@ def _best_choice(
     unit = 1
     for place in range(len(q)):
         digit = digits[place]
-        if_closed = state - digit * unit
+        if_closed = state - digit * unit  # the state once this switch is closed
         if digit != _CLOSED:
-            # If no other fault can explain the outage, the switch is open by elimination.
+            # Another fault may lie in this stage, or further on if `weight` is above 0. If neither
+            # can be, the switch is open by elimination, and may be mended without a test.
             may_be_another = rows[if_closed, _P_OPEN] + weight > 0
             move = _SWAP if digit == _UNKNOWN and may_be_another else _MEND
             price = move_prices[place, move]

@@ -1,7 +1,16 @@
 """The outcomes of an outage in sample worlds, for trying edits to a flowchart.
 
-A mend changes its world. So the table holds the sample, and then every world that some mends can
-leave of it with the circuit still open, found by a breadth-first search.
+*Trials* (`charts/trial_kernels.py`) are tables of what each action shows in each of a fixed sample
+of worlds, on which a changed flowchart can be costed quickly. This file builds them for the restore
+job, and for the *down* job, which only tests an open circuit. `kind.py` and `short.py` call it.
+
+A world is a row of bytes: OPEN (0) or CLOSED (1) for each switch, 1 for each unsure repair that
+will work, and a seed for the errors of tests. The *usual* worlds are drawn by their chances. The
+*probes* are outages that are made up whatever their chance, so that no edit forgets the unlikely
+ones. A *minimal cut* is a set of open switches that opens the circuit, and has none to spare.
+
+A mend changes its world. So the restore job's table holds the sample, and then every world that
+some mends can leave of it with the circuit still open, found by a breadth-first search.
 """
 
 import numpy as np
@@ -20,22 +29,32 @@ from ..jobs.outage.switches import SwitchModel
 from ..jobs.outage.worlds import CircuitArrays, act
 from .tuning import DEFAULT_TUNING, RestoreRuleTuning
 
+_STEPS_PER_ACTION = 5
+"""Rough loop steps, from which the kernel tells whether it is worth compiling."""
+
 
 def restore_trials(job: RestoreJob, tuning: RestoreRuleTuning = DEFAULT_TUNING) -> Trials | None:
-    """None if the work cannot always be finished, or the table would be too large."""
+    """The trials of a restore job.
+
+    Returns None if the work is over already or cannot always be finished, or if the table would be
+    too large even with fewer worlds.
+    """
     if job.may_get_stuck or job.start.ending:
         return None
     model = job.model
     rng = np.random.default_rng(0)
     drawn = _unseeded_incidents(job, rng)
     never_replaced = ~model.allowed[model.numbering.replacements]
-    probes = _probe_worlds(model, never_replaced, tuning.probes, drawn.shape[1], rng)
-    rare = probes[: tuning.probes // 5]  # the minimal cuts
+    probes = _probe_worlds(model, never_replaced, drawn.shape[1], rng, tuning)
+    # The probes that are minimal cuts also join the sample, with a tiny weight each.
+    rare = probes[: tuning.probe_group_size]
     for most in EDITING.most_worlds, EDITING.most_worlds // tuning.fewer_worlds_divisor:
         usual, weights = distinct(drawn, rng, most)
-        if tables := _with_mended_worlds(model, np.vstack((usual, rare))):
+        tables = _with_mended_worlds(model, np.vstack((usual, rare)))
+        if tables is not None:
             outcomes, onward = tables
             weights = np.append(weights, np.full(len(rare), EDITING.rare_weight))
+            # No verdict ends the work in any world: only a cure does.
             endings = np.full(len(outcomes), NO_ENDING, np.int32)
             table = WorldTable(weights, outcomes, onward, endings, probe(model, probes))
             return trials_of(job, table, job.tariff, model.barred)
@@ -45,61 +64,87 @@ def restore_trials(job: RestoreJob, tuning: RestoreRuleTuning = DEFAULT_TUNING) 
 def down_trials(
     job: DownJob, flow: Flow, tuning: RestoreRuleTuning = DEFAULT_TUNING
 ) -> Trials | None:
-    """For a plan that has this flow. None where tests err."""
+    """The trials for editing a plan of the down job. `flow` holds its flowchart and its states.
+
+    The plan gives the right verdict in each world. Returns None if tests can err, if the flow is
+    incomplete, or if the plan has no steps.
+    """
     model = job.model
     if not (model.is_exact and flow.is_whole and len(flow.diagram)):
         return None
     rng = np.random.default_rng(0)
     usual, weights = distinct(_unseeded_incidents(job, rng), rng)
-    rare = _probe_worlds(model, ~model.mendable, tuning.probes, usual.shape[1], rng)
+    rare = _probe_worlds(model, ~model.mendable, usual.shape[1], rng, tuning)
     table = static_table(job, flow.diagram, probe(model, usual), weights, probe(model, rare))
     return trials_of(job, table, job.tariff, model.barred)
 
 
 def _unseeded_incidents(job: DownJob, rng: np.random.Generator) -> Worlds:
-    """A trial has its own luck for errors, so worlds that differ only in their seeds are one."""
+    """A large sample of worlds, with their seeds set to 0.
+
+    Trials decide for themselves when a test errs, so worlds that differ only in their seeds should
+    count as one.
+    """
     drawn = incidents(job, rng)
     drawn[:, -SEED_BYTES:] = 0
     return drawn
 
 
 def _probe_worlds(
-    model: SwitchModel, always_closed: np.ndarray, count: int, width: int, rng: np.random.Generator
+    model: SwitchModel,
+    always_closed: np.ndarray,
+    width: int,
+    rng: np.random.Generator,
+    tuning: RestoreRuleTuning,
 ) -> Worlds:
-    """Up to `count` outages of any chance: a fifth are minimal cuts, and most are unions of two.
+    """Up to `tuning.probes` outages, as rows of `width` bytes in which every unsure repair fails.
 
-    Each starts with every switch open, and closes them in a random order unless that would close
-    the circuit. The last fifth stop early, and so are denser. Every unsure repair fails in them.
+    Each starts with every switch open but those `always_closed`, and closes them in a random order
+    unless that would close the circuit. That leaves a minimal cut. The first group of rows stay so.
+    The last group stop early, and so have more faults. Each row between those groups is united with
+    a random row of the first.
     """
     size = model.size
-    fifth = count // 5
+    count = tuning.probes
+    group = tuning.probe_group_size
     rows = np.arange(count)
+    goes_to_end = rows < count - group
+    grades = tuning.dense_probe_grades
+    early_stops = size * (rows % grades) / grades  # the turn at which each of the others stops
     closed = np.zeros((count, size), np.uint8)
     closed[:, always_closed] = CLOSED
     orders = rng.random((count, size)).argsort(axis=1)
     for turn, switches in enumerate(orders.T):
-        going = rows[(rows < count - fifth) | (turn < size * (rows % 10) / 10)]
+        going = rows[goes_to_end | (turn < early_stops)]
         before = closed[going, switches[going]]
         closed[going, switches[going]] = CLOSED
         is_closed = model.plain.is_closed(closed[going])
+        # Where that has closed the circuit, put the switch back as it was.
         closed[going[is_closed], switches[going[is_closed]]] = before[is_closed]
-    closed[fifth:-fifth] &= closed[rng.integers(fifth, size=count - 2 * fifth)]
+    partners = rng.integers(group, size=count - 2 * group)
+    closed[group:-group] &= closed[partners]  # a switch is open if it is open in either
     worlds = np.zeros((count, width), np.uint8)
     worlds[:, :size] = closed
     return worlds[~model.plain.is_closed(closed)]
 
 
 def _with_mended_worlds(model: SwitchModel, worlds: Worlds) -> tuple[Worlds, Ints] | None:
-    """The `outcomes` and `onward` of `Trials`, for these worlds and all that mends leave."""
-    numbers: dict[bytes, int] = {}
+    """Two tables, by world and action, for these `worlds` and then for all that mends leave.
+
+    The first table is the action's true outcome. The second is the number of the world that the
+    action leaves, or CURED if it closes the circuit. Returns None if they would be too large.
+    """
+    numbers: dict[bytes, int] = {}  # the row of each world in the tables, by the world's bytes
     for number, key in enumerate(as_keys(worlds).tolist()):
         numbers.setdefault(key, number)
-    all_outcomes, all_onward = [], []
-    count = len(worlds)
+    all_outcomes = []
+    all_onward = []
+    count = len(worlds)  # of all the worlds that have been found
     while len(worlds):  # each turn takes the worlds that the last one found
         if count * len(model.actions) > EDITING.most_cells:
             return None
         outcomes = probe(model, worlds)
+        # Make each mend that changes a world, on a copy. Its outcome is the state of the circuit.
         rows, actions = np.nonzero(outcomes == MENDS)
         mended = worlds[rows]
         outcomes[rows, actions] = _acted(model, mended, actions)
@@ -108,6 +153,7 @@ def _with_mended_worlds(model: SwitchModel, worlds: Worlds) -> tuple[Worlds, Int
         keys = as_keys(mended[is_still_open]).tolist()
         fresh = [key for key in dict.fromkeys(keys) if key not in numbers]
         numbers.update(zip(fresh, range(count, count + len(fresh)), strict=True))
+        # Any other action leaves its world as it is.
         own_numbers = np.arange(count - len(worlds), count, dtype=np.int32)
         onward = np.repeat(own_numbers[:, None], len(model.actions), axis=1)
         onward[rows, actions] = CURED
@@ -121,7 +167,7 @@ def _with_mended_worlds(model: SwitchModel, worlds: Worlds) -> tuple[Worlds, Int
 
 
 def probe(model: SwitchModel, worlds: Worlds) -> Worlds:
-    """What each action truly shows in each world, or MENDS if it changes that world."""
+    """`[world, action]` is what the action truly shows, or MENDS if it changes that world."""
     probed = np.empty((len(worlds), len(model.actions)), np.uint8)
     for action, switches in enumerate(model.inference.switches_of):
         after = worlds.copy()
@@ -134,13 +180,13 @@ def probe(model: SwitchModel, worlds: Worlds) -> Worlds:
 def _acted(model: SwitchModel, worlds: Worlds, actions: Ints) -> Worlds:
     """The true outcome of one action in each world. A mend changes its row of `worlds`."""
     truthful = model.arrays._replace(errors=np.zeros_like(model.arrays.errors))
-    return _act_each.sized(5 * len(worlds))(truthful, worlds, actions)
+    return _act_each.sized(_STEPS_PER_ACTION * len(worlds))(truthful, worlds, actions)
 
 
 @kernel
 def _act_each(circuit: CircuitArrays, worlds: Worlds, actions: Ints) -> Worlds:
     """The outcome of `actions[i]` in `worlds[i]`, for each i."""
-    attempts = np.zeros(len(circuit.reads), np.int64)
+    attempts = np.zeros(len(circuit.reads), np.int64)  # `act` needs these only to draw errors
     outcomes = np.empty(len(worlds), np.uint8)
     for at in range(len(worlds)):
         outcomes[at] = act(circuit, worlds[at], attempts, int(actions[at]))

@@ -3,6 +3,16 @@
 None of them can make a plan wrong or a bound invalid. `python -m benchmarks.restore` measures
 `auto`, which is held against `suspect` and ends in the fallback. `python -m benchmarks.breadth`
 times the commands. The restore search has its own record, in `search/tuning.py`.
+
+- A *round* (`rounds.py`) visits *stops*, which are stages or parts of them, in a fixed order. It
+  gives each a *treatment* of tests and mends, until the circuit closes. A *suspect* is a switch
+  that may be open, and on which the circuit still depends.
+- The rule `suspect` looks ahead from a few *candidates*: actions that might beat the round. It
+  costs the best of them again in *pairs*, with a second action after the first.
+- The *fallback* (`fallback.py`) is a fixed flowchart that restores the circuit from any state.
+- A short flowchart (`short.py`) is made by edits, which are costed on *trials*: a table of sample
+  outages. It is then *proven* never to loop for ever, and *patched* wherever it would.
+- The *down* job (`down.py`) only tests an open circuit, to name the switches that open it.
 """
 
 from typing import NamedTuple
@@ -44,11 +54,12 @@ class RestoreRuleTuning(NamedTuple):
     max_rivals: int = 3
     """The most candidates that go on to be costed in pairs."""
     own_action_margin: float = 0.02
-    """A switch's test or replacement goes on unless it loses to the round by this share."""
+    """A switch's test or replacement is costed in pairs unless it loses by this share or more."""
     other_action_margin: float = 0.1
     """The same for a section test or a repair."""
     unsurprising_chance: float = 0.7
-    """After an outcome of more chance than this, the second action of a pair must be taken."""
+    """After an outcome of more chance than this, a pair's second action must be costed, and the
+    round's own estimate may not stand in for it."""
     min_section_chance: float = 0.02
     """A section test is looked for only after an outcome of more chance than this."""
     min_pairing_chance: float = 1e-3
@@ -74,6 +85,11 @@ class RestoreRuleTuning(NamedTuple):
     """The most steps of that flowchart, beside the fallback."""
     probes: int = 1500
     """The outages, made up whatever their chance, in which no edit may go round for ever."""
+    probe_group_divisor: int = 5
+    """One in this many probes is a minimal set of faults, and as many again have very many faults.
+    The rest are unions of two minimal sets."""
+    dense_probe_grades: int = 10
+    """The probes with very many faults come in this many evenly spaced densities."""
     fewer_worlds_divisor: int = 8
     """If the table of trials is too large, it is made again with its worlds divided by this."""
     proof_effort: float = 1.5
@@ -90,12 +106,18 @@ class RestoreRuleTuning(NamedTuple):
     max_tests_searched: int = 100
     """With more useful tests than this, the search gets nowhere, and `auto` is the rule."""
     max_unfolded_steps: int = 10_000
-    """Few states merge, since each recalls its culprits. A longer plan seldom ends soon after."""
+    """The most steps of a plan that is written out. Few states share a step, since each remembers
+    the faults that it has found. So a plan that passes this size is usually far larger."""
     layout_work: float = 2e5
     """Counted microseconds to write out a plan of the search, for each unit of its effort."""
     min_layout_effort: float = 0.1
     max_layout_effort: float = 10
     """For that purpose, the effort is taken to lie between these two."""
+
+    @property
+    def probe_group_size(self) -> int:
+        """How many probes are minimal sets of faults."""
+        return self.probes // self.probe_group_divisor
 
 
 DEFAULT_TUNING = RestoreRuleTuning()

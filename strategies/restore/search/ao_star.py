@@ -1,6 +1,14 @@
 """AO*, the best-first search of an AND/OR graph, run a slice at a time under a meter.
 
-This is the Python side of one search. `expansion.py` has its kernel, and explains its three modes.
+This is the Python side of one search, which `optimal.py` drives. `expansion.py` has its kernel. A
+*slice* is one short run of the kernel, after which the budget is checked. A node of the graph is a
+state, an edge is an action, and a *tip* is a node that has not been expanded. The *best plan* takes
+the best edge at each node. A search is in one of three modes:
+
+- *Exact.* A tip is valued at its lower bound, so every value is a lower bound.
+- *Weighted*, as in weighted A*. A tip is valued at its bound + heuristic_weight × its *error
+  scale*, which is a rough measure of what the bound leaves out. Only promising actions are tried.
+- *Frozen.* Each node keeps the edge that it has chosen, so the search only extends its plan.
 """
 
 from math import ceil
@@ -24,12 +32,13 @@ class AOStar:
     def __init__(self, inputs: SearchInputs, meter: Meter, heuristic_weight: float = 0) -> None:
         self.inputs = inputs
         term_count, stage_count = inputs.terms.shape
-        # A weighted search keeps to a beam, and so needs far fewer nodes.
-        memory = inputs.memory // (8 if heuristic_weight else 2)
-        self.graph = new_graph(memory, stage_count, inputs.tuning)
+        tuning = inputs.tuning
+        divisor = tuning.weighted_graph_divisor if heuristic_weight else tuning.exact_graph_divisor
+        self.graph = new_graph(inputs.memory // divisor, stage_count, tuning)
         self.graph.header["heuristic_weight"] = heuristic_weight
         self.graph.header["start_term_count"] = term_count
         self.graph.header["start_site"] = inputs.start_site
+        # The kernel makes the root from the prior, which it finds in the graph's first rows.
         self.graph.terms[:term_count] = inputs.terms
         self.graph.weights[:term_count] = 1
         self.root = NONE
@@ -64,6 +73,7 @@ class AOStar:
         """Expand paths likelier than `min_chance` for one slice. False if nothing could be done."""
         if self.is_expanded_to(min_chance) or self.is_full:
             return False
+        # If the inputs lack a test that a real crew could use, expanding might overrate the cost.
         if meter.stop or self.inputs.lacks_witnesses:
             return False
         slicer = self.inputs.slicer
@@ -77,7 +87,11 @@ class AOStar:
             pass
 
     def reweight(self, heuristic_weight: float) -> None:
-        """Go on under a new heuristic weight. From now on, values are not lower bounds."""
+        """Go on under a new heuristic weight. From now on, values are not lower bounds.
+
+        A node or an edge holds the mean error scale of the tips below it. So its value moves by
+        that times the change of weight.
+        """
         header = self.graph.header[0]
         rise = heuristic_weight - header.heuristic_weight
         header.heuristic_weight = heuristic_weight
@@ -100,6 +114,7 @@ class AOStar:
         """Run the kernel for about `allowance` units of work. Returns the work that it did."""
         inputs = self.inputs
         work_before = int(inputs.cache.scratch["work"][0])
+        # The kernel is compiled only if it would take long as plain Python.
         python_steps = inputs.tuning.python_steps_per_work * allowance
         if not work_before:  # the first bound is computed whatever the allowance
             python_steps += inputs.tuning.python_steps_per_belief * inputs.first_belief_count

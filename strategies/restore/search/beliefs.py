@@ -1,16 +1,30 @@
 """Exact Bayesian updates of the belief about the whole circuit, which is a mixture of terms.
 
-A term is a row of `graph.terms`, with a stage belief for each stage. Its stages are independent,
-but for its *conflict*: a set of stages of which at least one is open now, or after an alarm exactly
-one. With C for the event that the conflict is met, a term gives a world w the chance
+`expansion.py` calls `apply_action` and then `normalise` to find the state after an outcome.
+
+- A *stage belief* (`cache.py`) is a probability distribution over which switches of one stage are
+  open. IMPOSSIBLE stands in its place after an outcome that cannot occur.
+- A *move* (`tables.py`) is what one action does to one stage. The numbers of an action's moves are
+  `tables.parts[action.first_part : action.end_part]`. A test's move has the outcome OPEN or CLOSED.
+  A mend's move has MENDED, which keeps the worlds that the mend leaves, or CURED, which keeps only
+  those in which it has just closed the stage.
+- A *term* has a stage belief for each stage. Its stages are independent, but for its *conflict*: a
+  set of stages of which at least one is open now, or after an alarm exactly one.
+- A term is a row of `graph.terms`, with its weight in `graph.weights`. `terms[row, stage] >> 1` is
+  the number of the stage belief, and the lowest bit, IN_CONFLICT, is set for a stage in the
+  conflict. The first rows are the *work area*, where a new belief is built.
+
+With C for the event that the conflict is met, a term gives a world w the chance
 
     P(w | term) = [w is in C] × Π over stages of belief(w's part in that stage) / P(C).
 
 An outcome that no single term can describe splits a term into several disjoint ones.
 
-A node's terms have weights that are their chances. A new belief is built in the work area, where a
-weight is kept without the factor P(C), so that an update need only multiply it by the chances that
-single stages give. `normalise` puts that factor back.
+The terms of a search node have weights that are their chances. In the work area a weight is kept
+divided by P(C), so that an update need only multiply it by the chances that single stages give.
+`normalise` multiplies it by the new P(C), and drops the rows whose weight is 0.
+
+The numbers added to `scratch.work` are the rough running times of the loops, in nanoseconds.
 """
 
 import numpy as np
@@ -29,7 +43,11 @@ _STILL_NEEDED, _CLOSED_BUT_VARIES, _CLOSED_AND_SAME = range(3)
 
 @lean_kernel
 def conflict_chance(tables: StageTables, cache: BeliefCache, graph: SearchGraph, row: int) -> float:
-    """P(C) for one term: the chance that independent stages would meet its conflict."""
+    """P(C) for the term in `row`: the chance that independent stages would meet its conflict.
+
+    It is the sum, over the conflict's stages, of the chance that this one is the first to be open,
+    or after an alarm the only one.
+    """
     p_met = 0.0
     p_all_closed = 1.0
     for stage in range(len(tables.stages)):
@@ -139,9 +157,10 @@ def _apply_mend(
 ) -> int:
     """Update the term in row `first` by a mend that leaves the circuit open.
 
-    The term keeps the worlds in which its conflict is still met. But a move may close the last open
-    stage of the conflict, while a stage outside it is open. Those worlds get a new term, whose
-    conflict is all the other stages. Returns the row after the last one that was written.
+    If `fails` is 1, each move is replaced by its `twin`, which closes nothing. The term keeps the
+    worlds in which its conflict is still met. But a move may close the last open stage of the
+    conflict, while a stage outside it is open. Those worlds get a new term, whose conflict is all
+    the other stages. Returns the row after the last one that was written.
     """
     action = tables.actions[action_id]
     terms = graph.terms
@@ -157,6 +176,7 @@ def _apply_mend(
                 if is_outside and cache.beliefs[terms[first, stage] >> 1].p_open:
                     must_split = True
         if must_split:
+            # In the new term this move has cured its stage, and the whole conflict is closed.
             _copy_term(graph, first, end, graph.weights[first])
             _apply_move(tables, cache, graph, end, move_id, CURED)
             if graph.weights[end]:
@@ -189,6 +209,7 @@ def _apply_open_section(
     # Each part that is less than a whole stage gets a term in which it is the first to be open.
     for part in range(action.first_part, action.end_part):
         move_id = tables.parts[part]
+        # A move's `link_offset` is twice its place in its stage. READ_MOVE reads the whole stage.
         if tables.moves[move_id].link_offset == 2 * READ_MOVE:
             is_read_whole[tables.moves[move_id].stage] = 1
         else:
@@ -244,6 +265,7 @@ def normalise(
     for row in range(rows):
         p_met = conflict_chance(tables, cache, graph, row) if weights[row] else 0.0
         if p_met:
+            # The floor keeps a possible term from underflowing to 0.
             weight = max(weights[row] * p_met, MIN_WEIGHT * MIN_WEIGHT)
             _copy_term(graph, row, count, weight)
             _simplify_conflict(tables, cache, graph, count)
@@ -268,6 +290,7 @@ def _merge_equal_terms(graph: SearchGraph, rows: int) -> int:
     for row in range(rows):
         key = np.int64(0)
         for stage in range(graph.terms.shape[1]):
+            # A quick hash: fold the high bits down, multiply, and add the next element.
             key = (key ^ key >> 31) * HASH_MULTIPLIER + graph.terms[row, stage]
         match = 0
         while match < count and graph.term_keys[match] != key:
@@ -309,6 +332,7 @@ def _simplify_conflict(
                 state = OPEN if stage == open_stage else CLOSED
                 _condition(tables, cache, graph, row, stage, state)
             may_be_open = cache.beliefs[terms[row, stage] >> 1].p_open > 0
+            # As a number, True is the bit IN_CONFLICT.
             terms[row, stage] = (terms[row, stage] & ~IN_CONFLICT) | may_be_open
 
 
@@ -318,8 +342,12 @@ def _forget_closed_stages(
 ) -> None:
     """Forget each stage that is closed in all `count` terms, and can tell nothing of the others.
 
-    It can tell of them if a section test reads a part of it beside other stages, or if it has a
-    live witness. It also can if it varies between the terms while a stage that remains does too.
+    Its stage belief becomes FORGOTTEN, so that states which differ only there are merged. That
+    loses nothing, as no action on the stage can then change the others or tell of them.
+
+    A stage can tell of the others in three ways. A section test may read a part of it beside other
+    stages. It may have a live *witness* (`witnesses.py`): a switch that can show whether a repair
+    has worked. Or it may vary between the terms while a stage that is still needed does too.
     """
     terms = graph.terms
     kinds = cache.scratch[0].stage_marks

@@ -1,7 +1,24 @@
 """The layout of `BeliefCache`: the memo of stage beliefs that all searches of a problem share.
 
-Each distinct stage belief is stored once, with where its moves lead and what it adds to the lower
-bound. The cache also holds the kernels' scratch space, since they cannot allocate.
+`inputs.py` makes the cache. It also holds the kernels' scratch space, since they cannot allocate.
+
+- A *world* of a stage is one state of its switches, as an integer with a bit set for each switch
+  that is open. A *stage belief* is a probability distribution over those worlds. Each distinct one
+  is stored once, with an *entry* for each possible world.
+- A *move* (`tables.py`) is what one action does to one stage. A stage belief has a *link* for each
+  outcome of each move, which says where that leads.
+- The *cure cost* (`cure_costs.py`) is the least expected price of closing a stage that is open. A
+  mend of several stages may have a *premium*: a part of its price that only an open stage pays.
+- A *curve* (`curves.py`) is a lower bound on the price, or *time*, of lowering the odds
+  p_open / p_closed of a stage that is in fact closed. It is made of straight *pieces*. The *mean*
+  curve averages over the outcomes of moves, and a *best-case* curve takes the most helpful ones. An
+  *option* is a best-case curve for a group of first moves, with the least that they add to the cure
+  cost, which is their *regret*.
+- The *search cost* (`search_cost.py`) bounds the price of finding the open stages in a *line* of
+  stages. Section tests make *cuts* that divide the line into *segments*, and an *interval* is a run
+  of segments. A *job* is a piece of a curve, seen as a task to schedule.
+
+In a `record_type`, "f8" is a float, "i8" and "i4" are integers and "?" is a boolean.
 """
 
 from typing import NamedTuple
@@ -14,7 +31,7 @@ from .tables import MAX_STAGE_MOVES, MAX_STAGE_WIDTH, MAX_STAGES
 from .tuning import RestoreSearchTuning
 
 CURVE_PIECES = 4
-"""The most straight pieces in a stored curve. `curves.py` explains curves and their options."""
+"""The most straight pieces in a stored curve."""
 MAX_HULL_PIECES = 12
 """The most pieces in a curve before it is simplified."""
 MAX_OPTIONS = 3
@@ -32,7 +49,7 @@ STAGE_BELIEF = record_type(
     regrets=("f8", MAX_OPTIONS),  # what starting with each option adds to `cure_cost`
     times=_CURVES,  # [curve, piece]: the price of the piece
     shares=_CURVES,  # [curve, piece]: the share of the stage's odds that the piece removes
-    raised_flags="i8",  # what has been done to the stage: see `tables.py`
+    raised_flags="i8",  # bits for its set-ups made, repairs tried and tests that read open
     first_entry="i8",  # its worlds and their chances are `entries[first_entry:end_entry]`
     end_entry="i8",
     first_link="i8",  # a move leads to `links[first_link + move.link_offset + outcome]`
@@ -65,19 +82,19 @@ SEARCH_COST = record_type(
 _LINE_LENGTH = MAX_STAGES + 1
 _FLOAT_PER_STAGE = "f8", _LINE_LENGTH
 _INT_PER_STAGE = "i8", _LINE_LENGTH
-_JOBS = "f8", (CURVE_PIECES * _LINE_LENGTH, 3)
+_JOBS = "f8", (CURVE_PIECES * _LINE_LENGTH, 3)  # a job is a time, a weight and a segment
 
 SCRATCH = record_type(
     # The state of the cache
-    work="i8",  # the work done so far by all searches
+    work="i8",  # the work done so far by all searches, in rough nanoseconds
     beliefs_used="i8",
     entries_used="i8",
     links_used="i8",
-    index_size="i8",
+    index_size="i8",  # how many of the hash index's slots are in use
     is_full="?",  # whether a stage belief did not fit, so that no later result can be trusted
     # Settings
     exact_width="i8",  # a stage belief with more uncertain switches is evaluated roughly
-    deadline="i8",  # once `work` passes this, nearly all are
+    deadline="i8",  # once `work` passes this, nearly every stage belief is evaluated roughly
     mean_curve_factor="f8",  # this and the next are copied from the tuning
     mean_curve_regret_share="f8",
     # For `stage_beliefs.py`
@@ -87,12 +104,14 @@ SCRATCH = record_type(
     stack=("i8", 4 * MAX_STAGE_MOVES),  # the stage beliefs that wait for their successors
     move_costs=("f8", MAX_STAGE_MOVES),  # the cost of a cure that begins with each move
     is_followed=("i8", MAX_STAGE_MOVES),  # whether each move's successors are evaluated
-    points=("f8", (2 * MAX_STAGE_MOVES * (CURVE_PIECES + 1), 3)),  # the corners of curves
-    pieces=("f8", (MAX_HULL_PIECES + 1, 2)),  # the pieces of the curve that is being built
+    # The corners of the curves after both outcomes of each move, as (time, odds left, regret)
+    points=("f8", (2 * MAX_STAGE_MOVES * (CURVE_PIECES + 1), 3)),
+    # The pieces of the curve that is being built, as (time or slope, share)
+    pieces=("f8", (MAX_HULL_PIECES + 1, 2)),
     # For `beliefs.py` and `candidates.py`, by stage
-    stage_marks=_INT_PER_STAGE,
-    blame=_FLOAT_PER_STAGE,
-    merits=_FLOAT_PER_STAGE,
+    stage_marks=_INT_PER_STAGE,  # a note on each stage, which lasts for one call
+    blame=_FLOAT_PER_STAGE,  # its share of the chance of being open
+    merits=_FLOAT_PER_STAGE,  # that chance for the price, by which stages are ranked
     # For `search_cost.py`, by position in the line of stages
     line=_INT_PER_STAGE,  # the stage beliefs
     cut_prices=_FLOAT_PER_STAGE,  # the price of the cut before each, or inf if there is none
@@ -104,7 +123,7 @@ SCRATCH = record_type(
     segment_keys=_INT_PER_STAGE,  # by segment: the hash of its stage beliefs
     jobs=_JOBS,  # two lists of jobs
     other_jobs=_JOBS,
-    intervals=("f8", (MAX_SEGMENTS, MAX_SEGMENTS, 4)),  # by first and last segment
+    intervals=("f8", (MAX_SEGMENTS, MAX_SEGMENTS, 4)),  # four figures, by first and last segment
 )
 
 
@@ -116,6 +135,7 @@ class BeliefCache(NamedTuple):
     """These two are the hash index of `beliefs`."""
     entries: Records
     links: Records
+    """The ENTRYs and the LINKs of all stage beliefs, one belief after another."""
     search_costs: Records
     """A direct-mapped memo of SEARCH_COSTs: a new result overwrites the one in its place."""
     scratch: Records

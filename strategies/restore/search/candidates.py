@@ -1,8 +1,29 @@
-"""Pruning of actions: which of them a node tries.
+"""Pruning of actions: which of them a node of the AO* graph tries. `expansion.py` asks.
 
-Every search drops the dominated actions, which some optimal plan does without. A weighted or frozen
-search also keeps to a beam: the actions on the most promising stages, and the section tests that
-split the blame well. A stage's *blame* is its chance of being open, scaled so that all sum to 1.
+Every search drops the dominated actions. If a crew could skip an action and still know, or draw by
+lot, all that it would have shown, then the crew could follow the same plan for less. So some
+optimal plan does without that action. docs/restore-search.md has the proof, under "What the search
+leaves out".
+
+A search that looks only for a good plan also keeps to a *beam*: the actions on the most promising
+stages, and the section tests that split the blame well. A stage's *blame* is roughly its chance of
+being open, scaled so that all sum to 1.
+
+- A *stage belief* (`cache.py`) is a probability distribution over which switches of one stage are
+  open. Its masks `maybe_open` and `surely_open` have a bit for each switch. FORGOTTEN stands for a
+  stage that is closed and of no more use.
+- A *belief* about the circuit (`beliefs.py`) is a weighted mixture of *terms*. A term has a stage
+  belief for each stage, and a *conflict*: a set of stages of which at least one is open, or after
+  an alarm exactly one. Apart from that, its stages are independent.
+- A term is a row of `graph.terms`, with its weight in `graph.weights`. `terms[row, stage] >> 1` is
+  the number of the stage belief, and the lowest bit, IN_CONFLICT, is set for a stage in the
+  conflict.
+- A *move* (`tables.py`) is what one action does to one stage. The numbers of an action's moves are
+  `tables.parts[action.first_part : action.end_part]`. A test's `twin` is the same move with no
+  errors.
+- A live *witness* (`witnesses.py`) is a switch that can show whether an unsure repair has worked.
+
+The numbers added to `scratch.work` are the rough running times of the loops, in nanoseconds.
 """
 
 import numpy as np
@@ -25,7 +46,8 @@ def is_useful(
 ) -> bool:
     """False only for an action that is not allowed, or that some optimal plan does without.
 
-    docs/restore-search.md has the proof, under "What the search leaves out".
+    A test is kept if any of its moves may tell something. A mend is kept if any of its moves may
+    close a switch that matters, and it has the proof that it needs.
     """
     action = tables.actions[action_id]
     if not action.is_allowed:
@@ -60,6 +82,7 @@ def _may_tell(
             return True
         previous_chance = chance
         uncertain |= cache.beliefs[belief_id].maybe_open & ~cache.beliefs[belief_id].surely_open
+    # Otherwise the test is of use only if it reads an uncertain switch that is a live witness.
     if not move.switches & uncertain & tables.stages[move.stage].witnesses:
         return False
     witnesses = live_witnesses(tables, cache, graph, node.first_term, node.term_count, move.stage)
@@ -86,7 +109,9 @@ def _is_proven(
 ) -> bool:
     """Whether a mend needs no proof, or its switch is surely open, or its own test has read open.
 
-    One move is enough: of the stages that share a switch, only the first records its readings.
+    `proof_flags` is 0 if the mend needs no proof. Otherwise it is the bit of `raised_flags` that
+    records an open reading. One move is enough: of the stages that share a switch, only the first
+    records its readings.
     """
     action = tables.actions[action_id]
     node = graph.nodes[node_id]
@@ -111,9 +136,11 @@ def rank_stages(
 ) -> float:
     """Fill in `scratch.blame` and `scratch.merits` for a node, and return the beam's threshold.
 
-    A stage's merit is its chance of being open, over the price of getting there and clearing it at
-    the first slope of its curve. The `beam_width` best distinct merits are above the threshold,
-    which is 0 if there are no others.
+    As in Smith's rule, a stage's merit is its chance of being open over a price. That price is a
+    share of the journey, plus the least price for each unit of suspicion that work on the stage
+    removes, which is the first slope of its best-case curve (`curves.py`).
+
+    The `beam_width` best distinct merits are above the threshold. It is 0 if there are no others.
     """
     scratch = cache.scratch[0]
     node = graph.nodes[node_id]

@@ -1,19 +1,34 @@
-"""Trade-off curves for Whittle's integral: how fast work on a closed stage can clear it.
+"""Trade-off curves for Whittle's integral: how fast work on a closed stage can show it closed.
 
-Suppose that a stage is closed, but the crew does not know so. Work on it lowers its odds of being
-open, p_open / p_closed. A *curve* is a lower bound on the price, here called time, of removing each
-share of those odds. It is convex and piecewise linear: piece i takes `times[row, i]` and removes
-`shares[row, i]`. A belief's curve is the lower convex hull of the curves that begin with each move:
+`cure_costs.py` calls `compute_curves`, and `search_cost.py` builds its bound from the results.
 
-    curve after choosing a move = its price, and then the curve of the belief that it leads to.
+- A *stage belief* (`cache.py`) is a probability distribution over which switches of one stage are
+  open. Here its *odds* are the one number p_open / p_closed.
+- A *move* (`tables.py`) is what one action does to one stage. Its two *branches* are the readings
+  of a test, or a mend's working (0) and failing (1). It is *followed* if the stage beliefs after it
+  have their own curves already.
+- The *cure cost* (`cure_costs.py`) is the least expected price of closing a stage that is open. A
+  move's *premium* is the part of its price that is charged only to an open stage.
 
-A *best-case* curve takes whichever outcome of each move is fastest. The *mean* curve takes the
-expectation over the outcomes.
+Suppose that a stage is closed, but the crew does not know so. Work on it lowers its odds. A *curve*
+is a lower bound on the price, here called *time*, of removing each share of those odds. It is
+convex and made of straight *pieces*: piece i of curve k takes `belief.times[k, i]`, and removes the
+fraction `belief.shares[k, i]`. The shares sum to 1, and an unused piece has the share 0. Any work
+begins with some move, so a belief's curve is the lower convex hull, over its moves, of
+
+    the move's price, and then the curve of the belief that the move leads to.
+
+A curve that is lowered is still a lower bound, so each simplification here only lowers it. A
+*best-case* curve takes whichever branch of each move is fastest. The *mean* curve takes the
+expectation over the branches.
 
 The *regret* of a move is what beginning with it adds to the cure cost, if the stage is open after
-all. So a stage has up to three *options*, each a regret and a best-case curve. Every move has at
-least the regret of some option, and is no faster than that option's curve. Option 0 is the fastest,
-and each later one has less regret. docs/restore-search.md shows how the bound uses them.
+all. The fastest move may have a high regret, and the bound gains by knowing that the crew cannot
+have both speed and no regret. So a stage has up to MAX_OPTIONS *options*, each a regret and a
+best-case curve. For every move there is an option that has no more regret and is no slower. Option
+0 is the fastest, and each later one has less regret.
+
+The numbers added to `scratch.work` are the rough running times of the loops, in nanoseconds.
 """
 
 import numpy as np
@@ -38,10 +53,9 @@ _TIME, _LEFT, _REGRET = range(3)
 """The columns of a point: the time spent, the share of the odds that is left, and the regret of
 the move that the point's curve begins with."""
 
-_SHARE = 1
-"""The second column of a piece. The first is its _TIME, or in a hull its _SLOPE."""
-_SLOPE = 0
-"""Time for each unit of share."""
+_SLOPE, _SHARE = range(2)
+"""The columns of a piece of a hull: its time for each unit of share, and its share. While a move's
+curve is being put together, a piece has its _TIME in place of its _SLOPE."""
 
 
 @lean_kernel
@@ -57,7 +71,12 @@ def total_time(times: Floats, curve: int) -> float:
 def compute_curves(tables: StageTables, cache: BeliefCache, belief_id: int) -> None:
     """Fill in a stage belief's options and its mean curve, and choose which the bound will use.
 
-    `scratch.move_costs` and `scratch.is_followed` must describe this belief's moves.
+    For each of the stage's moves, counted from its first, `scratch.move_costs` must hold a lower
+    bound on the cure that begins with it, or SKIPPED. `scratch.is_followed` must be set likewise.
+
+    Option 0 is the hull of all moves, and takes the regret r of the move at its first corner. So it
+    stands for every move whose regret is r or more. The next option is made in the same way from
+    the moves with less regret than r, and so on until an option has the regret 0.
     """
     scratch = cache.scratch[0]
     belief = cache.beliefs[belief_id]
@@ -66,11 +85,10 @@ def compute_curves(tables: StageTables, cache: BeliefCache, belief_id: int) -> N
     point_count = _list_points(tables, cache, belief_id, False)
     regret = np.inf
     while regret:
-        # Each option covers the moves with less regret than the one before it is charged.
         option = belief.option_count
         regret = _store_hull(cache, belief_id, option, point_count, regret, max_slope)
-        # The last option must cover all the moves that are left. A stage that shares a mend may
-        # not have its cure cost counted, so it can have no regret either.
+        # The last option must cover all the moves that are left. If one mend might cure this stage
+        # along with others, the bound may leave out its cure cost, and so must leave out regrets.
         if option + 1 == MAX_OPTIONS or belief.shares_mend:
             regret = 0.0
         belief.regrets[option] = regret
@@ -88,7 +106,10 @@ def compute_curves(tables: StageTables, cache: BeliefCache, belief_id: int) -> N
 
 @lean_kernel
 def _list_points(tables: StageTables, cache: BeliefCache, belief_id: int, is_mean: bool) -> int:
-    """Put the corners of every move's curves in `scratch.points`. Returns their number."""
+    """Put the corners of every move's curves in `scratch.points`. Returns their number.
+
+    The curves are mean curves if `is_mean`, and otherwise best-case curves.
+    """
     scratch = cache.scratch[0]
     belief = cache.beliefs[belief_id]
     stage = tables.stages[belief.stage]
@@ -97,7 +118,7 @@ def _list_points(tables: StageTables, cache: BeliefCache, belief_id: int, is_mea
         cost = scratch.move_costs[move_id - stage.first_move]
         if cost != SKIPPED and is_applicable(tables, cache, belief_id, move_id, belief.surely_open):
             move = tables.moves[move_id]
-            # To read a whole stage that is open does nothing for its cure.
+            # To read a whole stage that is open does nothing for its cure, so the price is lost.
             regret = move.price if move.reads_whole_stage else max(cost - belief.cure_cost, 0.0)
             first = count
             count = _add_points(tables, cache, belief_id, move_id, is_mean, count)
@@ -128,8 +149,8 @@ def _add_points(
     # one outcome for all of them, so even the mean curve takes its best case.
     is_shared_gamble = move.success < 1 and action.end_part - action.first_part > 1
     is_averaged = is_mean and not is_shared_gamble
-    # After a mend, the worlds that it has cured would count as closed and slow the mean curve.
-    # After an alarm those worlds have been dropped.
+    # The belief after a mend counts the worlds that it has cured as closed. Its mean curve would
+    # average over those too, and might be too slow. After an alarm those worlds have been dropped.
     next_curve = MEAN_CURVE if is_mean and (move.is_test or tables.has_alarm) else BEST_CASE_CURVE
 
     piece_count = 0
@@ -137,10 +158,11 @@ def _add_points(
         if is_followed:
             after, chance = after_relaxed_move(tables, cache, belief_id, move_id, branch)
         else:
-            after, chance = FORGOTTEN, 1.0
+            after, chance = FORGOTTEN, 1.0  # the belief of a stage that is surely closed
         is_possible = after != IMPOSSIBLE and cache.beliefs[after].p_closed > 0
         if is_possible:
             child = cache.beliefs[after]
+            # The child's odds as a share of this belief's.
             odds_left = child.p_open / child.p_closed * belief.p_closed / belief.p_open
             weight = 1.0  # when averaging, the chance of this branch if the stage is closed
             if is_averaged and next_curve == MEAN_CURVE:
@@ -202,9 +224,10 @@ def _store_hull(
 ) -> float:
     """Store as `curve` the lower convex hull of the points with less regret than `regret_limit`.
 
-    This is gift wrapping: from no time spent and all the odds left, go each time to the point that
-    removes odds at the least slope. No slope exceeds `max_slope`. Returns the regret of the hull's
-    first corner, or 0 if it has none.
+    The points are the first `point_count` of `scratch.points`. This is gift wrapping: from no time
+    spent and all the odds left, go each time to the point that removes odds at the least slope.
+    Slopes are capped at `max_slope`, which keeps them finite and can only lower the curve. Returns
+    the regret of the hull's first corner, or 0 if it has none.
     """
     scratch = cache.scratch[0]
     belief = cache.beliefs[belief_id]
@@ -261,6 +284,7 @@ def _drop_piece(hull: Floats, size: int) -> None:
         rise = hull[piece, _SLOPE] - hull[piece - 1, _SLOPE]
         if piece + 1 < size and hull[piece + 1, _SLOPE] > hull[piece, _SLOPE]:
             next_rise = hull[piece + 1, _SLOPE] - hull[piece, _SLOPE]
+            # The share is divided between the neighbours so that the total time is unchanged.
             gained *= 1 - max(rise, 0.0) / (next_rise + max(rise, 0.0))
         if gained * rise < least_fall:
             least_fall = gained * rise

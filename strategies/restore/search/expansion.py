@@ -1,5 +1,21 @@
-"""The kernel of AO*: follow the best edges to the likeliest tip, expand it, and revise the values
-on the way back. A tip starts at its heuristic value, and an expanded node has
+"""The kernel of AO*, the best-first search of an AND/OR graph. `ao_star.py` calls `grow`.
+
+- A *node* (`graph.py`) is a state: a belief, the crew's site, the shared set-ups that are made, and
+  the number of erring tests so far. An *edge* is an action at a node, and its *connector* holds the
+  action's price, and the chance and the next node of each outcome. A *tip* is a node that has no
+  edges yet. `header` holds the graph's counters and settings.
+- A *stage belief* (`cache.py`) is a probability distribution over which switches of one stage are
+  open. A *move* (`tables.py`) is what one action does to one stage.
+- A *belief* about the circuit (`beliefs.py`) is a weighted mixture of *terms*. A term has a stage
+  belief for each stage, and a *conflict*: a set of stages of which at least one is open, or after
+  an alarm exactly one. Apart from that, its stages are independent.
+- A term is a row of `graph.terms`, with its weight in `graph.weights`. `terms[row, stage] >> 1` is
+  the number of the stage belief, and the lowest bit, IN_CONFLICT, is set for a stage in the
+  conflict. The first rows are the *work area*, where a new belief is built.
+- A state's *error scale* (`lower_bound.py`) is a rough measure of how much its bound leaves out.
+
+The search follows the best edges to the likeliest tip, expands it, and revises the values on the
+way back. A tip starts at its heuristic value, and an expanded node has
 
     value = min over its edges of  price + Σ over outcomes of  chance × the next node's value.
 
@@ -9,6 +25,9 @@ A search is in one of three modes:
 - *Weighted*, as in weighted A*. A tip starts at bound + heuristic_weight × error scale. Values are
   then estimates, which lead to a good plan much sooner.
 - *Frozen.* Each node keeps the edge that it has chosen, so the search only extends its plan.
+
+The last two try only a *beam* of promising actions (`candidates.py`). The numbers added to
+`scratch.work` are the rough running times of the loops, in nanoseconds.
 """
 
 from ....networks.arrays import Ints
@@ -38,6 +57,9 @@ def grow(
     If `root` is NONE, it is first made from the belief in the work area and the `history`, which
     has a row of an action and its outcome for each step already taken. Returns the root, which is
     NONE if it did not fit.
+
+    `path[: depth + 1]` holds the nodes from the root to the present one. The loop goes down that
+    path until it has expanded a tip, and then back up, revising each node as it passes.
     """
     scratch = cache.scratch[0]
     header = graph.header[0]
@@ -86,7 +108,11 @@ def is_expanded_to(graph: SearchGraph, root: int, min_chance: float) -> bool:
 
 @lean_kernel
 def _make_root(tables: StageTables, cache: BeliefCache, graph: SearchGraph, history: Ints) -> int:
-    """The node that the `history` leads to from the first belief, or NONE if it does not fit."""
+    """The node that the `history` leads to from the first belief, or NONE if it does not fit.
+
+    The first belief stands in the work area. Its stage beliefs are *raw*, which is to say not yet
+    normalised (`initial_belief.py`). KEEP_MOVE changes no switch, and so only normalises them.
+    """
     header = graph.header[0]
     rows = header.start_term_count
     # Normalise the raw stage beliefs. The circuit is open, so all the stages are in the conflict.
@@ -131,15 +157,20 @@ def _find_node(
 ) -> tuple[int, float, float, float]:
     """Look up the state whose belief is the first `rows` of the work area, or else value it anew.
 
-    `site`, `setups_made` and `erring_tests` are the rest of the state, as in a NODE. A new state
-    gets a node only if `may_add`. Returns the node or NONE, the chance of the outcome that led
-    here, the state's value, and its error scale.
+    `site`, `setups_made` and `erring_tests` are the rest of the state. A new state gets a node only
+    if `may_add`. Returns the node or NONE, the chance of the outcome that led here, the state's
+    value, and its error scale. All three figures are 0 if the outcome is impossible.
+
+    A state with too many terms or erring tests is a *dead end*, which is never expanded. The two
+    penalties steer a search for a plan away from dead ends and new nodes. In an exact search both
+    are 0, so that the value remains a lower bound.
     """
     header = graph.header[0]
     term_count, chance, key = normalise(tables, cache, graph, rows)
     if not term_count:
         return NONE, 0.0, 0.0, 0.0
     key = mixed(mixed(mixed(key, setups_made), site), erring_tests)
+    # A slot holds a number plus 1, so an empty slot gives NONE.
     node_id = graph.slots[slot_for(graph.slots, header.index_size, graph.keys, key)] - 1
     cache.scratch[0].work += 100
     if node_id != NONE:
@@ -197,9 +228,11 @@ def _look_ahead(
     connector = graph.connectors[graph.header[0].connectors_used]
     site = node.site if action.site == NONE else action.site
     setups_made = int(node.setups_made) | int(action.shared_setups)
-    erring_tests = node.erring_tests + (action.miss + action.false_alarm > 0)
+    can_err = action.miss + action.false_alarm > 0
+    erring_tests = node.erring_tests + can_err  # True counts as 1
 
-    # Only an action on one stage needs that stage's own set-ups, and all terms agree on them.
+    # A set-up that only one stage needs is a flag in that stage's belief. Only an action with one
+    # move can need such a set-up, and all terms agree on the flags, so the first of each is enough.
     move = tables.moves[tables.parts[action.first_part]]
     raised_flags = cache.beliefs[graph.terms[node.first_term, move.stage] >> 1].raised_flags
     shared_setups = action.shared_setups & ~node.setups_made
@@ -266,7 +299,8 @@ def _expand(
         action = tables.actions[action_id]
         if action.is_test and not (connector.chances[0] and connector.chances[1]):
             continue  # its reading is certain
-        # A free test that never errs can do no harm, so it becomes the node's only edge.
+        # A free test that never errs can do no harm, as the plan may ignore its reading. So it
+        # becomes the node's only edge. The sum is 0 only if all three of its parts are.
         is_free = action.is_test and connector.price + action.miss + action.false_alarm == 0
         if is_free:
             end_edge = header.edges_used
@@ -314,7 +348,7 @@ def _revise(tables: StageTables, cache: BeliefCache, graph: SearchGraph, node_id
                     child = graph.nodes[connector.nodes[outcome]]
                     edge.value += connector.chances[outcome] * child.value
                     edge.error_scale += connector.chances[outcome] * child.error_scale
-        rival = best
+        rival = best  # the edge of least value, if that beats this one by more than a tie
         if not is_choice_fixed:
             least = edge.value * (1 - RELATIVE_TIE)
             for other in range(node.first_edge, node.end_edge):
@@ -331,6 +365,7 @@ def _revise(tables: StageTables, cache: BeliefCache, graph: SearchGraph, node_id
             header.is_full |= header.connectors_used + 1 >= len(graph.connectors)
             _look_ahead(tables, cache, graph, node_id, edge.action, True)
             if header.is_full or cache.scratch[0].is_full:
+                # There was no room. Unless an earlier choice stands, the node is a tip again.
                 if edges[node.best_edge].connector == NONE:
                     node.best_edge = NONE
                 return NONE
@@ -344,6 +379,7 @@ def _revise(tables: StageTables, cache: BeliefCache, graph: SearchGraph, node_id
     else:  # both are lower bounds, so the greater holds
         node.value = max(node.value, edges[best].value)
 
+    # The chance of the likeliest path to a tip, and the chance of coming to any tip.
     connector = graph.connectors[edges[best].connector]
     node.likeliest_tip = 0.0
     node.tip_chance = 0.0

@@ -1,8 +1,12 @@
-"""Extracts the plan of an AO* graph: its best edges, as a flowchart.
+"""Extracts the plan of an AO* graph: its best edges, as a flowchart. `ao_star.py` calls this.
+
+A node of the graph (`graph.py`) is a state, and an edge is an action. The edge's *connector* holds
+its price, and the chance and the next node of each outcome. A *tip* is a node that has not been
+expanded. Each tip leads to the *fallback* (`restore/fallback.py`), which is a fixed procedure that
+restores the circuit from any state.
 
 A depth-first walk makes each step after its children. Steps with the same action and the same
-children are merged by hashing, as in a reduced decision diagram. Each tip leads to the fallback,
-which is a fixed procedure that restores the circuit from any state.
+children are merged by hashing, as in a reduced decision diagram.
 """
 
 from typing import NamedTuple
@@ -21,17 +25,21 @@ from .tables import NONE, StageTables, lean_kernel
 _UNVISITED = RULED_OUT
 """In place of a node's step. No node that is reached can be ruled out, so the code is free."""
 _PYTHON_STEPS_PER_NODE = 50
+"""Rough loop steps, from which the kernel tells whether it is worth compiling."""
 
 
 class PartialPlan(NamedTuple):
-    """A flowchart that begins at step 0, and whose children may be TO_TAIL."""
+    """A flowchart that begins at step 0. It has no steps if the root is a tip."""
 
     tests: Ints
     """The action of each step."""
     children: Ints
+    """`[step, outcome]` is the next step, or a negative code: DONE if the circuit is restored,
+    RULED_OUT if the outcome cannot occur, and TO_TAIL if the fallback takes over."""
     cost: float
     """The expected cost, with each tip's value in place of what the fallback costs from there."""
     fallback_chance: float
+    """The chance that the plan comes to the fallback."""
 
 
 class _Extraction(NamedTuple):
@@ -40,13 +48,15 @@ class _Extraction(NamedTuple):
     step_of: Ints
     costs: Floats
     fallback_chances: Floats
-    """These three are by node."""
+    """These three are by node: its step or TO_TAIL, and the expected cost and the chance of coming
+    to the fallback from there."""
     actions: Ints
     children: Ints
     keys: Ints
-    """These three are by step."""
+    """These three are by step. A key is the hash of the step's action and children."""
     slots: Ints
-    """With `keys`, the hash index of the steps."""
+    """With `keys`, the hash index of the steps. A slot holds a step plus 1, or 0 if it is empty.
+    Their number is a power of two, and over twice that of the steps."""
 
 
 def extract_plan(tables: StageTables, graph: SearchGraph, root: int) -> PartialPlan:
@@ -76,7 +86,11 @@ def extract_plan(tables: StageTables, graph: SearchGraph, root: int) -> PartialP
 
 @lean_kernel
 def _collect_steps(tables: StageTables, graph: SearchGraph, root: int, found: _Extraction) -> int:
-    """Fill in `found` for the nodes under the best edges from `root`. Returns the step count."""
+    """Fill in `found` for the nodes under the best edges from `root`. Returns the step count.
+
+    A node waits on the stack `path` until both its children are visited. Its cost is then its price
+    plus the mean of their costs. A node too deep for the stack is treated as a tip.
+    """
     path = graph.header[0].path
     path[0] = root
     depth = 0

@@ -1,7 +1,20 @@
 """The layout of `SearchGraph`: the AND/OR graph of one AO* search.
 
-A node is a state, in which the crew chooses one edge, which is an action. The edge's *connector*
-leads to the nodes after both of its outcomes. A *tip* is a node that has not been expanded.
+`ao_star.py` makes the graph, and `expansion.py` grows it.
+
+- A *node* is a state, in which the crew chooses one *edge*, which is an action. The edge's
+  *connector* leads to the nodes after both of its outcomes, OPEN and CLOSED. A *tip* is a node that
+  has not been expanded.
+- A *stage belief* (`cache.py`) is a probability distribution over which switches of one stage are
+  open.
+- A *belief* about the circuit (`beliefs.py`) is a weighted mixture of *terms*. A term has a stage
+  belief for each stage, and a *conflict*: a set of stages of which at least one is open, or after
+  an alarm exactly one. Apart from that, its stages are independent.
+- A state's *error scale* (`lower_bound.py`) is a rough measure of how much its bound leaves out. A
+  *weighted* search adds `heuristic_weight` times that to the bound. A *frozen* search keeps the
+  choices that it has made, and only extends its plan.
+
+In a `record_type`, "f8" is a float, "i8" and "i4" are integers and "?" is a boolean. NONE is −1.
 """
 
 from typing import NamedTuple
@@ -54,21 +67,21 @@ HEADER = record_type(
     edges_used="i8",
     connectors_used="i8",
     terms_used="i8",
-    index_size="i8",
-    expansions="i8",
-    is_full="?",
-    # An expansion that the end of a slice has interrupted
+    index_size="i8",  # how many of the hash index's slots are in use
+    expansions="i8",  # how many nodes have been expanded
+    is_full="?",  # whether something did not fit, which ends the search
+    # An expansion that was interrupted because the kernel's allowance of work ran out
     paused_node="i8",  # NONE if there is none
     paused_action="i8",  # the next action to try
     paused_edge="i8",  # the next edge to write
     # The mode of the search: see `expansion.py`
     heuristic_weight="f8",
     is_frozen="?",
-    new_node_penalty="f8",
+    new_node_penalty="f8",  # the share by which a new node seems dearer
     # Before the root is made
     start_term_count="i8",  # how many terms of the first belief stand in the work area
     start_site="i8",
-    # Copied from the tuning
+    # Copied from `tuning.py`, which explains them
     stages_tried="i8",
     stages_tried_when_frozen="i8",
     max_erring_tests="i8",
@@ -78,7 +91,7 @@ HEADER = record_type(
     dead_end_penalty="f8",
     tip_chance_factor="f8",
     # Scratch space
-    path=("i4", 8 * MAX_STAGES),  # the nodes from the root to the present one
+    path=("i4", 8 * MAX_STAGES),  # the nodes from the root on; no plan goes any deeper
 )
 
 
@@ -106,9 +119,9 @@ def new_graph(memory: int, stage_count: int, tuning: RestoreSearchTuning) -> Sea
     # and three more.
     work_rows = 2 * MAX_TERMS * (stage_count + 3)
     # The nodes get an eighth of the memory, their terms a quarter and their edges a half. Even
-    # with no memory there is room for a root.
+    # with no memory there is room for a few nodes, and for the terms of a root.
     node_count = memory // 8 // NODE.itemsize + 8
-    bytes_per_term = 4 * stage_count + 8
+    bytes_per_term = 4 * stage_count + 8  # an int32 for each stage, and a float for its weight
     term_count = 2 * work_rows + memory // 4 // bytes_per_term
     keys, slots = new_index(node_count)
     return SearchGraph(

@@ -1,8 +1,12 @@
-"""Hash tables with open addressing and linear probing, which find equal beliefs again.
+"""Hash tables with open addressing and linear probing, for the kernels of the restore search.
+
+They find a record again by its contents, so that equal probability distributions, states and steps
+of a plan are each stored once.
 
 An index is two arrays. `keys[number]` is the key of the record with that number. A slot holds a
-record's number plus 1, or 0 if it is empty. Only the first `size` slots are in use, and `size` is
-a power of two. Keys are 64-bit integers that wrap round, and equal keys count as equal records.
+record's number plus 1, or 0 if it is empty. Only the first `size` slots are in use, and `size` is a
+power of two. Keys are 64-bit hashes that wrap round. Equal keys count as equal records, since a
+collision of 64 bits is too unlikely to matter.
 """
 
 from typing import Any
@@ -15,12 +19,16 @@ from .tables import lean_kernel
 FIRST_INDEX_SIZE = 1024
 HASH_MULTIPLIER = 0x2545F4914F6CDD1D
 _SECOND_MULTIPLIER = 0x369DEA0F31A53F85
+"""Both multipliers are large and odd, so that multiplying scrambles the bits and loses none."""
 _DROPPED_BITS = 13
 """Rounding drops these of a float's 52 bits of mantissa, which leaves about twelve digits."""
 
 
 def new_index(capacity: int) -> tuple[Ints, Ints]:
-    """The keys and the slots for up to `capacity` records."""
+    """The keys and the slots for up to `capacity` records.
+
+    An index doubles when it is half full, so it never needs more than four slots for each record.
+    """
     return np.zeros(capacity, np.int64), np.zeros(4 * capacity + FIRST_INDEX_SIZE, np.int32)
 
 
@@ -37,6 +45,7 @@ def mixed(key: int, value: int) -> Any:
 def rounded(weight: float) -> int:
     """An integer that is equal for weights that agree to about twelve digits."""
     bits = int(np.float64(weight).view(np.int64))
+    # Positive floats are in the order of their bits. Adding half a unit rounds to the nearest.
     return (bits + (1 << (_DROPPED_BITS - 1))) >> _DROPPED_BITS
 
 

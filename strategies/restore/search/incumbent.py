@@ -1,9 +1,13 @@
 """The incumbent of an anytime search: the best plan so far, and the best lower bound.
 
-A search leaves its unlikely paths to the *fallback*, a fixed procedure that restores the circuit
-from any state. If a plan comes to the fallback with chance r, and `cost` counts each such path at
-the search's own value, then the plan costs about cost + r × the fallback's usual cost. It costs at
-most cost + r × a ceiling on the fallback's cost. That upper bound is what proves a plan optimal.
+`optimal.py` offers it each AO* search (`ao_star.py`). A *tip* is a state that a search has not
+expanded. To *freeze* a search is to fix its choices, so that more work only extends its plan.
+
+A plan leaves its tips to the *fallback* (`restore/fallback.py`), a fixed procedure that restores
+the circuit from any state. Suppose that a plan comes to the fallback with chance r, and that `cost`
+counts each tip at the search's own value. As r is small, the plan costs about cost + r × the
+fallback's usual cost. It costs at most cost + r × a ceiling on the fallback's cost. The plan is
+proven optimal once that upper bound is within the relative TOLERANCE of the lower bound.
 """
 
 from dataclasses import replace
@@ -29,8 +33,8 @@ _MIN_DETECTION_CHANCE = 1e-9
 """Keeps the ceiling finite if some test nearly always misses."""
 
 
-class Incumbent:
-    """It begins with the `suspect` rule as its plan, and 0 as its bound."""
+class RestoreIncumbent:
+    """The best plan and bound for one restore job. They begin as the fast rule `suspect`, and 0."""
 
     def __init__(self, problem: RestoreJob, tuning: RestoreSearchTuning) -> None:
         self._problem = problem
@@ -58,12 +62,14 @@ class Incumbent:
 
     def is_solved_by(self, search: AOStar) -> bool:
         """Whether the paths that a search has not expanded are too unlikely to change its cost."""
-        negligible = self._tuning.negligible_chance
+        tuning = self._tuning
+        negligible = tuning.negligible_chance
         if search.is_expanded_to(negligible):
             return True
         # Slightly likelier paths may stay too, if their worst cost is far inside the tolerance.
-        is_harmless = search.tip_chance * self._fallback_ceiling <= search.value * TOLERANCE / 100
-        return is_harmless and search.likeliest_tip < negligible * 1000
+        max_excess = search.tip_chance * self._fallback_ceiling
+        is_harmless = max_excess <= search.value * TOLERANCE / tuning.harmless_cost_divisor
+        return is_harmless and search.likeliest_tip < negligible * tuning.harmless_chance_factor
 
     def offer_draft(self, search: AOStar, meter: Meter) -> float:
         """Freeze a search, extend its plan far enough for comparing, and keep it if it is the best.
@@ -92,10 +98,11 @@ class Incumbent:
         self._keep_if_better(plan)
 
     def _keep_if_better(self, plan: PartialPlan) -> None:
+        """Make `plan` the best one, unless it seems dearer or leaves too much to the fallback."""
         tuning = self._tuning
         estimate = plan.cost + plan.fallback_chance * self._usual_fallback_cost
         max_excess = plan.fallback_chance * self._fallback_ceiling
-        is_exact = max_excess <= 10 * TOLERANCE * plan.cost  # near enough to report as its cost
+        is_exact = max_excess <= tuning.exact_cost_factor * TOLERANCE * plan.cost
         to_beat = self.estimated_cost
         if self.exact_cost is not None and not is_exact:
             to_beat *= 1 - tuning.exact_cost_preference
@@ -110,10 +117,12 @@ class Incumbent:
 
 
 def _fallback_ceiling(data: ProblemData) -> float:
-    """More than the fallback is expected to cost from any state.
+    """A generous figure for what the fallback costs from any state.
 
     One pass costs less than taking every action twice, with the longest journey for each action and
-    all the set-ups. If tests can miss, each switch may need 1 / (1 − miss) passes.
+    all the set-ups. If tests can miss, each switch may need 1 / (1 − miss) passes. Otherwise only
+    one pass is counted, although many faults at once or false alarms can make the fallback repeat
+    its section tests. So in such states the figure is not a strict bound.
     """
     journeys = float(data.journeys.max()) * len(data.actions)
     one_pass = 2 * float(data.costs.sum()) + journeys + float(data.setup_prices.sum())
@@ -132,7 +141,11 @@ def _completed(problem: RestoreJob, plan: PartialPlan) -> Diagram:
 
 
 def _policy_of(diagram: Diagram, problem: RestoreJob, rule: Policy) -> Policy:
-    """Take the diagram's action in each of its likelier states, and the rule's in all others."""
+    """Take the diagram's action in each of its likelier states, and the rule's in all others.
+
+    The diagram's *flow* pairs each step with the states in which it is reached, as far as that is
+    affordable. It is computed only when the policy is first asked about a state past the start.
+    """
 
     @cache
     def actions_by_state() -> dict[Situation, int]:

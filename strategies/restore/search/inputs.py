@@ -1,4 +1,15 @@
-"""Prepares a problem for searching: its tables, its prior, and a cache that fits the budget."""
+"""Prepares a problem for AO*: its tables, its prior, and a cache that fits the budget.
+
+`optimal.py` makes the `SearchInputs`, and each search (`ao_star.py`) reads them.
+
+- The *tables* (`tables.py`) are the problem as arrays, stage by stage. A stage's *width* is its
+  number of switches, and a stage that is too wide is *left out* of the tables.
+- A *hub* (`stages.py`) is a switch that lies in several stages. The prior is a mixture with one
+  *term* for each state of the hubs (`initial_belief.py`).
+- A *stage belief* (`cache.py`) is a probability distribution over which switches of one stage are
+  open. To *evaluate* one is to compute what it adds to the lower bound. The *cache* holds them all,
+  and a memo of *search costs*, which are another part of that bound (`search_cost.py`).
+"""
 
 from ...effort.budget import Meter
 from ...effort.slicer import Slicer
@@ -15,8 +26,9 @@ from .tuning import DEFAULT_TUNING, RestoreSearchTuning
 class SearchInputs:
     """What all the searches of one problem share. Raises TooLargeError if the problem does not fit.
 
-    Inputs that are `for_plans_only` charge each stage the whole price of a mend that it shares.
-    That guides a weighted search better, but gives no lower bound.
+    Inputs that are `for_plans_only` charge each stage the whole price of a mend that it shares with
+    other stages. That guides a search for a plan better. But it counts one price several times, and
+    so gives no lower bound.
     """
 
     def __init__(
@@ -34,19 +46,22 @@ class SearchInputs:
         self.tuning = tuning
 
         self.coverage = chance_stages_closed(problem, left_out)
-        """The share of the outages that the tables cover, in which no stage left out is open."""
+        """A lower bound on the share of the outages in which no stage that is left out is open."""
         if self.coverage <= 0 or not stages:
             raise TooLargeError
         self.lacks_witnesses = _lacks_witnesses(data.inference, left_out)
-        """If True, only the root's first bound holds, as it shows each failed repair for free."""
+        """If True, a search must not expand its root. The root's first bound still holds, since it
+        supposes that the crew sees for nothing whether each repair has worked."""
         self.tables = build_tables(data, stages, shares_mend_prices=not for_plans_only)
 
         wanted = tuning.base_bytes + tuning.bytes_per_effort * meter.left
         memory = min(meter.budget.memory * tuning.max_memory_share, wanted)
-        # Inputs for plans stand beside those of the exact search, and must fit in what is left.
-        self.memory = int(memory / 3 if for_plans_only else memory)
-        """Bytes, of which the cache takes half and the graphs the rest."""
-        self.cache = new_cache(self.memory // 2, _memo_size(len(stages), self.memory), tuning)
+        if for_plans_only:
+            memory /= tuning.plans_memory_divisor
+        self.memory = int(memory)
+        """Bytes, of which the cache and each search's graph take a part."""
+        memo_size = _memo_size(len(stages), self.memory, tuning)
+        self.cache = new_cache(self.memory // tuning.cache_divisor, memo_size, tuning)
         exact_width = _affordable_width(stages, meter, tuning)
         self.cache.scratch["exact_width"] = exact_width
         self.first_belief_count = _belief_count(stages, exact_width)
@@ -56,13 +71,16 @@ class SearchInputs:
         self.start_site = data.start_site
         self.history = data.history
         self.slicer = Slicer(tuning.slices)
-        """One for all the searches, since only the very first slices need to be short."""
+        """Sets the length of each run of the kernel. The searches share it, since only the very
+        first runs need to be short."""
 
 
 def _lacks_witnesses(inference: Inference, left_out: list[int]) -> bool:
     """Whether an unsure repair mends both switches that are left out and switches that are not.
 
-    Testing one of the former could then show whether the repair has worked on the latter.
+    A repair works on all its switches or on none. So testing one of the former could show whether
+    it has worked on the latter: that switch would be a *witness*. The tables lack that test, so a
+    search of them might overrate the optimum.
     """
     outside = set(left_out)
     for repair in inference.unsure_repairs:
@@ -72,14 +90,14 @@ def _lacks_witnesses(inference: Inference, left_out: list[int]) -> bool:
     return False
 
 
-def _memo_size(stage_count: int, memory: int) -> int:
-    """The size of the memo of search costs: a power of two, which grows with the stages.
+def _memo_size(stage_count: int, memory: int, tuning: RestoreSearchTuning) -> int:
+    """The records in the memo of search costs: a power of two, which grows with the stages.
 
-    It has at most 2²¹ records, and takes at most a tenth of the `memory`.
+    It is limited by the tuning and by `memory`, which is in bytes.
     """
-    wanted_bits = min(8 + 2 * stage_count // 3, 21)
-    affordable_bits = (memory // 500).bit_length()
-    return 1 << min(wanted_bits, affordable_bits)
+    wanted_bits = tuning.min_memo_bits + int(stage_count / tuning.stages_per_memo_bit)
+    affordable_bits = (memory // tuning.bytes_per_memo_record).bit_length()
+    return 1 << min(wanted_bits, tuning.max_memo_bits, affordable_bits)
 
 
 def _affordable_width(stages: list[Stage], meter: Meter, tuning: RestoreSearchTuning) -> int:

@@ -1,13 +1,31 @@
 """The admissible heuristic of AO*: a lower bound on the expected cost from a belief on.
 
-Free information never raises the optimum, so the crew is told which term holds. For each term,
+`expansion.py` calls `lower_bound` for each new state.
 
-    bound = access + cures + search cost.
+- A *stage belief* (`cache.py`) is a probability distribution over which switches of one stage are
+  open. Its `cure_cost` (`cure_costs.py`) is a lower bound on the price of closing the stage, given
+  that it is open.
+- A *belief* about the circuit (`beliefs.py`) is a weighted mixture of *terms*. A term has a stage
+  belief for each stage, and a *conflict*: a set of stages of which at least one is open, or after
+  an alarm exactly one. Apart from that, its stages are independent.
+- A term is a row of `graph.terms`, with its weight in `graph.weights`. `terms[row, stage] >> 1` is
+  the number of the stage belief, and the lowest bit, IN_CONFLICT, is set for a stage in the
+  conflict. The first rows are the *work area*, where a new belief is built.
+- A *cut* is a place between two stages where a section test can tell the two sides apart. A
+  *shared* set-up is one that several stages need.
 
-Access is the journey and the shared set-ups that the last open stage needs. Cures is the work on
-the stages that are open (`cure_costs.py`). The search cost is the work on closed stages, and the
-tests that cut the line of stages in two (`search_cost.py`). No price is charged to two of these.
-docs/restore-search.md has the proof.
+Free information never raises the optimum, so the crew is told which term holds. The bound is then
+the weighted mean over the terms of
+
+    access + cures + search cost.
+
+*Access* is the journey to the last open stage in the circuit's order, with the shared set-ups that
+all its mends need. Every open stage must be mended, so the crew pays at least that. *Cures* is the
+sum of the open stages' cure costs. The *search cost* (`search_cost.py`) is the price of cuts, of
+work on closed stages, and of work on open ones beyond their cure costs. No price is charged to two
+of these, so they add up. docs/restore-search.md has the proof.
+
+The numbers added to `scratch.work` are the rough running times of the loops, in nanoseconds.
 """
 
 import numpy as np
@@ -30,11 +48,16 @@ def lower_bound(
     site: int,
     setups_made: int,
 ) -> tuple[float, float]:
-    """The bound for the belief in the work area, and the scale of the bound's error.
+    """The bound for the first `term_count` rows of the work area, and the scale of its error.
 
     The crew stands at `site`, and `setups_made` has the bits of the shared set-ups that are made.
-    The error scale is only a guide for weighted searches. It is the search cost, which is the loose
-    part of the bound, plus a guess at the regrets that the stages with mean curves leave out.
+    Each term's cost is summed over the worlds that meet its conflict, as if the stages were
+    independent. It is then divided by the chance of those worlds, to condition on the conflict.
+
+    The error scale proves nothing: it guides the searches that look only for a good plan. It is the
+    search cost, which is the loose part of the bound, plus a guess for each stage that
+    `uses_mean_curve`. The search cost leaves out such a stage's *regret*, which is what the crew
+    loses by not knowing whether to work on it as an open stage or as a closed one.
     """
     terms = graph.terms
     stage_count = len(tables.stages)
@@ -46,7 +69,8 @@ def lower_bound(
         weight = graph.weights[row]
         # Over the stages so far, taken as independent: `p_met` is the chance that they meet the
         # conflict, and `cost` sums chance × access to the last open one over the worlds that do.
-        # After an alarm, both are in odds, and `cost` includes the one cure.
+        # After an alarm the one open stage has a chance in proportion to p_open / p_closed. Both
+        # sums are then in those units, and `cost` includes the one cure.
         p_met = 0.0
         cost = 0.0
         p_conflict_closed = 1.0
@@ -58,18 +82,20 @@ def lower_bound(
             if not belief.is_evaluated:
                 evaluate(tables, cache, terms[row, stage] >> 1)
             setups = tables.stages[stage].shared_setups & ~setups_made
-            access = tables.journeys_to_mend[site, stage] + setups_price(
-                tables, stage_count, setups
-            )
+            setting_up = setups_price(tables, stage_count, setups)  # the row of shared set-ups
+            access = tables.journeys_to_mend[site, stage] + setting_up
             if tables.has_alarm:
+                # If this stage is surely open, no other may be, and so any odds will do.
                 odds = belief.p_open / belief.p_closed if belief.p_closed else 1.0
                 p_met += odds
                 cost += odds * (access + belief.cure_cost)
             elif terms[row, stage] & IN_CONFLICT:
+                # If this stage is open, it is the last open one so far, and meets the conflict.
                 cost = cost * belief.p_closed + belief.p_open * access
                 p_met += p_conflict_closed * belief.p_open
                 p_conflict_closed *= belief.p_closed
             else:
+                # The same, but an earlier stage must have met the conflict.
                 cost = cost * belief.p_closed + belief.p_open * p_met * access
                 has_faults_outside = True
         if not tables.has_alarm:
@@ -83,6 +109,8 @@ def lower_bound(
         inside_count = _line_up(tables, cache, graph, row, True)
         searching += weight * (search_cost_bound(tables, cache, inside_count) / p_met)
 
+        # The guess at a regret is the lesser of two wastes: to rule out a stage that is open, and
+        # to cure one that is closed. The mean curve's total time is the price of ruling it out.
         for stage in range(stage_count):
             belief = cache.beliefs[terms[row, stage] >> 1]
             if belief.uses_mean_curve and terms[row, stage] & IN_CONFLICT:
@@ -97,8 +125,10 @@ def lower_bound(
 def _cure_costs(cache: BeliefCache, graph: SearchGraph, row: int, p_met: float) -> float:
     """The sum of chance × the open stages' cure costs, over the worlds that meet a term's conflict.
 
-    `p_met` is the chance of those worlds. One mend might cure all the open stages that share
-    one, so only the first of those counts. For this, the stages in the conflict come first.
+    The term is in `row`, and `p_met` is the chance of those worlds. A *sharing* stage is one whose
+    cure cost may include most of the price of a mend of several stages, and any other is *plain*.
+    One such mend might cure all the open sharing stages, so only the first of those counts. For
+    this, the stages in the conflict come first.
     """
     inside = 0.0  # the expected cures in the conflict; an open stage there meets it
     p_sharing_inside_closed = 1.0
@@ -134,15 +164,18 @@ def _line_up(
 ) -> int:
     """List a term's uncertain stages for `search_cost_bound`. Returns their number.
 
-    It takes either the stages in the conflict or those outside it. Each gets the price of the
-    cheapest cut between it and the stage listed before it. A cut between two stages of the conflict
-    is charged to the conflict, so it is free for the stages outside.
+    It takes the stages in the conflict of the term in `row` if `takes_conflict`, and else those
+    outside it. Their stage beliefs go to `scratch.line`. `scratch.cut_prices` gets the price of the
+    cheapest cut between each and the stage listed before it, or inf if there is none.
+
+    A cut between two stages of the conflict is charged to the conflict. So that it is not charged
+    twice, it is free for the stages outside.
     """
     scratch = cache.scratch[0]
-    members_ahead = 0
+    members_ahead = 0  # the stages of the conflict that the main loop has yet to pass
     if not takes_conflict:
         for stage in range(len(tables.stages)):
-            members_ahead += graph.terms[row, stage] & IN_CONFLICT
+            members_ahead += graph.terms[row, stage] & IN_CONFLICT  # 1 for a member, else 0
     is_amid_conflict = False
     cut_price = np.inf
     count = 0

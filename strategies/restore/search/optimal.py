@@ -1,5 +1,20 @@
 """Anytime AO*: the cheapest way to restore a circuit, or a good way with a lower bound.
 
+`optimal` is the solver behind the strategies `auto` and `optimal` of the restore job.
+
+- The *exact* search (`ao_star.py`) values each unexpanded state at a lower bound, so its own value
+  is a lower bound too. A *weighted* search inflates those values by a heuristic weight, as weighted
+  A* does. It finds a good plan much sooner, but proves nothing.
+- The *incumbent* (`incumbent.py`) holds the best plan and the best bound so far.
+- The *fallback* (`restore/fallback.py`) is a fixed procedure that restores the circuit from any
+  state. A plan leaves to it the paths that the search has not expanded.
+- To *draft* a plan is to fix a search's choices, and extend them far enough for plans to be
+  compared. To *finish* it is to extend them to all but negligible paths.
+- The *tables* (`tables.py`) are the problem as arrays. They leave out any stage with too many
+  switches.
+
+The phases are:
+
 1. The exact search has a head start, which is enough for most small problems.
 2. If it does not finish, weighted searches find good plans.
 3. The exact search goes on, to raise the bound.
@@ -18,7 +33,7 @@ from ...generic.costing import affordable
 from ...jobs.outage.restoring import RestoreJob
 from ..fallback import flowchart
 from .ao_star import AOStar
-from .incumbent import Incumbent
+from .incumbent import RestoreIncumbent
 from .inputs import SearchInputs
 from .tables import TooLargeError
 from .tuning import DEFAULT_TUNING, RestoreSearchTuning
@@ -31,7 +46,7 @@ def optimal(
 
     Where the problem does not fit the tables, the generic search takes over.
     """
-    incumbent = Incumbent(problem, tuning)
+    incumbent = RestoreIncumbent(problem, tuning)
     yield incumbent.best
     try:
         inputs = SearchInputs(problem, meter, tuning=tuning)
@@ -40,7 +55,9 @@ def optimal(
         yield from _generic_search(problem, meter, incumbent, tuning)
         return
     if inputs.coverage < 1:
-        # Some stages are too wide for the tables. The others give a bound, but no plan.
+        # Some stages are too wide for the tables, so the others give a bound but no plan. In at
+        # least the share `coverage` of the outages, only those others are open. Such outages cost
+        # at least the search's value on average, and the rest are counted as free.
         exact.run(meter.share(tuning.finishing_share), tuning.comparison_chance)
         yield replace(incumbent.best, lower_bound=inputs.coverage * exact.value)
         yield from _generic_search(problem, meter, incumbent, tuning)
@@ -50,7 +67,8 @@ def optimal(
     yield from _raise_bound(incumbent, exact, head_start, tuning)
     if not (incumbent.is_solved_by(exact) or meter.stop):
         with suppress(TooLargeError):
-            # Shared prices keep the bound valid, but mislead a search for a plan.
+            # A move has a premium if the bound has divided a mend's price unevenly among stages.
+            # That keeps the bound valid, but misleads a search for a plan.
             if inputs.tables.moves["premium"].any():
                 inputs = SearchInputs(problem, meter, for_plans_only=True, tuning=tuning)
             yield from _find_plans(incumbent, inputs, meter, tuning)
@@ -69,7 +87,7 @@ def optimal(
 
 
 def _generic_search(
-    problem: RestoreJob, meter: Meter, incumbent: Incumbent, tuning: RestoreSearchTuning
+    problem: RestoreJob, meter: Meter, incumbent: RestoreIncumbent, tuning: RestoreSearchTuning
 ) -> Iterator[Solution]:
     """Run the generic search, unless it would find nothing on this budget."""
     if (
@@ -80,7 +98,7 @@ def _generic_search(
 
 
 def _raise_bound(
-    incumbent: Incumbent, exact: AOStar, meter: Meter, tuning: RestoreSearchTuning
+    incumbent: RestoreIncumbent, exact: AOStar, meter: Meter, tuning: RestoreSearchTuning
 ) -> Iterator[Solution]:
     """Run the exact search, and yield its bound after each slice."""
     incumbent.lower_bound = max(incumbent.lower_bound, exact.value)
@@ -92,7 +110,7 @@ def _raise_bound(
 
 
 def _find_plans(
-    incumbent: Incumbent, inputs: SearchInputs, meter: Meter, tuning: RestoreSearchTuning
+    incumbent: RestoreIncumbent, inputs: SearchInputs, meter: Meter, tuning: RestoreSearchTuning
 ) -> Iterator[Solution]:
     """Draft a plan with each weighted search, and finish the one that seems the cheapest."""
     best_search = None
@@ -122,7 +140,9 @@ def _settle_choices(
 ) -> None:
     """Run a search in turns, and raise its heuristic weight until its likely paths are expanded.
 
-    Choices that are still in doubt when a search is frozen make a poor plan.
+    Choices that are still in doubt when they are fixed make a poor plan. A higher weight makes the
+    search go deeper along its best plan, and look less at the others. The turns share the meter
+    equally.
     """
     for turn in range(tuning.turns):
         search.reweight(weight)
@@ -133,7 +153,10 @@ def _settle_choices(
 
 
 def _reason_for_stopping(meter: Meter, ran_out_of_memory: bool) -> Stop:
-    """Why an unsolved search ended. If some budget is left, it is the tighter of the two limits."""
+    """Why an unsolved search ended. If some budget is left, it is the tighter of the two limits.
+
+    A unit of effort is about a second, so the limits on time and on effort can be compared.
+    """
     if ran_out_of_memory:
         return "memory limit"
     return meter.stop or ("time limit" if meter.seconds < meter.effort else "budget")

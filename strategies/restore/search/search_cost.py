@@ -1,19 +1,46 @@
 """A lower bound on the cost of finding the open stages in a line, by Smith's rule for scheduling.
 
+`lower_bound.py` calls `search_cost_bound`. These words are used:
+
+- A *stage belief* (`cache.py`) is a probability distribution over which switches of one stage are
+  open.
+- The *line* is a list of independent stages, in the circuit's order, each of which may be open or
+  closed. Here a stage's *odds* are the one number p_open / p_closed. The chance that it is the only
+  open stage is its odds times the chance that all are closed, so costs are weighed by odds.
+- A *curve* (`curves.py`) is a lower bound on the price, here called *time*, of lowering a stage's
+  odds by work on it, while it is in fact closed. It is made of straight *pieces*. Piece i of curve
+  k takes `belief.times[k, i]`, and removes the fraction `belief.shares[k, i]` of the odds. An
+  unused piece has the share 0.
+- A *best-case* curve supposes that each action has its most helpful outcome. The *mean* curve
+  averages over the outcomes. Either gives a valid bound, and `belief.uses_mean_curve` chooses.
+- The *regret* of an action is what beginning with it adds to the least expected cost of closing the
+  stage, if the stage is open after all. `lower_bound.py` counts only that least cost, so regrets
+  can be counted here.
+- An *option* k stands for a group of first actions on a stage. Each of them has at least the regret
+  `belief.regrets[k]`, and is no faster than the best-case curve k. Option 0, the BEST_CASE_CURVE,
+  is the fastest.
+
 Work on a closed stage delays the cure of an open one, as one job delays another on one machine. So
-each piece of a stage's curve is a *job*. Its time is the piece's time, and its weight is the part
-of the stage's odds, p_open / p_closed, that the piece removes. Of two jobs on different stages,
-whichever runs second waits for the other, so the pair costs at least
+each piece is a *job*, whose *weight* is its share times the stage's odds. Of two jobs on different
+stages, whichever runs second waits for the other, so the pair costs at least
 
     min(time₁ × weight₂, time₂ × weight₁).
 
-A section test can spare that waiting. It acts as *cuts*, each of which tells on which side of it
-the open stage lies. The possible cuts divide the line into *segments*. Within a segment every pair
-of jobs is charged. Between segments, dynamic programming over intervals tries every tree of cuts:
+A section test can spare that waiting. It acts as *cuts* in the line, each of which tells on which
+side of it the open stage lies. The possible cuts divide the line into *segments*. Within a segment
+every pair of jobs is charged. Between segments, dynamic programming finds the least cost W of an
+*interval* of neighbouring segments, over every tree of cuts:
 
     W(interval) = min over its cuts of  W(left) + W(right) + the cost of telling the sides apart.
 
-docs/restore-search.md has the proofs, under "Waiting" and "Several faults".
+The proof is by induction: the bound ends at 0, and no action lowers it by more than the crew pays.
+With best-case curves that holds for each outcome of the action alone. It then holds for a minimum
+over options or cuts too, since the choice that is best after the outcome was also available before
+it. With mean curves it holds only on average, and each outcome might favour another choice. So mean
+curves never appear under such a minimum. docs/restore-search.md has the details, under "Waiting"
+and "Several faults".
+
+The numbers added to `scratch.work` are the rough running times of the loops, in nanoseconds.
 """
 
 import numpy as np
@@ -24,8 +51,9 @@ from .curves import total_time
 from .hashing import mixed, rounded
 from .tables import StageTables, lean_kernel
 
-_TIME, _WEIGHT, _SEGMENT = range(3)
-"""The columns of a job."""
+_JOB_COLUMNS = 3
+_TIME, _WEIGHT, _SEGMENT = range(_JOB_COLUMNS)
+"""The columns of a job. _SEGMENT is the segment of its stage, counted from its block's first."""
 
 _SINGLE, _MULTIPLE, _ODDS, _P_CLOSED = range(4)
 """The columns of an interval of segments:
@@ -39,10 +67,15 @@ _P_CLOSED  S: the chance that all its stages are closed.
 
 @lean_kernel
 def search_cost_bound(tables: StageTables, cache: BeliefCache, count: int) -> float:
-    """A bound on the expected price of cuts and of work on closed stages, for independent stages.
+    """A bound on the expected price of cuts, of work on closed stages, and of regrets.
 
-    The stages are the first `count` of `scratch.line`, with the cuts of `scratch.cut_prices`. The
-    result is not conditioned on any of them being open.
+    The line is the first `count` stage beliefs of `scratch.line`. `scratch.cut_prices[i]` is the
+    price of the cut just before position i, or inf if there is none. The result is not conditioned
+    on any stage being open. After an alarm it is in units of odds, in place of chances.
+
+    The costs within segments and between them concern different pairs of stages, so they add up.
+    Results for lines, segments and intervals are kept in `cache.search_costs`, a table whose size
+    is a power of two. A key's low bits give its place there, and it overwrites any older key.
     """
     scratch = cache.scratch[0]
     if count < 2:
@@ -57,7 +90,8 @@ def search_cost_bound(tables: StageTables, cache: BeliefCache, count: int) -> fl
     for at in range(count):
         belief = cache.beliefs[scratch.line[at]]
         scratch.odds[at] = belief.p_open / belief.p_closed
-        # After an alarm, a stage's chance of being the one that is open goes by its odds alone.
+        # After an alarm just one stage is open, with a chance in proportion to its odds. Taking
+        # p_closed as 1 leaves the costs in odds, and gives no weight to several open stages.
         scratch.p_closed[at] = 1.0 if tables.has_alarm else belief.p_closed
     total = 0.0
     for segment in range(segment_count):
@@ -70,7 +104,8 @@ def search_cost_bound(tables: StageTables, cache: BeliefCache, count: int) -> fl
                 memo.single = _cost_within_segment(cache, first, end)
                 memo.key = key
             total += memo.single
-    # A line that is too long for one table is taken in blocks, and the cuts between those are free.
+    # A line that is too long for one table of intervals is taken in blocks. The cuts between blocks
+    # are taken as free, which can only lower the bound.
     for first in range(0, segment_count - 1, MAX_SEGMENTS):
         total += _cost_between_segments(cache, first, min(segment_count - first, MAX_SEGMENTS))
     line_memo.key = line_key
@@ -80,7 +115,11 @@ def search_cost_bound(tables: StageTables, cache: BeliefCache, count: int) -> fl
 
 @lean_kernel
 def _find_segments(scratch: Records, count: int) -> tuple[int, int]:
-    """Fill in the starts and keys of a line's segments. Returns their number and the line's key."""
+    """Divide the line at its cuts. Returns the number of segments, and the line's hash.
+
+    Segment s is `line[starts[s] : starts[s + 1]]`, and `keys[s]` is the hash of its stage beliefs.
+    Both arrays are in `scratch`. The line's hash also covers the prices of the cuts.
+    """
     starts = scratch.segment_starts
     keys = scratch.segment_keys
     segment_count = 0
@@ -101,12 +140,19 @@ def _find_segments(scratch: Records, count: int) -> tuple[int, int]:
 
 @lean_kernel
 def _cost_within_segment(cache: BeliefCache, first: int, end: int) -> float:
-    """The waiting among the stages `line[first:end]`, which no cut separates.
+    """The waiting and the regrets among the stages `line[first:end]`, which no cut separates.
 
-    The stages are ranked by Smith's ratio, and each is charged against the stages that rank after
-    it. It takes the option with the least sum of regret × odds and of waiting against their fastest
-    curves. That minimum is a valid bound only among best-case curves. So a pair in which either
-    stage uses its mean curve is charged its waiting with no choice of option.
+    The stages are ranked by rising time / odds, as in Smith's rule. Each is charged only against
+    the stages that rank after it, so that each pair is counted once. A stage's charge is
+
+        min over its options of  regret × odds + waiting between the option and those stages' jobs.
+
+    The crew's first action on the stage belongs to some option, so it pays at least the minimum. As
+    the module's docstring explains, a minimum is valid only among best-case curves. So a pair in
+    which either stage uses its mean curve is charged its waiting outside the minimum.
+
+    The charge applies in the worlds where just one of this stage and the later ones is open. So it
+    is multiplied by the chance that they are all closed, which turns odds into chances.
     """
     scratch = cache.scratch[0]
     order = scratch.order
@@ -143,9 +189,10 @@ def _cost_within_segment(cache: BeliefCache, first: int, end: int) -> float:
                 waiting = _pairwise_waiting(belief, option, odds, best_case_jobs, best_case_count)
                 least = min(least, belief.regrets[option] * odds + waiting)
         mean_waiting = _pairwise_waiting(belief, curve, odds, mean_jobs, mean_count)
-        # Odds become chances of the worlds in which just one of the visited stages is open.
         p_all_closed *= scratch.p_closed[at]
         total += p_all_closed * (least + mean_waiting)
+
+        # This stage's pieces join the jobs, for the stages that rank before it.
         for piece in range(CURVE_PIECES):
             if belief.shares[curve, piece]:
                 if belief.uses_mean_curve:
@@ -165,7 +212,7 @@ def _pairwise_waiting(belief: Records, curve: int, odds: float, jobs: Floats, co
     """Smith's rule for two jobs: whichever runs second waits for the other.
 
     Returns the sum of min(time₁ × weight₂, time₂ × weight₁) over each piece of one `curve` of a
-    stage `belief` with these `odds`, paired with each of the first `count` `jobs`.
+    stage `belief` with these `odds`, paired with each of the first `count` rows of `jobs`.
     """
     total = 0.0
     for piece in range(CURVE_PIECES):
@@ -181,8 +228,9 @@ def _pairwise_waiting(belief: Records, curve: int, odds: float, jobs: Floats, co
 def _cost_between_segments(cache: BeliefCache, first: int, size: int) -> float:
     """The cuts and the waiting across them, S × W + M, for a block of `size` segments.
 
-    The block begins at the segment `first`. `scratch.intervals[start, last]` is filled in for the
-    block's segments from `start` to `last` inclusive, each interval after those inside it.
+    The block begins at the segment `first`, and its segments are numbered from 0. The row
+    `scratch.intervals[start, last]` is filled in for the segments from `start` to `last` inclusive,
+    each interval after those inside it. An interval's key is the hash of its segments and its cuts.
     """
     scratch = cache.scratch[0]
     table = scratch.intervals
@@ -200,10 +248,10 @@ def _cost_between_segments(cache: BeliefCache, first: int, size: int) -> float:
             )
             memo = cache.search_costs[key & (len(cache.search_costs) - 1)]
             if memo.key != key:
-                inside = 0
+                inside = 0  # how many of the block's jobs lie in this interval
                 for job in range(job_count):
                     if start <= jobs[job, _SEGMENT] <= last:
-                        for column in range(3):
+                        for column in range(_JOB_COLUMNS):
                             interval_jobs[inside, column] = jobs[job, column]
                         inside += 1
                 scratch.work += 60 + 3 * job_count + 12 * (last - start)
@@ -220,7 +268,9 @@ def _cost_between_segments(cache: BeliefCache, first: int, size: int) -> float:
 def _list_jobs(cache: BeliefCache, first: int, size: int) -> int:
     """Put a block's best-case jobs in `scratch.jobs`, by rising time / weight. Returns their count.
 
-    It also fills in the intervals of one segment each, which have no cuts and so cost nothing here.
+    The block is `size` segments, from the segment `first` on. This also fills in the intervals of
+    one segment each. Those have no cuts, and `_cost_within_segment` charges their waiting, so they
+    cost nothing here.
     """
     scratch = cache.scratch[0]
     jobs = scratch.jobs
@@ -241,9 +291,9 @@ def _list_jobs(cache: BeliefCache, first: int, size: int) -> int:
                 weight = belief.shares[BEST_CASE_CURVE, piece] * scratch.odds[at]
                 if not weight:
                     continue
-                place = count
+                place = count  # insertion sort, with the ratios cross-multiplied
                 while place and jobs[place - 1, _TIME] * weight > time * jobs[place - 1, _WEIGHT]:
-                    for column in range(3):
+                    for column in range(_JOB_COLUMNS):
                         jobs[place, column] = jobs[place - 1, column]
                     place -= 1
                 jobs[place, _TIME] = time
@@ -259,10 +309,15 @@ def _interval_costs(
 ) -> tuple[float, float]:
     """W and M of the segments from `start` to `last`, in the block that begins at segment `first`.
 
-    The interval's jobs are the first `job_count` of `scratch.other_jobs`. W is the least over the
-    cuts, since the crew chooses where to cut. M is the greatest, since every split gives a bound:
+    The interval's jobs are the first `job_count` of `scratch.other_jobs`, in Smith's order. W is
+    the least over the cuts, since the crew chooses where to cut. M is the greatest over the ways to
+    split the interval, since every split gives a bound:
 
         M ≥ S(left) W(left) (1 − S(right)) + S(right) W(right) (1 − S(left)) + M(left) + M(right).
+
+    The first two parts are the worlds with just one open stage on a side and any on the other. The
+    last two are those with several on a side. Each charges only the work inside that side, in
+    worlds of its own, so nothing is charged twice.
     """
     scratch = cache.scratch[0]
     table = scratch.intervals
@@ -278,8 +333,10 @@ def _interval_costs(
         cut_at_once = price * table[start, last, _ODDS]
         single = min(single, left[_SINGLE] + right[_SINGLE] + cut_at_once)
 
-    # To do some jobs before the cut may be cheaper. If it is, it still costs at least the best
-    # ratio of time to weight, times the odds on both sides. That rules out most of the cuts.
+    # To do some jobs before the cut may be cheaper. Suppose that all jobs had the best ratio of
+    # time to weight. The cost would then be linear in the weight done on each side, and so least
+    # at an extreme: either the cut is made at once, or a whole side is done, for that ratio × left
+    # odds × right odds. So a cut is worth a closer look only if this product beats the best so far.
     best_ratio = scratch.other_jobs[0, _TIME] / scratch.other_jobs[0, _WEIGHT]
     for split in range(start, last):
         left = table[start, split]
@@ -306,9 +363,9 @@ def _separation_cost(
     """The least cost of telling two sides apart, or `ceiling` if that is less.
 
     The jobs are the first `job_count` of `scratch.other_jobs`, and those of the segments up to
-    `split` are on the left. The crew does some jobs, each of which costs its time times the odds
-    that remain on the other side. It then makes the cut, at `price` times all the odds that remain.
-    If one side has no odds left, no cut is needed.
+    `split` are on the left. The crew does some jobs. Each costs its time times the odds that remain
+    on the other side, and takes its weight off the odds of its own. The crew then makes the cut, at
+    `price` times all the odds that remain. If one side has no odds left, no cut is needed.
 
     Jobs are best done in Smith's order. So each job in turn is tried as the first one that is not
     done: its side stops there, and the other side goes on for as long as that pays.
@@ -316,12 +373,14 @@ def _separation_cost(
     scratch = cache.scratch[0]
     jobs = scratch.other_jobs
     least = ceiling
-    spent = 0.0
+    spent = 0.0  # the cost of all the jobs before `job`
     for job in range(job_count):
         is_left = jobs[job, _SEGMENT] <= split
         own_odds = left_odds if is_left else right_odds
         other_odds = right_odds if is_left else left_odds
 
+        # A later job of the other side delays this side's odds, but makes the cut cheaper. The
+        # ratios rise, so once one job does not pay, no later one does.
         cost = spent + price * (left_odds + right_odds)
         for later in range(job + 1, job_count):
             change = jobs[later, _TIME] * own_odds - price * jobs[later, _WEIGHT]

@@ -1,10 +1,24 @@
 """Bayes' rule on one stage: what each move makes of a stage belief.
 
-A test multiplies each world's weight by the likelihood of the reading. A mend maps each world to
-the one with its switches closed. The result is normalised and interned, so that equal stage beliefs
-have one number. Each stage belief remembers where its moves lead.
+The update of the whole circuit (`beliefs.py`) and the lower bound are both built on this file.
 
-Here and in the other kernels, a name that ends in `_id` is the index of a record.
+- A *world* of a stage is one state of its switches, as an integer with a bit set for each switch
+  that is open. A *stage belief* (`cache.py`) is a probability distribution over those worlds. Its
+  *entries* are the possible worlds with their weights. FORGOTTEN stands for any stage that is
+  closed and of no more use.
+- A *move* (`tables.py`) is what one action does to one stage. Its *twin* is the same test with no
+  errors, or the same repair when it fails.
+- A stage's *flags* (`tables.py`) are bits that record what has been done to it: which of its own
+  set-ups are made, which unsure repairs were tried, and which erring tests have read open. They are
+  part of the stage belief.
+
+A test multiplies each world's weight by the likelihood of the reading. A mend maps each world to
+the one with its switches closed. The result is normalised and interned by its hash, so that equal
+stage beliefs have one number. Each stage belief has a *link* for each outcome of each move, which
+remembers the result once it has been computed.
+
+A name that ends in `_id` is the index of a record. The numbers added to `scratch.work` are the
+rough running times of the loops, in nanoseconds.
 """
 
 from ....networks.network import CLOSED, OPEN
@@ -13,8 +27,8 @@ from .hashing import add_to_index, mixed, rounded, slot_for
 from .tables import ALL_BITS, MIN_WEIGHT, NONE, READ_MOVE, StageTables, lean_kernel
 
 MENDED, CURED = 0, 1
-"""The two "outcomes" of a mend's move. MENDED keeps all worlds. CURED keeps only those in which the
-mend has just closed the stage."""
+"""The two "outcomes" of a mend's move. MENDED keeps all worlds, and CURED keeps only those in which
+the mend has just closed the stage. After an alarm a cure ends the work, so both drop those."""
 
 IMPOSSIBLE = -1
 """In place of a stage belief, where no world is left."""
@@ -33,7 +47,7 @@ def after_move(
         return (FORGOTTEN, 1.0) if outcome == sure_outcome else (IMPOSSIBLE, 0.0)
     first_link = cache.beliefs[belief_id].first_link
     link = cache.links[first_link + tables.moves[move_id].link_offset + outcome]
-    if not link.belief:
+    if not link.belief:  # 0 marks a link that has not been computed
         link.belief, link.chance = _updated(tables, cache, belief_id, move_id, outcome)
     return link.belief, link.chance
 
@@ -65,6 +79,7 @@ def _updated(
     scratch.work += 150 + 12 * (old.end_entry - old.first_entry)
 
     # Weigh each world by the likelihood of the outcome, and add up the worlds that a mend merges.
+    # `weights` is indexed by world, and is all 0 between calls. `seen[:count]` lists those in use.
     count = 0
     total = 0.0
     for entry in range(old.first_entry, old.end_entry):
@@ -72,7 +87,7 @@ def _updated(
         likelihood = 1.0
         if move.is_test:
             is_open = (world & move.switches) != 0
-            if move.table != NONE:
+            if move.table != NONE:  # a section test, which has a truth table of its own
                 is_open = tables.worlds[move.table + world].is_open
             error = move.miss if is_open else move.false_alarm
             likelihood = 1 - error if is_open == (outcome == OPEN) else error
@@ -101,8 +116,9 @@ def _updated(
     key = mixed(mixed(0, old.stage), flags)
     for at in range(count):
         world = seen[at]
-        weights[world] = max(weights[world] / total, MIN_WEIGHT)
+        weights[world] = max(weights[world] / total, MIN_WEIGHT)  # so that none underflows to 0
         key += mixed(mixed(1, world), rounded(weights[world]))
+    # A slot holds a number plus 1, so an empty slot gives NONE.
     new_id = cache.slots[slot_for(cache.slots, scratch.index_size, cache.keys, key)] - 1
     if new_id == NONE:
         new_id = _add_belief(tables, cache, old.stage, flags, count, key)
@@ -122,7 +138,7 @@ def _add_belief(
     scratch = cache.scratch[0]
     stage = tables.stages[stage_id]
     end_entry = scratch.entries_used + count
-    end_link = scratch.links_used + 2 * (stage.end_move - stage.first_move)
+    end_link = scratch.links_used + 2 * (stage.end_move - stage.first_move)  # two outcomes each
     scratch.is_full |= end_entry > len(cache.entries) or end_link > len(cache.links)
     scratch.is_full |= scratch.beliefs_used == len(cache.beliefs)
     if scratch.is_full:
@@ -150,7 +166,8 @@ def _add_belief(
             belief.open_with_stage &= world
         else:
             belief.p_closed += entry.weight
-    # Until the belief is evaluated, its cure cost is that of a crew that sees the world.
+    # The cure cost is the expected price of closing the stage, given that it is open. Until
+    # `cure_costs.py` evaluates the belief, it is that of a crew that sees the world.
     belief.cure_cost = belief.cure_cost / belief.p_open if belief.p_open else 0.0
     belief.is_evaluated = not belief.p_open
 
@@ -164,7 +181,10 @@ def _add_belief(
 
 @lean_kernel
 def setups_price(tables: StageTables, row: int, setups: int) -> float:
-    """The total price of the bits `setups`, by one `row` of `tables.setup_prices`."""
+    """The total price of the set-ups whose bits are set in `setups`.
+
+    `row` is a stage for that stage's own set-ups, or the number of stages for the shared ones.
+    """
     price = 0.0
     bit = 0
     while setups >> bit:
@@ -183,7 +203,12 @@ def move_price(tables: StageTables, cache: BeliefCache, belief_id: int, move_id:
 
 @lean_kernel
 def can_help(tables: StageTables, cache: BeliefCache, belief_id: int, move_id: int) -> bool:
-    """Whether a mend is untried, and closes a switch that may be open and still matters."""
+    """Whether a mend is untried, and closes a switch that may be open and still matters.
+
+    No mend opens a switch, so the worst world that can still occur is `maybe_open`, with every
+    doubtful switch open. Its `relevant` bits are the switches on which the stage or a section test
+    can still depend. The only flag that a mend raises is the one that says that it was tried.
+    """
     belief = cache.beliefs[belief_id]
     move = tables.moves[move_id]
     relevant = tables.worlds[tables.stages[move.stage].table + belief.maybe_open].relevant
@@ -215,7 +240,9 @@ def is_applicable(
 ) -> bool:
     """Whether a move is allowed, and may tell or change something in its stage.
 
-    `known_open` has the bits of the switches that count as proven open, if a mend needs proof.
+    A section test always may, and the test of a switch may if that switch is uncertain. A mend with
+    `proof_flags` is allowed only if one of those flags is raised, or if its switch is among the
+    bits `known_open`, which the caller counts as proven open.
     """
     move = tables.moves[move_id]
     belief = cache.beliefs[belief_id]

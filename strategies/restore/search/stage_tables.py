@@ -1,8 +1,22 @@
 """Builds the `StageTables` of a restore problem: the arrays whose layout is in `tables.py`.
 
-The first three functions are the only ones through which the search reads the problem's figures.
-The builder then splits each action into one move for each stage that it touches, and shares the
-action's price among those moves for the lower bound. docs/restore-search.md justifies the shares.
+`inputs.py` calls this file. Its first three functions are the only ones through which the search
+reads the problem's figures. With n switches, action i tests switch i and action n + i replaces it.
+
+- A *world* of a stage is one state of its switches, as an integer with a bit set for each switch
+  that is open. A *truth table* has a record for each world.
+- A *move* is what one action does to one stage. Its *twin* is the same test with no errors, or the
+  same repair when it fails.
+- A stage's *flags* are bits that record what has been done to it: which of its own set-ups are
+  made, which unsure repairs were tried, and which erring tests have read open. A set-up that does
+  not belong to just one stage is *shared*, and has a bit in a mask of its own.
+- A replacement *needs proof* if it is allowed only once its switch is surely open or has read open.
+- A *hub* (`stages.py`) is a switch that lies in several stages.
+- A *cut* is a place between two stages where a section test can tell the two sides apart.
+
+The lower bound adds up costs that it finds for each stage and each cut alone. So an action's price
+is divided among its moves and its cuts, in such a way that no world is charged more than the whole
+price. docs/restore-search.md has the proof, under "The bound".
 """
 
 from collections.abc import Sequence
@@ -40,6 +54,7 @@ _NEVER_RAISED = 1 << MAX_STAGE_FLAGS
 """The proof flag of a replacement that must wait until its switch is surely open."""
 
 _ROUNDING_MARGIN = 1e-12
+"""Taken off a lower bound on a chance, so that rounding cannot make it too high."""
 
 
 class ProblemData(NamedTuple):
@@ -112,7 +127,7 @@ def is_searchable(problem: RestoreJob) -> bool:
 def chance_stages_closed(problem: RestoreJob, switches: list[int]) -> float:
     """A lower bound on the chance that the stages of these switches are all closed at the start.
 
-    It is the union bound. After a history it is just 0.
+    It is the union bound, 1 − Σ P(the stage is open). After a history it is just 0.
     """
     if not switches:
         return 1.0
@@ -124,10 +139,10 @@ def chance_stages_closed(problem: RestoreJob, switches: list[int]) -> float:
 
 
 def build_tables(data: ProblemData, stages: list[Stage], shares_mend_prices: bool) -> StageTables:
-    """Raises TooLargeError if there are too many stages, or too many moves or flags in one.
+    """The tables for these stages. Raises TooLargeError if they exceed a limit of `tables.py`.
 
     Without `shares_mend_prices`, each stage is charged the whole price of a mend of several stages.
-    That guides a weighted search better, but it gives no lower bound.
+    That guides a search for a plan better, but it gives no lower bound.
     """
     if len(stages) > MAX_STAGES:
         raise TooLargeError
@@ -135,7 +150,10 @@ def build_tables(data: ProblemData, stages: list[Stage], shares_mend_prices: boo
 
 
 class _StageFlags:
-    """Hands out the flags of one stage, and writes the prices of its own set-ups."""
+    """Hands out the flags of one stage, each as a mask of one bit, at its first mention.
+
+    `setup_prices` is the stage's row of the table, in which `made` writes each price by its bit.
+    """
 
     def __init__(self, setup_prices: Floats) -> None:
         self._setup_prices = setup_prices
@@ -162,6 +180,12 @@ class _StageFlags:
 
 
 class _TableBuilder:
+    """Builds one `StageTables`.
+
+    `touches` is the result of `_touched_stages`. `shares` and `cut_prices` are those of
+    `_share_prices`.
+    """
+
     def __init__(self, data: ProblemData, stages: list[Stage], shares_mend_prices: bool) -> None:
         self.data = data
         self.stages = stages
@@ -187,6 +211,8 @@ class _TableBuilder:
         for action in sorted(range(len(self.costs)), key=self.shares.__getitem__):
             for stage_id in self.touches[action]:
                 actions_by_stage[stage_id].append(action)
+        # From each site, the cheapest journey to a mend of each stage. It is 0 if some mend can be
+        # made from anywhere.
         journeys_to_mend = np.zeros((len(self.data.journeys), len(self.stages)))
         for stage_id, actions in enumerate(actions_by_stage):
             self._add_moves(stage_id, actions)
@@ -195,11 +221,10 @@ class _TableBuilder:
             if sites and NONE not in sites:
                 journeys_to_mend[:, stage_id] = self.data.journeys[:, list(sites)].min(axis=1)
 
-        move_rows = [tuple(move.get(name, 0) for name in MOVE.names or ()) for move in self.moves]
         return StageTables(
             actions=self._action_records(),
             parts=np.array([move for moves in self.moves_of_action for move in moves], np.int64),
-            moves=np.array(move_rows, MOVE),
+            moves=np.array([_move_row(move) for move in self.moves], MOVE),
             stages=self.stage_records,
             worlds=np.concatenate(self.truth_tables).astype(WORLD),
             setup_prices=self.setup_prices,
@@ -225,6 +250,7 @@ class _TableBuilder:
         return records
 
     def _shared_setup_bits(self, action: int) -> int:
+        """The mask of the shared set-ups that an action needs."""
         needed = self.data.setups_needed[action]
         return sum(1 << bit for bit, setup in enumerate(self.shared_setups) if setup in needed)
 
@@ -276,6 +302,8 @@ class _TableBuilder:
             if needs_proof and data.actions[switch].false_alarm:
                 flags.add_read_open(switch)
 
+        # Every stage begins with two moves that no plan can choose. READ_MOVE reads the whole
+        # stage, and serves each test that reads it whole beside others. KEEP_MOVE changes nothing.
         self._add_move(stage_id, table=table, is_test=True, reads_whole_stage=True)  # READ_MOVE
         self._add_move(stage_id)  # KEEP_MOVE
         for action in actions:
@@ -291,6 +319,7 @@ class _TableBuilder:
         if len(self.moves) - first_move > MAX_STAGE_MOVES:
             raise TooLargeError
 
+        # Point the test of each switch to the move that replaces that switch.
         for switch in stage.switches:
             if self.touches[switch].keys() == {stage_id}:  # a hub is tested in its first stage only
                 test_move = self.moves[self.moves_of_action[switch][0]]
@@ -339,6 +368,7 @@ class _TableBuilder:
         return self._add_move(stage_id, **fields, is_allowed=data.is_allowed[mend])
 
     def _common_fields(self, action: int, flags: _StageFlags) -> dict[str, Any]:
+        """The fields that tests and mends set alike: the action, its share and its own set-ups."""
         setup_flags = 0
         for setup in self.data.setups_needed[action]:
             if setup not in self.shared_setups:
@@ -346,11 +376,13 @@ class _TableBuilder:
         return {"action": action, "price": self.shares[action], "setup_flags": setup_flags}
 
     def _mend_charge(self, mend: int) -> tuple[float, float]:
-        """What the bound charges each stage for a mend, and how much of that is a premium.
+        """What the bound charges each stage for a mend, and how much of that is a *premium*.
 
         An even share of a mend of k stages could make each cure seem far too cheap. So a closed
         stage is charged only a small part s of the price c, and an open one also pays the premium
-        c − k × s. The even share serves if there is no alarm and it undercuts no replacement.
+        c − k × s. The bound counts the premium for only one stage in any world, so the charges come
+        to at most k × s + (c − k × s) = c. The even share serves, with no premium, if there is no
+        alarm and it undercuts no replacement.
         """
         data = self.data
         touched = self.touches[mend]
@@ -362,6 +394,7 @@ class _TableBuilder:
         dearest_replacement = max(self.costs[replacement] for replacement in replacements)
         if share >= dearest_replacement and not data.has_alarm:
             return share, 0
+        # The only replacement that touches several stages is that of a hub.
         replaces_hub = not data.numbering.is_other(mend)
         small_part = 0 if replaces_hub else min(share, self.median_test_price)
         premium = len(touched) * (share - small_part)
@@ -370,6 +403,7 @@ class _TableBuilder:
     def _add_move(self, stage_id: int, **fields: Any) -> int:
         """Append a move and return its number. A field that has no default here is 0."""
         move_id = len(self.moves)
+        # A stage belief remembers two outcomes for each move of its stage, in the moves' order.
         link_offset = 2 * (move_id - int(self.stage_records["first_move"][stage_id]))
         defaults = {"success": 1, "table": NONE, "twin": move_id, "replacement": NONE}
         self.moves.append(defaults | fields | {"stage": stage_id, "link_offset": link_offset})
@@ -383,6 +417,11 @@ class _TableBuilder:
         start = self.world_count
         self.world_count += len(table)
         return start
+
+
+def _move_row(move: dict[str, Any]) -> tuple[Any, ...]:
+    """The fields of a move in the order of a MOVE, with 0 for each that it lacks."""
+    return tuple(move.get(name, 0) for name in MOVE.names or ())
 
 
 def _touched_stages(data: ProblemData, stages: list[Stage]) -> list[dict[int, int]]:
@@ -401,11 +440,13 @@ def _touched_stages(data: ProblemData, stages: list[Stage]) -> list[dict[int, in
             is_whole = reading is stage.is_open or (reading == stage.is_open).all()
             touches[test][stage_id] = _WHOLE_STAGE if is_whole else _PART_OF_STAGE
     for action, touched in enumerate(touches):
-        if action in inference.series:  # a section test, which is done
+        if action in inference.series:  # a section test, which the loop above has dealt with
             continue
         for switch in inference.switches_of[action]:
             found = places.get(switch, [])
-            for stage_id, bit in found[:1] if data.is_test[action] else found:
+            if data.is_test[action]:
+                found = found[:1]
+            for stage_id, bit in found:
                 touched[stage_id] = touched.get(stage_id, 0) | bit
     return touches
 
@@ -435,6 +476,7 @@ def _share_prices(
         read_whole: set[int] = set()
         if len(touched) > 1:
             read_whole = {stage for stage, bits in touched.items() if bits == _WHOLE_STAGE}
+        # Cut k ends a run if just one of the stages k − 1 and k is read whole.
         run_ends = read_whole ^ {stage + 1 for stage in read_whole}
         cuts = [cut for cut in run_ends if 0 < cut < stage_count]
         other_moves = len(touched) - len(read_whole)
@@ -450,6 +492,7 @@ def _shared_setups(data: ProblemData, touches: list[dict[int, int]]) -> list[int
     stages_of: dict[int, set[int]] = {}
     for needed, touched in zip(data.setups_needed, touches, strict=True):
         for setup in needed:
+            # An action that touches no stage counts as touching NONE.
             stages_of.setdefault(setup, set()).update(touched or [NONE])
     shared = [setup for setup, stages in stages_of.items() if len(stages) > 1 or NONE in stages]
     if len(shared) > MAX_STAGE_FLAGS:
@@ -465,7 +508,7 @@ def _relevant_switches(stage: Stage) -> Ints:
     relevant = np.zeros_like(worlds)
     for bit in bits:
         is_critical = stage.is_open & ~stage.is_open[worlds & ~bit]
-        relevant |= is_critical * bit
+        relevant[is_critical] |= bit
     # It is relevant in a world if it is critical in some subset of that world.
     for bit in bits:
         relevant |= relevant[worlds & ~bit]
@@ -475,7 +518,8 @@ def _relevant_switches(stage: Stage) -> Ints:
 def _seen_cure_costs(stage: Stage, moves: list[dict[str, Any]]) -> Floats:
     """For each world, the least price of mends that close the stage, if none of them fails.
 
-    As in the knapsack problem, each mend in turn is either added to the best cure or left out.
+    It is inf if no mends do. As in the knapsack problem, each mend in turn is either added to the
+    best cure or left out. The mend turns a world into `world &  switches`.
     """
     worlds = np.arange(len(stage.is_open))
     costs = np.where(stage.is_open, np.inf, 0)

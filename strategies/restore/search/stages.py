@@ -1,13 +1,19 @@
 """Series decomposition: the circuit and its section tests, as truth tables on small stages.
 
-The circuit and each section test are series of *factors*, which are nodes of a decision diagram.
-Factors that share a switch belong to one stage, so that the stages are independent.
+`inputs.py` calls `decompose` to prepare the restore search. A *world* of a stage is one state of
+its switches, as an integer with a bit set for each switch that is open. It indexes the tables.
+
+The circuit and each section test are series of *factors*: each is open if any of its factors is. A
+factor is a node of the decision diagram, and its *support* is the switches that it depends on.
+Factors that share a switch belong to one stage, so that the stages are independent. A stage's
+*width* is its number of switches.
 
 A few switches, such as a common supply, may be *hubs*, as in cutset conditioning. A hub lies in
 several stages, which are independent once the states of the hubs are given.
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -56,7 +62,11 @@ class _Group(NamedTuple):
 def decompose(
     inference: Inference, may_use_hubs: bool, tuning: RestoreSearchTuning
 ) -> Decomposition:
-    """Split a circuit into stages. Hubs are used only if they leave no stage too wide."""
+    """Split a circuit into stages.
+
+    The hubs are the switches that several factors of the circuit share. They are used only if they
+    are few and leave no stage too wide.
+    """
     max_width = min(tuning.max_stage_width, MAX_STAGE_WIDTH)
     factors = _factors_of(inference)
     groups = _connected_groups(factors.supports, hubs=[])
@@ -85,13 +95,22 @@ def _widest(groups: list[_Group]) -> int:
 
 
 def _factors_of(inference: Inference) -> _Factors:
+    """The factors of the circuit and of each section test.
+
+    `inference.members` are the members of the circuit's top series as it was written, and
+    `inference.series` has the same for each section test. Each member is split further if it can
+    be.
+    """
     functions = inference.functions
     switch_at_level = dict(zip(inference.levels.tolist(), range(inference.size), strict=True))
 
     @cache
     def factors_of(function: int) -> list[int]:
-        is_constant = function <= TRUE
+        is_constant = function <= TRUE  # the two leaves have the lowest numbers
         return [] if is_constant else [factor for factor, _ in functions.stages(function)]
+
+    def factors_of_series(members: Iterable[int]) -> set[int]:
+        return {factor for member in members for factor in factors_of(member)}
 
     def support_of(factor: int) -> frozenset[int]:
         levels = (functions.rows[node][LEVEL] for node in functions.below(factor))
@@ -99,13 +118,11 @@ def _factors_of(inference: Inference) -> _Factors:
 
     # The series as it was written can split finer than the whole, if its members share switches.
     members = inference.members or [inference.circuit]
-    circuit = {factor for member in members for factor in factors_of(member)}
-    tests = {
-        test: {factor for member in test_members for factor in factors_of(member)}
-        for test, test_members in inference.series.items()
-    }
+    circuit = factors_of_series(members)
+    tests = {test: factors_of_series(series) for test, series in inference.series.items()}
     supports = {factor: support_of(factor) for factor in sorted(circuit.union(*tests.values()))}
-    # A switch that no function depends on can still show whether a repair has worked.
+    # A switch that no function depends on can still show whether a repair has worked. Such a
+    # witness gets a factor of its own, which is the node of that switch alone.
     witnesses = {
         switch for repair in inference.unsure_repairs for switch in inference.switches_of[repair]
     }
@@ -117,7 +134,8 @@ def _factors_of(inference: Inference) -> _Factors:
 def _connected_groups(supports: dict[int, frozenset[int]], hubs: list[int]) -> list[_Group]:
     """The connected components of the factors, where a shared switch joins two unless it is a hub.
 
-    They are in the order of their first joining switch.
+    They are in the order of their first joining switch. `component_of` maps each joining switch to
+    its component so far, as a pair of its joining switches and its factors.
     """
     component_of: dict[int, tuple[set[int], set[int]]] = {}
     for factor, support in supports.items():
@@ -149,7 +167,7 @@ def _tabulated(inference: Inference, group: _Group, factors: _Factors) -> Stage:
     def is_any_open(series: frozenset[int]) -> Bools:
         is_open = np.zeros(len(worlds), np.bool_)
         for factor in series:
-            nodes = np.full(len(worlds), factor)
+            nodes = np.full(len(worlds), factor)  # where each world stands, until it is at a leaf
             while (nodes > TRUE).any():
                 columns = np.where(worlds & bit_at_level[rows[nodes, LEVEL]], IF_OPEN, IF_CLOSED)
                 nodes = np.where(nodes > TRUE, rows[nodes, columns], nodes)
@@ -161,4 +179,5 @@ def _tabulated(inference: Inference, group: _Group, factors: _Factors) -> Stage:
         part_here = frozenset(group.factors & test_factors)
         if part_here:
             readings[test] = is_any_open(part_here)
-    return Stage(group.switches, is_any_open(frozenset(group.factors & factors.circuit)), readings)
+    circuit_here = frozenset(group.factors & factors.circuit)
+    return Stage(group.switches, is_any_open(circuit_here), readings)

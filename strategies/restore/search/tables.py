@@ -1,10 +1,20 @@
 """The layout of `StageTables`: a restore problem as arrays that the kernels read and never change.
 
-`stage_tables.py` fills them in. The package's docstring defines stages, worlds, mends and moves.
+`stage_tables.py` fills them in.
 
-Each stage also has up to 62 *flags*, which are bits that record what has been done to it: one for
-each set-up that only this stage needs, one for each unsure repair that has been tried, and one for
-each switch whose erring test has read open, if that reading permits its replacement.
+- A *world* of a stage is one state of its switches, as an integer with a bit set for each switch
+  that is open. A *stage belief* (`cache.py`) is a probability distribution over those worlds. It
+  has a *link* for each outcome of each move, which remembers where that leads.
+- A *move* is what one action does to one stage. An action has a move for each stage that it
+  touches, and the lower bound divides the action's price among them.
+- An *unsure* repair may fail, on all its switches at once. A *section test* reads a function of
+  several switches, which may lie in several stages.
+- A stage's *flags* are bits that record what has been done to it. There is one for each set-up that
+  only this stage needs, and one for each unsure repair, which is raised once it has been tried.
+  There is also one for each switch whose erring test must read open before it may be replaced.
+  Every other set-up is *shared*, and has a bit in a mask of its own.
+
+In a `record_type`, "f8" is a float, "i8" and "i4" are integers and "?" is a boolean.
 """
 
 from typing import NamedTuple
@@ -19,13 +29,15 @@ kernel cannot allocate, so every array is reserved beforehand. It takes memory o
 NONE = -1
 """In place of an index."""
 ALL_BITS = -1
+"""The mask in which every bit is set."""
 
 MAX_STAGES = 2048
 MAX_STAGE_WIDTH = 16
 """The most switches in one stage."""
 MAX_STAGE_MOVES = 128
 MAX_STAGE_FLAGS = 62
-"""The most flags of one stage, and also the most set-ups that stages share."""
+"""The most flags of one stage, and also the most set-ups that stages share. Each is a bit of a
+signed 64-bit integer, in which one more bit is kept for a flag that is never raised."""
 
 RELATIVE_TIE = 1e-13
 """Two figures that differ by no more than this share count as equal."""
@@ -77,7 +89,7 @@ READ_MOVE, KEEP_MOVE = 0, 1
 closes nothing, and so only normalises a stage belief."""
 
 STAGE = record_type(
-    cut_price="f8",  # the least charge for a test that separates it from the stage before, or inf
+    cut_price="f8",  # the least charge for a test that tells it from the stage before, or inf
     price_ceiling="f8",  # the price of all actions and of its own set-ups together
     first_move="i8",  # its moves are `moves[first_move:end_move]`
     end_move="i8",
@@ -89,8 +101,8 @@ STAGE = record_type(
 )
 
 WORLD = record_type(
-    cure_cost="f8",  # the cheapest mends that close the stage, for a crew that sees the world
-    relevant="i4",  # the switches of this world that matter while all the others are closed
+    cure_cost="f8",  # the least price of closing the stage, for a crew that sees the world
+    relevant="i4",  # the open switches that matter, given that all the others are closed
     is_open="?",
 )
 

@@ -1,7 +1,20 @@
 """The numbers that tune the restore search. `python -m benchmarks.restore` measures their effect.
 
-They decide how soon good plans and bounds are found. No bound depends on them for its validity.
-A "share" of the budget is a share of what is left when that phase begins.
+They decide how soon good plans and bounds are found. No bound depends on them for its validity. A
+"share" of the budget is a share of what is left when that phase begins. `optimal.py` has the
+phases, and these words are used:
+
+- The *exact* search is AO* with a lower bound as its heuristic. A *weighted* search inflates that
+  bound by a *heuristic weight*, to find a plan sooner. A *frozen* one keeps its choices, and only
+  *extends* its plan to less likely paths. A *tip* is a node that has not been expanded.
+- The *fallback* (`restore/fallback.py`) is a fixed procedure that restores the circuit from any
+  state. A plan leaves to it the paths that the search has not expanded.
+- A stage's *width* is its number of switches, and its *blame* is its share of the chance of being
+  open. A *hub* (`stages.py`) is a switch that lies in several stages.
+- A *stage belief* (`cache.py`) is a probability distribution over which switches of one stage are
+  open. The bound uses either its *mean curve*, or its *best-case curves* with their *regrets*.
+  These are two ways to bound the price of ruling the stage out, and `curves.py` defines them.
+- A *slice* is one run of the search's kernel, which counts its *work* in nanoseconds.
 """
 
 from typing import NamedTuple
@@ -16,6 +29,7 @@ class WeightedRun(NamedTuple):
     heuristic_weight: float
     """The weight with which it begins."""
     budget_share: float
+    """Its share of the budget."""
 
 
 class RestoreSearchTuning(NamedTuple):
@@ -52,11 +66,13 @@ class RestoreSearchTuning(NamedTuple):
     weight_growth: float = 1.5
     """The weight grows by this factor after each turn that leaves a likely path unexpanded."""
     max_heuristic_weight: float = 2.0
+    """The weight grows no further than this."""
     stages_tried: int = 10
     """At each node, a weighted search tries the actions of only this many stages."""
     stages_tried_when_frozen: int = 5
+    """The same, for a frozen search."""
     min_blame_share: float = 0.08
-    """It tries no section test that leaves less of the blame than this on one side."""
+    """Neither tries a section test that leaves less of the blame than this on one side."""
     journey_share: float = 0.25
     """The share of the journey to a stage that counts when stages are ranked."""
     dead_end_penalty: float = 10
@@ -76,14 +92,23 @@ class RestoreSearchTuning(NamedTuple):
     """Plans are compared once they are extended to all paths of more chance than this."""
     negligible_chance: float = 1e-15
     """The final plan may leave paths of no more chance than this to the fallback."""
+    harmless_chance_factor: float = 1000
+    harmless_cost_divisor: float = 100
+    """Paths may also be left that are up to this factor likelier, if the most that they can add to
+    the cost is within the tolerance of a proof, divided by this divisor."""
     tip_chance_factor: float = 3000
-    """Expanding down to some chance goes on until all that is left has this many times as much."""
+    """A search that expands all paths above some chance also goes on until its tips together have
+    no more than this many times that chance."""
 
     # Choosing between plans
 
     urgent_fallback_share: float = 0.03
+    """If the fallback adds this share to a plan's cost, `urgent_finishing_share` applies."""
     max_fallback_share: float = 0.2
     """A plan is refused if the fallback adds more than this share to its cost."""
+    exact_cost_factor: float = 10
+    """A plan's cost is reported as exact if the fallback can add no more to it than this many times
+    the tolerance of a proof."""
     exact_cost_preference: float = 1e-3
     """A plan of estimated cost must save this share to replace one whose cost is exact."""
 
@@ -92,7 +117,7 @@ class RestoreSearchTuning(NamedTuple):
     max_stage_width: int = MAX_STAGE_WIDTH
     """A stage of more switches is left out. The tables cannot hold more than the default."""
     max_hubs: int = 3
-    """The most switches that may lie in several stages. Each doubles the first belief's terms."""
+    """The most switches that may lie in several stages. Each doubles the size of the prior."""
     max_unsplit_width: int = 8
     """With no section tests, stages of up to this many switches are not split at their hubs."""
     min_exact_width: int = 5
@@ -123,6 +148,22 @@ class RestoreSearchTuning(NamedTuple):
     """The memory to reserve is the base, and this much for each unit of effort."""
     max_memory_share: float = 0.6
     """The most of the budget's memory for the exact search. The weighted ones need the rest."""
+    plans_memory_divisor: float = 3
+    """If the weighted searches need tables and a cache of their own, they reserve that memory
+    divided by this, so as to fit beside the exact search."""
+    cache_divisor: int = 2
+    exact_graph_divisor: int = 2
+    weighted_graph_divisor: int = 8
+    """The cache of stage beliefs and each search's graph take the reserved memory, divided by
+    these. A weighted search tries few actions, and so needs far fewer nodes."""
+    min_memo_bits: int = 8
+    stages_per_memo_bit: float = 1.5
+    max_memo_bits: int = 21
+    """The memo of `search_cost.py` has 2 to the power of some bits of records. It has the least
+    number of bits, and one more for each so many stages, up to the most."""
+    bytes_per_memo_record: int = 500
+    """Nor has it more than one record for this many reserved bytes, rounded up to a power of two.
+    That keeps it within a tenth of them."""
 
 
 DEFAULT_TUNING = RestoreSearchTuning()

@@ -2,7 +2,16 @@
 
 An unsure repair works on all its switches or on none. So a switch that was open before the repair
 shows afterwards whether it worked, even if the circuit no longer depends on that switch. Such a
-switch is a *witness*. A test of it may pay before the repair, and its stage must not be forgotten.
+switch is a *witness*. It is *live* while it may be open, and the repair is untried and may help.
+`candidates.py` must then keep its test, and `beliefs.py` must not forget its stage.
+
+- A *stage belief* (`cache.py`) is a probability distribution over which switches of one stage are
+  open. Its `maybe_open` has a bit for each of those switches that may be open. FORGOTTEN stands for
+  a stage that is closed and of no more use.
+- The belief about the circuit is a mixture of *terms* (`beliefs.py`), which are rows of
+  `graph.terms`. `terms[row, stage] >> 1` is the number of that term's belief about that stage.
+- A *move* (`tables.py`) is what one action does to one stage. The numbers of an action's moves are
+  `tables.parts[action.first_part : action.end_part]`.
 """
 
 from .cache import FORGOTTEN, BeliefCache
@@ -20,9 +29,10 @@ def live_witnesses(
     term_count: int,
     stage_id: int,
 ) -> int:
-    """The bits of a stage's witnesses that may be open, under an untried repair that may help.
+    """The bits of a stage's live witnesses.
 
-    The belief is `term_count` rows of the graph's terms, from `first_term` on.
+    The belief is `term_count` rows of the graph's terms, from `first_term` on. `stage.witnesses`
+    has the bits of the switches that some test reads and some unsure repair mends.
     """
     stage = tables.stages[stage_id]
     maybe_open = 0
