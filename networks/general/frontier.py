@@ -36,7 +36,7 @@ LOWEST_BITS = int("1" * SLOTS, 16)
 ALL_SLOTS = -1
 
 
-class _Sweep(NamedTuple):
+class _JunctionOrder(NamedTuple):
     """An order of the junctions. The least of these tuples is the best order."""
 
     estimated_states: int
@@ -87,7 +87,7 @@ def mesh_diagram(mesh: Mesh, switches: int, tuning: DiagramTuning) -> tuple[Ints
     return nodes, _switch_levels(mesh.rows, asked, switches)
 
 
-def _best_sweep(mesh: Mesh, tuning: DiagramTuning) -> _Sweep:
+def _best_sweep(mesh: Mesh, tuning: DiagramTuning) -> _JunctionOrder:
     """The best of the sweeps from several junctions. A harder mesh is worth more of them."""
     junctions = [junction for junction, links in enumerate(mesh.neighbours) if links]
     stride = 1 + len(junctions) // tuning.most_sweeps
@@ -99,7 +99,7 @@ def _best_sweep(mesh: Mesh, tuning: DiagramTuning) -> _Sweep:
     return best
 
 
-def _sweep(neighbours: Neighbours, start: int) -> _Sweep:
+def _sweep(neighbours: Neighbours, start: int) -> _JunctionOrder:
     """Order the junctions greedily from `start`.
 
     The next is always the one that widens the frontier least, and of those the one with the most
@@ -137,7 +137,7 @@ def _sweep(neighbours: Neighbours, start: int) -> _Sweep:
             growth = (untaken_neighbours[other] > 0) - releases[other]
             links_back = len(neighbours[other]) - untaken_neighbours[other]
             heapq.heappush(queue, (growth, -links_back, len(taken), other))
-    return _Sweep(states, widest, list(taken))
+    return _JunctionOrder(states, widest, list(taken))
 
 
 def _levels_of(mesh: Mesh, order: list[int], leaves_at: Ints) -> Iterator[_Level]:

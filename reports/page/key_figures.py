@@ -17,7 +17,7 @@ class KeyFigure(NamedTuple):
     """The small lines under the value."""
 
 
-class _Quantity(NamedTuple):
+class _Metric(NamedTuple):
     """Something that is measured for every strategy."""
 
     label: str
@@ -42,23 +42,21 @@ def key_figures(evidence: Comparison) -> list[KeyFigure]:
     return figures
 
 
-def _quantities(evidence: Comparison) -> list[_Quantity]:
+def _quantities(evidence: Comparison) -> list[_Metric]:
     money = partial(cost_text, units=evidence.units)
     time = partial(time_text, units=evidence.units)
-    quantities = [_Quantity(f"Cost {cost_period(evidence)}", lambda result: result.cost, money)]
+    quantities = [_Metric(f"Cost {cost_period(evidence)}", lambda result: result.cost, money)]
     if evidence.best.upkeep:
         deadline = time(evidence.settings.deadline)
         quantities += [
-            _Quantity(f"Mean time to restore{untimed_mark(evidence)}", _restoration_time, time),
-            _Quantity(
-                f"Restored within {deadline}", lambda result: result.within_deadline, percent
-            ),
-            _Quantity("Availability", lambda result: result.availability, percent),
+            _Metric(f"Mean time to restore{untimed_mark(evidence)}", _restoration_time, time),
+            _Metric(f"Restored within {deadline}", lambda result: result.within_deadline, percent),
+            _Metric("Availability", lambda result: result.availability, percent),
         ]
     else:
         count = partial(amount, digits=3)
-        quantities.append(_Quantity("Tests a check", lambda result: result.tests, count))
-    quantities.append(_Quantity("Wrong verdicts", lambda result: result.wrong_verdict, percent))
+        quantities.append(_Metric("Tests a check", lambda result: result.tests, count))
+    quantities.append(_Metric("Wrong verdicts", lambda result: result.wrong_verdict, percent))
     return quantities
 
 
@@ -74,7 +72,7 @@ def _interval_lines(measure: Measure, write: Callable[[float], str]) -> list[str
     return [] if low == high else [f"95%: {span_text(low, high)}"]
 
 
-def _baseline_lines(evidence: Comparison, quantity: _Quantity) -> list[str]:
+def _baseline_lines(evidence: Comparison, quantity: _Metric) -> list[str]:
     """A line for the baseline's value, unless there is none or the baseline is the best."""
     if not evidence.baseline or evidence.baseline == evidence.best.name:
         return []
