@@ -18,6 +18,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...networks.arrays import Bools, Floats, Ints
+from ...networks.network import CLOSED, OPEN
 from ..jobs.access import Place
 from ..jobs.outage.mending import MendingModel
 from ..jobs.tariff import Tariff
@@ -65,6 +66,24 @@ def bisection(
         blame = float(bisector.weights @ node.suspects)  # the sum over its suspects
         _prune(node, blame, maker.job.tariff)
     return root
+
+
+def least_chance_of_true_readings(root: BisectionNode, model: MendingModel) -> float:
+    """The least chance, over the ways from `root` to a leaf, that every test on the way reads true.
+
+    Readings err independently, so the chance of a way is the product of 1 − error over its tests.
+    """
+    least = 1.0
+    pending = [(root, 1.0)]
+    while pending:
+        node, chance = pending.pop()
+        if node.test is None:
+            least = min(least, chance)
+            continue
+        test = model.actions[node.test]
+        pending.append((node.following[OPEN], chance * (1 - test.miss)))
+        pending.append((node.following[CLOSED], chance * (1 - test.false_alarm)))
+    return least
 
 
 class _Bisector:

@@ -33,7 +33,7 @@ from ..jobs.goal import RESTORED
 from ..jobs.outage.elimination import after_sure_mends, next_by_elimination
 from ..jobs.outage.restoring import STILL_OPEN, RestoreJob
 from ..jobs.situation import Situation
-from .bisection import BisectionNode, bisection
+from .bisection import BisectionNode, bisection, least_chance_of_true_readings
 from .checklist import DONE, ChecklistMaker, steps_of_checklist
 from .tuning import DEFAULT_TUNING, RestoreRuleTuning
 
@@ -41,9 +41,15 @@ GIVEN_UP = ~1
 """The child for the verdict "still open". The child ~v stands for `Fallback.verdicts[v]`."""
 
 
+_LEAST_PROGRESS = 1e-9
+"""Keeps the number of passes finite if some test nearly always misses."""
+
+
 class _Built(NamedTuple):
     steps: SharedSteps
     cost: float
+    tree: BisectionNode | None = None
+    """The bisection, if the steps make any section test."""
 
 
 class Fallback(Tail):
@@ -75,9 +81,26 @@ class Fallback(Tail):
         """An estimate of what it costs from the start."""
         return self._built.cost
 
+    @property
+    def most_passes(self) -> float:
+        """A bound on the mean number of times that it begins at step 0, from any state.
+
+        With no bisection and no test that misses, one pass mends every fault. Otherwise a pass is
+        sure to mend only one, and only if the bisection reads true and the faulty switch's test
+        does not miss. If that has chance s or more, n switches take at most n / s passes.
+        """
+        model = self.job.model
+        tree = self._built.tree
+        progress = 1 - max(action.miss for action in model.actions)
+        if tree is None and progress == 1:
+            return 1.0
+        if tree is not None:
+            progress *= least_chance_of_true_readings(tree, model)
+        return model.numbering.size / max(progress, _LEAST_PROGRESS)
+
     @cached_property
     def _built(self) -> _Built:
-        return _Builder(self.job).built(self._bisects, self._tuning.max_bisection_depth)
+        return _FallbackBuilder(self.job).built(self._bisects, self._tuning.max_bisection_depth)
 
     def entry(self, state: Situation | None) -> int:
         """The step at which `state` joins: the first whose outcome it does not know already.
@@ -111,7 +134,7 @@ class Fallback(Tail):
         return OPEN if opened else CLOSED
 
 
-class _Builder:
+class _FallbackBuilder:
     """Appends the fallback's steps, a part at a time.
 
     Until `_close_ends`, a child that is TO_TAIL or lies just past the last step means that the
@@ -138,7 +161,9 @@ class _Builder:
         place = job.start.place
         tree = bisection(maker, others, place, max_depth) if may_bisect and others else None
         checklist = tree.checklist if tree else maker.checklist(others, place)
-        if tree and tree.test is not None:
+        if tree and tree.test is None:  # no section test saves anything
+            tree = None
+        if tree:
             self._add_tree(tree)
         else:
             self._add_checklist(checklist.actions)
@@ -148,7 +173,7 @@ class _Builder:
         # Both costs are multiplied by the chance that the fault is among `others`, their blame.
         weight = maker.blame[others].sum() or 1
         cost = (tree.cost if tree else checklist.cost) / weight
-        return _Built(SharedSteps(self._tests, self._children), cost)
+        return _Built(SharedSteps(self._tests, self._children), cost, tree)
 
     def _settles_a_stage(self, switch: int) -> bool:
         """Whether it is a stage by itself, and is read for nothing and without error."""

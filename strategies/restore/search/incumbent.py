@@ -29,9 +29,6 @@ from .extraction import PartialPlan
 from .stage_tables import ProblemData, read_problem
 from .tuning import RestoreSearchTuning
 
-_MIN_DETECTION_CHANCE = 1e-9
-"""Keeps the ceiling finite if some test nearly always misses."""
-
 
 class RestoreIncumbent:
     """The best plan and bound for one restore job. They begin as the fast rule `suspect`, and 0."""
@@ -47,8 +44,10 @@ class RestoreIncumbent:
         self._upper_bound = inf
         data = read_problem(problem)
         self._has_erring_tests = any(action.errs for action in data.actions)
-        self._usual_fallback_cost = Fallback(problem).cost
-        self._fallback_ceiling = _fallback_ceiling(data)
+        fallback = Fallback(problem)
+        self._usual_fallback_cost = fallback.cost
+        self.fallback_ceiling = fallback.most_passes * _pass_ceiling(data)
+        """A bound on the fallback's mean cost, from any state."""
 
     @property
     def best(self) -> Solution:
@@ -67,7 +66,7 @@ class RestoreIncumbent:
         if search.is_expanded_to(negligible):
             return True
         # Slightly likelier paths may stay too, if their worst cost is far inside the tolerance.
-        max_excess = search.tip_chance * self._fallback_ceiling
+        max_excess = search.tip_chance * self.fallback_ceiling
         is_harmless = max_excess <= search.value * TOLERANCE / tuning.harmless_cost_divisor
         return is_harmless and search.likeliest_tip < negligible * tuning.harmless_chance_factor
 
@@ -101,7 +100,7 @@ class RestoreIncumbent:
         """Make `plan` the best one, unless it seems dearer or leaves too much to the fallback."""
         tuning = self._tuning
         estimate = plan.cost + plan.fallback_chance * self._usual_fallback_cost
-        max_excess = plan.fallback_chance * self._fallback_ceiling
+        max_excess = plan.fallback_chance * self.fallback_ceiling
         is_exact = max_excess <= tuning.exact_cost_factor * TOLERANCE * plan.cost
         to_beat = self.estimated_cost
         if self.exact_cost is not None and not is_exact:
@@ -116,20 +115,14 @@ class RestoreIncumbent:
             self._upper_bound = plan.cost + max_excess
 
 
-def _fallback_ceiling(data: ProblemData) -> float:
-    """A generous figure for what the fallback costs from any state.
+def _pass_ceiling(data: ProblemData) -> float:
+    """The most that one pass through the fallback can cost, from any state.
 
-    One pass costs less than taking every action twice, with the longest journey for each action and
-    all the set-ups. If tests can miss, each switch may need 1 / (1 − miss) passes. Otherwise only
-    one pass is counted, although many faults at once or false alarms can make the fallback repeat
-    its section tests. So in such states the figure is not a strict bound.
+    That is less than every action taken twice, with the longest journey for each action and all the
+    set-ups.
     """
     journeys = float(data.journeys.max()) * len(data.actions)
-    one_pass = 2 * float(data.costs.sum()) + journeys + float(data.setup_prices.sum())
-    miss = max(action.miss for action in data.actions)
-    if not miss:
-        return one_pass
-    return one_pass * (data.numbering.size / max(1 - miss, _MIN_DETECTION_CHANCE))
+    return 2 * float(data.costs.sum()) + journeys + float(data.setup_prices.sum())
 
 
 def _completed(problem: RestoreJob, plan: PartialPlan) -> Diagram:

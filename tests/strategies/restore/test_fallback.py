@@ -1,5 +1,6 @@
 from random import Random
 
+import numpy as np
 import pytest
 
 from oracles import incidents
@@ -7,7 +8,9 @@ from oracles.plants import plant
 from switchdiag import build_scenario, plan
 from switchdiag.strategies.procedures.audit import audit
 from switchdiag.strategies.restore.checklist import short_checklist
-from switchdiag.strategies.restore.fallback import first_plan, flowchart
+from switchdiag.strategies.restore.fallback import Fallback, fallback_chart, first_plan, flowchart
+from switchdiag.strategies.restore.search.incumbent import RestoreIncumbent
+from switchdiag.strategies.restore.search.tuning import DEFAULT_TUNING
 from switchdiag.strategies.scoring import score
 
 
@@ -75,3 +78,39 @@ def test_the_listed_order_makes_no_section_test_however_soon_it_is_cut_off():
     problem = build_scenario(plant(4, 2)).posed()
     listed = plan(problem, "listed").policy
     assert listed.lay_out(problem, listed.policy, 2, None).tests.max() < 2 * problem.model.size
+
+
+def halved_line(size, **errors):
+    """A line with a test of the first half of each half, down to pairs. Long tests cost more."""
+    names = [f"s{at}" for at in range(size)]
+    tests, spans = {}, [(0, size)]
+    for first, end in spans:
+        if end - first >= 4:
+            middle = (first + end) // 2
+            checks = f"(AND {' '.join(names[first:middle])})"
+            tests[f"t{first}_{middle}"] = {"checks": checks, "cost": (end - first) / 8, **errors}
+            spans += [(first, middle), (middle, end)]
+    switches = {name: {"p": 0.999, "cost": 1} for name in names}
+    data = {"network": f"(AND {' '.join(names)})", "switches": switches, "tests": tests}
+    return build_scenario(data | {"simulation": {"job": "restore"}}).posed()
+
+
+def test_the_ceiling_of_a_proof_holds_where_every_switch_is_open():
+    problem = halved_line(128)
+    chart = fallback_chart(problem)
+    world = problem.model.worlds(np.zeros((1, 128), np.uint8), np.random.default_rng(0))[0]
+    observe = problem.model.observer(world)
+    step = spent = 0
+    while step >= 0:
+        action = int(chart.tests[step])
+        spent += problem.costs[action]
+        step = chart.children[step, observe(action)]
+    assert 2 * problem.costs.sum() < spent  # so it takes more than any one pass
+    assert spent <= RestoreIncumbent(problem, DEFAULT_TUNING).fallback_ceiling
+
+
+def test_false_alarms_in_the_bisection_add_passes():
+    # The longest way through 8 switches reads all three section tests closed, the cheap ones first.
+    assert Fallback(halved_line(8)).most_passes == 8
+    assert Fallback(halved_line(8, false_alarm=0.1)).most_passes == pytest.approx(8 / 0.9**3)
+    assert Fallback(halved_line(8), bisects=False).most_passes == 1
