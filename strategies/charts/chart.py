@@ -41,7 +41,7 @@ from .trial_kernels import (
     passages,
 )
 from .trials import systematic_sample
-from .tuning import EDITING, EditingTuning
+from .tuning import DEFAULT_EDITING_TUNING, EditingTuning
 
 ENTRY = -1
 """The edge that leads to the first step. Any other is `step * width + outcome`."""
@@ -100,7 +100,7 @@ class Chart:
     """`children[step, outcome]` is the target of that edge."""
     first: int = 0
     """The step at which work starts, which is the target of `ENTRY`."""
-    tuning: EditingTuning = EDITING
+    tuning: EditingTuning = DEFAULT_EDITING_TUNING
 
     # What it is
 

@@ -21,7 +21,7 @@ from ..jobs.access import Access
 from ..jobs.model import CURES
 from ..jobs.tariff import Tariff
 from .trial_kernels import CURED, IN_TIME, MOST_SETUPS, NO_ENDING, Trials
-from .tuning import EDITING
+from .tuning import DEFAULT_EDITING_TUNING
 
 
 class WorldTable(NamedTuple):
@@ -82,7 +82,7 @@ def static_table(
     each world is the one at which `diagram`, a correct plan, arrives.
     """
     outcomes = np.vstack((usual, rare))
-    weights = np.append(weights, np.full(len(rare), EDITING.rare_weight))
+    weights = np.append(weights, np.full(len(rare), DEFAULT_EDITING_TUNING.rare_weight))
     is_mend = np.array([action.verb != "test" for action in problem.actions])
     same_world = np.arange(len(outcomes), dtype=np.int32)[:, None]
     onward = np.where(is_mend & (outcomes == CURES), CURED, same_world).astype(np.int32)
@@ -128,12 +128,14 @@ def _worlds_of_each_branch(diagram: Diagram, usual: Worlds) -> Worlds:
     from none to all. Going down the diagram, each branch sets its own test to its own outcome. Only
     the first nodes are covered, so that the number of worlds is bounded.
     """
-    count = EDITING.worlds_per_branch
+    count = DEFAULT_EDITING_TUNING.worlds_per_branch
     shares = np.linspace(0, 1, count)[:, None]
     is_flipped = np.random.default_rng(0).random((count, len(usual))) < shares
     worlds_at = {0: usual ^ is_flipped}
     found: list[Worlds] = []
-    for node, test in enumerate(diagram.tests.tolist()[: EDITING.most_worlds // count]):
+    for node, test in enumerate(
+        diagram.tests.tolist()[: DEFAULT_EDITING_TUNING.most_worlds // count]
+    ):
         for outcome, child in diagram.branches(node):
             worlds = worlds_at[node].copy()
             worlds[:, test] = outcome
@@ -145,11 +147,14 @@ def _worlds_of_each_branch(diagram: Diagram, usual: Worlds) -> Worlds:
 
 def incidents(problem: Problem, rng: np.random.Generator) -> Worlds:
     """A large sample, or as large as a table of its outcomes has room for."""
-    return problem.draw(rng, min(EDITING.draws, EDITING.most_cells // len(problem.names)))
+    return problem.draw(
+        rng,
+        min(DEFAULT_EDITING_TUNING.draws, DEFAULT_EDITING_TUNING.most_cells // len(problem.names)),
+    )
 
 
 def distinct(
-    drawn: Worlds, rng: np.random.Generator, most: int = EDITING.most_worlds
+    drawn: Worlds, rng: np.random.Generator, most: int = DEFAULT_EDITING_TUNING.most_worlds
 ) -> tuple[Worlds, Floats]:
     """Up to `most` of the worlds `drawn`, each with the share of the draws that it stands for.
 

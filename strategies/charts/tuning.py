@@ -62,4 +62,4 @@ class EditingTuning(NamedTuple):
     """With more actions than this, that effort grows with the square of their number."""
 
 
-EDITING = EditingTuning()
+DEFAULT_EDITING_TUNING = EditingTuning()

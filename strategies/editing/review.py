@@ -34,7 +34,7 @@ from ..procedures.audit import audit
 from ..scoring import score
 from ..ties import TOLERANCE
 from .candidates import ChartDifference, candidates, difference
-from .tuning import REVIEW, ReviewTuning
+from .tuning import DEFAULT_REVIEW_TUNING, ReviewTuning
 
 _ROUNDING = 1e-9
 """A saving under this share of the cost may be only rounding."""
@@ -93,7 +93,7 @@ class Review:
         return saving if abs(saving) > TOLERANCE * self.today.expected_cost else 0.0
 
 
-def review(today: Plan, best: Plan, tuning: ReviewTuning = REVIEW) -> Review:
+def review(today: Plan, best: Plan, tuning: ReviewTuning = DEFAULT_REVIEW_TUNING) -> Review:
     """Compare two plans for one problem. Each edit is checked for faults and costed in full.
 
     A time limit or Ctrl-C ends the search for edits, and those found by then are kept.

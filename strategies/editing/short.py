@@ -34,7 +34,7 @@ from ..objectives.rules import with_heavy_penalty
 from ..plans import Plan
 from ..scoring import OVERTIME
 from ..search.contest import Contest
-from .tuning import SHORTENING, ShorteningTuning
+from .tuning import DEFAULT_SHORTENING_TUNING, ShorteningTuning
 
 _STAGE_OVERTIME = OVERTIME / 2
 """The seconds for which each of the two stages, finding charts and costing them, may run even if a
@@ -42,7 +42,10 @@ time limit has already passed. Together they get what the scoring of one plan do
 
 
 def shortened(
-    plan: Plan, max_steps: int, budget: Budget | None = None, tuning: ShorteningTuning = SHORTENING
+    plan: Plan,
+    max_steps: int,
+    budget: Budget | None = None,
+    tuning: ShorteningTuning = DEFAULT_SHORTENING_TUNING,
 ) -> Plan:
     """`plan` if it is short enough, and else the best complete procedure found that is.
 

@@ -55,5 +55,5 @@ class ShorteningTuning(NamedTuple):
     """The search's share of the time that is left. The rest is for costing what it found."""
 
 
-REVIEW = ReviewTuning()
-SHORTENING = ShorteningTuning()
+DEFAULT_REVIEW_TUNING = ReviewTuning()
+DEFAULT_SHORTENING_TUNING = ShorteningTuning()

@@ -21,7 +21,7 @@ from ..jobs.matrix.units import UnitModel
 from ..plain_kinds import plain_kind
 from ..procedures.procedure import Procedure
 from .tails import SwapTail
-from .tuning import FIELD
+from .tuning import DEFAULT_TUNING
 
 
 def first_plan(job: Job) -> Solution | None:
@@ -34,7 +34,9 @@ def first_plan(job: Job) -> Solution | None:
     plain = job.plain
     rules = plain_kind(plain.kind).strategies
     rule = rules.get("splitting", rules["listed"]).solution(plain)
-    tree = rule.diagram or unfold(plain, rule.policy, FIELD.steps_per_test * len(plain.names))
+    tree = rule.diagram or unfold(
+        plain, rule.policy, DEFAULT_TUNING.steps_per_test * len(plain.names)
+    )
     if not tree:
         return None
     if isinstance(job.model, UnitModel) and not job.model.needs_proof.any():
@@ -58,7 +60,7 @@ def _with_replacements(model: UnitModel, tree: Diagram) -> Diagram:
         units = model.unit_of[[rows_of_faults[name] for name in verdict.faults]]
         cures.append(list(dict.fromkeys(model.replacements[units].tolist())))
     length = len(tree) + sum(map(len, cures))
-    copies = 1 if model.is_exact else FIELD.attempts
+    copies = 1 if model.is_exact else DEFAULT_TUNING.attempts
 
     tests: list[int] = []
     rows: list[list[int]] = []

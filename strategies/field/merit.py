@@ -33,7 +33,7 @@ from ..jobs.static_model import BayesianModel
 from ..memo import Memo
 from ..plain_kinds import plain_kind
 from ..ties import first_best, per_cost
-from .tuning import FIELD
+from .tuning import DEFAULT_TUNING
 
 _PLACES_REMEMBERED = 2000
 """The size of the memo that holds a rule for each place at which the crew has stood."""
@@ -63,8 +63,8 @@ def merit_rules(job: Job) -> list[Solution]:
     Each of the others differs from the usual one in one field of its `Setting`.
     """
     has_errands = job.tariff.errand_prices(job.start.place).any()
-    sharings = FIELD.sharings if has_errands else (0,)
-    cautions = FIELD.cautions if job.conclusions else (1,)
+    sharings = DEFAULT_TUNING.sharings if has_errands else (0,)
+    cautions = DEFAULT_TUNING.cautions if job.conclusions else (1,)
     settings = [Setting(sharing, cautions[0]) for sharing in sharings]
     if not isinstance(job.model, PlainModel):
         settings += [Setting(sharings[0], caution) for caution in cautions[1:]]
@@ -145,7 +145,7 @@ def _best_by_merit(job: Job[BayesianModel], setting: Setting, state: Situation) 
     # Without a least price, a free test that errs would be made for ever, however little it tells.
     least_price = 0
     if not model.is_exact:
-        least_price = FIELD.least_price * (wrong_verdict_cost or job.costs.sum())
+        least_price = DEFAULT_TUNING.least_price * (wrong_verdict_cost or job.costs.sum())
     prices = _shared_prices(job, state.place, offered, setting.sharing).clip(least_price)
     covariances = _covariances(joint)
     is_matrix = network_of(job) is None

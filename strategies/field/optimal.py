@@ -35,13 +35,15 @@ from ..ties import TOLERANCE
 from .borrowing import guided
 from .merit import merit_rules, with_risk_gauge
 from .tails import flowchart
-from .tuning import FIELD, FieldTuning
+from .tuning import DEFAULT_TUNING, FieldTuning
 
 _lay_out = affordable(flowchart)
 """Writes a policy as a flowchart, or gives None if that would take too much work."""
 
 
-def optimal(job: Job[StaticModel], meter: Meter, tuning: FieldTuning = FIELD) -> Iterator[Solution]:
+def optimal(
+    job: Job[StaticModel], meter: Meter, tuning: FieldTuning = DEFAULT_TUNING
+) -> Iterator[Solution]:
     """Yield ever better plans and bounds for `job`, until the search ends or `meter` stops it."""
     rules = merit_rules(job)
     yield rules[0]

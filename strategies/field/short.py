@@ -17,7 +17,7 @@ from ..effort.budget import Meter
 from ..effort.work import MICROSECONDS_PER_EFFORT, choice_work
 from ..jobs.job import Job
 from .tails import flowchart, tail_of
-from .tuning import FIELD
+from .tuning import DEFAULT_TUNING
 
 
 def short_charts(
@@ -39,7 +39,7 @@ def short_charts(
         return cut_chart(tail, policy, kept, meter).diagram
 
     def with_rule(kept: int) -> Diagram | None:
-        room = FIELD.states_per_step * most_steps + FIELD.room_to_finish
+        room = DEFAULT_TUNING.states_per_step * most_steps + DEFAULT_TUNING.room_to_finish
         return flowchart(job, grafted(job, policy, rule, kept), room, meter)
 
     def charged(chart_keeping: Callable[[int], Diagram | None], kept: int) -> Diagram | None:
@@ -51,7 +51,7 @@ def short_charts(
     # A tail may replace a unit untested, even one whose replacement needs proof of a fault. That
     # is a last resort for remote states, and a short chart would use it in likely ones.
     may_use_tail = tail is not None and not any(each.needs_proof for each in job.model.actions)
-    counts_to_try = range(FIELD.states_per_step * most_steps + 1)
+    counts_to_try = range(DEFAULT_TUNING.states_per_step * most_steps + 1)
     for finish in (with_tail, with_rule) if may_use_tail else (with_rule,):
         chart_keeping = partial(charged, finish)
         yield from charts_by_bisection(

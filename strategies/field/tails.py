@@ -29,7 +29,7 @@ from ..jobs.matrix.units import UnitModel
 from ..jobs.situation import Situation
 from ..jobs.static_model import StaticModel
 from ..ties import best_first, per_cost
-from .tuning import FIELD
+from .tuning import DEFAULT_TUNING
 
 _RESTORED, _STUCK = ~0, ~1
 """The children that stand for the first and the second of a `SwapTail`'s verdicts."""
@@ -57,7 +57,7 @@ class GuessTail(Tail):
 
         Where no test errs, none is repeated, and no state is taken to be remote.
         """
-        return not self.job.model.is_exact and stake < FIELD.remote * cost_so_far
+        return not self.job.model.is_exact and stake < DEFAULT_TUNING.remote * cost_so_far
 
 
 class SwapTail(Tail):
@@ -81,7 +81,7 @@ class SwapTail(Tail):
 
     def is_remote(self, stake: float, cost_so_far: float) -> bool:
         """Whether the state's chance is tiny. That is all that `stake` is, as every state has 1."""
-        return not self.job.model.is_exact and stake < FIELD.remote
+        return not self.job.model.is_exact and stake < DEFAULT_TUNING.remote
 
     def steps(self) -> SharedSteps:
         """The round as a chart of its own: for each unit, its guards and then its replacement."""
@@ -145,7 +145,7 @@ class SwapTail(Tail):
         """
         model = self.job.model
         clears = model.clears & (model.is_test & model.allowed & model.is_sure)[:, None]
-        false_blame = clears[:, ~own] @ model.plain.priors[~own] + FIELD.least_false_blame
+        false_blame = clears[:, ~own] @ model.plain.priors[~own] + DEFAULT_TUNING.least_false_blame
         guards: list[int] = []
         uncovered = own.copy()
         while True:
@@ -179,6 +179,6 @@ def flowchart(
     if tail.covers_contradictions and job.model.is_exact:
         return cut_chart(tail, policy).diagram  # it is small, as each step rules out some fault
     if job.model.is_small:
-        return cut_chart(tail, policy, FIELD.most_steps, meter).diagram
-    chart = cut_chart(tail, policy, min(most_steps, FIELD.most_steps), meter)
-    return chart.diagram if chart.share_cut <= FIELD.tolerable_cut else None
+        return cut_chart(tail, policy, DEFAULT_TUNING.most_steps, meter).diagram
+    chart = cut_chart(tail, policy, min(most_steps, DEFAULT_TUNING.most_steps), meter)
+    return chart.diagram if chart.share_cut <= DEFAULT_TUNING.tolerable_cut else None

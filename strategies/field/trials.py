@@ -14,7 +14,7 @@ from ..charts.trials import distinct, incidents, static_table, trials_of
 from ..core.flow import Flow
 from ..jobs.job import Job
 from ..jobs.static_model import StaticModel
-from .tuning import FIELD
+from .tuning import DEFAULT_TUNING
 
 
 def field_trials(job: Job[StaticModel], flow: Flow) -> Trials | None:
@@ -29,7 +29,7 @@ def field_trials(job: Job[StaticModel], flow: Flow) -> Trials | None:
         return None
     rng = np.random.default_rng(0)
     usual, weights = distinct(_outcomes(model, incidents(job, rng)), rng)
-    rare = _outcomes(model, model.rare_worlds(job.start, rng, FIELD.rare_worlds))
+    rare = _outcomes(model, model.rare_worlds(job.start, rng, DEFAULT_TUNING.rare_worlds))
     return trials_of(job, static_table(job, flow.diagram, usual, weights, rare), job.tariff)
 
 

@@ -58,4 +58,4 @@ class FieldTuning(NamedTuple):
     """How often tests that err may seek the faulty unit, before every unit is replaced in turn."""
 
 
-FIELD = FieldTuning()
+DEFAULT_TUNING = FieldTuning()

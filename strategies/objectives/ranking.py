@@ -9,7 +9,7 @@ from typing import TypeAlias
 from ..core.policy import Criterion
 from ..generic.objective import MEAN
 from ..plans import Plan
-from .tuning import OBJECTIVES, ObjectiveTuning
+from .tuning import DEFAULT_TUNING, ObjectiveTuning
 
 Rank: TypeAlias = tuple[float, float]
 """The *figure*, and the mean cost. The figure is the worst case, or the chance of missing the
@@ -20,7 +20,7 @@ _ABSOLUTE_ROUNDING = 1e-15
 """Equal figures are summed in different orders, so they agree only this closely."""
 
 
-def rank_of(plan: Plan, objective: Criterion, tuning: ObjectiveTuning = OBJECTIVES) -> Rank:
+def rank_of(plan: Plan, objective: Criterion, tuning: ObjectiveTuning = DEFAULT_TUNING) -> Rank:
     """The rank of `plan` under `objective`.
 
     If a plan's rarest incidents were too many to follow, its `worst_cost` is only the dearest that

@@ -14,7 +14,7 @@ import numpy as np
 from ...networks.problem import Problem
 from ..core.policy import Policy
 from ..kinds import kind_of
-from .tuning import OBJECTIVES, ObjectiveTuning
+from .tuning import DEFAULT_TUNING, ObjectiveTuning
 
 
 def hurried_rule(
@@ -45,7 +45,7 @@ def without_deadline(problem: Problem) -> Problem:
 
 
 def with_heavy_penalty(
-    problem: Problem, usual_cost: float, tuning: ObjectiveTuning = OBJECTIVES
+    problem: Problem, usual_cost: float, tuning: ObjectiveTuning = DEFAULT_TUNING
 ) -> Problem:
     """`problem` with a penalty so heavy that the least mean cost nearly means the fewest misses.
 

@@ -20,13 +20,13 @@ from ..core.policy import Criterion, Solution
 from ..effort.budget import BY_THE_CLOCK, Meter
 from .best_so_far import BestSoFar
 from .deadline import DeadlineSearch
-from .tuning import OBJECTIVES, ObjectiveTuning
+from .tuning import DEFAULT_TUNING, ObjectiveTuning
 from .workspace import Workspace
 from .worst_case import WorstCaseSearch
 
 
 def for_objective(
-    usual: Search, objective: Criterion, tuning: ObjectiveTuning = OBJECTIVES
+    usual: Search, objective: Criterion, tuning: ObjectiveTuning = DEFAULT_TUNING
 ) -> Search:
     """The search for `objective`, where "mean" is the mean cost with its penalty.
 

@@ -71,4 +71,4 @@ class ObjectiveTuning(NamedTuple):
     """The further steps that such a plan may have, as its choices are mostly worked out."""
 
 
-OBJECTIVES = ObjectiveTuning()
+DEFAULT_TUNING = ObjectiveTuning()

@@ -21,7 +21,7 @@ from ...networks.luck import SEED_BYTES
 from ...networks.network import CLOSED, OPEN
 from ..charts.trial_kernels import CURED, MENDS, NO_ENDING, Trials
 from ..charts.trials import WorldTable, as_keys, distinct, incidents, static_table, trials_of
-from ..charts.tuning import EDITING
+from ..charts.tuning import DEFAULT_EDITING_TUNING
 from ..core.flow import Flow
 from ..jobs.outage.blame import DownJob
 from ..jobs.outage.restoring import RestoreJob
@@ -48,12 +48,15 @@ def restore_trials(job: RestoreJob, tuning: RestoreRuleTuning = DEFAULT_TUNING) 
     probes = _probe_worlds(model, never_replaced, drawn.shape[1], rng, tuning)
     # The probes that are minimal cuts also join the sample, with a tiny weight each.
     rare = probes[: tuning.probe_group_size]
-    for most in EDITING.most_worlds, EDITING.most_worlds // tuning.fewer_worlds_divisor:
+    for most in (
+        DEFAULT_EDITING_TUNING.most_worlds,
+        DEFAULT_EDITING_TUNING.most_worlds // tuning.fewer_worlds_divisor,
+    ):
         usual, weights = distinct(drawn, rng, most)
         tables = _with_mended_worlds(model, np.vstack((usual, rare)))
         if tables is not None:
             outcomes, onward = tables
-            weights = np.append(weights, np.full(len(rare), EDITING.rare_weight))
+            weights = np.append(weights, np.full(len(rare), DEFAULT_EDITING_TUNING.rare_weight))
             # No verdict ends the work in any world: only a cure does.
             endings = np.full(len(outcomes), NO_ENDING, np.int32)
             table = WorldTable(weights, outcomes, onward, endings, probe(model, probes))
@@ -141,7 +144,7 @@ def _with_mended_worlds(model: SwitchModel, worlds: Worlds) -> tuple[Worlds, Int
     all_onward = []
     count = len(worlds)  # of all the worlds that have been found
     while len(worlds):  # each turn takes the worlds that the last one found
-        if count * len(model.actions) > EDITING.most_cells:
+        if count * len(model.actions) > DEFAULT_EDITING_TUNING.most_cells:
             return None
         outcomes = probe(model, worlds)
         # Make each mend that changes a world, on a copy. Its outcome is the state of the circuit.

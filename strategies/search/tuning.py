@@ -70,4 +70,4 @@ class BoundTuning(NamedTuple):
 
 
 DEFAULT_TUNING = RivalryTuning()
-BOUND_TUNING = BoundTuning()
+DEFAULT_BOUND_TUNING = BoundTuning()

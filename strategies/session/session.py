@@ -27,7 +27,7 @@ from .advice import Advice, advice_at
 from .cursor import Cursor
 from .facts import Fact, deduced_facts, fact_of, observe
 from .replanner import Replanner
-from .tuning import QUICK, SESSION, SessionTuning
+from .tuning import DEFAULT_TUNING, QUICK, SessionTuning
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Session:
         given: Mapping[str, str] | None = None,
         down: bool = False,
         budget: Budget = QUICK,
-        tuning: SessionTuning = SESSION,
+        tuning: SessionTuning = DEFAULT_TUNING,
     ) -> None:
         self.problem = posed(subject, down)
         # A script is a plan of the user's own. The strategy takes over once the session leaves it.

@@ -37,4 +37,4 @@ class SessionTuning(NamedTuple):
     """A fast walk is given this many incidents, however much work they are."""
 
 
-SESSION = SessionTuning()
+DEFAULT_TUNING = SessionTuning()
