@@ -1,9 +1,10 @@
 """Ratio estimators and their 95% intervals, from independent replications.
 
-`summary.py` and the experiments get every measured figure from here. The checks or incidents within
-one history are correlated, so each replication gives just one *total*, such as its cost, and one
-*size*, such as its number of checks. The mean is Σ totals / Σ sizes, and its error comes from the
-delta method. An *arm* of an interval is the distance from the estimate to one of its ends.
+`summary.py` and the experiments get every measured figure from here. A *history* is one run of the
+plant through time, and a *replication* is one history or a pool of several. The checks or incidents
+within a history are correlated, so each replication gives just one *total*, such as its cost, and
+one *size*, such as its number of checks. The mean is Σ totals / Σ sizes, and its error comes from
+the delta method. An *arm* of an interval is the distance from the estimate to one of its ends.
 
 Costs are skewed, above all when faults are rare. A run that meets too few dear cases then has both
 a low mean and a small spread, so Student's interval would often lie too low. It is therefore moved
@@ -28,7 +29,10 @@ _ROUNDING = 1e-13
 """A difference below this share of a value is mere rounding."""
 
 _FEW_HISTORIES = 7
-"""An interval cannot be trusted if in effect it rests on fewer histories than this."""
+"""An interval cannot be trusted if in effect it rests on fewer histories than this.
+
+It is a rule of thumb for when the central limit theorem may be relied on, and not a derived value.
+"""
 
 
 class Ratio(NamedTuple):
@@ -60,7 +64,7 @@ class Ratio(NamedTuple):
         `deviations` says how far each history's total is from the usual. The effective number of
         histories that deviate is Kish's (Σ|d|)² / Σd², which is k if k deviate equally and the rest
         not at all. It must reach `_FEW_HISTORIES`, or a quarter of all the histories if that is
-        less.
+        less. The quarter spares a short run, whose few histories could seldom reach that number.
         """
         sizes = np.abs(deviations)
         largest = sizes.max()
@@ -96,6 +100,8 @@ def _interval(
     This is a score interval: it holds each mean m that is within t standard errors of the value,
     where the variance is taken to change linearly with m, at a rate that the skewness gives. With
     no skew it is Student's interval. For a Poisson count k it is about k + z²/2 ± z √(k + z²/4).
+    The shift takes z for t, because a few replications give only a rough skewness, and t² would
+    magnify it.
 
     Where all replications agree, it is value ± `unseen_arm`. It always holds the value itself.
     """
@@ -150,8 +156,9 @@ def measured_with_unmet(found: Ratio | None, dearest: float) -> Measure | None:
     m exceeds -ln(0.025). If one adds at most `dearest` to the numerator on average, their part of
     the figure thus lies between 0 and -ln(0.025) * dearest / size. It is independent of the part
     that was met, and the upper arms of independent parts add as squares (the method of variance
-    estimates recovery, or MOVER).
+    estimates recovery, or MOVER). Unmet events can only add, so the lower end needs no such term.
     """
+    # These two differ only if all replications agree. Then `met` has no width, and `measure` has.
     measure = measured(found, unseen=dearest)
     met = measured(found)
     if not (found and measure and measure.ci95 and met and met.ci95):

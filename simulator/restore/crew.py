@@ -206,9 +206,9 @@ class Crew:
         tests, test_cost, parts, access, time, replaced, _, known_faults, place, _ = stretch
         start = circuit.clock  # each replacement delays the rest, as if it had started later
         renewals = []
-        for switch, after in replaced:
+        for switch, time_before in replaced:
             start += equipment.time_to_replace(switch, bill.time)
-            renewals.append((switch, start + after))
+            renewals.append((switch, start + time_before))
         if start + time >= equipment.due:
             return False
         bill.tests += tests

@@ -10,10 +10,12 @@ There are three sources of faults:
 - Any other switch has a *clock of its own*: its next failure is drawn whenever it is renewed.
 - A common cause comes as a Poisson stream of *shocks*, each of which opens several switches.
 
-The draws are common random numbers. Each depends on the circuit and the occasion, and not on how
-many were made before. So every strategy meets the same strikes, the same lives, the same repair
-time for a fault, and the same wrong readings. A uniform draw u becomes the length of time whose
-chance of being outlasted is u, so it is called a `survival`.
+The draws are common random numbers: none depends on what a strategy has done. The strikes come from
+a generator of their own, which takes three numbers for each, whether or not it opens anything.
+Every other draw is a hash of the circuit and the occasion (`luck`). So every strategy meets the
+same strikes, the same lives, the same repair time for a fault, and the same wrong readings. A
+uniform draw u becomes the length of time whose chance of being outlasted is u, so it is called a
+`survival`.
 """
 
 from bisect import bisect
@@ -123,6 +125,7 @@ class Equipment:
         """The time of the next change."""
 
     def condition(self, now: float) -> Condition:
+        """The faults and ages at `now`, from which another history can begin."""
         ages = {switch: now - since for switch, (_, since) in self._lives.items()}
         return Condition(self.faults, ages)
 
@@ -138,6 +141,14 @@ class Equipment:
         Those totals hold only if a crew sets out at once, and nothing changes while it works. So
         the visit must end before the next change, and before `free_until`, up to which a crew is
         sure to be free. `book` must also accept it.
+
+        A visit's `time` is that of its tests and errands, not its replacements. `replaced` pairs
+        each switch that it replaces with the part of that time which passes first. So a switch is
+        renewed at: the alarm + the journey + that part + the replacement times up to its own.
+
+        The loop does without `_fail` and `renew`, whose other duties are recoveries and clocks.
+        `visits` gives False for any faults that include a switch that recovers, and for any visit
+        that would replace a switch with a clock of its own.
         """
         failed = self.failed
         faults = self.faults
@@ -160,11 +171,11 @@ class Equipment:
                 else:
                     start = now + visits.travel  # each replacement delays the rest of the visit
                     renewals = []
-                    for replaced, after in visit.replaced:
+                    for replaced, time_before in visit.replaced:
                         # This is `time_to_replace` for an open switch, the only kind that a routine
                         # visit replaces. It is written out to save a call in this hot loop.
                         start += repair_laws[replaced].length(failed[replaced][1])
-                        renewals.append((replaced, start + after))
+                        renewals.append((replaced, start + time_before))
                     end = start + visit.time
                     is_undisturbed = end < following[0] and end < free_until
                     if not (is_undisturbed and book(now, end, faults | 1 << switch, visit)):
@@ -187,7 +198,7 @@ class Equipment:
             self._strike, self._following = self._following, self._next_strike()
         else:
             _, kind, which, count = heappop(pending)
-            if kind == _RECOVERY:
+            if kind == _RECOVERY:  # no crew mends such a switch, so it is still open
                 self.renew(which, now)
             elif kind == _SHOCK:
                 for switch in self.hardware.causes[which].switches:

@@ -1,14 +1,19 @@
-"""A greedy rule for diagrams that are too large to pass over after every test. It allows no NOT.
+"""A greedy rule for a network with no NOT, whose BDD is too large to pass over after every test.
 
-rules.py makes it into a solution. The rule aims at one verdict, and a switch *agrees* if its
-outcome is that verdict. A *proof* is a set of switches whose agreement gives the verdict: a path
-for closed, or a cut for open. A switch's *charge* is its cost over its chance to agree, and that of
-a proof is the sum over its switches (cheapest_proofs.py).
+rules.py makes it into a solution. Here a *diagram* is that binary decision diagram.
+
+The rule aims at one verdict, and a switch *agrees* if its outcome is that verdict. A *proof* is a
+set of switches whose agreement gives the verdict: a path for closed, or a cut for open. A switch's
+*charge* is its cost over its chance to agree, which is the mean spent on such tests for each one
+that agrees. The charge of a proof is the sum over its switches (cheapest_proofs.py).
 
 The rule tests the switches of the proof of least charge. It takes them in one fixed order, by
-Banks's merit p·q·H/C at the start, where H is the Birnbaum importance and C the cost. A switch that
-agrees takes its charge off this proof, and no more off any other, so the proof stays the cheapest.
-Hence the diagram need be passed over again only after a switch has disagreed.
+Banks's merit p·q·H/C at the start, where H is the Birnbaum importance and C the cost. A small
+constant is added to H, because a switch that hardly matters at the start may matter later. Equal
+merits go by the order of the switches.
+
+A switch that agrees takes its charge off this proof, and no more off any other, so the proof stays
+the cheapest. Hence the diagram need be passed over again only after a switch has disagreed.
 """
 
 import numpy as np

@@ -3,8 +3,9 @@
 optimal.py uses it where the table fits. *Twins* (twins.py) are switches that act only as one series
 or one parallel, and a switch with no twin is a group of one. One outcome of a twin *decides* its
 whole group: open for a series, and closed for a parallel. Otherwise the twin *passes*. By
-Berlekamp's Theorem III, nothing is lost by testing the twins of a group in one fixed order. So one
-*digit* tells how far a group of m has come:
+an exchange argument (Berlekamp's Theorem III, which twins.py explains), nothing is lost by testing
+the twins of a group in one fixed order: by falling chance of deciding per unit cost. So one *digit*
+tells how far a group of m has come:
 
     0 to m − 1   that many twins have passed, and the next may be tested
     m            all have passed
@@ -92,7 +93,8 @@ class StateTable:
                 digit = sum(twin.switch not in useful for twin in group)
                 next_twins[group[digit].switch] = number, digit
             else:
-                # A group that ceased to matter before it was finished may get either digit.
+                # A group that ceased to matter before it was finished may get either digit, since
+                # no verdict depends on it any more, and so both cells have the same cost.
                 is_decided = any(found_closed[twin.switch] == twin.deciding for twin in group)
                 digit = len(group) + 1 if is_decided else len(group)
             cell += digit * int(self._layout.strides[number])

@@ -10,6 +10,8 @@ The fields use these words, which the files that they name explain in full:
 - A *fast rule* chooses a test with no search, and a *rollout* improves on one by looking ahead.
 - A *proof* is a set of switches whose outcomes give a verdict: a path or a cut. The *detour* of a
   switch is the price of the cheapest proof without it. A *surprise* is an unlikelier outcome.
+- The *cheapest-proof rule* tests the switches of the cheapest proof in a fixed order. The *detour
+  rule* tests first those whose failure would force the dearest detour.
 
 Measure a change with `python -m benchmarks.meshes`, `python -m benchmarks.general` and
 `python -m benchmarks.fault_trees`. Work is in counted microseconds, and effort in counted seconds.
@@ -34,7 +36,7 @@ class GeneralTuning(NamedTuple):
     quick_table_effort: float = 0.05
     """A table of all states that takes no more effort than this is filled at once."""
     share_before_table: float = 0.1
-    """A slower table waits until the best-first search has tried with this share of its effort."""
+    """Before a slower table, the best-first search tries with this share of the table's effort."""
     most_rollout_effort: float = 10
     """What a rollout may take where no proof of optimality is in sight."""
 
@@ -62,7 +64,8 @@ class GeneralTuning(NamedTuple):
     # The opening book of a search that has stopped early (best_first.py)
 
     least_book_share: float = 0.9
-    """The share of the lower bound that must be spent within the book for it to beat a rollout."""
+    """The book is preferred to a rollout if the expected cost of its own tests is this share of
+    the lower bound or more, since little is then left to the fast rule that finishes it."""
     least_book_share_if_large: float = 0.8
     """The same for a large network, where a rollout seldom improves on its rule."""
     large_switch_count: int = 50

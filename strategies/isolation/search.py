@@ -10,6 +10,7 @@
 - The *transposition table* keeps each state's cost and best test, or else a lower bound on its
   cost.
 - A *frame* is one state on the search's stack (`stack.py`).
+- The *pair bound* is a lower bound from the fact that some test must part each pair of suspects.
 - `splitting` is the greedy rule that makes the test of most information per unit cost.
 """
 
@@ -28,7 +29,7 @@ from .transposition_table import UNSOLVED, doubled, find, key_of, new_table, siz
 from .tuning import IsolationTuning
 
 ALL_LEVELS = 1 << 30
-"""More levels than any plan has."""
+"""More levels than any plan has. The first test is one *level*, and each after it another."""
 
 FIND_STEPS = 30
 """About the loop steps of one look-up, by which `sized` tells whether it is worth compiling."""
@@ -160,8 +161,8 @@ class CeilingSearch:
 
         self._steps_to_enter = len(members) * len(tests)
         if free_levels:
-            # The pair bound passes over the tests for each pair of suspects. `branch_and_bound.py`
-            # counts that as suspects² × tests / 4 steps.
+            # The pair bound passes over the tests for each pair of suspects. Its inner loop is
+            # light, so `branch_and_bound.py` counts that as only suspects² × tests / 4 steps.
             self._steps_to_enter *= len(members) / 4
 
     def _slice(self, allowance: float) -> float:

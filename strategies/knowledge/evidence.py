@@ -73,6 +73,7 @@ def _conjoin_within(
     follow it. A stack of frames, one for each unfinished pair, replaces the recursion.
     """
     # A hash table of the pairs that have been met, and for each of its slots the resulting row.
+    # 0 marks an empty slot. It is also the pair (FALSE, FALSE), but that is never stored.
     pairs = np.zeros(2 * capacity, np.int64)
     pair_results = np.empty(2 * capacity, np.int32)
     pair_count = 0
@@ -220,7 +221,7 @@ def enter_forced(evidence: Ints, values: Ints) -> Ints:
     # the number that skip the level. Levels above the root have no column in use.
     skip_changes = np.zeros(len(values) + 1, np.int64)
     for node in range(TRUE + 1, len(evidence)):
-        for column in range(IF_OPEN, IF_TRIGGER + 1):
+        for column in range(IF_OPEN, IF_TRIGGER + 1):  # IF_OPEN, IF_CLOSED and IF_TRIGGER
             child = evidence[node, column]
             if child != FALSE:
                 columns_used[evidence[node, LEVEL]] |= 1 << column

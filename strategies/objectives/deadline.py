@@ -53,6 +53,8 @@ class DeadlineSearch:
             yield self._optimal_plan()
             return
         is_small = len(space.problem.names) <= self._tuning.most_provable_actions
+        # A guess at whether LAO* may finish. It has no better measure of the number of states than
+        # the size of a plan, and that is small if rollout is affordable.
         may_prove = is_small or space.can_roll_out()
         if not may_prove and self._is_not_worth_pursuing():
             return
@@ -75,14 +77,19 @@ class DeadlineSearch:
             # laying out only if the local search, which began from that rule, gained nothing.
             choices = solved_choices(self._bounds, rolled_out)
             yield space.laid_out(
-                space.timed, lambda state: choices.get(state, hurry(state)), space.tabled_rule
+                space.timed,
+                choose=lambda state: choices.get(state, hurry(state)),
+                otherwise=space.tabled_rule,
             )
 
     def _run_exact_search(self) -> bool:
         """Run LAO* to the end of the phase, and return whether it finished.
 
-        Its lower bound at the start is passed to `best`. That holds for every plan, even if LAO* is
-        stopped early.
+        LAO*'s lower bound for the first state is passed to `best`, and is true even if LAO* is
+        stopped early. Plans are ranked by a *figure*, here the chance of a miss, and then by their
+        mean cost. `figure_bound` bounds the figure of every plan, and `tie_floor` the mean cost of
+        those whose figure is that low. Where the mean itself is minimised, all plans tie on the
+        figure.
         """
         is_finished = self._bounds.close()
         bound = self._bounds.proven[ROOT]
@@ -93,10 +100,16 @@ class DeadlineSearch:
         return is_finished
 
     def _optimal_plan(self) -> Solution:
-        """The flowchart of LAO*'s choices, once it has finished."""
+        """The flowchart of LAO*'s choices, once it has finished.
+
+        Those cover every state that the plan can reach, so the fast rule is only a safeguard. The
+        flowchart is allowed a step for each of them, beyond its usual limit.
+        """
         space = self._space
         choices = best_choices(self._bounds)
-        return space.laid_out(space.timed, choices.get, space.tabled_rule, len(choices))
+        return space.laid_out(
+            space.timed, choose=choices.get, otherwise=space.tabled_rule, known_steps=len(choices)
+        )
 
     def _is_not_worth_pursuing(self) -> bool:
         """Whether to give up on a large problem where the objective is the mean with its penalty.
@@ -137,8 +150,12 @@ class DeadlineSearch:
         """Flowcharts from the local search that makes short cards.
 
         That search lowers the mean cost, and in the restore job it counts the penalty. So where
-        only the deadline counts, it is given a very heavy penalty. Where it ends depends much on
-        where it starts, so it is run for each of `rules` and for several lengths of chart.
+        only the deadline counts, it is given a very heavy penalty. In other jobs it only cuts a
+        rule's chart short, which may still happen to be quicker. No chart is trusted: `best` scores
+        each on the true problem.
+
+        Where the search ends depends much on where it starts, so it is run for each of `rules` and
+        for several lengths of chart.
         """
         tuning = self._tuning
         guide = self._space.problem
@@ -152,7 +169,9 @@ class DeadlineSearch:
             charts = list(kind_of(guide).short_charts(guide, rule, steps, meter))
             meter.spend(steps * choice_work(guide, rule) / MICROSECONDS_PER_EFFORT)
             if charts:
-                yield Solution(rule, diagram=charts[-1])  # the last is the most edited
+                # The last chart is the most edited. A solution that has a diagram is scored and
+                # followed by that diagram, and not by its policy.
+                yield Solution(rule, diagram=charts[-1])
 
 
 def _while_in_time(rule: Policy) -> PartialPolicy:

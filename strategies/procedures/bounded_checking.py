@@ -23,7 +23,7 @@ ends. Conversely, such a walk gives a solution, by marking just its own steps.
 `require(negated(a), b)`. `ALWAYS` and `NEVER` are the constant literals. An `Encoding` is one
 unknown world, and gives the literal which says that a switch, a section or the circuit is closed in
 it. An `Inference` holds those as functions in one BDD, and `reads[action]` is the one that a test
-reads.
+reads. For a replacement, it is the switch that is replaced.
 """
 
 from collections import defaultdict
@@ -97,7 +97,7 @@ def mends_what_it_finds(inference: Inference, test: int, next_action: int) -> bo
     """
     first = inference.actions[test]
     second = inference.actions[next_action]
-    tests_one_switch = first.verb == "test" and first.checks is None
+    tests_one_switch = first.verb == "test" and first.checks is None  # only a section has `checks`
     return tests_one_switch and second.success == 1 and first.name in second.mends
 
 
@@ -201,7 +201,8 @@ class _WalkEncoding:
         test, children = self._steps[step]
         unless = [negated(comes_to[step]), event_at.get(step, NEVER)]
         if inference.actions[test].needs_proof:
-            # No sure test can prove a good part open, so to replace one is a defeat in itself.
+            # This replacement is allowed only once its part has been found open. No sure test can
+            # find a good part open, so to replace one is a defeat in itself.
             # The walk need not go on from there, so that case joins `unless`.
             # A switch's own test is the action that has the switch's number.
             own_test = inference.actions[inference.switches_of[test][0]]

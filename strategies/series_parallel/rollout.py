@@ -54,15 +54,16 @@ def rollout(
 ) -> Iterator[Solution]:
     """Improve on Berlekamp's rule, and on `rivals`, which are plans that the caller already has.
 
-    Where diagrams fit, the last plan is a blend that includes those, and so is never worse than any
-    of them. Elsewhere it takes detours only if paired samples show that they pay. A network that is
-    shallow or small is quick to solve exactly, so it goes to `optimal` with no limit on the effort.
+    The last plan is a blend of `rivals` and of each policy whose diagram fits the budget, and so is
+    never worse than any of those. If there is no diagram at all, it takes detours only where paired
+    samples show that they pay. A network that is shallow or small is quick to solve exactly, so it
+    goes to `optimal` with no limit on the effort.
     """
     if network.depth <= 2 or len(network.names) <= tuning.exact_switches:
         yield from optimal(network, Budget().start(inf), tuning)
         return
     rule = berlekamp(network)
-    if not rivals:
+    if not rivals:  # so that there is some plan, however soon the search is stopped
         yield rule
 
     diagrams = list(rivals)
@@ -88,8 +89,8 @@ def _detour_policy(
 ) -> Policy:
     """The policy that takes `detours`, and is exact once only `exact_switches` switches can matter.
 
-    A state is a bit set of the switches that can still matter, and `remainders` solves the small
-    ones. The policy is labelled with the work of one choice.
+    A state that has no verdict yet is a bit set of the switches that can still matter, and
+    `remainders` solves the small ones. The policy is labelled with the work of one choice.
     """
     choice = BeadChoice(network, detours)
 
@@ -119,6 +120,8 @@ def _best_sampled(network: SeriesParallel, meter: Meter, tuning: SeriesParallelT
 
     A pilot sample first shows how many tests a world takes. If each of those choices could take the
     most work that a detour is allowed, one batch might overrun the budget, and nothing is compared.
+    That work is counted in *links*: `bead_choice.py` keeps the inputs of each group in a linked
+    list, and trying a detour links some of them anew.
     """
     plain = BeadChoice(network, Detours())  # with no detours, this is Berlekamp's rule
     sample(network, plain.gauge, tuning.pilot_worlds, seed=PILOT_SEED)
