@@ -2,7 +2,7 @@
 
 `scenarios/experiment.py` and `sweeping.py` call `prepare`, which makes an `Experiment`, and then
 `simulate`, which runs it. If the scenario states a `precision`, sampling is sequential: *rounds* of
-replications are added until every 95% interval is narrow enough.
+replications are added until the 95% interval of every entrant's score is narrow enough.
 
 - An *entrant* is a strategy that takes part, and the *roster* is those asked for (`lineup.py`).
 - A *tally* holds one entrant's totals in one replication (`tally.py`). In a list of lists of them,
@@ -142,6 +142,7 @@ def _comparison(experiment: Experiment, tallies: list[list[Tally]], notes: list[
     columns = zip(experiment.entrants, zip(*tallies, strict=True), strict=True)
     sums = {entrant.name: Sums(column) for entrant, column in columns}
     results = summarise(experiment, sums)
+    # The caller shows the scenario's own notes, so they are not repeated here.
     notes = notes + [note for note in scenario.unused_notes() if note not in scenario.notes]
     swamped = [name for name in sums if experiment.is_swamped(sums[name])]
     notes += _warnings(results, swamped)
@@ -153,7 +154,7 @@ def _comparison(experiment: Experiment, tallies: list[list[Tally]], notes: list[
             f"There is no duration for {some_of(untimed)}, so figures marked * count no time for "
             f"{'that test' if len(untimed) == 1 else 'those tests'}."
         )
-    axis = experiment.axis.label
+    axis = experiment.axis.label  # what a history runs along: time, or else a count of jobs
     horizon = experiment.horizon if axis == "time" else None
     return Comparison(
         strategies=tuple(results),
@@ -233,7 +234,7 @@ def _replications_needed(experiment: Experiment, tallies: list[list[Tally]]) -> 
         value, ci95 = score.measure() if score else (0, None)
         if ci95 is None or not any(tally.jobs for tally in column):
             growth = _MOST_GROWTH  # there is no interval yet from which to judge
-        elif value:
+        elif value:  # a score of 0 has no relative precision, and asks for no more
             arm = max(ci95[1] - value, value - ci95[0])
             growth = max(growth, (arm / value / precision) ** 2)
     if growth <= 1:

@@ -10,12 +10,11 @@ There are three sources of faults:
 - Any other switch has a *clock of its own*: its next failure is drawn whenever it is renewed.
 - A common cause comes as a Poisson stream of *shocks*, each of which opens several switches.
 
-The draws are common random numbers: none depends on what a strategy has done. The strikes come from
-a generator of their own, which takes three numbers for each, whether or not it opens anything.
-Every other draw is a hash of the circuit and the occasion (`luck`). So every strategy meets the
-same strikes, the same lives, the same repair time for a fault, and the same wrong readings. A
-uniform draw u becomes the length of time whose chance of being outlasted is u, so it is called a
-`survival`.
+The draws are common random numbers. The strikes come from a generator of their own, which takes
+three numbers for each, whether or not it opens anything. Every other draw is a hash of its occasion
+(`luck`). So every strategy meets the same strikes, shocks and lives, and the same repair time for a
+fault. Crews that are called at the same moment also get the same wrong readings. A uniform draw u
+becomes the length of time whose chance of being outlasted is u, so it is called a `survival`.
 """
 
 from bisect import bisect
@@ -125,7 +124,11 @@ class Equipment:
         """The time of the next change."""
 
     def condition(self, now: float) -> Condition:
-        """The faults and ages at `now`, from which another history can begin."""
+        """The faults and ages at `now`, from which another history can begin.
+
+        It is asked for in the run that settles a circuit before time 0. No rate drifts there, so an
+        age is just the time since the last renewal.
+        """
         ages = {switch: now - since for switch, (_, since) in self._lives.items()}
         return Condition(self.faults, ages)
 
@@ -142,13 +145,14 @@ class Equipment:
         the visit must end before the next change, and before `free_until`, up to which a crew is
         sure to be free. `book` must also accept it.
 
-        A visit's `time` is that of its tests and errands, not its replacements. `replaced` pairs
-        each switch that it replaces with the part of that time which passes first. So a switch is
-        renewed at: the alarm + the journey + that part + the replacement times up to its own.
+        A visit's `time` is that of its tests and errands. It leaves out the replacements, and the
+        `travel` from the alarm to the first step. `replaced` pairs each switch that the visit
+        replaces with the part of `time` that passes first. So a switch is renewed at: the alarm +
+        the travel + that part + the replacement times up to its own.
 
         The loop does without `_fail` and `renew`, whose other duties are recoveries and clocks.
         `visits` gives False for any faults that include a switch that recovers, and for any visit
-        that would replace a switch with a clock of its own.
+        that would replace a sound switch, or one with a clock of its own.
         """
         failed = self.failed
         faults = self.faults
@@ -242,7 +246,8 @@ class Equipment:
 
         Given that age, a life outlasts t with chance S(t) / S(age), where S is the survival
         function. So with a uniform u, the whole life is S⁻¹(u × S(age)). If the switch's rate
-        drifts, what is left of the life passes on the time scale of its `Drift`.
+        drifts, what is left of the life passes on the time scale of its `Drift`, whose `age_at`
+        turns a time into the wear so far, and whose `time_at` is the inverse.
         """
         count = self._lives[switch][0] + 1 if switch in self._lives else 0
         self._lives[switch] = count, now - age

@@ -10,6 +10,7 @@ is charged only a share of it. If `job.conclusions` is not empty, a plan ends by
 answer, whose *risk* is the cost of a wrong verdict times the chance of one.
 
 Throughout, `joint[action, outcome, answer]` is the chance of that outcome and that answer together.
+For a matrix, its last axis holds only the units that are still suspect, in their order.
 A policy is returned as `Weighed`, with a rough count of the microseconds that one choice takes.
 """
 
@@ -73,6 +74,7 @@ def merit_rules(job: Job) -> list[Solution]:
 
 
 def merit_policy(job: Job, setting: Setting | None = None) -> Policy:
+    """The rule in the form `setting`, or the plain problem's own if errands are all it adds."""
     setting = setting or Setting()
     if isinstance(job.model, PlainModel):
         return _plain_rule_on_the_spot(job, setting.sharing)
@@ -104,7 +106,7 @@ def _shared_prices(job: Job, place: Place, among: Bools, sharing: float) -> Floa
     """Each action's own price, plus its share of its errand from `place`.
 
     The errand's price is divided by n to the power `sharing`, where n counts the actions at the
-    same spot that are marked in `among`.
+    same spot that are marked in `among`. Guesses are numbered after those, and are left out.
     """
     spots = job.tariff.spot_of[: len(among)]
     sharers = np.bincount(spots, among)[spots].clip(1)
@@ -116,7 +118,8 @@ def _plain_rule_on_the_spot(job: Job[PlainModel], sharing: float) -> Policy:
     """The plain problem's own fast rule, at the prices that hold where the crew stands.
 
     It serves where errands are the only field work, so `state.known` is a state of that problem.
-    Tests that the crew has skipped are priced out, and passed over if the rule still picks one.
+    Barred tests are priced out, and passed over if the rule still picks one. The prices at a place
+    are set once, so every test at a spot counts as a sharer, whether or not it is still of use.
     """
     plain, allowed = job.model.plain, job.model.allowed
     rules = Memo(_PLACES_REMEMBERED)
@@ -158,8 +161,10 @@ def _best_by_merit(job: Job[BayesianModel], setting: Setting, state: Situation) 
     elif job.conclusions:
         guess = job.best_guess(state)
         risk = job.price(state, guess)
-        # A test cannot beat the guess if its price, or a floor on all plans, is up to the risk.
+        # A test cannot beat the guess if its price, or a floor on all plans, is the risk or more.
         offered = offered & (job.prices(state) < risk) & (job.floor(state) < risk)
+        # A heuristic, and no bound: the covariance stands for the chance of error that a test
+        # removes. `merit_rules` tries several values of `caution` to make up for that.
         is_worth_more_than_guess = wrong_verdict_cost * covariances > setting.caution * prices
         if not is_worth_more_than_guess[offered].any():
             return guess
@@ -197,7 +202,7 @@ def _worth_doing(model: UnitModel, state: Situation, joint: Floats, prices: Floa
     offered = model.offered(state)
     tests = offered & model.is_test
     mends = offered & model.is_mend
-    swaps = model.replacements[model.odds(state) > 0]
+    swaps = model.replacements[model.odds(state) > 0]  # one for each answer in `joint`
     if not tests.any():
         return mends
     if not offered[swaps].all():

@@ -21,7 +21,8 @@ class Situation:
 
     Equal situations share one step of a plan, so the more are equal, the smaller plans are. They
     are compared by `known`, `ending` and the part of `place` that still matters, and not by
-    `facts`. Equal ones may thus differ, but only in what a pointless action would show or cost.
+    `facts`. Equal ones may thus differ, but only in what an action that is no longer useful
+    would show or cost.
     """
 
     __slots__ = "_key", "ending", "facts", "known", "place"
@@ -59,5 +60,8 @@ class Situation:
         return f"<Situation: {self.ending or self.known!r} at {self.place}>"
 
     def without_place(self) -> "Situation":
-        """A key for a memo of something that does not depend on where the crew stands."""
+        """A key for a memo of something that does not depend on where the crew stands.
+
+        It has no ending either, so the memo must depend on `known` alone.
+        """
         return Situation(self.known, NOWHERE, self.facts)

@@ -3,7 +3,8 @@
 `strategies/kinds.py` finds this class for such a problem. In `own`, a `Rule` gives its policy at
 once. A `Search` runs under a budget, and its number is its default effort. `has_variants` allows a
 name such as "resistor:power". `fast_rule_name` is the best rule that serves at any size. `usual`
-lists what `compare` runs by default, each with the most switches at which it stays quick.
+lists what `compare` runs by default, each with the most switches at which simulating it stays
+quick. Strategies that serve every kind, such as "cheapest", are inherited from `Kind`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,10 +16,10 @@ from ...networks.series_parallel import SeriesParallel
 from ..core.entries import Entry, Rule, Search
 from ..core.policy import Solution
 from ..generic.kind import Kind
+from . import fixed_order
 from .auto import auto
 from .berlekamp import berlekamp
 from .depth_first import depth_first
-from .fixed_order import in_order
 from .look_ahead import look_ahead
 from .merit import merit
 from .optimal import exhaustive, optimal
@@ -52,4 +53,4 @@ class SeriesParallelKind(Kind):
 
     def in_order(self, problem: SeriesParallel, order: Sequence[int] | Ints) -> Solution:
         """The plan that follows a fixed order, with a faster walk than the generic one has."""
-        return in_order(problem, order)
+        return fixed_order.in_order(problem, order)

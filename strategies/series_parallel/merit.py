@@ -2,8 +2,9 @@
 
 `merit` is a strategy (`kind.py`). The merit factor is p·q·H/C, where C is the cost of the switch's
 test and H is its Birnbaum importance: the chance that the verdict turns on it. A test moves the
-circuit's P by 2·p·q·H on average, so the rule buys the most change in P for its cost. Banks's memo
-calls this factor F5, or pΔP/C. By its Theorem I, its factors F1 to F4 choose the same test.
+circuit's P, up or down, by 2·p·q·H on average, so the rule buys the most change in P for its cost.
+Banks's memo calls this factor F5, or pΔP/C. By its Theorem I, its factors F1 to F4 choose the same
+test.
 """
 
 import numpy as np
@@ -22,5 +23,5 @@ def merit(network: SeriesParallel) -> Solution:
     """
     with np.errstate(divide="ignore"):
         log_p, log_q = np.log(network.p), np.log(network.q)
-    law = CombiningLaw(electrical=False)
+    law = CombiningLaw(electrical=False)  # groups combine as probabilities, not as resistances
     return Tournament(network, law, log_p, log_q, weights=log_p + log_q).solution()

@@ -55,7 +55,7 @@ def _exact_cost(cursor: Cursor, most_steps: float) -> float | None:
         if diagram.is_unfolded and problem.fixed_chances() is not None:
             # A step has the same price and chances however it is reached, and so one cost to go.
             return float(flow_of(problem, diagram).to_go[cursor.position.step])
-        if cursor.previous is None and solution.cost is not None:
+        if cursor.previous is None and solution.cost is not None:  # no step has been taken yet
             return solution.cost
     elif len(problem.useful_tests(cursor.position.state)) >= most_steps:
         return None  # each useful test is likely to need a position of its own
@@ -68,6 +68,8 @@ def _sample_with_outcomes_fixed(cursor: Cursor, tuning: SessionTuning) -> Floats
 
     By independence, a world with the known outcomes written into it is a fair draw given those
     outcomes. The walk retraces the plan from its start, so the tests that were made count as free.
+    It does come to the present state, because the cursor has only ever followed this plan, and an
+    independent test is never made twice.
     """
     problem = cursor.problem
     walk = cursor.solution.walk
@@ -92,7 +94,8 @@ def _sample_of_remainder(cursor: Cursor, tuning: SessionTuning) -> Floats | None
     """Sampled costs to go, if the plan is a flowchart that fits what is left of the problem.
 
     That remainder draws its worlds given the present state. It must keep the numbers of the
-    actions, which the flowchart uses.
+    actions, which the flowchart uses. A problem that `repeats_outcomes` is left out: its flowchart
+    may repeat a test whose outcome the state has forgotten, and a new world could contradict it.
     """
     problem = cursor.problem
     diagram = cursor.solution.diagram
@@ -147,7 +150,7 @@ class _RestOfPlan(Wrapper[Any]):
         return self._crew.after(state, test, outcome)
 
     def verdict(self, state: Any) -> Verdict | None:
-        return None if isinstance(state, Position) else DONE
+        return None if isinstance(state, Position) else DONE  # the end of the plan is no position
 
     def duration(self, state: Position, test: int) -> float:
         return 0.0  # only prices are wanted, so the work of timing a step is saved

@@ -38,7 +38,9 @@ class Replanner:
     def place_in_script(self, script: Ready, state: Any, facts: Sequence[Fact]) -> Cursor | None:
         """The place in the user's own plan to which `facts` lead, if the state there is `state`.
 
-        None if it is not, as when a fact is about a test that the plan would not have made.
+        None if it is not, as when a fact is about a test that the plan would not have made, or if
+        `state` has a verdict. The facts are those given at the start of a session, which hold one
+        outcome for each test. So if the plan repeats a test, the place is at that repeat.
         """
         problem = self.problem
         if problem.verdict(state) is not None:
@@ -64,6 +66,8 @@ class Replanner:
         if remainder.verdict(remainder.start) is not None:
             return None
         if remainder is not problem:  # so it is a new object, which may be changed
+            # `history` lists the outcomes that led to a problem's start. The restore search and
+            # saved plans replay it to reach that state again, and the deduced facts then follow.
             reported = [(fact.test, fact.outcome) for fact in facts if not fact.deduced]
             remainder.history = (*problem.history, *reported)
 

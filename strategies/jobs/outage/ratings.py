@@ -25,7 +25,7 @@ def ratings(model: MendingModel, tariff: Tariff, state: Situation) -> list[Ratin
     rated = []
     for number in np.flatnonzero(model.offered(state)).tolist():
         action = model.actions[number]
-        cure = min(suspicion.cured_by(model.inference.switches_of[number]), 1)
+        cure = min(suspicion.cured_by(model.inference.switches_of[number]), 1)  # for rounding
         rated.append(rating(action, cure * action.success, tariff.price(state.place, number)))
     return rated
 
@@ -33,8 +33,9 @@ def ratings(model: MendingModel, tariff: Tariff, state: Situation) -> list[Ratin
 def rating(action: Action, cure: Any, price: Any) -> Rating:
     """The rating of an action whose chance of being the cure is `cure`, in figures or in symbols.
 
-    An action gains that chance, p. But a section test only splits the suspects, which is worth most
-    if the split is even, so it gains p(1 − p). A free action has None for its gain per price.
+    An action gains that chance, c. But a section test, which is one that has `checks`, only splits
+    the suspects. As a heuristic it gains c(1 − c), which is most where the split is even. A free
+    action has None for its gain per price.
     """
     gain = cure if action.checks is None else cure * (1 - cure)
     return Rating(action, cure, price, None if price == 0 else gain / price)
