@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
 from .errors import InputError
+
+DEADLINE_ROUNDING = 1e-9
+"""An outage that passes the deadline by less than this share is in time, as that is rounding."""
 
 
 @dataclass(frozen=True)
@@ -29,3 +33,8 @@ class Agreement:
             raise InputError(f"the deadline is {self.deadline}; give a time above 0")
         if self.penalty and self.deadline is None:
             raise InputError("a penalty is the price of missing a deadline; give the deadline too")
+
+    def penalty_after(self, duration: Any) -> Any:
+        """The penalty, or 0, for steps that take `duration` in all. That may be an array."""
+        latest = (self.deadline or inf) * (1 + DEADLINE_ROUNDING)
+        return self.penalty * (self.call_out_time + duration > latest)

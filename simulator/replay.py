@@ -65,6 +65,8 @@ class _CheckReplayer:
         self.cost = 0.0
         self.jobs = 0
         self.state = self.problem.start
+        self.duration = 0.0
+        """How long the tests of the present check have taken."""
 
     def fits(self, event: Event) -> bool:
         """A test fits if its outcome is still possible, and a verdict if the tests lead to it."""
@@ -75,11 +77,15 @@ class _CheckReplayer:
             # wrong, which only the log knows, so it keeps its logged cost.
             is_guess = test in self.problem.conclusions.values()
             self.cost += (event.cost or 0) if is_guess else self.problem.price(self.state, test)
+            self.duration += self.problem.duration(self.state, test)
             self.state = self.problem.after(self.state, test, outcome)
             return self.state is not None
         if event.event == "verdict":
             verdict = self.problem.verdict(self.state)
+            agreement = self.problem.agreement
+            self.cost += agreement.call_out + agreement.penalty_after(self.duration)
             self.state = self.problem.start
+            self.duration = 0.0
             self.jobs += 1
             return one_line(str(verdict)) == one_line(event.outcome)
         return event.event in ("arrival", "start")

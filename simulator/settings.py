@@ -11,15 +11,13 @@ from typing import Any, Literal
 
 import msgspec
 
+from ..networks.agreement import DEADLINE_ROUNDING
 from ..networks.errors import InputError
 from .parts import check_positive, check_range
 
 MOST_REPLICATIONS = 20_000
 
 HOURS_A_WEEK = 168
-
-_ROUNDING = 1e-9
-"""An outage that passes the deadline by less than this share is in time, as that is rounding."""
 
 
 class CommonCause(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -150,7 +148,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     def is_late(self, length: Any) -> Any:
         """Whether an outage of this length, or each of an array, misses the deadline."""
-        return length > (self.deadline or inf) * (1 + _ROUNDING)
+        return length > (self.deadline or inf) * (1 + DEADLINE_ROUNDING)
 
     def price_of_outage(self, length: float) -> float:
         return self.downtime_cost * length + self.penalty * self.is_late(length)  # True counts as 1

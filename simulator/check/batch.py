@@ -15,6 +15,7 @@ from functools import cached_property
 import numpy as np
 
 from ...networks.arrays import Floats, Ints, Worlds
+from ...strategies.core.sampling import incident_costs
 from ..lineup import Entrant
 
 _MOST_CODED_COLUMNS = 16
@@ -63,6 +64,8 @@ class Checker:
         self.entrant = entrant
         self.durations = durations
         self.are_alike = are_alike
+        self._is_test = np.array([each.verb == "test" for each in entrant.problem.actions], float)
+        """1 for each action that is a test, and 0 for a guess or a mend."""
         self.by_code = np.empty((3, 0))
         """Column c has the three figures of the world with code c, or NaN until that is met."""
 
@@ -94,9 +97,8 @@ class Checker:
             return np.empty((3 if timed else 2, 0))
         problem = self.entrant.problem
         paths = self.entrant.walk(worlds)
-        # Where plans may guess, the last action of each path declares the verdict. It is no test.
-        tests = paths.lengths - (1 if problem.conclusions else 0)
-        figures = [paths.spent(problem.costs), tests]
+        tests = paths.lengths if self._is_test.all() else paths.total(self._is_test)
+        figures = [incident_costs(problem, paths), tests]
         if timed:
             figures.append(paths.elapsed(self.durations))
         return np.array(figures)

@@ -21,6 +21,7 @@ def check_logger(log: Log, checker: Checker, first_history: int, circuits: int) 
     """
     entrant = checker.entrant
     problem = entrant.problem
+    agreement = problem.agreement
     checks_so_far = Counter[int]()
 
     def write(arrived: float, time: float, lane: int, world: Worlds) -> None:
@@ -31,7 +32,7 @@ def check_logger(log: Log, checker: Checker, first_history: int, circuits: int) 
         # The first four fields of each event: strategy, replication, circuit and check, from 1.
         source = entrant.name, first_history + history + 1, circuit + 1, checks_so_far[history]
         log(Event(*source, arrived, "arrival"))
-        log(Event(*source, time, "start"))
+        log(Event(*source, time, "start", cost=agreement.call_out))
         paths = entrant.walk(world[None])
         observe = problem.sampler.observer(world)
         state = problem.start
@@ -45,6 +46,7 @@ def check_logger(log: Log, checker: Checker, first_history: int, circuits: int) 
             reading = problem.outcomes(test)[outcome]
             log(Event(*source, time, "test", problem.names[test], reading, price))
             state = problem.after(state, test, outcome)
-        log(Event(*source, time, "verdict", "", str(problem.verdict(state))))
+        penalty = agreement.penalty_after(float(durations.sum()))
+        log(Event(*source, time, "verdict", "", str(problem.verdict(state)), penalty))
 
     return write

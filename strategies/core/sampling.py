@@ -17,7 +17,7 @@ import numpy as np
 
 from ...networks.arrays import Floats, Worlds
 from ...networks.errors import LimitError
-from ...networks.paths import Walk
+from ...networks.paths import Paths, Walk
 from ...networks.problem import Problem
 from ...networks.stopping import until_cutoff
 from ..effort.budget import Meter
@@ -106,13 +106,27 @@ def gauge_of(problem: Problem, solution: Solution) -> Gauge:
 def costs_and_times(problem: Problem, walk: Walk, worlds: Worlds) -> Floats:
     """A row for each world: the price of its steps, and the time from the alarm to their end."""
     paths = walk(worlds)
+    times = problem.agreement.call_out_time + _durations_of(problem, paths)
+    return np.column_stack((paths.spent(problem.costs), times))
+
+
+def incident_costs(problem: Problem, paths: Paths) -> Floats:
+    """What each incident costs in all: its call-out, its steps, and any penalty for being late."""
+    agreement = problem.agreement
+    costs = agreement.call_out + paths.spent(problem.costs)
+    if not agreement.penalty:
+        return costs
+    return costs + agreement.penalty_after(_durations_of(problem, paths))
+
+
+def _durations_of(problem: Problem, paths: Paths) -> Floats:
+    """How long the steps of each path take in all."""
     durations = paths.durations
     if durations is None:  # then they are the same in every state
         durations = np.array(
             [problem.duration(problem.start, at) for at in range(len(problem.names))]
         )
-    times = problem.agreement.call_out_time + paths.elapsed(durations)
-    return np.column_stack((paths.spent(problem.costs), times))
+    return paths.elapsed(durations)
 
 
 def work_per_step(problem: Problem, solution: Solution, fast_step: float = 1) -> float:

@@ -16,12 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...networks.arrays import Floats, Worlds
-from ...networks.paths import Walk
-from ...networks.problem import Problem
 from ...networks.stopping import seconds_left
 from ..core.policy import Solution
-from ..core.sampling import costs_and_times, work_per_step
+from ..core.sampling import incident_costs, work_per_step
 from ..effort.budget import timer
 from ..plans import Plan
 from .tuning import ScreeningTuning
@@ -136,7 +133,7 @@ def _differences(first: Solution, second: Plan, tuning: ScreeningTuning) -> Iter
     size = 0
     while True:
         worlds = problem.draw(rng, max(size, tuning.first_sample))
-        batch = [_incident_costs(problem, walk, worlds) for walk in walks]
+        batch = [incident_costs(problem, walk(worlds)) for walk in walks]
         costs = np.hstack((costs, batch))
         excess = costs[0] - costs[1]
         size = len(excess)
@@ -144,12 +141,3 @@ def _differences(first: Solution, second: Plan, tuning: ScreeningTuning) -> Iter
         yield Difference(float(excess.mean()), float(error), float(costs[0].mean()))
         if size >= tuning.largest_sample or size * incident_work > tuning.usual_work or meter.stop:
             return
-
-
-def _incident_costs(problem: Problem, walk: Walk, worlds: Worlds) -> Floats:
-    """What each incident costs in all: its call-out, its steps, and any penalty."""
-    agreement = problem.agreement
-    if not agreement.penalty or agreement.deadline is None:
-        return agreement.call_out + walk(worlds).spent(problem.costs)
-    costs, times = costs_and_times(problem, walk, worlds).T
-    return agreement.call_out + costs + agreement.penalty * (times > agreement.deadline)

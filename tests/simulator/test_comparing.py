@@ -8,6 +8,8 @@ from switchdiag.networks import InputError
 from switchdiag.reports.page.answer import answer
 from switchdiag.reports.page.recommendation import recommended
 from switchdiag.scenarios import build_scenario
+from switchdiag.scenarios.experiment import replay
+from switchdiag.simulator.scenario import Scenario
 
 SWITCHES = {"a": {"p": 0.5, "cost": 1}, "b": {"p": 0.5, "cost": 4}}
 B_FIRST = "step,action,if closed,if open\n1,test b,2,done\n2,test a,done,done\n"
@@ -78,3 +80,21 @@ def test_a_checkpoint_of_the_first_format_opens_and_keeps_its_points(tmp_path):
 def test_nobody_to_compare_is_refused():
     with pytest.raises(InputError, match="no strategy is named"):
         compare(load("banks"), {})
+
+
+@pytest.mark.parametrize(("deadline", "penalty"), [(0.55, 100), (0.6, 0)])
+def test_a_posed_restore_problem_realises_its_call_out_and_penalty(deadline, penalty):
+    # Only b fails. In the listed order a is tested, and b is then replaced by elimination. With
+    # the journey that takes 0.1 + 0.2 + 0.3, which as a float is just over 0.6.
+    switches = {
+        "a": {"q": 1e-15, "cost": 1, "duration": 0.2, "mttr": 0.3, "part_cost": 20},
+        "b": {"q": 0.01, "cost": 4, "duration": 0, "mttr": 0.3, "part_cost": 30},
+    }
+    terms = {"job": "restore", "travel": 0.1, "call_out": 7, "deadline": deadline, "penalty": 100}
+    problem = build_scenario(network="(AND a b)", switches=switches, simulation=terms).posed()
+    events = []
+    result = compare(problem, ["listed"], checks=60, log=events.append).best
+    cost = 7 + 1 + 30 + penalty
+    assert (result.mean_cost.value, result.tests.value) == pytest.approx((cost, 1))
+    assert sum(event.cost for event in events) == pytest.approx(60 * cost)
+    assert replay(Scenario("posed", problem), events) == pytest.approx({"listed": cost})
