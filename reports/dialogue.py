@@ -78,6 +78,7 @@ def _act_on(session: Session, typed: str, say: Callable[[str], None]) -> str | N
             session.answer(outcome, other_test.strip() or None)
     except InputError as error:
         message = shortened(one_line(str(error)), _LONGEST_MESSAGE)
-        say(f"   Try again: {message}." if typed else "   Type an outcome, or help.")
+        sentence = message if message.endswith("?") else f"{message}."
+        say(f"   Try again: {sentence}" if typed else "   Type an outcome, or help.")
         return None
     return move

@@ -154,7 +154,7 @@ def _verdict_lines(session: Session, verdict: Verdict) -> list[str]:
         lines.append(f"Also found open: {some_of(others, _MOST_ALSO_OPEN)}.")
     label_names_faults = all(fault in verdict.label for fault in verdict.faults[:_MOST_NAMES])
     if not label_names_faults:
-        lines.append(f"Faults that fit the outcomes: {some_of(verdict.faults, _MOST_NAMES)}.")
+        lines.append(f"The verdict covers these faults: {some_of(verdict.faults, _MOST_NAMES)}.")
     conclusion = session.problem.wording.conclusion(verdict).removeprefix("verdict: ")
     return [*lines, f"Verdict: {conclusion}."]
 

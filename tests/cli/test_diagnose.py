@@ -122,3 +122,17 @@ def test_short_answers_serve_the_restore_job_too(switchdiag):
     ran = switchdiag(*command, stdin="c\no\nrestored\n")
     assert ran.status == 0
     assert "Try again" not in ran.out
+
+
+def test_a_guessed_unit_is_not_said_to_hold_all_the_faults_that_fit(switchdiag):
+    rows = ["fault,unit,prior,current", "cost,,,4", "false alarm,,,0.1"]
+    rows += ["winding,motor,10,fail", "bearing,motor,15,fail", "blown,fuse,8,pass"]
+    Path("pump.csv").write_text("\n".join(rows))
+    Path("pump.toml").write_text('model = "pump.csv"\n[simulation]\nwrong_verdict_cost = 500')
+    ran = switchdiag("diagnose", "pump.toml", stdin="curent=fail\nskip\n")
+    assert "did you mean 'current'?\n" in ran.out
+    assert ran.out.splitlines()[-3:] == [
+        "The chance that this verdict is wrong: 24.2%.",  # 8 of 33
+        "The verdict covers these faults: winding, bearing.",
+        "Verdict: motor.",
+    ]
