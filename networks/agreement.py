@@ -6,8 +6,13 @@ from typing import Any
 
 from .errors import InputError
 
-DEADLINE_ROUNDING = 1e-9
+_ROUNDING = 1e-9
 """An outage that passes the deadline by less than this share is in time, as that is rounding."""
+
+
+def misses_deadline(length: Any, deadline: float | None) -> Any:
+    """Whether an outage of this length, or each of an array, is late. With no deadline, none is."""
+    return length > (deadline or inf) * (1 + _ROUNDING)
 
 
 @dataclass(frozen=True)
@@ -36,5 +41,5 @@ class Agreement:
 
     def penalty_after(self, duration: Any) -> Any:
         """The penalty, or 0, for steps that take `duration` in all. That may be an array."""
-        latest = (self.deadline or inf) * (1 + DEADLINE_ROUNDING)
-        return self.penalty * (self.call_out_time + duration > latest)
+        is_late = misses_deadline(self.call_out_time + duration, self.deadline)
+        return self.penalty * is_late  # True counts as 1

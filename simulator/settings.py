@@ -6,12 +6,11 @@ one unit of time, except `working_hours`, which are hours of the day.
 """
 
 from collections.abc import Iterable
-from math import inf
 from typing import Any, Literal
 
 import msgspec
 
-from ..networks.agreement import DEADLINE_ROUNDING
+from ..networks.agreement import misses_deadline
 from ..networks.errors import InputError
 from .parts import check_positive, check_range
 
@@ -148,7 +147,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     def is_late(self, length: Any) -> Any:
         """Whether an outage of this length, or each of an array, misses the deadline."""
-        return length > (self.deadline or inf) * (1 + DEADLINE_ROUNDING)
+        return misses_deadline(length, self.deadline)
 
     def price_of_outage(self, length: float) -> float:
         return self.downtime_cost * length + self.penalty * self.is_late(length)  # True counts as 1

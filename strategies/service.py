@@ -18,7 +18,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..networks.action import Action
-from ..networks.arrays import Bools, Floats, Ints, Worlds
+from ..networks.agreement import misses_deadline
+from ..networks.arrays import Floats, Ints, Worlds
 from ..networks.problem import Problem
 from .core.flow import MOST_UNEXPLORED, Flow
 from .core.policy import Solution
@@ -35,7 +36,7 @@ from .core.sampling import (
 from .effort.budget import Meter
 from .effort.work import choice_work
 from .path_sums import Lateness, PathSums
-from .ticks import LAST_TICK, TICKS, ticks
+from .ticks import ticks
 from .ties import ROUNDING_TOLERANCE
 
 _FAST_STEP_WORK = 0.2
@@ -133,7 +134,7 @@ class Service:
         most = min(least + unsettled, 1)
         if self._sample is None:
             return ServiceFigure(most, (least, most))
-        is_late = _is_late(self._sample.times, deadline)
+        is_late = misses_deadline(self._sample.times, deadline)
         interval = _clopper_pearson(int(is_late.sum()), len(is_late))
         value, low, high = np.clip((is_late.mean(), *interval), least, most).tolist()
         return ServiceFigure(value, (low, high))
@@ -221,7 +222,7 @@ class Service:
             known.append(self._lateness.dearest + agreement.penalty)
         needs_sample = not (self._flow().is_exact or self._worst_is_every_test)
         if needs_sample and self._sample is not None:
-            is_late = _is_late(self._sample.times, agreement.deadline or inf)
+            is_late = misses_deadline(self._sample.times, agreement.deadline)
             known.append(float((self._sample.costs + agreement.penalty * is_late).max()))
         return max(known) + agreement.call_out
 
@@ -295,11 +296,6 @@ class Service:
 
     def _distinct_actions(self, tests: Ints) -> list[Action]:
         return [self._problem.actions[test] for test in np.unique(tests).tolist()]
-
-
-def _is_late(times: Floats, deadline: float) -> Bools:
-    """Whether each time is past the deadline, with the exact pass's allowance for rounding."""
-    return times > deadline * LAST_TICK / TICKS
 
 
 def _clopper_pearson(hits: int, count: int) -> tuple[float, float]:
