@@ -14,6 +14,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...networks.actions import Actions
 from ...networks.arrays import Floats, Ints, Worlds
 from ...strategies.core.sampling import incident_costs
 from ..lineup import Entrant
@@ -56,6 +57,15 @@ class Batch:
         return self.worlds[first], which
 
 
+def _test_mask(actions: Actions) -> Floats:
+    """1 for each action that is a test, and 0 for a guess or a mend.
+
+    Only a described action can be other than a test, so no `Action` need be made for the rest.
+    """
+    others = {name for name, action in actions.described.items() if action.verb != "test"}
+    return np.array([name not in others for name in actions.names], float)
+
+
 class Checker:
     """Gives the figures of one strategy's checks."""
 
@@ -64,8 +74,7 @@ class Checker:
         self.entrant = entrant
         self.durations = durations
         self.are_alike = are_alike
-        self._is_test = np.array([each.verb == "test" for each in entrant.problem.actions], float)
-        """1 for each action that is a test, and 0 for a guess or a mend."""
+        self._is_test = _test_mask(entrant.problem.actions)
         self.by_code = np.empty((3, 0))
         """Column c has the three figures of the world with code c, or NaN until that is met."""
 
