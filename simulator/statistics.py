@@ -100,8 +100,7 @@ def _interval(
     This is a score interval: it holds each mean m that is within t standard errors of the value,
     where the variance is taken to change linearly with m, at a rate that the skewness gives. With
     no skew it is Student's interval. For a Poisson count k it is about k + z²/2 ± z √(k + z²/4).
-    The shift takes z for t, because a few replications give only a rough skewness, and t² would
-    magnify it.
+    The shift uses z in place of t. The two agree once there are many replications.
 
     Where all replications agree, it is value ± `unseen_arm`. It always holds the value itself.
     """
@@ -158,7 +157,8 @@ def measured_with_unmet(found: Ratio | None, dearest: float) -> Measure | None:
     that was met, and the upper arms of independent parts add as squares (the method of variance
     estimates recovery, or MOVER). Unmet events can only add, so the lower end needs no such term.
     """
-    # These two differ only if all replications agree. Then `met` has no width, and `measure` has.
+    # These differ only if all replications agree. The interval of `met` then has no width, whereas
+    # that of `measure` leaves room for unseen events.
     measure = measured(found, unseen=dearest)
     met = measured(found)
     if not (found and measure and measure.ci95 and met and met.ci95):

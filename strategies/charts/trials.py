@@ -133,9 +133,8 @@ def _worlds_of_each_branch(diagram: Diagram, usual: Worlds) -> Worlds:
     is_flipped = np.random.default_rng(0).random((count, len(usual))) < shares
     worlds_at = {0: usual ^ is_flipped}
     found: list[Worlds] = []
-    for node, test in enumerate(
-        diagram.tests.tolist()[: DEFAULT_EDITING_TUNING.most_worlds // count]
-    ):
+    most_nodes = DEFAULT_EDITING_TUNING.most_worlds // count
+    for node, test in enumerate(diagram.tests[:most_nodes].tolist()):
         for outcome, child in diagram.branches(node):
             worlds = worlds_at[node].copy()
             worlds[:, test] = outcome
@@ -147,10 +146,8 @@ def _worlds_of_each_branch(diagram: Diagram, usual: Worlds) -> Worlds:
 
 def incidents(problem: Problem, rng: np.random.Generator) -> Worlds:
     """A large sample, or as large as a table of its outcomes has room for."""
-    return problem.draw(
-        rng,
-        min(DEFAULT_EDITING_TUNING.draws, DEFAULT_EDITING_TUNING.most_cells // len(problem.names)),
-    )
+    room = DEFAULT_EDITING_TUNING.most_cells // len(problem.names)
+    return problem.draw(rng, min(DEFAULT_EDITING_TUNING.draws, room))
 
 
 def distinct(

@@ -34,9 +34,8 @@ def first_plan(job: Job) -> Solution | None:
     plain = job.plain
     rules = plain_kind(plain.kind).strategies
     rule = rules.get("splitting", rules["listed"]).solution(plain)
-    tree = rule.diagram or unfold(
-        plain, rule.policy, DEFAULT_TUNING.steps_per_test * len(plain.names)
-    )
+    most_steps = DEFAULT_TUNING.steps_per_test * len(plain.names)
+    tree = rule.diagram or unfold(plain, rule.policy, most_steps)
     if not tree:
         return None
     if isinstance(job.model, UnitModel) and not job.model.needs_proof.any():

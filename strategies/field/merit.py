@@ -74,7 +74,10 @@ def merit_rules(job: Job) -> list[Solution]:
 
 
 def merit_policy(job: Job, setting: Setting | None = None) -> Policy:
-    """The rule in the form `setting`, or the plain problem's own if errands are all it adds."""
+    """The greedy rule with these settings.
+
+    If errands are the job's only field work, the plain problem's own fast rule is used instead.
+    """
     setting = setting or Setting()
     if isinstance(job.model, PlainModel):
         return _plain_rule_on_the_spot(job, setting.sharing)

@@ -29,7 +29,7 @@ from .transposition_table import UNSOLVED, doubled, find, key_of, new_table, siz
 from .tuning import IsolationTuning
 
 ALL_LEVELS = 1 << 30
-"""More levels than any plan has. The first test is one *level*, and each after it another."""
+"""More levels than any plan has. A plan has a *level* for each test on its longest path."""
 
 FIND_STEPS = 30
 """About the loop steps of one look-up, by which `sized` tells whether it is worth compiling."""

@@ -53,8 +53,8 @@ class DeadlineSearch:
             yield self._optimal_plan()
             return
         is_small = len(space.problem.names) <= self._tuning.most_provable_actions
-        # A guess at whether LAO* may finish. It has no better measure of the number of states than
-        # the size of a plan, and that is small if rollout is affordable.
+        # LAO* can finish only if states are few. Rollout is affordable only if the best plan has
+        # few states, so that serves as a rough sign of it.
         may_prove = is_small or space.can_roll_out()
         if not may_prove and self._is_not_worth_pursuing():
             return

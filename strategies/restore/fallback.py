@@ -40,8 +40,7 @@ from .tuning import DEFAULT_TUNING, RestoreRuleTuning
 GIVEN_UP = ~1
 """The child for the verdict "still open". The child ~v stands for `Fallback.verdicts[v]`."""
 
-
-_LEAST_PROGRESS = 1e-9
+_LEAST_MENDING_CHANCE = 1e-9
 """Keeps the number of passes finite if some test nearly always misses."""
 
 
@@ -91,12 +90,12 @@ class Fallback(Tail):
         """
         model = self.job.model
         tree = self._built.tree
-        progress = 1 - max(action.miss for action in model.actions)
-        if tree is None and progress == 1:
-            return 1.0
+        mending_chance = 1 - max(action.miss for action in model.actions)
         if tree is not None:
-            progress *= least_chance_of_true_readings(tree, model)
-        return model.numbering.size / max(progress, _LEAST_PROGRESS)
+            mending_chance *= least_chance_of_true_readings(tree, model)
+        elif mending_chance == 1:
+            return 1.0
+        return model.numbering.size / max(mending_chance, _LEAST_MENDING_CHANCE)
 
     @cached_property
     def _built(self) -> _Built:

@@ -48,10 +48,8 @@ def restore_trials(job: RestoreJob, tuning: RestoreRuleTuning = DEFAULT_TUNING) 
     probes = _probe_worlds(model, never_replaced, drawn.shape[1], rng, tuning)
     # The probes that are minimal cuts also join the sample, with a tiny weight each.
     rare = probes[: tuning.probe_group_size]
-    for most in (
-        DEFAULT_EDITING_TUNING.most_worlds,
-        DEFAULT_EDITING_TUNING.most_worlds // tuning.fewer_worlds_divisor,
-    ):
+    most_worlds = DEFAULT_EDITING_TUNING.most_worlds
+    for most in most_worlds, most_worlds // tuning.fewer_worlds_divisor:
         usual, weights = distinct(drawn, rng, most)
         tables = _with_mended_worlds(model, np.vstack((usual, rare)))
         if tables is not None:

@@ -25,7 +25,8 @@ def ratings(model: MendingModel, tariff: Tariff, state: Situation) -> list[Ratin
     rated = []
     for number in np.flatnonzero(model.offered(state)).tolist():
         action = model.actions[number]
-        cure = min(suspicion.cured_by(model.inference.switches_of[number]), 1)  # for rounding
+        switches = model.inference.switches_of[number]
+        cure = min(suspicion.cured_by(switches), 1)  # rounding can give more than 1
         rated.append(rating(action, cure * action.success, tariff.price(state.place, number)))
     return rated
 
